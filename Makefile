@@ -1,0 +1,45 @@
+# Each target sets up what it needs in .venv. PYTHON must be 3.11 or later.
+PYTHON ?= python3
+VENV := .venv
+BIN := $(VENV)/bin
+PIP := $(BIN)/python -m pip install --quiet
+KERNELS := $(shell find sktopic -name '*.pyx' -o -name '*.pxd' -o -name '*.pxi')
+HEADERS := $(shell find sktopic -name '*.h')
+
+.PHONY: demo test lint test-checked venv clean
+
+demo: $(VENV)/built
+	@$(BIN)/sktopic demo
+
+test: lint
+	$(BIN)/python -m pytest
+
+lint: $(VENV)/built $(VENV)/test-tools
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/cython-lint $(KERNELS)
+	$(BIN)/mypy
+
+# The kernels' tests on a second build, which checks every array index.
+test-checked: $(VENV)/built $(VENV)/test-tools
+	rm -rf build/checked-package
+	SKTOPIC_CHECKED_BUILD=1 $(PIP) --no-deps --target build/checked-package .
+	cd build/checked-package && ../../$(BIN)/python -m pytest ../../tests/gibbs ../../tests/metrics
+
+venv: $(BIN)/python
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV) || { rm -rf $(VENV); exit 1; }
+
+$(VENV)/built: pyproject.toml setup.py $(KERNELS) $(HEADERS) | venv
+	@echo "Installing the dependencies and compiling the kernels: a minute or two."
+	$(PIP) --editable .
+	touch $@
+
+$(VENV)/test-tools: pyproject.toml | $(VENV)/built
+	$(PIP) --editable ".[test]"
+	touch $@
+
+clean:
+	rm -rf $(VENV) build dist *.egg-info
+	find sktopic -name '*.so' -delete
