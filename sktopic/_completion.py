@@ -1,0 +1,63 @@
+"""Held-out document completion: infer θ from half of a document, and predict the rest."""
+
+import warnings
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from sktopic._counts import Chunk, Counts
+from sktopic._rows import random_half, row_seeds
+
+SPLIT_SEED = 0  # not the model's seed, so that all models are asked the same questions
+FLOATS_AT_ONCE = 2**18
+
+
+def mean_log_probability(
+    counts: Counts,
+    infer: Callable[[Counts], NDArray[np.float64]],
+    components: NDArray[np.float64],
+) -> float:
+    """Return the mean over held-out tokens of ``log(θ[document] @ components[:, word])``."""
+    n_documents = counts.shape[0]
+    n_short = int(np.count_nonzero(counts.doc_lengths < 2))
+    if n_short == n_documents:
+        raise ValueError(
+            "No document has two or more tokens that the model knows, so none can be split "
+            "into a half to read and a half to predict. Score longer documents."
+        )
+    if n_short:
+        warnings.warn(
+            f"{n_short:,} of {n_documents:,} documents have fewer than two known tokens, and "
+            "do not count towards the score.",
+            stacklevel=3,
+        )
+
+    total, n_held_out = 0.0, 0
+    for chunk in counts.chunks():
+        seen, held_out = split_in_halves(chunk.sorted(), counts.shape[1])
+        theta, entries = infer(Counts.check(seen)), held_out.tocoo()
+        step = max(1, FLOATS_AT_ONCE // len(components))
+        for start in range(0, entries.nnz, step):
+            part = slice(start, start + step)
+            shares, words = theta[entries.row[part]], components.T[entries.col[part]]
+            total += float(
+                np.sum(entries.data[part] * np.log(np.einsum("ik,ik->i", shares, words)))
+            )
+        n_held_out += int(entries.data.sum())
+    return total / n_held_out
+
+
+def split_in_halves(chunk: Chunk, n_words: int) -> tuple[sparse.csr_array, sparse.csr_array]:
+    """Deal each row's tokens at random into a half that is seen and one that is held out."""
+    seeds = row_seeds(chunk.indptr, chunk.columns, chunk.repeats, SPLIT_SEED)
+    held_out = random_half(chunk.indptr, chunk.repeats, seeds)
+
+    def as_matrix(repeats: NDArray[np.int32]) -> sparse.csr_array:
+        entries = repeats, chunk.columns, chunk.indptr
+        matrix = sparse.csr_array(entries, (len(seeds), n_words), copy=True)
+        matrix.eliminate_zeros()
+        return matrix
+
+    return as_matrix(chunk.repeats - held_out), as_matrix(held_out)

@@ -1,0 +1,180 @@
+"""Count matrices: checked once, then read in small pieces so that no whole copy is made."""
+
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy import sparse
+from sklearn.exceptions import DataConversionWarning
+
+from sktopic._memory import require_memory
+
+MAX_COUNT = 2**31 - 1  # of documents, of words, and of the tokens of any one of either
+ENTRIES_PER_CHUNK = 2**16
+
+
+class Chunk(NamedTuple):
+    """Consecutive rows of a CSR matrix, in the types that the kernels take."""
+
+    rows: slice
+    indptr: NDArray[np.int64]
+    columns: NDArray[np.int32]
+    repeats: NDArray[np.int32]
+
+    def sorted(self) -> "Chunk":
+        """Return the one form that equal rows share: ascending, distinct, non-zero."""
+        shape = len(self.indptr) - 1, int(self.columns.max(initial=0)) + 1
+        matrix = sparse.csr_array((self.repeats, self.columns, self.indptr), shape, copy=True)
+        matrix.sum_duplicates()
+        matrix.eliminate_zeros()
+        return _chunk(matrix, slice(0, shape[0]))._replace(rows=self.rows)
+
+
+@dataclass(frozen=True)
+class Counts:
+    """A documents × words matrix of whole numbers. Build it with `Counts.check`.
+
+    `matrix` may share memory with the user's, so it is read-only, and its indices may be
+    unsorted or repeated.
+    """
+
+    matrix: sparse.csr_array
+    doc_lengths: NDArray[np.int64]
+
+    @classmethod
+    def check(cls, X: Any) -> "Counts":
+        """Validate a finite numeric matrix, dense or sparse."""
+        _check_shape(*X.shape)
+        matrix = read_only_csr(X)
+        if _has_fractions(matrix.data):
+            warnings.warn(
+                "X has non-integer values, which are rounded. Topic models need word counts, "
+                "not TF-IDF weights: pass raw text, or use CountVectorizer in place of "
+                "TfidfVectorizer.",
+                DataConversionWarning,
+                stacklevel=2,
+            )
+            matrix = matrix.copy()
+            matrix.sum_duplicates()
+            np.rint(matrix.data, out=matrix.data)
+
+        lengths = np.zeros(matrix.shape[0], dtype=np.int64)
+        for rows in _row_ranges(matrix.indptr, ENTRIES_PER_CHUNK):
+            chunk = _chunk(matrix, rows)
+            lengths[rows] = np.diff(offsets(chunk.repeats)[chunk.indptr])
+        if lengths.max(initial=0) > MAX_COUNT:
+            raise ValueError(
+                f"Document {lengths.argmax()} has {lengths.max():,} tokens, too large for the "
+                f"counters, whose limit is {MAX_COUNT:,}. Split it, or scale the counts down."
+            )
+        return cls(matrix, lengths)
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """The numbers of documents and of words."""
+        return self.matrix.shape
+
+    @property
+    def n_tokens(self) -> int:
+        """The sum of all counts."""
+        return int(self.doc_lengths.sum())
+
+    def chunks(self, rows: slice | None = None, size: int = ENTRIES_PER_CHUNK) -> Iterator[Chunk]:
+        """Yield the rows in pieces of about `size` entries."""
+        return (_chunk(self.matrix, part) for part in _row_ranges(self.matrix.indptr, size, rows))
+
+    def word_totals(self, rows: slice | None = None) -> NDArray[np.int64]:
+        """Return each word's number of tokens in the given rows."""
+        totals = np.zeros(self.shape[1], dtype=np.int64)
+        for chunk in self.chunks(rows):
+            np.add.at(totals, chunk.columns, chunk.repeats.astype(np.int64))
+        return totals
+
+
+def offsets(sizes: ArrayLike) -> NDArray[np.int64]:
+    """Return where each of some consecutive pieces starts, and where the last one ends."""
+    return np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)])
+
+
+def _check_shape(n_documents: int, n_words: int) -> None:
+    if max(n_documents, n_words) > MAX_COUNT:
+        raise ValueError(
+            f"X has {n_documents:,} documents and {n_words:,} words, but the limit for each "
+            f"is {MAX_COUNT:,}. Use a sample of the documents, or drop rare words."
+        )
+    require_memory(16 * n_documents, f"Indexing {n_documents:,} documents", "Use a sample.")
+
+
+def read_only_csr(X: Any) -> sparse.csr_array:
+    """Return X as CSR, sharing its memory if it is that already."""
+    if sparse.issparse(X) and X.format in ("csr", "csc"):
+        _check_structure(X)
+    if sparse.issparse(X) and X.format == "coo":
+        X = X.astype(np.float64)  # repeated entries are summed, and must not wrap round
+    if not sparse.issparse(X):  # SciPy takes neither half floats nor the other byte order
+        X = X.astype(np.float32 if X.dtype == np.float16 else X.dtype.newbyteorder("="), copy=False)
+    source = X if sparse.issparse(X) and X.format == "csr" else sparse.csr_array(X)
+    matrix = sparse.csr_array(source.shape, dtype=source.dtype)
+    matrix.indptr = source.indptr.view()
+    matrix.indices, matrix.data = source.indices[: source.nnz], source.data[: source.nnz]
+    for array in matrix.data, matrix.indices, matrix.indptr:
+        array.flags.writeable = False
+    return matrix
+
+
+def _check_structure(X: Any) -> None:
+    """Refuse indices that would send native code out of bounds; SciPy does not."""
+    n_major, n_minor = X.shape if X.format == "csr" else X.shape[::-1]
+    indices = X.indices[: X.indptr[-1]]
+    if (
+        len(X.indptr) != n_major + 1
+        or X.indptr[0] != 0
+        or X.indptr[-1] > min(len(X.indices), len(X.data))
+        or np.any(X.indptr[1:] < X.indptr[:-1])
+        or (len(indices) and (indices.min() < 0 or indices.max() >= n_minor))
+    ):
+        raise ValueError(
+            f"X is a damaged sparse matrix: its indices do not fit its shape {X.shape}. "
+            "Build it again; X.check_format() tells more."
+        )
+
+
+def _has_fractions(values: NDArray[Any]) -> bool:
+    """Tell whether any value is not whole, having refused those that cannot be counts."""
+    if values.min(initial=0) < 0:
+        raise ValueError(
+            "Negative values in data passed as X. Topic models need word counts: "
+            "pass raw text, or the output of CountVectorizer."
+        )
+    if float(values.max(initial=0)) > MAX_COUNT:
+        raise ValueError(
+            f"X holds the count {float(values.max()):.4g}, too large for the counters, whose "
+            f"limit is {MAX_COUNT:,}. Check that X holds word counts, or scale them down."
+        )
+    pieces = (values[i : i + ENTRIES_PER_CHUNK] for i in range(0, len(values), ENTRIES_PER_CHUNK))
+    return values.dtype.kind == "f" and any(np.any(piece != np.rint(piece)) for piece in pieces)
+
+
+def _row_ranges(indptr: NDArray[Any], size: int, rows: slice | None = None) -> Iterator[slice]:
+    start, end = (rows.start, rows.stop) if rows else (0, len(indptr) - 1)
+    while start < end:
+        # In indptr's own type, or searchsorted would convert the whole array each time.
+        reach = indptr.dtype.type(min(int(indptr[start]) + size, int(indptr[-1])))
+        stop = int(np.searchsorted(indptr, reach, side="right")) - 1
+        stop = min(max(stop, start + 1), start + size, end)
+        yield slice(start, stop)
+        start = stop
+
+
+def _chunk(matrix: sparse.csr_array, rows: slice) -> Chunk:
+    indptr = matrix.indptr[rows.start : rows.stop + 1].astype(np.int64)
+    entries = slice(indptr[0], indptr[-1])
+    return Chunk(
+        rows,
+        indptr - indptr[0],
+        np.ascontiguousarray(matrix.indices[entries], dtype=np.int32),
+        np.ascontiguousarray(matrix.data[entries], dtype=np.int32),
+    )

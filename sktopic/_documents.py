@@ -1,0 +1,148 @@
+"""The input convention: from counts, texts, token lists or a table, to counts and words."""
+
+from collections.abc import Sequence
+from copy import copy
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from sklearn.base import clone
+from sklearn.utils.validation import check_array, validate_data
+
+from sktopic._counts import Counts
+from sktopic._memory import require_memory
+from sktopic._texts import Texts, find_texts, is_tokenized, rereadable
+from sktopic.preprocessing import TextVectorizer
+from sktopic.preprocessing._vocabulary import check_vocabulary, count_known
+
+Words = NDArray[np.object_]
+BYTES_PER_WORD = 128  # its name, and its place in a few arrays
+
+
+def learn_documents(model: Any, X: Any) -> tuple[Counts, Words | None]:
+    """Read training data; return its counts and, if they have names, its words.
+
+    Sets the model's ``vectorizer_``, and for a matrix scikit-learn's ``n_features_in_``
+    and ``feature_names_in_``.
+    """
+    X = rereadable(X)
+    words = None if model.vocabulary is None else check_vocabulary(model.vocabulary)
+    if (texts := find_texts(X)) is not None:
+        if not texts:
+            raise ValueError("X has no documents. Pass at least one.")
+        for stale in "n_features_in_", "feature_names_in_":
+            vars(model).pop(stale, None)
+        model.vectorizer_, matrix = _fit_vectorizer(model.vectorizer, words, texts)
+        words = np.asarray(model.vectorizer_.get_feature_names_out(), dtype=object)
+        return _check_matrix(matrix, model), words
+
+    counts = _check_matrix(X, model)
+    validate_data(model, X, skip_check_array=True)
+    n_words = counts.shape[1]
+    require_memory(BYTES_PER_WORD * n_words, f"A vocabulary of {n_words:,}", "Drop rare words.")
+    if words is None:
+        words = getattr(model, "feature_names_in_", None)
+    elif len(words) != n_words:
+        raise ValueError(
+            f"vocabulary has {len(words):,} words, but X has {n_words:,} columns. "
+            "Give one word for each column, in order."
+        )
+    model.vectorizer_ = None
+    return counts, words
+
+
+def read_documents(model: Any, X: Any) -> Counts:
+    """Count new documents against a fitted model's words, whichever form it was fitted on."""
+    X = rereadable(X)
+    if (texts := find_texts(X)) is None:
+        if model.vectorizer_ is None:
+            validate_data(model, X, reset=False, skip_check_array=True, ensure_2d=False)
+        counts = _check_matrix(X, model)
+        _check_columns(model, X, counts.shape[1])
+        return counts
+    if not model._words_are_named:
+        raise ValueError(
+            f"This {type(model).__name__} was fitted on a matrix whose columns have no words, "
+            "so it cannot read text. Pass counts, or fit it with vocabulary=."
+        )
+    if not texts:
+        return Counts.check(sparse.csr_array((0, len(model.words_))))
+    vectorizer = text_reader(model, model.words_)
+    if is_tokenized(texts) and not _reads_tokens(vectorizer):
+        return Counts.check(count_known(texts, {word: i for i, word in enumerate(model.words_)}))
+    return _check_matrix(vectorizer.transform(texts), model)
+
+
+def text_reader(model: Any, words: Words) -> Any:
+    """Return a fitted vectorizer for a fitted model: its own, or one for these words."""
+    if model.vectorizer_ is not None:
+        return model.vectorizer_
+    return _fit_vectorizer(model.vectorizer, words, [""])[0]
+
+
+def tokenize(vectorizer: Any, texts: Texts) -> Sequence[Sequence[str]]:
+    """Split texts as a fitted vectorizer does, into single words in their order."""
+    if hasattr(vectorizer, "tokenize"):
+        return vectorizer.tokenize(texts)
+    if is_tokenized(texts) and not _reads_tokens(vectorizer):
+        return texts
+    if not hasattr(vectorizer, "build_analyzer"):
+        raise ValueError(
+            f"{type(vectorizer).__name__} has neither `tokenize` nor `build_analyzer`, so the "
+            "order of words is unknown. Pass the reference as lists of tokens."
+        )
+    if getattr(vectorizer, "analyzer", None) == "word":
+        vectorizer = copy(vectorizer).set_params(ngram_range=(1, 1))
+    return list(map(vectorizer.build_analyzer(), texts))
+
+
+def _reads_tokens(vectorizer: Any) -> bool:
+    """Tell whether a vectorizer is known, or was set up by its user, to take token lists."""
+    if isinstance(vectorizer, TextVectorizer):
+        return True
+    analyzer = getattr(vectorizer, "analyzer", None)
+    try:
+        return callable(analyzer) and all(isinstance(t, str) for t in analyzer(["a", "b"]))
+    except (AttributeError, TypeError):
+        return False
+
+
+def _fit_vectorizer(template: Any, words: Words | None, texts: Texts) -> tuple[Any, Any]:
+    vectorizer = TextVectorizer() if template is None else clone(template)
+    if words is not None:
+        vectorizer.set_params(vocabulary=words.tolist())
+    if not is_tokenized(texts) or _reads_tokens(vectorizer):
+        return vectorizer, vectorizer.fit_transform(texts)
+    # A CountVectorizer: let it count and prune the tokens, and split strings later on.
+    splitting = {name: getattr(vectorizer, name) for name in _NO_SPLITTING}
+    matrix = vectorizer.set_params(**_NO_SPLITTING).fit_transform(texts)
+    return vectorizer.set_params(**splitting), matrix
+
+
+_NO_SPLITTING = {
+    "analyzer": list,
+    "ngram_range": (1, 1),
+    "preprocessor": None,
+    "stop_words": None,
+    "token_pattern": None,
+    "tokenizer": None,
+}
+
+
+def _check_matrix(X: Any, model: Any) -> Counts:
+    if sparse.issparse(X) and X.ndim == 2 and X.format not in ("csr", "csc", "coo"):
+        X = X.tocoo()  # the other formats hide their values from the check for NaN
+    return Counts.check(check_array(X, accept_sparse=True, estimator=model, input_name="X"))
+
+
+def _check_columns(model: Any, X: Any, n_columns: int) -> None:
+    if n_columns != len(model.words_):
+        raise ValueError(
+            f"X has {n_columns} features, but {type(model).__name__} is expecting "
+            f"{len(model.words_)} features as input: a column for each of its `words_`."
+        )
+    names = list(getattr(X, "columns", ()))
+    named = names and all(isinstance(name, str) for name in names)
+    if named and model.vectorizer_ is not None and names != model.words_.tolist():
+        raise ValueError("The columns of X are not the model's `words_`, in their order.")

@@ -1,0 +1,67 @@
+"""A team of threads for kernels that release the GIL."""
+
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor, wait
+from threading import Event, Lock
+from typing import Self, TypeVar
+
+from joblib import cpu_count
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+class Team:
+    """The calling thread and up to ``size - 1`` helpers, as a context manager.
+
+    When one thread fails or gets Ctrl-C, `cancelled` is set, and the kernels that were
+    handed it stop (see ``_interrupt.pxd``).
+    """
+
+    def __init__(self, size: int) -> None:
+        self.size = size
+        self.cancelled = Event()
+        self._helpers = ThreadPoolExecutor(max(1, self.size - 1), "sktopic")
+
+    @classmethod
+    def for_jobs(cls, n_jobs: int | None) -> Self:
+        """Read `n_jobs` as scikit-learn does, but stop at the number of cores."""
+        if n_jobs == 0:
+            raise ValueError("n_jobs cannot be 0. Use 1 for one thread, or -1 for all cores.")
+        if n_jobs is None or n_jobs == 1:
+            return cls(1)
+        cores = cpu_count()  # threads wait by spinning, so more would only do harm
+        return cls(min(int(n_jobs), cores) if n_jobs > 0 else max(1, cores + 1 + int(n_jobs)))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.cancelled.set()
+        self._helpers.shutdown()
+
+    def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+        """Return ``[function(item) for item in items]``, taking items only as needed."""
+        queue, lock = enumerate(items), Lock()
+        results: dict[int, Result] = {}
+        errors: list[BaseException] = []
+
+        def drain() -> None:
+            try:
+                while not self.cancelled.is_set():
+                    with lock:
+                        task = next(queue, None)
+                    if task is None:
+                        return
+                    results[task[0]] = function(task[1])
+            except BaseException as error:
+                errors.append(error)  # the first is the cause, the rest its echoes
+                self.cancelled.set()
+
+        helpers = [self._helpers.submit(drain) for _ in range(self.size - 1)]
+        drain()
+        while wait(helpers, timeout=0.1).not_done:  # an endless wait hides Ctrl-C on Windows
+            pass
+        if errors:
+            raise errors[0]
+        return [results[index] for index in range(len(results))]

@@ -1,0 +1,207 @@
+"""What every topic model shares."""
+
+from abc import ABCMeta, abstractmethod
+from collections.abc import Collection
+from numbers import Integral
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from sktopic._compat import HasMethods
+from sktopic._completion import mean_log_probability
+from sktopic._counts import Counts
+from sktopic._documents import learn_documents, read_documents
+from sktopic._memory import require_memory
+from sktopic._ranking import top_words
+from sktopic._seeds import RANDOM_STATE_CONSTRAINT
+
+__all__ = ["BaseTopicModel"]
+
+
+class BaseTopicModel(
+    ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator, metaclass=ABCMeta
+):
+    """Base class of the topic models: reads any input, and scores and lists topics.
+
+    A model stores the parameters ``vectorizer`` and ``vocabulary``, and implements
+    ``_fit`` and ``_infer``, which see only checked counts.
+
+    Attributes
+    ----------
+    components_ : ndarray of shape (n_topics, n_words)
+        φ, each topic's distribution over words.
+    doc_topic_ : ndarray of shape (n_documents, n_topics)
+        θ of the training documents, from the training run itself.
+    words_ : ndarray of shape (n_words,)
+        The word of each column of `components_`.
+    vectorizer_ : transformer or None
+        The fitted vectorizer, if the model was fitted on text.
+    n_iter_ : int
+        The number of passes over the training data.
+
+    Examples
+    --------
+    >>> from sktopic import LDA
+    >>> from sktopic.base import BaseTopicModel
+    >>> isinstance(LDA(), BaseTopicModel)
+    True
+    """
+
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        "vectorizer": [HasMethods(["fit_transform", "transform", "get_feature_names_out"]), None],
+        "vocabulary": [Collection, None],
+        "n_jobs": [Integral, None],
+        "verbose": ["verbose"],
+        "random_state": RANDOM_STATE_CONSTRAINT,
+    }
+
+    components_: NDArray[np.float64]
+    doc_topic_: NDArray[np.float64]
+    n_iter_: int
+    vectorizer_: Any
+
+    @abstractmethod
+    def _fit(self, counts: Counts) -> None:
+        """Set `components_`, `doc_topic_` and `n_iter_`, changing no old array in place."""
+
+    @abstractmethod
+    def _infer(self, counts: Counts) -> NDArray[np.float64]:
+        """Return θ, with each row a function of the model and that document alone."""
+
+    def fit(self, X: Any, y: object = None) -> Self:
+        """Learn the topics. If that fails or is interrupted, the model stays as it was.
+
+        Parameters
+        ----------
+        X : texts, token lists, table or count matrix
+            The documents: strings, lists of tokens, a data frame with a ``text`` column,
+            or a documents × words matrix, dense or sparse.
+        y : ignored
+            Present for use in a Pipeline.
+
+        Returns
+        -------
+        self : object
+            The fitted model.
+        """
+        self._validate_params()
+        before = vars(self).copy()
+        try:
+            counts, words = learn_documents(self, X)
+            if counts.n_tokens == 0:
+                raise ValueError(
+                    "X has no tokens at all: every count is zero. If it holds TF-IDF weights, "
+                    "pass counts or raw text; if a vocabulary is given, check that it fits."
+                )
+            self._fit(counts)
+            self._check_finite(self.components_, self.doc_topic_)
+            self._words_are_named = words is not None
+            if words is None:
+                words = np.array([f"x{i}" for i in range(counts.shape[1])], dtype=object)
+            self.words_ = words
+        except BaseException:
+            self.__dict__ = before
+            raise
+        return self
+
+    def transform(self, X: Any) -> NDArray[np.float64]:
+        """Return each document's topic shares θ.
+
+        A row depends only on the model and that document. A document with no known word
+        gets the prior.
+
+        Parameters
+        ----------
+        X : texts, token lists, table or count matrix
+            The documents, in any form that `fit` takes.
+
+        Returns
+        -------
+        theta : ndarray of shape (n_documents, n_topics)
+            Rows sum to 1.
+        """
+        check_is_fitted(self)
+        counts = read_documents(self, X)
+        require_memory(
+            8 * counts.shape[0] * len(self.components_),
+            f"The topic shares of {counts.shape[0]:,} documents",
+            "Transform them in batches, which gives the same rows.",
+        )
+        theta = self._infer(counts)
+        self._check_finite(theta)
+        return theta
+
+    def score(self, X: Any, y: object = None) -> float:
+        """Return the mean log-probability of held-out tokens; greater is better.
+
+        Each document's known tokens are split in two at random, in the same way for every
+        model. θ is inferred from one half, and the other half is scored. Documents with
+        fewer than two known tokens are skipped, with a warning. Compare only models that
+        have the same vocabulary.
+
+        Parameters
+        ----------
+        X : texts, token lists, table or count matrix
+            Documents that the model was not fitted on.
+        y : ignored
+            Present for use in a Pipeline.
+
+        Returns
+        -------
+        score : float
+            In nats per token.
+        """
+        check_is_fitted(self)
+        return mean_log_probability(read_documents(self, X), self._infer, self.components_)
+
+    def perplexity(self, X: Any) -> float:
+        """Return ``exp(-score(X))``; lower is better, and guessing gives the vocabulary's size.
+
+        Parameters
+        ----------
+        X : texts, token lists, table or count matrix
+            Documents that the model was not fitted on.
+
+        Returns
+        -------
+        perplexity : float
+            At least 1.
+        """
+        return float(np.exp(-self.score(X)))
+
+    def top_words(self, n: int = 10) -> list[list[str]]:
+        """Return each topic's most probable words.
+
+        Parameters
+        ----------
+        n : int, default=10
+            How many words for each topic.
+
+        Returns
+        -------
+        topics : list of list of str
+            One list for each topic, most probable word first.
+        """
+        check_is_fitted(self)
+        return top_words(self.components_, self.words_, n)
+
+    @property
+    def _n_features_out(self) -> int:
+        return len(self.components_)
+
+    def _check_finite(self, *arrays: NDArray[np.float64]) -> None:
+        if not all(np.isfinite(array.sum()) for array in arrays):
+            raise FloatingPointError(
+                f"{type(self).__name__} diverged: its result is not finite. "
+                "Bring its parameters nearer to their defaults."
+            )
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        tags.input_tags.positive_only = True
+        return tags

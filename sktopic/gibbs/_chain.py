@@ -1,0 +1,99 @@
+"""A Markov chain over the topics of all tokens."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sktopic._threads import Team
+from sktopic.gibbs._grid import Grid
+from sktopic.gibbs._tables import DenseCounts, SparseCounts, Tally, padded_floats
+from sktopic.gibbs.kernels import _bookkeeping, load_kernels
+
+Table = DenseCounts | SparseCounts
+
+
+@dataclass(frozen=True)
+class ChainState:
+    """What it takes to continue a chain, besides the corpus and the priors."""
+
+    topics: NDArray[np.uint16]  # as `Grid.export_topics` orders them
+    n_topics: int
+    n_sweeps: int
+    seed: int
+    fingerprint: int
+
+    @classmethod
+    def random(cls, grid: Grid, n_topics: int, seed: int) -> "ChainState":
+        """Give each token a topic at random."""
+        topics = np.empty_like(grid.topics)
+        _bookkeeping.random_topics(topics, n_topics, seed)
+        return cls(topics, n_topics, 0, seed, grid.fingerprint)
+
+
+class Expected(NamedTuple):
+    """Sums of the tokens' conditional topic probabilities, by document and by word."""
+
+    docs: NDArray[np.float64]
+    words: NDArray[np.float64]  # in the grid's numbering
+
+
+class Side(NamedTuple):
+    """What a sweep needs to know about the documents, or about the words."""
+
+    table: Table
+    prior: NDArray[np.float32]
+    expected: NDArray[np.float64] | None
+
+
+class Chain:
+    """Holds the count tables, and moves them on by collapsed Gibbs sweeps."""
+
+    def __init__(self, grid: Grid, state: ChainState, sparse: bool, team: Team) -> None:
+        self.grid, self.team = grid, team
+        self.n_topics, self.n_sweeps, self.seed = state.n_topics, state.n_sweeps, state.seed
+        grid.import_topics(state.topics)
+
+        kernels = load_kernels()
+        self._sweeps = kernels.SparseSweeps if sparse else kernels.DenseSweeps
+        word_table = SparseCounts if sparse else DenseCounts
+        self.doc_table: Table = DenseCounts(grid.docs, grid.topics, grid.doc_sizes, self.n_topics)
+        self.word_table: Table = word_table(grid.words, grid.topics, grid.word_sizes, self.n_topics)
+        tally = self.word_table.tally(team.cancelled)
+        self.totals = np.zeros(self.n_topics, dtype=np.int64)
+        np.add.at(self.totals, tally.topics, tally.counts * tally.n_rows)
+
+    def advance(
+        self,
+        n_sweeps: int,
+        alpha: NDArray[np.float64],
+        beta: float,
+        expected: Expected | None = None,
+    ) -> None:
+        """Sweep, adding each token's conditional probabilities to `expected` if given."""
+        doc_sums, word_sums = expected or (None, None)
+        docs = Side(self.doc_table, padded_floats(alpha), doc_sums)
+        words = Side(self.word_table, padded_floats(np.full(self.n_topics, beta)), word_sums)
+        sweeps = range(self.n_sweeps, self.n_sweeps + n_sweeps)
+        smoothing = beta * len(self.grid.word_sizes)
+        run = self._sweeps(self.grid, docs, words, self.totals, smoothing, self.seed, sweeps)
+        self.team.map(run.work, [self.team.cancelled] * min(self.team.size, self.grid.n_blocks))
+        self.n_sweeps += n_sweeps
+
+    def take_stock(self) -> list[Tally]:
+        """Tally the document and the word table.
+
+        From here the chain goes on exactly as one rebuilt from `state` would.
+        """
+
+        def tally(table: Table) -> Tally:
+            table.tidy(self.team.cancelled)
+            return table.tally(self.team.cancelled)
+
+        return self.team.map(tally, [self.doc_table, self.word_table])
+
+    def state(self) -> ChainState:
+        """Return a snapshot from which the chain can be continued."""
+        topics = self.grid.export_topics()
+        return ChainState(topics, self.n_topics, self.n_sweeps, self.seed, self.grid.fingerprint)

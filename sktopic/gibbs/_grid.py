@@ -1,0 +1,99 @@
+"""The tokens of a corpus, laid out so that threads can sample them side by side."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sktopic._counts import Counts, offsets
+from sktopic.gibbs.kernels import _bookkeeping
+
+BYTES_PER_TOKEN = 10
+
+
+@dataclass(frozen=True)
+class Layout:
+    """How a corpus is sampled. It follows from the data and never from `n_jobs`."""
+
+    sparse: bool  # which sampler
+    n_blocks: int  # the side of the grid
+    exact: bool  # whether every draw sees all earlier ones
+
+
+class Grid:
+    """Tokens in ``n_blocks ** 2`` cells, one for each block of documents and block of words.
+
+    Blocks hold about equal numbers of tokens. Documents keep their row numbers. Words are
+    renumbered so that each block is one range: `word_of_column` gives the new numbers.
+    A cell's tokens are sorted by document, then word, whatever the order of the input.
+    """
+
+    def __init__(self, counts: Counts, column_totals: NDArray[np.int64], layout: Layout) -> None:
+        n_blocks = layout.n_blocks
+        self.n_blocks, self.exact = n_blocks, layout.exact
+        self.doc_sizes = counts.doc_lengths
+        self.column_of_word, word_edges = _deal_words(column_totals, n_blocks)
+        self.word_of_column = np.empty(len(column_totals), dtype=np.int32)
+        self.word_of_column[self.column_of_word] = np.arange(len(column_totals))
+        self.word_sizes = column_totals[self.column_of_word]
+
+        self.docs = np.empty(counts.n_tokens, dtype=np.int32)
+        self.words = np.empty(counts.n_tokens, dtype=np.int32)
+        self.topics = np.empty(counts.n_tokens, dtype=np.uint16)
+        self.fingerprint = 0
+        cell_starts = [0]
+        for first, last in pairwise(_cut_documents(counts.doc_lengths, n_blocks)):
+            word_starts = self._place(counts, slice(first, last), cell_starts[-1])
+            cell_starts.extend(word_starts[word_edges[1:]])
+            for start, stop in pairwise(word_starts[word_edges]):
+                cell = slice(start, stop)
+                _bookkeeping.sort_tokens(self.docs[cell], self.words[cell], first, last)
+        self.cell_starts = np.array(cell_starts, dtype=np.int64)
+
+    def export_topics(self) -> NDArray[np.uint16]:
+        """Return the tokens' topics by column, then document: an order free of the layout."""
+        topics = np.empty_like(self.topics)
+        _bookkeeping.group_topics(self.words, self.topics, self._column_starts(), topics)
+        return topics
+
+    def import_topics(self, topics: NDArray[np.uint16]) -> None:
+        """Undo `export_topics`."""
+        _bookkeeping.ungroup_topics(self.words, self.topics, self._column_starts(), topics)
+
+    def _column_starts(self) -> NDArray[np.int64]:
+        return offsets(self.word_sizes[self.word_of_column])[self.column_of_word]
+
+    def _place(self, counts: Counts, rows: slice, start: int) -> NDArray[np.int64]:
+        """Write out one block of documents by word; return where each word's tokens start."""
+        word_starts = start + offsets(counts.word_totals(rows)[self.column_of_word])
+        cursors = word_starts.copy()
+        for part, indptr, columns, repeats in counts.chunks(rows):
+            self.fingerprint += _bookkeeping.place_tokens(
+                part.start,
+                indptr,
+                columns,
+                repeats,
+                self.word_of_column,
+                cursors,
+                self.docs,
+                self.words,
+            )
+        self.fingerprint %= 2**64
+        return word_starts
+
+
+def _cut_documents(lengths: NDArray[np.int64], n_blocks: int) -> list[int]:
+    starts = offsets(lengths)
+    cuts = np.searchsorted(starts, starts[-1] * np.arange(n_blocks) // n_blocks)
+    return [*cuts.tolist(), len(lengths)]
+
+
+def _deal_words(
+    totals: NDArray[np.int64], n_blocks: int
+) -> tuple[NDArray[np.intp], NDArray[np.int64]]:
+    """Return the columns block by block, frequent ones first, and the blocks' edges."""
+    by_frequency = np.argsort(-totals, kind="stable")
+    blocks = _bookkeeping.deal(totals[by_frequency], n_blocks)
+    order = by_frequency[np.argsort(blocks, kind="stable")]
+    return order, offsets(np.bincount(blocks, minlength=n_blocks))

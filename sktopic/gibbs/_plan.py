@@ -1,0 +1,66 @@
+"""Deciding how a corpus is sampled, and whether it can be, before anything large is made."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sktopic._counts import MAX_COUNT, Counts
+from sktopic._memory import require_memory
+from sktopic.gibbs._grid import BYTES_PER_TOKEN, Layout
+from sktopic.gibbs._tables import DenseCounts, SparseCounts
+
+MAX_TOPICS = 2**16 - 1
+MAX_TOKENS = 2**40
+
+FEWEST_TOPICS_FOR_SPARSE = 200
+
+# Topic totals are delayed only where one token, or one batch, hardly moves them.
+FEWEST_TOKENS_TO_DELAY = 2**15
+FEWEST_TOKENS_A_TOPIC_TO_DELAY = 100
+
+# The grid's side doubles at each of these numbers of tokens. It caps the threads that can
+# be used, but a finer grid has shorter rounds and visits each document more often, which
+# costs the sparse sampler a pass over all topics each time.
+DENSE_GRID_STEPS = (2**15, 2**17, 2**19, 2**24, 2**28, 2**31)
+SPARSE_GRID_STEPS = (2**15, 2**18, 2**24, 2**28, 2**31)
+
+
+def plan(counts: Counts, word_totals: NDArray[np.int64], n_topics: int, sampler: str) -> Layout:
+    """Choose a layout from the data alone, or refuse data that is past a limit."""
+    n_tokens = counts.n_tokens
+    _check_limits(n_tokens, word_totals)
+    exact = n_tokens < max(FEWEST_TOKENS_TO_DELAY, FEWEST_TOKENS_A_TOPIC_TO_DELAY * n_topics)
+    sparse = n_topics >= FEWEST_TOPICS_FOR_SPARSE if sampler == "auto" else sampler == "sparse"
+    steps = SPARSE_GRID_STEPS if sparse else DENSE_GRID_STEPS
+    n_blocks = 1 if exact else 2 ** sum(n_tokens >= step for step in steps)
+    layout = Layout(sparse, n_blocks, exact)
+    require_memory(
+        _peak_bytes(layout, counts.doc_lengths, word_totals, n_topics),
+        f"Fitting {n_topics:,} topics to {counts.shape[0]:,} documents, "
+        f"{counts.shape[1]:,} words and {n_tokens:,} tokens",
+        "Use fewer topics, a smaller vocabulary or a sample of the documents.",
+    )
+    return layout
+
+
+def _check_limits(n_tokens: int, word_totals: NDArray[np.int64]) -> None:
+    if n_tokens > MAX_TOKENS:
+        raise ValueError(
+            f"X has {n_tokens:,} tokens, too large a number: the limit is {MAX_TOKENS:,}. "
+            "Use a sample of the documents."
+        )
+    if word_totals.max() > MAX_COUNT:
+        raise ValueError(
+            f"The word in column {word_totals.argmax()} has {word_totals.max():,} tokens, too "
+            f"large for the counters, whose limit is {MAX_COUNT:,}. Drop it as a stop word."
+        )
+
+
+def _peak_bytes(
+    layout: Layout, doc_sizes: NDArray[np.int64], word_sizes: NDArray[np.int64], n_topics: int
+) -> int:
+    word_table = SparseCounts if layout.sparse else DenseCounts
+    tables = DenseCounts.n_bytes(doc_sizes, n_topics) + word_table.n_bytes(word_sizes, n_topics)
+    results = 8 * n_topics * (len(doc_sizes) + len(word_sizes))
+    reordered_components = 8 * n_topics * len(word_sizes)  # made once the tables are gone
+    tokens = (BYTES_PER_TOKEN + 4) * int(doc_sizes.sum())  # and two passing copies of topics
+    return tokens + results + max(tables, reordered_components)

@@ -1,0 +1,3 @@
+"""The sampling kernels, for any processor."""
+
+include "all.pxi"

@@ -1,0 +1,15 @@
+# The kernels are written once and compiled twice, as `_portable` and `_avx2`.
+
+import numpy as np
+
+cimport cython
+from libc.stdint cimport int32_t, int64_t, uint16_t, uint64_t
+
+from sktopic._interrupt cimport Watch, tick
+from sktopic._random cimport next_uniform, substream
+
+include "draw.pxi"
+include "sweep.pxi"
+include "dense.pxi"
+include "sparse.pxi"
+include "infer.pxi"

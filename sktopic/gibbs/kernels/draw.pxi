@@ -1,0 +1,106 @@
+# Draw indices in proportion to their weights, a batch at a time and without a scan.
+#
+# Weights come in groups of eight, and each of the eight lanes keeps its own running
+# sum. One comparison finds the lane and a binary search the group within it. In NumPy:
+#
+#     by_lane = weights.reshape(-1, 8).T.ravel()
+#     lane, group = divmod(np.searchsorted(by_lane.cumsum(), target, "right"), n_groups)
+#     index = 8 * group + lane
+#
+# A single draw is a chain of steps that each wait for the last. Every sampler therefore
+# takes each step for a whole batch of tokens before the next.
+
+cdef extern from "lanes.h" nogil:
+    ctypedef struct lanes:
+        pass
+    lanes splat(float x)
+    lanes load(const float* p)
+    lanes load_counts(const int32_t* p)
+    lanes gather(const float* table, const uint16_t* at)  # table[at[:8]]
+    lanes add(lanes a, lanes b)
+    lanes mul(lanes a, lanes b)
+    lanes prefix_sums(lanes a)
+    lanes shift_up(lanes a)  # [0, *a[:7]]
+    void store(float* p, lanes a)
+    int count_at_most(const float* p, float x)  # (p[:8] <= x).sum()
+    # The first position of x in p[:n], or a number >= n. May read up to p[n + 30].
+    int64_t find(const uint16_t* p, int64_t n, uint16_t x)
+    void prefetch(const void* address)
+    void prefetch_once(const void* address)  # for data that should not stay in the caches
+
+cdef enum:
+    LANES = 8  # spelt 8 as the step of a range, where Cython needs a literal
+    BATCH = 8
+    GROUP = BATCH * LANES  # from one group of a draw's sums to its next
+    SUMS_HEADER = 2 * GROUP
+
+# A batch's running sums are interleaved: draw b has `sums + b * LANES`, and its weight k
+# is at `[k * BATCH]` for k a multiple of 8. One group further back lie the lower edges of
+# its lanes, and two groups back their upper edges.
+
+
+cdef inline void close_sums(float* sums, lanes lane_totals) noexcept nogil:
+    """Record where each lane of one draw starts and ends."""
+    cdef lanes ends = prefix_sums(lane_totals)
+    store(sums - GROUP, shift_up(ends))
+    store(sums - 2 * GROUP, ends)
+
+
+cdef inline float total_weight(const float* sums) noexcept nogil:
+    return (sums - 2 * GROUP)[LANES - 1]
+
+
+cdef inline void weigh_product(
+    float* sums, const float* left, const float* right, Py_ssize_t width
+) noexcept nogil:
+    """Sum up the weights `left * right` for one draw."""
+    cdef lanes running = splat(0)
+    cdef Py_ssize_t k
+    for k in range(0, width, 8):
+        running = add(running, mul(load(left + k), load(right + k)))
+        store(sums + k * BATCH, running)
+    close_sums(sums, running)
+
+
+cdef inline void pick(
+    const float* sums,  # IN
+    Py_ssize_t batch,
+    Py_ssize_t n_groups,  # of the longest draw
+    const Py_ssize_t* own_groups,  # IN: of each draw, or NULL if all are as long
+    float* targets,  # IN, spoilt: each in [0, its total weight)
+    Py_ssize_t* drawn,  # OUT
+) noexcept nogil:
+    """Find the index that each target falls on.
+
+    About once in 2**24 draws rounding gives an index among the padding, so the caller
+    must cap it.
+    """
+    cdef Py_ssize_t left[BATCH]
+    cdef Py_ssize_t b, lane, half, step
+    cdef const float* edges
+    for b in range(batch):
+        edges = sums + b * LANES - GROUP
+        lane = count_at_most(edges - GROUP, targets[b]) & (LANES - 1)
+        targets[b] -= edges[lane]
+        drawn[b] = b * LANES + lane
+        if own_groups:
+            left[b] = own_groups[b]
+    while n_groups > 1:
+        half = n_groups >> 1
+        n_groups -= half
+        for b in range(batch):
+            if own_groups:
+                half = left[b] >> 1
+                left[b] -= half
+            step = half * GROUP
+            drawn[b] += step & -<Py_ssize_t>(sums[drawn[b] + step - GROUP] <= targets[b])
+    for b in range(batch):
+        drawn[b] = <size_t>drawn[b] // GROUP * LANES + (drawn[b] & (LANES - 1))
+
+
+cdef aligned_zeros(Py_ssize_t size, dtype):
+    """Allocate on cache lines of its own: no split loads, no false sharing."""
+    cdef Py_ssize_t n_bytes = size * np.dtype(dtype).itemsize
+    raw = np.zeros(n_bytes + 192, dtype=np.uint8)
+    start = -raw.ctypes.data % 64
+    return raw[start:start + n_bytes].view(dtype)

@@ -1,0 +1,143 @@
+# Topic shares of new documents, by Gibbs sampling with the topics held fixed.
+#
+# Documents are independent then, so a batch of one token from each of eight is exact.
+
+cdef enum:
+    TOKENS_PER_FLUSH = 1024  # before float32 sums would lose their small terms
+
+cdef struct Visit:  # one document being sampled
+    Py_ssize_t row, start, end, token
+    int64_t sweep  # -1 brings the tokens in one by one, with nothing to remove
+    uint64_t stream
+    int32_t* counts
+    float* shares  # counts + prior
+    float* partial  # expected counts that have not been flushed yet
+
+
+@cython.final
+cdef class Inference:
+    """Sums each row's conditional topic probabilities over tokens and averaged sweeps.
+
+    For one token of word w, taken out of `counts`, the NumPy equivalent is::
+
+        p = (counts + prior) * word_topic[w]
+        expected[row] += p / p.sum()
+
+    Row i has the tokens `words[starts[i]:starts[i + 1]]` and the random stream `seeds[i]`.
+    """
+
+    cdef:
+        const int64_t[::1] starts
+        const int32_t[::1] words
+        const float[:, ::1] word_topic
+        const float[::1] prior
+        double[:, ::1] expected
+        uint16_t[::1] topics
+        int64_t n_burn_in, n_sweeps
+        const uint64_t[::1] seeds
+        Py_ssize_t n_topics, width, next_row
+
+    def __init__(self, starts, words, word_topic, prior, expected, n_burn_in, n_sweeps, seeds):
+        self.starts, self.words = starts, words
+        self.word_topic, self.prior, self.expected = word_topic, prior, expected
+        self.n_burn_in, self.n_sweeps, self.seeds = n_burn_in, n_sweeps, seeds
+        self.n_topics, self.width = expected.shape[1], len(prior)
+        self.topics = np.empty(len(words), dtype=np.uint16)
+
+    def run(self, cancelled):
+        """Sample every row; raise if the event `cancelled` is set."""
+        cdef:
+            Py_ssize_t width = self.width, batch = 0, b
+            float[::1] scratch = aligned_zeros(SUMS_HEADER + 4 * BATCH * width, np.float32)
+            float* sums = &scratch[SUMS_HEADER]
+            Watch watch = Watch(0, <void*>cancelled)
+            Visit visits[BATCH]
+        with nogil:
+            for b in range(BATCH):
+                visits[b].shares = sums + (BATCH + 3 * b) * width
+                visits[b].partial = visits[b].shares + width
+                visits[b].counts = <int32_t*>(visits[b].partial + width)
+                batch += self.start_next_row(visits + b)
+            while batch:
+                self.sample_batch(visits, batch, sums)
+                tick(&watch, batch * (32 + width))
+                for b in reversed(range(batch)):
+                    if not self.move_on(visits + b):
+                        batch -= 1
+                        visits[b] = visits[batch]
+
+    cdef bint start_next_row(self, Visit* visit) noexcept nogil:
+        cdef Py_ssize_t i
+        visit.start = visit.end = 0
+        while visit.start == visit.end:
+            if self.next_row == self.expected.shape[0]:
+                return False
+            visit.row = self.next_row
+            visit.start, visit.end = self.starts[visit.row], self.starts[visit.row + 1]
+            self.next_row += 1
+        visit.token, visit.sweep, visit.stream = visit.start, -1, self.seeds[visit.row]
+        for i in range(self.width):
+            visit.counts[i], visit.shares[i] = 0, self.prior[i]
+        return True
+
+    cdef inline bint move_on(self, Visit* visit) noexcept nogil:
+        """Go to the next token, sweep or row; return whether there is one."""
+        visit.token += 1
+        if visit.token < visit.end:
+            if <size_t>(visit.token - visit.start) % TOKENS_PER_FLUSH == 0:
+                self.flush(visit)
+            return True
+        if visit.sweep >= self.n_burn_in:
+            self.flush(visit)
+        visit.token = visit.start
+        visit.sweep += 1
+        return visit.sweep < self.n_sweeps or self.start_next_row(visit)
+
+    cdef void flush(self, Visit* visit) noexcept nogil:
+        cdef double* expected = &self.expected[visit.row, 0]
+        cdef float* partial = visit.partial
+        cdef Py_ssize_t k
+        for k in range(self.n_topics):
+            expected[k] += partial[k]
+            partial[k] = 0
+
+    cdef inline void sample_batch(
+        self, Visit* visits, Py_ssize_t batch, float* sums
+    ) noexcept nogil:
+        cdef:
+            const float* phi[BATCH]
+            float targets[BATCH]
+            Py_ssize_t drawn[BATCH]
+            Py_ssize_t b, topic, width = self.width
+        for b in range(batch):  # remove
+            phi[b] = &self.word_topic[self.words[visits[b].token], 0]
+            if visits[b].sweep >= 0:
+                self.change(visits + b, self.topics[visits[b].token], -1)
+        for b in range(batch):  # weigh
+            weigh_product(sums + b * LANES, visits[b].shares, phi[b], width)
+        for b in range(batch):  # draw
+            targets[b] = total_weight(sums + b * LANES) * next_uniform(&visits[b].stream)
+            if visits[b].sweep >= self.n_burn_in:
+                add_product(
+                    visits[b].partial, visits[b].shares, phi[b],
+                    reciprocal(total_weight(sums + b * LANES)), width,
+                )
+        pick(sums, batch, <size_t>width // LANES, NULL, targets, drawn)
+        for b in range(batch):  # add
+            topic = min(drawn[b], self.n_topics - 1)
+            self.topics[visits[b].token] = <uint16_t>topic
+            self.change(visits + b, topic, 1)
+
+    cdef inline void change(self, Visit* visit, Py_ssize_t topic, int32_t step) noexcept nogil:
+        visit.counts[topic] += step
+        visit.shares[topic] = <float>visit.counts[topic] + self.prior[topic]
+
+
+cdef inline void add_product(
+    float* result, const float* left, const float* right, float scale, Py_ssize_t width
+) noexcept nogil:
+    cdef Py_ssize_t k
+    for k in range(0, width, 8):
+        store(result + k, add(
+            load(result + k), mul(mul(load(left + k), load(right + k)), splat(scale))
+        ))

@@ -1,0 +1,161 @@
+# The part of a sweep that all samplers share: which thread samples which cell, when.
+#
+# The tokens lie in a square grid of cells (see `_grid.py`). A sweep is n_blocks rounds,
+# and a round is one diagonal of the grid, whose cells share no document and no word.
+# Each cell has its own random stream and its own copy of the topic totals, merged when
+# the round ends, so the result does not depend on who samples it.
+
+cdef extern from "atomics.h" nogil:
+    int64_t fetch_and_increment(int64_t* counter)
+    int64_t load_acquire(int64_t* counter)
+    void yield_thread()
+
+# With a token taken out of the counts, its conditional is (thesis, equation 6)
+#
+#     p(topic k) ~ (doc_count[k] + doc_prior[k]) * (word_count[k] + word_prior[k])
+#                  / (totals[k] + smoothing)
+#
+# A cell's tokens are sorted by document, then word.
+cdef struct Cell:
+    Py_ssize_t n_tokens
+    const int32_t* docs
+    const int32_t* words
+    uint16_t* topics
+    double* totals
+    uint64_t stream
+    float* sums  # for `pick`
+    float* inverse  # 1 / (totals + smoothing), as of the last refresh
+    float* factors  # for the sampler's own use, (BATCH, width)
+    Watch* watch
+
+
+cdef inline void prefetch_tokens(const Cell* cell, Py_ssize_t token) noexcept nogil:
+    prefetch(cell.docs + token + 48)
+    prefetch(cell.words + token + 48)
+    prefetch(cell.topics + token + 48)
+
+
+cdef inline float reciprocal(double x) noexcept nogil:
+    return <float>1 / <float>x
+
+
+cdef class Sweeps:
+    """A run of sweeps. Any number of threads may call `work`, once each.
+
+    `docs` and `words` are `Side`s, `totals` is updated in place, and `sweeps` is the
+    range of the sweeps' numbers within the chain.
+    """
+
+    cdef:
+        const int32_t[::1] docs, words
+        const int64_t[::1] cell_starts
+        uint16_t[::1] topics
+        int64_t[::1] totals
+        double[:, ::1] cell_totals
+        int32_t[:, ::1] doc_counts
+        const float[::1] doc_prior, word_prior
+        double[:, ::1] doc_expected, word_expected
+        double smoothing
+        bint averaging, exact
+        Py_ssize_t n_topics, width, n_blocks
+        uint64_t seed
+        int64_t first_sweep, n_cells_to_do
+        int64_t cells_taken, cells_done, rounds_done
+
+    def __init__(self, grid, docs, words, totals, smoothing, seed, sweeps):
+        self.docs, self.words, self.topics = grid.docs, grid.words, grid.topics
+        self.cell_starts = grid.cell_starts
+        self.n_blocks = grid.n_blocks
+        self.exact = grid.exact
+        self.totals = totals
+        self.n_topics = len(totals)
+        self.doc_counts = docs.table.counts
+        self.doc_prior, self.word_prior = docs.prior, words.prior
+        self.width = len(docs.prior)
+        self.averaging = docs.expected is not None
+        self.doc_expected, self.word_expected = docs.expected, words.expected
+        self.smoothing = smoothing
+        self.seed = seed
+        self.first_sweep = sweeps.start
+        self.n_cells_to_do = len(sweeps) * self.n_blocks * self.n_blocks
+        self.cell_totals = aligned_zeros(self.n_blocks * self.width, np.float64).reshape(
+            self.n_blocks, self.width
+        )
+
+    def work(self, cancelled):
+        """Sample cells until none is left; raise if the event `cancelled` is set."""
+        cdef float[::1] scratch = aligned_zeros(
+            SUMS_HEADER + (2 * BATCH + 1) * self.width, np.float32
+        )
+        cdef Watch watch = Watch(0, <void*>cancelled)
+        cdef int64_t ticket
+        with nogil:
+            ticket = fetch_and_increment(&self.cells_taken)
+            while ticket < self.n_cells_to_do:
+                # Rounds last about a millisecond, too short to sleep through.
+                while load_acquire(&self.rounds_done) < ticket // self.n_blocks:
+                    yield_thread()
+                    tick(&watch, 1024)
+                self.run_cell(ticket, &scratch[0], &watch)
+                if (fetch_and_increment(&self.cells_done) + 1) % self.n_blocks == 0:
+                    self.merge_totals()
+                    fetch_and_increment(&self.rounds_done)
+                ticket = fetch_and_increment(&self.cells_taken)
+
+    cdef int run_cell(self, int64_t ticket, float* scratch, Watch* watch) except -1 nogil:
+        cdef int64_t n = self.n_blocks
+        cdef int64_t doc_block = ticket % n, word_block = (doc_block + ticket // n) % n
+        cdef int64_t index = doc_block * n + word_block, start = self.cell_starts[index]
+        cdef Py_ssize_t k
+        cdef Cell cell
+        cell.totals = &self.cell_totals[doc_block, 0]
+        for k in range(self.n_topics):
+            cell.totals[k] = self.totals[k]
+        cell.n_tokens = self.cell_starts[index + 1] - start
+        if cell.n_tokens == 0:
+            return 0
+        cell.docs = &self.docs[start]
+        cell.words = &self.words[start]
+        cell.topics = &self.topics[start]
+        cell.stream = substream(substream(self.seed, self.first_sweep + ticket // (n * n)), index)
+        cell.sums = scratch + SUMS_HEADER
+        cell.factors = cell.sums + BATCH * self.width
+        cell.inverse = cell.factors + BATCH * self.width
+        cell.watch = watch
+        self.refresh(&cell)
+        return self.sample(&cell)
+
+    @cython.final
+    cdef void refresh(self, Cell* cell) noexcept nogil:
+        cdef Py_ssize_t k
+        cdef double smoothing = self.smoothing
+        for k in range(self.n_topics):
+            cell.inverse[k] = reciprocal(cell.totals[k] + smoothing)
+
+    cdef void merge_totals(self) noexcept nogil:
+        cdef Py_ssize_t block, k
+        cdef int64_t change
+        for k in range(self.n_topics):
+            change = 0
+            for block in range(self.n_blocks):
+                change += <int64_t>self.cell_totals[block, k] - self.totals[k]
+            self.totals[k] += change
+
+    cdef int sample(self, Cell* cell) except -1 nogil:
+        """Draw a new topic for each token of the cell."""
+        with gil:
+            raise NotImplementedError
+
+    @cython.final
+    cdef void add_expected(
+        self, Cell* cell, Py_ssize_t token, const float* left, const float* right, float total
+    ) noexcept nogil:
+        """Add `left * right / total` to the expected counts of a token's two rows."""
+        cdef double* docs = &self.doc_expected[cell.docs[token], 0]
+        cdef double* words = &self.word_expected[cell.words[token], 0]
+        cdef float probability, scale = reciprocal(total)
+        cdef Py_ssize_t k
+        for k in range(self.n_topics):
+            probability = left[k] * right[k] * scale
+            docs[k] += probability
+            words[k] += probability

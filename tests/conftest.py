@@ -1,0 +1,31 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from sktopic.gibbs.kernels import available_builds
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def unavailable():
+    """Skip for want of something that a newcomer may lack; in CI, which has it all, fail."""
+    return pytest.fail if os.environ.get("SKTOPIC_FAIL_ON_SKIP") else pytest.skip
+
+
+@pytest.fixture(scope="session")
+def shared(unavailable):
+    folder = os.environ.get("SKTOPIC_SHARED")
+    if not folder or not Path(folder).is_dir():
+        unavailable("needs the public corpora and reference values; set SKTOPIC_SHARED")
+    return Path(folder)
+
+
+@pytest.fixture(params=available_builds())
+def build(request, monkeypatch):
+    """Run a test on each build of the kernels that this processor has."""
+    monkeypatch.setenv("SKTOPIC_SIMD", request.param)
+    return request.param

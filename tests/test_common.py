@@ -1,0 +1,259 @@
+"""What every model promises, and scikit-learn's own checks. A new model needs no entry here."""
+
+import _thread
+import copy
+import pickle
+import random
+import threading
+import time
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from planted import plant
+from scipy import sparse
+from sklearn.base import clone
+from sklearn.exceptions import DataConversionWarning, NotFittedError
+from sklearn.utils import estimator_checks
+
+import sktopic
+from sktopic.base import BaseTopicModel
+
+pytestmark = [
+    pytest.mark.filterwarnings("ignore::sklearn.exceptions.DataConversionWarning"),
+    pytest.mark.filterwarnings("ignore:.*fewer than two known tokens"),
+]
+
+PUBLIC = [getattr(sktopic, name) for name in sktopic.__all__]
+CLASSES = [c for c in PUBLIC if isinstance(c, type) and issubclass(c, BaseTopicModel)]
+MODELS = [c(n_components=3, max_iter=30, random_state=0) for c in CLASSES]
+MODELS.append(sktopic.LDA(n_components=3, max_iter=30, sampler="sparse", random_state=0))
+CORPUS = plant()
+X = CORPUS.counts
+
+
+@pytest.fixture(params=MODELS, ids=repr)
+def model(request):
+    return clone(request.param)
+
+
+@pytest.fixture
+def fitted(model):
+    return model.fit(X)
+
+
+@estimator_checks.parametrize_with_checks(MODELS)
+def test_scikit_learn_checks(estimator, check):
+    check(estimator)
+
+
+@pytest.mark.filterwarnings("ignore:X (has|does not have valid) feature names")
+@pytest.mark.parametrize(
+    "name",
+    [
+        "check_dataframe_column_names_consistency",
+        "check_get_feature_names_out_error",
+        "check_global_output_transform_pandas",
+        "check_global_set_output_transform_polars",
+        "check_param_validation",
+        "check_set_output_transform",
+        "check_set_output_transform_pandas",
+        "check_set_output_transform_polars",
+        "check_transformer_get_feature_names_out",
+        "check_transformer_get_feature_names_out_pandas",
+    ],
+)
+def test_scikit_learn_checks_that_go_by_name(model, name):
+    getattr(estimator_checks, name)(type(model).__name__, model)
+
+
+def test_members(fitted):
+    for result, shape in (fitted.components_, (3, 40)), (fitted.doc_topic_, (60, 3)):
+        assert result.shape == shape
+        assert_allclose(result.sum(axis=1), 1, rtol=1e-12)
+    assert_allclose(fitted.transform(X).sum(axis=1), 1, rtol=1e-12)
+    assert fitted.words_.tolist() == [f"x{i}" for i in range(40)]
+    best = np.argsort(-fitted.components_, axis=1, kind="stable")[:, :3]
+    assert fitted.top_words(3) == fitted.words_[best].tolist()
+    assert len(fitted.top_words(1000)[0]) == 40
+    assert fitted.perplexity(X) == pytest.approx(np.exp(-fitted.score(X)))
+    with pytest.raises(ValueError, match="positive integer"):
+        fitted.top_words(0)
+
+
+def test_unfitted_model_says_so(model):
+    for call in model.top_words, lambda: model.score(X), lambda: model.transform(X):
+        with pytest.raises(NotFittedError):
+            call()
+
+
+def test_1_fit_transform_is_fit_then_transform(model):
+    assert_array_equal(clone(model).fit_transform(X), model.fit(X).transform(X))
+
+
+def test_2_a_row_depends_only_on_itself(fitted):
+    theta = fitted.transform(X)
+    assert_array_equal(fitted.transform(X), theta)
+    assert_array_equal(fitted.transform(X[::-1]), theta[::-1])
+    assert_array_equal(np.vstack([fitted.transform(X[[i]]) for i in range(60)]), theta)
+    assert_array_equal(fitted.transform(sparse.vstack([X] * 40))[-60:], theta)
+
+
+def scrambled(matrix):
+    """Return the same counts, with each token and a zero as entries, in random order."""
+    rng = np.random.default_rng(0)
+    rows = [rng.permutation(np.repeat(np.arange(len(row)), row)) for row in matrix.toarray()]
+    indices = np.concatenate([[0, *row] for row in rows])
+    data = np.concatenate([[0] + [1] * len(row) for row in rows])
+    indptr = np.cumsum([0] + [len(row) + 1 for row in rows])
+    return sparse.csr_array((data, indices, indptr), matrix.shape)
+
+
+def test_2_the_order_of_sparse_indices_does_not_matter(fitted):
+    assert_array_equal(fitted.transform(scrambled(X)), fitted.transform(X))
+    assert fitted.score(scrambled(X)) == fitted.score(X)
+    assert_array_equal(clone(fitted).fit(scrambled(X)).components_, fitted.components_)
+
+
+def test_3_one_seed_gives_one_model_at_any_n_jobs(model):
+    large = plant(n_documents=3000, n_words=300, length=50).counts
+    first, *others = (clone(model).set_params(n_jobs=n).fit(large) for n in (1, 2, 4))
+    for other in others:
+        assert_array_equal(other.components_, first.components_)
+        assert_array_equal(other.doc_topic_, first.doc_topic_)
+        assert_array_equal(other.transform(large), first.transform(large))
+    assert not np.allclose(
+        model.set_params(random_state=1).fit(large).components_, first.components_
+    )
+
+
+@pytest.mark.parametrize("seed", [None, 0, np.random.RandomState(0), np.random.default_rng(0)])
+def test_3_global_generators_are_untouched(model, seed):
+    def state():
+        return pickle.dumps((np.random.get_state(), random.getstate()))  # noqa: NPY002
+
+    before = state()
+    model.set_params(random_state=seed).fit(X).score(X)
+    assert_array_equal(model.transform(X), model.transform(X))
+    assert state() == before
+
+
+def test_4_empty_and_unknown_documents_get_the_prior(model):
+    model.fit(["", *CORPUS.texts])
+    prior = model.doc_topic_prior_ / model.doc_topic_prior_.sum()
+    theta = model.transform([CORPUS.texts[0], "", "zzz"])
+    assert_allclose([model.doc_topic_[0], theta[1], theta[2]], [prior] * 3)
+    assert not np.allclose(theta[0], prior)
+    assert len(model.doc_topic_) == 61
+
+
+@pytest.mark.parametrize("form", [np.array, sparse.csr_array, sparse.dok_array, sparse.lil_array])
+@pytest.mark.parametrize(
+    ("value", "message"),
+    [
+        (np.nan, "NaN"),
+        (np.inf, "infinity"),
+        (-1, "Negative"),
+        (2**31, "too large"),
+        (1e30, "too large"),
+    ],
+)
+def test_5_bad_counts_are_refused_by_name(fitted, form, value, message):
+    bad = X.toarray().astype(float)
+    bad[3, 4] = value
+    for method in fitted.fit, fitted.transform, fitted.score:
+        with pytest.raises(ValueError, match=message):
+            method(form(bad))
+
+
+@pytest.mark.parametrize("empty", [np.zeros((3, 4)), ["", " ", "42"], [[], []]])
+def test_5_no_tokens_at_all(model, empty):
+    with pytest.raises(ValueError, match="no tokens"):
+        model.fit(empty)
+
+
+def test_5_fractions_are_rounded_with_a_warning(fitted):
+    with pytest.warns(DataConversionWarning, match="TF-IDF"):
+        rounded = clone(fitted).fit(np.maximum(X.toarray() - 0.4, 0.3))
+    assert_array_equal(rounded.components_, fitted.components_)
+
+
+@pytest.mark.parametrize("n_jobs", [1, 2])
+def test_6_ctrl_c_stops_a_fit_and_nothing_is_lost(fitted, n_jobs):
+    components, threads, pressed = fitted.components_.copy(), threading.active_count(), []
+
+    def press():
+        pressed.append(time.monotonic())
+        _thread.interrupt_main()
+
+    # One sweep of this takes many seconds, so only a check inside the kernel can stop it.
+    fitted.set_params(n_components=20_000, max_iter=1000, n_jobs=n_jobs)
+    timer = threading.Timer(1.0, press)
+    timer.start()
+    with pytest.raises(KeyboardInterrupt):
+        fitted.fit(np.full((20, 20), 10_000))
+    assert time.monotonic() - pressed[0] < 1
+    timer.join()
+    assert threading.active_count() <= threads
+    assert_array_equal(fitted.components_, components)
+    assert fitted.transform(X).shape == (60, 3)
+
+
+def test_6_a_fit_that_diverges_raises(model, monkeypatch):
+    fit = type(model)._fit
+
+    def diverge(self, counts):
+        fit(self, counts)
+        self.components_[0, 0] = np.nan
+
+    monkeypatch.setattr(type(model), "_fit", diverge)
+    with pytest.raises(FloatingPointError, match="diverged"):
+        model.fit(X)
+    assert not hasattr(model, "components_")
+
+
+def test_7_sparse_input_is_never_made_dense(model):
+    n = 200_000  # dense, it would take 320 GB
+    huge = sparse.eye_array(n, format="csr") * 2
+    model.set_params(max_iter=2).fit(huge)
+    assert model.transform(huge).shape == (n, 3)
+    assert np.isfinite(model.score(huge))
+
+
+@pytest.mark.parametrize("scale", [1, 1.2])
+@pytest.mark.parametrize("form", ["csr", "coo"])
+def test_7_sparse_input_is_never_changed(model, scale, form):
+    matrix = (scrambled(X) * scale).asformat(form)
+    arrays = [matrix.data, *(matrix.coords if form == "coo" else (matrix.indices, matrix.indptr))]
+    before = copy.deepcopy(arrays)
+    model.fit(matrix).transform(matrix)
+    model.score(matrix)
+    assert matrix.nnz == len(before[0])
+    for array, original in zip(arrays, before, strict=True):
+        assert_array_equal(array, original)
+        assert array.flags.writeable
+
+
+@pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda m: pickle.loads(pickle.dumps(m))])
+def test_8_copies_behave_alike(model, duplicate):
+    model.fit(CORPUS.texts)
+    assert_array_equal(duplicate(model).transform(CORPUS.texts), model.transform(CORPUS.texts))
+    assert_array_equal(clone(model).fit(CORPUS.texts).components_, model.components_)
+
+
+def test_8_numpy_scalars_are_valid_parameters(fitted):
+    scalars = {
+        name: np.array(value, dtype=np.uint8 if type(value) is int else None)[()]
+        for name, value in (fitted.get_params() | {"n_jobs": 2}).items()
+        if isinstance(value, int | float | str)
+    }
+    assert_array_equal(clone(fitted).set_params(**scalars).fit(X).components_, fitted.components_)
+
+
+def test_set_output_keeps_the_index_of_a_table(model):
+    table = pd.DataFrame({"text": CORPUS.texts}, index=range(100, 160))
+    theta = model.set_output(transform="pandas").fit_transform(table)
+    assert theta.index.equals(table.index)
+    assert list(theta.columns) == list(model.get_feature_names_out())
+    assert np.isfinite(model.score(table))
