@@ -1,0 +1,51 @@
+"""The corpora that the benchmarks read, from the folder that SKTOPIC_SHARED names."""
+
+import gzip
+import json
+import os
+import sys
+from pathlib import Path
+
+from sklearn.feature_extraction.text import CountVectorizer
+
+TOKENIZED = {
+    "BBC_News": ("octis/BBC_News/corpus.tsv", None),
+    "M10": ("octis/M10/corpus.tsv", None),
+    "SearchSnippets": ("sttm/SearchSnippets.txt", "sttm/SearchSnippets_label.txt"),
+    "StackOverflow": ("sttm/StackOverflow.txt", "sttm/StackOverflow_label.txt"),
+}
+
+
+def data_path(name):
+    if not os.environ.get("SKTOPIC_SHARED"):
+        sys.exit("Set SKTOPIC_SHARED to the folder that holds data/ (see doc/benchmarks.md).")
+    return Path(os.environ["SKTOPIC_SHARED"], "data", name)
+
+
+def raw_texts(name):
+    with gzip.open(data_path(f"raw/{name}.jsonl.gz"), "rt", encoding="utf-8") as lines:
+        return [json.loads(line)["text"] for line in lines]
+
+
+def newsgroups_vectorizer():
+    return CountVectorizer(
+        stop_words="english", min_df=10, max_df=0.5, token_pattern=r"(?u)\b[a-zA-Z]{3,}\b"
+    )
+
+
+def newsgroups_matrix():
+    """Return 19,150 documents, 13,141 words and 1,447,380 tokens."""
+    counts = newsgroups_vectorizer().fit_transform(raw_texts("20newsgroups"))
+    return counts[counts.getnnz(axis=1) > 0]
+
+
+def tokenized(name):
+    """Return a corpus's token lists and labels."""
+    text_file, label_file = TOKENIZED[name]
+    lines = data_path(text_file).read_text(encoding="utf-8").splitlines()
+    rows = [line.split("\t") for line in lines]
+    if label_file:
+        labels = data_path(label_file).read_text(encoding="utf-8").split()
+    else:
+        labels = [row[2] for row in rows]
+    return [row[0].split() for row in rows], labels

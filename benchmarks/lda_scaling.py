@@ -1,0 +1,50 @@
+"""LDA's time and peak memory on 20 Newsgroups, and on ten copies of it. Linux only."""
+
+import gc
+import re
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from pathlib import Path
+from time import perf_counter
+
+from corpora import newsgroups_matrix
+from scipy import sparse
+
+from sktopic import LDA
+from sktopic.gibbs._tables import DenseCounts, SparseCounts
+
+
+def resident_bytes(field):
+    status = Path("/proc/self/status").read_text(encoding="ascii")
+    return 1024 * int(re.search(rf"{field}:\s+(\d+)", status)[1])
+
+
+def measure(counts, n_topics):
+    model = LDA(n_topics, doc_topic_prior=0.1, topic_word_prior=0.01, max_iter=50, random_state=0)
+    gc.collect()
+    Path("/proc/self/clear_refs").write_text("5", encoding="ascii")  # resets the peak
+    before, start = resident_bytes("VmRSS"), perf_counter()
+    model.fit(counts)
+    seconds, peak = perf_counter() - start, resident_bytes("VmHWM") - before
+
+    word_table = SparseCounts if model.sampler_ == "sparse" else DenseCounts
+    tables = DenseCounts.n_bytes(counts.sum(axis=1), n_topics)
+    tables += word_table.n_bytes(counts.sum(axis=0), n_topics)
+    return seconds, peak, tables, model.components_.nbytes + model.doc_topic_.nbytes
+
+
+if __name__ == "__main__":
+    once = sparse.csr_array(newsgroups_matrix())
+    print("  K      tokens  seconds  peak MB  tables MB  results MB  other bytes a token")
+    for n_topics in 20, 100, 500:
+        for counts in once, sparse.vstack([once] * 10, format="csr"):
+            with ProcessPoolExecutor(1, get_context("spawn")) as fresh_process:
+                seconds, peak, tables, results = fresh_process.submit(
+                    measure, counts, n_topics
+                ).result()
+            print(
+                f"{n_topics:3} {counts.sum():11,} {seconds:8.1f} {peak / 1e6:8.0f} "
+                f"{tables / 1e6:10.0f} {results / 1e6:11.0f} "
+                f"{(peak - tables - results) / counts.sum():20.1f}",
+                flush=True,
+            )

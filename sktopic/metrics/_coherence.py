@@ -1,0 +1,105 @@
+"""Coherence: whether a topic's top words occur together in a reference corpus."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from sktopic.metrics._cooccurrence import (
+    EPSILON,
+    Cooccurrence,
+    Floats,
+    Unknown,
+    check_epsilon,
+    cooccurrences,
+)
+from sktopic.metrics._topics import Scores, Topics, check_topics, summarize
+from sktopic.preprocessing._vocabulary import Vocabulary
+
+
+def npmi_coherence(
+    topics: Topics,
+    texts: Any,
+    *,
+    top_n: int | None = 10,
+    average: bool = True,
+    window_size: int | None = 10,
+    epsilon: float = EPSILON,
+    unknown: Unknown = "worst",
+    vocabulary: Vocabulary | None = None,
+) -> Scores:
+    """Return the mean normalised pointwise mutual information of each topic's word pairs.
+
+    It runs from -1 (never together) through 0 (independent) to 1 (always together), and is
+    the coherence to optimise.
+
+    Parameters
+    ----------
+    topics : list of list of str
+        Each topic's words, best first. A term with spaces matches consecutive tokens.
+    texts : token lists or count matrix
+        The reference corpus. A generator of token lists is read in batches, and may be
+        larger than memory. A count matrix needs ``window_size=None``.
+    top_n : int or None, default=10
+        How many words of each topic to use; None for all.
+    average : bool, default=True
+        Whether to return the mean over topics, or each topic's score.
+    window_size : int or None, default=10
+        The number of tokens in the sliding window; None for whole documents.
+    epsilon : float, default=1e-12
+        Added to joint probabilities. A pair that never meets then scores about -0.5, as in
+        published work; with 0 it scores the limit, -1.
+    unknown : {"worst", "drop", "raise"}, default="worst"
+        What becomes of a word that is not in the reference: its pairs get the worst score,
+        or are left out, either with a warning; or it is an error.
+    vocabulary : list of str, default=None
+        The words of a count matrix's columns.
+
+    Returns
+    -------
+    coherence : float or ndarray of shape (n_topics,)
+        Greater is better.
+
+    References
+    ----------
+    J. H. Lau, D. Newman and T. Baldwin, "Machine reading tea leaves", EACL, 2014.
+
+    S. Terragni, PhD thesis, section 3.4.1.
+
+    Examples
+    --------
+    >>> from sktopic.metrics import npmi_coherence
+    >>> texts = [["cat", "dog"], ["cat", "dog"], ["bank", "loan"], ["bank", "cat"]]
+    >>> npmi_coherence([["cat", "dog"], ["dog", "loan"]], texts, average=False).round(2)
+    array([ 0.42, -0.92])
+    """
+    check_epsilon(epsilon, zero_allowed=True)
+    return _coherence(
+        lambda counted: _mean_over_pairs(counted.npmi(epsilon)),
+        topics, texts, top_n, average, window_size, unknown, vocabulary,
+    )  # fmt: skip
+
+
+def _coherence(
+    confirm: Callable[[Cooccurrence], float],
+    topics: Topics,
+    texts: Any,
+    top_n: int | None,
+    average: bool,
+    window_size: int | None,
+    unknown: Unknown,
+    vocabulary: Vocabulary | None,
+) -> Scores:
+    blocks = [(words, words) for words in check_topics(topics, top_n, fewest_words=2)]
+    counted = cooccurrences(blocks, texts, window_size, unknown, vocabulary)
+    for number, topic in enumerate(counted):
+        if len(topic.joint) < 2:
+            raise ValueError(
+                f"Topic {number} has fewer than two words that occur in the reference, so "
+                "unknown='drop' leaves no pair. Use a larger reference, or unknown='worst'."
+            )
+    return summarize([confirm(topic) for topic in counted], average)
+
+
+def _mean_over_pairs(scores: Floats) -> float:
+    return float(scores[np.triu_indices(len(scores), k=1)].mean())

@@ -1,0 +1,145 @@
+"""Documents to score a model on, read in the way that the model reads them."""
+
+import pickle
+from collections import deque
+from collections.abc import Iterator, Sequence
+from threading import Lock
+from typing import Any
+from uuid import uuid4
+
+import joblib
+
+from sktopic._documents import tokenize
+from sktopic._locate import TopicStep, pass_through
+from sktopic._texts import batches, find_texts, is_stream, is_tokenized, require_texts, rereadable
+from sktopic.metrics._reference import Index
+
+# Vectorizer parameters that choose or weigh columns, and leave the tokens as they are.
+_NOT_ABOUT_TOKENS = {"max_df", "max_features", "min_df", "ngram_range"}
+_NOT_ABOUT_TOKENS |= {"binary", "dtype", "norm", "smooth_idf", "sublinear_tf", "use_idf"}
+
+# A search pickles its scorer anew for each task, so a worker keeps its latest indices here.
+# They are keyed by a Corpus's unique id, and its documents never change.
+_recent_indices: deque[tuple[object, Index]] = deque(maxlen=2)
+_indices_lock = Lock()
+
+
+class Corpus:
+    """A fixed reference. It is tokenised and indexed once for each way of tokenising."""
+
+    def __init__(self, documents: Any) -> None:
+        self._id = uuid4()
+        self._indices: deque[tuple[object, Index]] | None = deque(maxlen=2)
+        # A collection that only offers iteration is read afresh for each score.
+        self.streamed = is_stream(documents) and not isinstance(documents, Iterator)
+        self.documents = documents if self.streamed else rereadable(documents)
+        self._texts = None if self.streamed else find_texts(self.documents)
+        if self._texts is not None and self._texts == []:
+            raise ValueError("The reference has no documents.")
+        if isinstance(self.documents, Sequence) and self._texts is not None:
+            self.documents = self._texts  # a copy, which the caller cannot change
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_indices": None}
+
+    def tokens(self, step: TopicStep) -> Any:
+        """Return token lists, or a stream of them."""
+        if self.streamed:
+            return (tokens for part in batches(self.documents) for tokens in _tokens(step, part))
+        return _tokens(step, self.documents)
+
+    def index(self, step: TopicStep) -> Any:
+        """Return what `pair_probabilities` counts in."""
+        if self.streamed:
+            return self.tokens(step)
+        if self._texts is None:
+            return _index_counts(step, self.documents)
+        _require_words(step)
+        key = self._id, None if is_tokenized(self._texts) else _tokenizer_key(step)
+        cache = _recent_indices if self._indices is None else self._indices
+        with _indices_lock:
+            for known, index in cache:
+                if known == key:
+                    return index
+            index = Index.of_tokens(self.tokens(step))
+            cache.append((key, index))
+        return index
+
+
+class Rows:
+    """The rows being scored, as the reference."""
+
+    def __init__(self, X: Any) -> None:
+        if X is None:
+            raise ValueError("This metric needs documents. Pass X, or give a reference.")
+        self.documents = rereadable(X)
+
+    def tokens(self, step: TopicStep) -> Any:
+        """Return token lists."""
+        steps, vectorizer = step.find_tokenizer()
+        return _split(step, vectorizer, pass_through(steps, self.documents))
+
+    def index(self, step: TopicStep) -> Any:
+        """Return what `pair_probabilities` counts in."""
+        steps, vectorizer = step.find_tokenizer()
+        prepared = rereadable(pass_through(steps, self.documents))
+        if find_texts(prepared) is None:
+            return _index_counts(step, self.documents)
+        return _split(step, vectorizer, prepared)
+
+
+def _tokens(step: TopicStep, documents: Any) -> Sequence[Sequence[str]]:
+    """Token lists in a reference are final; anything else goes the way of the model's input."""
+    texts = require_texts(documents, "The reference")
+    _require_words(step)
+    return texts if is_tokenized(texts) else Rows(documents).tokens(step)
+
+
+def _split(step: TopicStep, vectorizer: Any, documents: Any) -> Sequence[Sequence[str]]:
+    texts = require_texts(documents, "The reference")
+    _require_words(step)
+    if vectorizer is not None:
+        return tokenize(vectorizer, texts)
+    if texts and not is_tokenized(texts):
+        raise ValueError(
+            f"There is no vectorizer in or before {type(step.model).__name__}, so it is unknown "
+            "how to split strings. Pass lists of tokens."
+        )
+    return texts
+
+
+def _index_counts(step: TopicStep, X: Any) -> Index:
+    reads_text = any(hasattr(earlier, "vocabulary_") for earlier in step.before)
+    matrix = X if reads_text else step.model_input(X)
+    names = list(getattr(matrix, "columns", ()))
+    named = step.has_words and names and all(isinstance(name, str) for name in names)
+    return Index.of_counts(matrix, names if named else step.words)
+
+
+def _require_words(step: TopicStep) -> None:
+    if not step.has_words:
+        raise ValueError(
+            f"The columns of this {type(step.model).__name__} have no words to look for in "
+            "text. Score the whole Pipeline with its vectorizer, or pass vocabulary=."
+        )
+
+
+def _tokenizer_key(step: TopicStep) -> object:
+    """Return a value that is equal only for models that split strings alike."""
+    steps, vectorizer = step.find_tokenizer()
+    if hasattr(vectorizer, "_tokenization_key"):
+        settings = vectorizer._tokenization_key()
+    elif type(vectorizer).__module__.startswith("sklearn."):
+        settings = vectorizer.get_params()
+        ignored = _NOT_ABOUT_TOKENS if settings.get("analyzer") == "word" else ()
+        settings = {name: value for name, value in settings.items() if name not in ignored}
+    else:
+        settings = {"vectorizer": vectorizer}  # with all that it learned
+    return type(vectorizer), _identify(steps), {k: _identify(v) for k, v in settings.items()}
+
+
+def _identify(value: Any) -> object:
+    try:
+        return joblib.hash(value)
+    except (pickle.PicklingError, AttributeError, TypeError):
+        return value  # a lambda, say, which is equal only to itself

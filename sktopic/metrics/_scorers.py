@@ -1,0 +1,156 @@
+"""Metrics as scikit-learn scorers."""
+
+from collections.abc import Callable
+from inspect import Parameter, signature
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from sktopic._locate import TopicStep, locate
+from sktopic.metrics._catalog import METRICS
+from sktopic.metrics._corpus import Corpus, Rows
+from sktopic.preprocessing._vocabulary import Vocabulary
+
+# A metric asks for its inputs by the names of its parameters.
+INPUTS = ("topics", "texts", "phi", "words", "theta", "labels")
+DEFAULT_TOP_N = 10
+
+
+class TopicScorer:
+    """The callable that `make_topic_scorer` returns."""
+
+    def __init__(
+        self,
+        name: str | Callable[..., Any],
+        reference: Corpus | None,
+        vocabulary: Vocabulary | None,
+        options: dict[str, Any],
+    ) -> None:
+        self._built_in = not callable(name)
+        if isinstance(name, str) and name in METRICS:
+            self._metric, self.name = METRICS[name], name
+        elif callable(name):
+            self._metric, self.name = name, getattr(name, "__name__", repr(name))
+        else:
+            raise ValueError(
+                f"{name!r} is not a topic scorer. Choose from {', '.join(get_scorer_names())}; "
+                "or pass a function."
+            )
+        self._reference, self._vocabulary = reference, vocabulary
+        self._sign = -1 if self._built_in and self.name.startswith("neg_") else 1
+        parameters = signature(self._metric).parameters
+        self._inputs = [given for given in INPUTS if given in parameters and given not in options]
+        default = parameters["top_n"].default if "top_n" in parameters else Parameter.empty
+        self._top_n = options.get("top_n", DEFAULT_TOP_N if default is Parameter.empty else default)
+        self._options = {k: v for k, v in options.items() if k != "top_n"}
+        if "top_n" in parameters:
+            self._options["top_n"] = self._top_n
+        self._check_options("top_n" in options)
+
+    def __call__(self, estimator: Any, X: Any = None, y: Any = None) -> float:
+        """Score a fitted model, Pipeline or search; greater is better."""
+        step = locate(estimator, self._vocabulary)
+        inputs = {name: self._input(name, step, X, y) for name in self._inputs}
+        score = float(np.mean(self._metric(**inputs, **self._options)))
+        if not np.isfinite(score):
+            raise ValueError(f"The metric {self.name} gave {score}, which cannot be ranked.")
+        return self._sign * score
+
+    def __repr__(self) -> str:
+        return f"make_topic_scorer({self.name!r})"
+
+    def _input(self, name: str, step: TopicStep, X: Any, y: Any) -> Any:
+        match name:
+            case "topics":
+                return step.top_words(int(self._top_n))
+            case "texts":
+                corpus = self._reference or Rows(X)
+                return corpus.index(step) if self._built_in else corpus.tokens(step)
+            case "phi":
+                return step.components
+            case "words":
+                return step.words
+            case "theta":
+                return step.transform(Rows(X).documents)
+        if y is None:
+            raise ValueError(f"The metric {self.name} compares topics with labels. Pass y.")
+        return y
+
+    def _check_options(self, top_n_given: bool) -> None:
+        """Find mistakes now: a search would turn each into a NaN after a whole fit."""
+        try:
+            signature(self._metric).bind(**dict.fromkeys(self._inputs), **self._options)
+        except TypeError as error:
+            raise ValueError(
+                f"The scorer {self.name} cannot call its metric: {error}. It supplies the "
+                f"parameters named {', '.join(INPUTS)}; pass any other by keyword."
+            ) from None
+        if "topics" in self._inputs:
+            if not isinstance(self._top_n, Integral) or self._top_n < 1:
+                raise ValueError(f"top_n must be a positive integer, not {self._top_n!r}.")
+        elif top_n_given and "top_n" not in self._options:
+            raise ValueError(f"The metric {self.name} uses no top words. Leave out top_n.")
+        if self._options.get("average") is False:
+            raise ValueError("A scorer gives one number. For each topic's, call the function.")
+
+
+def make_topic_scorer(
+    name: str | Callable[..., Any],
+    *,
+    reference: Any = None,
+    vocabulary: Vocabulary | None = None,
+    **options: Any,
+) -> Callable[..., float]:
+    """Make a metric into a scorer for `cross_validate`, `GridSearchCV` and the like.
+
+    The scorer takes a fitted topic model, a Pipeline with one anywhere in it, or a fitted
+    search. scikit-learn's own LDA and NMF will do. It can be pickled.
+
+    Parameters
+    ----------
+    name : str or callable
+        One of `get_scorer_names`; or your own metric, for which greater is better. Its
+        parameters named ``topics``, ``texts``, ``phi``, ``words``, ``theta`` and ``labels``
+        are filled in.
+    reference : texts, token lists, table or count matrix, default=None
+        Where coherence counts words; None for the rows being scored. Strings are split by
+        the model's own vectorizer, and indexed once for a whole search. An object that
+        only offers ``__iter__`` is streamed for each score, and may be larger than memory.
+    vocabulary : list of str, default=None
+        The words of the model's columns, if neither it nor its Pipeline knows them.
+    **options
+        For the metric, such as ``top_n`` or ``window_size``.
+
+    Returns
+    -------
+    scorer : callable
+        ``scorer(estimator, X, y=None)`` gives a finite float; greater is better.
+
+    Examples
+    --------
+    >>> from sktopic import LDA
+    >>> from sktopic.metrics import make_topic_scorer
+    >>> texts = ["The cat chased a dog.", "Banks raised loans."] * 10
+    >>> lda = LDA(n_components=2, random_state=0).fit(texts)
+    >>> round(make_topic_scorer("npmi", top_n=3)(lda, texts), 6)
+    1.0
+    """
+    return TopicScorer(name, None if reference is None else Corpus(reference), vocabulary, options)
+
+
+def get_scorer_names() -> list[str]:
+    """Return the names that `make_topic_scorer` takes.
+
+    Returns
+    -------
+    names : list of str
+        Greater is better for all; ``neg_`` marks a metric that was turned round.
+
+    Examples
+    --------
+    >>> from sktopic.metrics import get_scorer_names
+    >>> "npmi" in get_scorer_names()
+    True
+    """
+    return sorted(METRICS)

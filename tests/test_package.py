@@ -1,0 +1,85 @@
+"""The package as a whole: its imports, its examples and its documentation."""
+
+import ast
+import re
+import runpy
+from graphlib import TopologicalSorter
+from pathlib import Path
+
+import pytest
+from processes import run_python
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("doc/*.md"))]
+
+# A module may import from its own part and from the layers after its own.
+LAYERS = [
+    {"__main__"},
+    {"cli"},
+    {"__init__"},
+    {"metrics", "gibbs", "datasets"},
+    {"_locate"},
+    {"base"},
+    {"_documents", "_completion"},
+    {"preprocessing"},
+    {"_counts"},
+]
+
+
+def imports():
+    """Return each module's imports from within the package."""
+    graph = {}
+    for path in ROOT.glob("sktopic/**/*.py"):
+        nodes = ast.walk(ast.parse(path.read_text(encoding="utf-8")))
+        modules = {node.module for node in nodes if isinstance(node, ast.ImportFrom)}
+        name = ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
+        graph[name] = {module for module in modules if module.split(".")[0] == "sktopic"}
+    return graph
+
+
+def test_imports_go_down_only():
+    def place(module):
+        part = [*module.split("."), "__init__"][1]
+        return part, next((i for i, layer in enumerate(LAYERS) if part in layer), len(LAYERS))
+
+    graph = imports()
+    TopologicalSorter(graph).prepare()  # raises on a circle
+    for module, targets in graph.items():
+        for target in targets:
+            (part, depth), (target_part, target_depth) = place(module), place(target)
+            allowed = part == target_part or target_depth > depth or target_depth == len(LAYERS)
+            assert allowed, f"{module} imports {target}"
+
+
+def test_import_loads_nothing_heavy():
+    printed = run_python("""
+        import sys
+
+        class Spy:
+            def find_spec(self, name, *rest):
+                print(name)
+
+        sys.meta_path.insert(0, Spy())
+        import sktopic, sktopic.cli, sktopic.datasets, sktopic.metrics, sktopic.preprocessing
+    """).split()
+    assert "sktopic.gibbs" in printed
+    heavy = {"torch", "dask", "matplotlib", "flask", "fastapi", "gensim", "sentence_transformers"}
+    assert not heavy & set(printed)
+
+
+@pytest.mark.filterwarnings("ignore:.*never occur in the reference")
+@pytest.mark.parametrize("path", sorted(ROOT.glob("examples/*.py")), ids=lambda path: path.name)
+def test_example_runs(path, capsys):
+    runpy.run_path(str(path), run_name="__main__")
+    assert capsys.readouterr().out
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize(
+    "page", [p for p in PAGES if "```python" in p.read_text(encoding="utf-8")], ids=lambda p: p.name
+)
+def test_code_in_the_manual_runs(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    blocks = re.findall(r"```python\n(.*?)```", page.read_text(encoding="utf-8"), re.S)
+    assert blocks
+    exec(compile("\n".join(blocks), str(page), "exec"), {"__name__": "manual"})
