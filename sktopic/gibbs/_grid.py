@@ -61,6 +61,10 @@ class Grid:
         """Undo `export_topics`."""
         _bookkeeping.ungroup_topics(self.words, self.topics, self._column_starts(), topics)
 
+    def to_column_order(self, by_word: NDArray[np.float64]) -> None:
+        """Move each word's row to its column's place, without a second copy of the matrix."""
+        _bookkeeping.take_rows(by_word, self.word_of_column)
+
     def _column_starts(self) -> NDArray[np.int64]:
         return offsets(self.word_sizes[self.word_of_column])[self.column_of_word]
 

@@ -171,12 +171,11 @@ class LDA(BaseTopicModel):
         with Team.for_jobs(self.n_jobs) as team:
             chain = Chain(grid, self._state, layout.sparse, team)
             expected, trace = train(chain, priors, int(self.max_iter), bool(self.verbose))
-        self._state, word_of_column = chain.state(), grid.word_of_column
-        del chain, grid  # frees the tables before φ is put in column order
+        self._state = chain.state()
 
         self.doc_topic_ = add_prior_and_normalize(expected.docs, priors.alpha, axis=1)
-        word_topic = expected.words[word_of_column]
-        self.components_ = add_prior_and_normalize(word_topic, priors.beta, axis=0).T
+        grid.to_column_order(expected.words)
+        self.components_ = add_prior_and_normalize(expected.words, priors.beta, axis=0).T
         self.doc_topic_prior_, self.topic_word_prior_ = priors.alpha, priors.beta
         if resuming:
             trace = dict(zip(self.log_likelihood_iter_, self.log_likelihood_, strict=True)) | trace

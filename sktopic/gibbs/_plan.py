@@ -20,8 +20,8 @@ FEWEST_TOKENS_A_TOPIC_TO_DELAY = 100
 # The grid's side doubles at each of these numbers of tokens. It caps the threads that can
 # be used, but a finer grid has shorter rounds and visits each document more often, which
 # costs the sparse sampler a pass over all topics each time.
-DENSE_GRID_STEPS = (2**15, 2**17, 2**19, 2**24, 2**28, 2**31)
-SPARSE_GRID_STEPS = (2**15, 2**18, 2**24, 2**28, 2**31)
+GRID_STEPS = (2**15, 2**17, 2**19, 2**24, 2**28, 2**31)
+FEWEST_TOPICS_FOR_COARSE_GRID = 1000
 
 
 def plan(counts: Counts, word_totals: NDArray[np.int64], n_topics: int, sampler: str) -> Layout:
@@ -30,8 +30,10 @@ def plan(counts: Counts, word_totals: NDArray[np.int64], n_topics: int, sampler:
     _check_limits(n_tokens, word_totals)
     exact = n_tokens < max(FEWEST_TOKENS_TO_DELAY, FEWEST_TOKENS_A_TOPIC_TO_DELAY * n_topics)
     sparse = n_topics >= FEWEST_TOPICS_FOR_SPARSE if sampler == "auto" else sampler == "sparse"
-    steps = SPARSE_GRID_STEPS if sparse else DENSE_GRID_STEPS
-    n_blocks = 1 if exact else 2 ** sum(n_tokens >= step for step in steps)
+    doublings = sum(n_tokens >= step for step in GRID_STEPS)
+    if n_topics >= FEWEST_TOPICS_FOR_COARSE_GRID:
+        doublings = max(1, doublings - 1)
+    n_blocks = 1 if exact else 2**doublings
     layout = Layout(sparse, n_blocks, exact)
     require_memory(
         _peak_bytes(layout, counts.doc_lengths, word_totals, n_topics),
@@ -61,6 +63,5 @@ def _peak_bytes(
     word_table = SparseCounts if layout.sparse else DenseCounts
     tables = DenseCounts.n_bytes(doc_sizes, n_topics) + word_table.n_bytes(word_sizes, n_topics)
     results = 8 * n_topics * (len(doc_sizes) + len(word_sizes))
-    reordered_components = 8 * n_topics * len(word_sizes)  # made once the tables are gone
     tokens = (BYTES_PER_TOKEN + 4) * int(doc_sizes.sum())  # and two passing copies of topics
-    return tokens + results + max(tables, reordered_components)
+    return tokens + results + tables

@@ -11,6 +11,7 @@ from sktopic.gibbs.kernels import _bookkeeping
 
 LANES = 8  # as in lanes.h
 CACHE_LINE = 64
+FULL_LIST_SHARE = 0.2  # of the topics: from here on, a full list is the quicker to weigh
 READ_AHEAD = 32  # how far past a list's end the kernels may look
 
 
@@ -75,7 +76,8 @@ class SparseCounts:
     """For every row, the topics that it uses and their counts, in no set order.
 
     A row's list starts at ``starts[row]`` and has ``lengths[row]`` entries. Spare slots hold
-    some valid topic and the count 0, so that kernels can read whole vectors.
+    some valid topic and the count 0, so that kernels can read whole vectors. A negative
+    length marks a full list, which has every topic in order, whatever its count.
     """
 
     def __init__(
@@ -108,7 +110,10 @@ class SparseCounts:
         _bookkeeping.group_topics(
             self._token_rows, self._token_topics, offsets(self._row_sizes), grouped, cancelled
         )
-        _bookkeeping.count_sparse(grouped, self._row_sizes, *self._lists, self.n_topics, cancelled)
+        longest = int(FULL_LIST_SHARE * self.n_topics) + LANES
+        _bookkeeping.count_sparse(
+            grouped, self._row_sizes, *self._lists, self.n_topics, longest, cancelled
+        )
 
     def tally(self, cancelled: Event) -> Tally:
         """Summarise the table."""

@@ -15,6 +15,7 @@ from scipy.special import gammaln, softmax
 from sktopic import LDA
 from sktopic._counts import Counts
 from sktopic._threads import Team
+from sktopic.gibbs import _tables
 from sktopic.gibbs._chain import Chain, ChainState, Expected
 from sktopic.gibbs._grid import Grid, Layout
 from sktopic.gibbs._tables import SparseCounts
@@ -94,6 +95,13 @@ def test_averaged_conditionals_match_the_enumerated_means(build, sampler, X, alp
         assert_allclose(found / n_sweeps, np.tensordot(posterior, table, 1), atol=0.012)
 
 
+def test_full_lists_match_the_enumerated_means(build, monkeypatch):
+    monkeypatch.setattr(_tables, "FULL_LIST_SHARE", -10)  # for every word that has the room
+    X, alpha, beta = CASES["three topics"]
+    assert make_chain(X, 3, "sparse").word_table.lengths.tolist() == [-3] * 3
+    test_averaged_conditionals_match_the_enumerated_means(build, "sparse", X, alpha, beta)
+
+
 def test_transform_matches_the_enumerated_mean(build):
     rng = np.random.default_rng(0)
     alpha, phi, tokens = rng.uniform(0.2, 1, 10), rng.dirichlet([0.5] * 3, 10), [0, 0, 1, 2]
@@ -108,10 +116,11 @@ def test_transform_matches_the_enumerated_mean(build):
     assert_allclose(model.transform([[2, 1, 1]])[0], expected, atol=1e-3)
 
 
-@SAMPLERS
+@pytest.mark.parametrize(("sampler", "share"), [("dense", 0), ("sparse", 0), ("sparse", 1)])
 @pytest.mark.parametrize("n_blocks", [1, 3])
-def test_batched_draws_follow_the_conditional(build, sampler, n_blocks):
+def test_batched_draws_follow_the_conditional(build, monkeypatch, sampler, share, n_blocks):
     """On the path for large corpora, compare one sweep's draws with the formula."""
+    monkeypatch.setattr(_tables, "FULL_LIST_SHARE", share)
     n_topics, beta = 43, 0.5
     alpha = np.linspace(0.05, 0.5, n_topics)
     X = plant(n_documents=30_000, n_topics=5, n_words=30, beta=2, length=0).counts.toarray()
@@ -144,8 +153,8 @@ def spread(table, n_topics):
         return table.counts[:, :n_topics]
     dense = np.zeros((len(table.lengths), n_topics))
     for row, (start, length) in enumerate(zip(table.starts, table.lengths, strict=False)):
-        used = slice(start, start + length)
-        assert table.counts[used].all()
+        used = slice(start, start + abs(length))
+        assert table.counts[used].all() or length == -n_topics
         assert not table.counts[used.stop : table.starts[row + 1]].any()
         dense[row, table.topics[used]] = table.counts[used]
     return dense

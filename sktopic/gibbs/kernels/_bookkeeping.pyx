@@ -3,6 +3,7 @@
 import numpy as np
 
 from libc.stdint cimport int32_t, int64_t, uint16_t, uint64_t
+from libc.stdlib cimport llabs
 
 from sktopic._interrupt cimport Watch, tick
 from sktopic._random cimport next_bits, substream
@@ -123,6 +124,23 @@ def ungroup_topics(
             tick(&watch, TOKEN_WORK)
 
 
+def take_rows(double[:, ::1] matrix, const int32_t[::1] order):
+    """Do `matrix[:] = matrix[order]` for a permutation, one cycle at a time."""
+    cdef unsigned char[::1] done = np.zeros(order.shape[0], dtype=np.uint8)
+    cdef Watch watch = Watch(0, <void*>None)
+    cdef Py_ssize_t first, row, source, k
+    with nogil:
+        for first in range(order.shape[0]):
+            row = first
+            while not done[row]:
+                done[row], source = True, order[row]
+                if source != first:
+                    for k in range(matrix.shape[1]):
+                        matrix[row, k], matrix[source, k] = matrix[source, k], matrix[row, k]
+                row = source
+                tick(&watch, TOKEN_WORK + matrix.shape[1])
+
+
 def count_dense(const int32_t[::1] rows, const uint16_t[::1] topics, int32_t[:, ::1] counts):
     """Do `np.add.at(counts, (rows, topics), 1)`."""
     cdef Watch watch = Watch(0, <void*>None)
@@ -141,12 +159,16 @@ def count_sparse(
     uint16_t[::1] topics,  # OUT
     int32_t[::1] counts,  # OUT
     Py_ssize_t n_topics,
+    Py_ssize_t longest,
     cancelled,
 ):
-    """List each row's topics with their counts, in order of first appearance."""
+    """List each row's topics with their counts, in order of first appearance.
+
+    A row with more than `longest` topics lists them all instead, in order, if it has room.
+    """
     cdef int32_t[::1] spread = np.zeros(n_topics, dtype=np.int32)
     cdef Watch watch = Watch(0, <void*>cancelled)
-    cdef Py_ssize_t row, slot, end, token = 0
+    cdef Py_ssize_t row, slot, end, length, token = 0
     cdef uint16_t topic
     with nogil:
         for row in range(row_sizes.shape[0]):
@@ -158,7 +180,12 @@ def count_sparse(
                 end += spread[topic] == 0
                 spread[topic] += 1
                 tick(&watch, 4)
-            lengths[row] = <int32_t>(end - starts[row])
+            length = end - starts[row]
+            if length > longest and starts[row + 1] - starts[row] >= n_topics:
+                length, end = -n_topics, starts[row] + n_topics
+                for slot in range(n_topics):
+                    topics[starts[row] + slot] = <uint16_t>slot
+            lengths[row] = <int32_t>length
             for slot in range(starts[row], end):
                 counts[slot] = spread[topics[slot]]
                 spread[topics[slot]] = 0
@@ -188,11 +215,17 @@ cdef class Tally:
 
     def add_dense(self, const int32_t[:, ::1] counts, cancelled):
         cdef Watch watch = Watch(0, <void*>cancelled)
-        cdef Py_ssize_t row, topic, n_topics = self.small.shape[1]
+        cdef Py_ssize_t row, group, topic, n_topics = self.small.shape[1]
+        cdef int32_t any_count
         with nogil:
             for row in range(counts.shape[0]):
-                for topic in range(n_topics):
-                    self.add(topic, counts[row, topic])
+                for group in range(0, counts.shape[1], 8):
+                    any_count = 0
+                    for topic in range(group, group + 8):
+                        any_count |= counts[row, topic]
+                    if any_count:  # with many topics, most groups are empty
+                        for topic in range(group, min(group + 8, n_topics)):
+                            self.add(topic, counts[row, topic])
                 tick(&watch, n_topics)
 
     def add_sparse(
@@ -203,9 +236,9 @@ cdef class Tally:
         cdef Py_ssize_t row, slot
         with nogil:
             for row in range(lengths.shape[0]):
-                for slot in range(starts[row], starts[row] + lengths[row]):
+                for slot in range(starts[row], starts[row] + llabs(lengths[row])):
                     self.add(topics[slot], counts[slot])
-                tick(&watch, 1 + lengths[row])
+                tick(&watch, 1 + llabs(lengths[row]))
 
     def result(self):
         """Return the topics, the positive counts, and the number of rows with each pair."""

@@ -4,6 +4,7 @@ import numpy as np
 
 cimport cython
 from libc.stdint cimport int32_t, int64_t, uint16_t, uint64_t
+from libc.stdlib cimport llabs
 
 from sktopic._interrupt cimport Watch, tick
 from sktopic._random cimport next_uniform, substream

@@ -8,6 +8,9 @@
 # short list of topics, and `factor * word_prior`, whose total is kept up to date so that
 # it is only opened when the draw lands in it. After Yao, Mimno and McCallum (2009).
 #
+# A word that uses many topics has a full list, marked by a negative length: topic k is in
+# slot k, so nothing has to be looked up. That bounds a token's cost on large corpora.
+#
 # A cell is cut between documents into stretches, and a batch is one token from each. On
 # an `exact` grid there is a single stretch, and nothing is delayed.
 
@@ -90,7 +93,8 @@ cdef class SparseSweeps(Sweeps):
             Py_ssize_t drawn[STRETCHES]
             float targets[STRETCHES]
             bint in_list[STRETCHES]
-            Py_ssize_t b, k, token, topic, slot, last, emptied, source, most_groups = 0
+            Py_ssize_t b, k, token, topic, slot, length, last, emptied, source, most_groups = 0
+            const float* factor
             float list_bucket
             lanes running
 
@@ -107,6 +111,9 @@ cdef class SparseSweeps(Sweeps):
         for b in range(batch):
             topic = cell.topics[stretches[b].token]
             last = lengths[words[b]] - 1
+            if last < 0:
+                counts[b][topic] -= 1
+                continue
             slot = find(topics[b], last + 1, <uint16_t>topic)
             counts[b][slot] -= 1
             # If that was the topic's last token, the list's last entry takes its slot.
@@ -118,14 +125,19 @@ cdef class SparseSweeps(Sweeps):
             lengths[words[b]] -= <int32_t>emptied
 
         for b in range(batch):  # weigh
-            groups[b] = (<size_t>lengths[words[b]] + LANES - 1) // LANES
+            groups[b] = (<size_t>llabs(lengths[words[b]]) + LANES - 1) // LANES
             most_groups = max(most_groups, groups[b])
-            running = splat(0)
-            for k in range(0, groups[b] * LANES, 8):
-                running = add(running, mul(
-                    load_counts(counts[b] + k), gather(stretches[b].factor, topics[b] + k)
-                ))
-                store(sums + b * LANES + k * BATCH, running)
+            factor, running = stretches[b].factor, splat(0)
+            if lengths[words[b]] < 0:
+                for k in range(0, groups[b] * LANES, 8):
+                    running = add(running, mul(load_counts(counts[b] + k), load(factor + k)))
+                    store(sums + b * LANES + k * BATCH, running)
+            else:
+                for k in range(0, groups[b] * LANES, 8):
+                    running = add(
+                        running, mul(load_counts(counts[b] + k), gather(factor, topics[b] + k))
+                    )
+                    store(sums + b * LANES + k * BATCH, running)
             close_sums(sums + b * LANES, running)
 
         for b in range(batch):  # draw
@@ -139,15 +151,16 @@ cdef class SparseSweeps(Sweeps):
                     self.add_list_bucket(cell, stretches + b, total_weight(sums + b * LANES))
 
         for b in range(batch):  # add
+            length = lengths[words[b]]
             if in_list[b]:
-                slot = min(drawn[b], lengths[words[b]] - 1)
-                topic = topics[b][slot]
+                slot = min(drawn[b], llabs(length) - 1)
+                topic = slot if length < 0 else topics[b][slot]
             else:
-                topic = self.draw_prior_bucket(cell, stretches + b, next_uniform(&stream))
-                last = lengths[words[b]]
-                slot = min(find(topics[b], last, <uint16_t>topic), last)
-                topics[b][slot] = <uint16_t>topic
-                lengths[words[b]] += slot == last
+                slot = topic = self.draw_prior_bucket(cell, stretches + b, next_uniform(&stream))
+                if length >= 0:
+                    slot = min(find(topics[b], length, <uint16_t>topic), length)
+                    topics[b][slot] = <uint16_t>topic
+                    lengths[words[b]] += slot == length
             counts[b][slot] += 1
             cell.topics[stretches[b].token] = <uint16_t>topic
             self.change_document(cell, stretches + b, topic, 1, exact)
@@ -230,7 +243,7 @@ cdef class SparseSweeps(Sweeps):
             double* docs = &self.doc_expected[stretch.doc, 0]
             double* words = &self.word_expected[word, 0]
             float probability, scale = reciprocal(total)
-        for i in range(self.lengths[word]):
+        for i in range(llabs(self.lengths[word])):
             probability = <float>counts[i] * stretch.factor[topics[i]] * scale
             docs[topics[i]] += probability
             words[topics[i]] += probability
