@@ -1,4 +1,5 @@
 import os
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -29,3 +30,17 @@ def build(request, monkeypatch):
     """Run a test on each build of the kernels that this processor has."""
     monkeypatch.setenv("SKTOPIC_SIMD", request.param)
     return request.param
+
+
+@pytest.fixture(scope="session")
+def encoder_name(unavailable):
+    """Name a real sentence encoder, which is downloaded only where skips are failures."""
+    name = "sentence-transformers/all-MiniLM-L6-v2"
+    if not find_spec("sentence_transformers"):
+        unavailable("needs the embeddings extra")
+    from huggingface_hub import try_to_load_from_cache
+
+    is_at_hand = isinstance(try_to_load_from_cache(name, "model.safetensors"), str)
+    if not is_at_hand and unavailable is pytest.skip:
+        unavailable(f"needs the downloaded model {name}")
+    return name

@@ -1,0 +1,199 @@
+"""The transformer from texts to sentence embeddings."""
+
+import hashlib
+import os
+from collections.abc import Sequence
+from functools import lru_cache
+from numbers import Integral
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils import Tags
+
+from sktopic._compat import Interval
+from sktopic._extras import import_extra
+from sktopic._progress import progress_bar
+from sktopic._texts import require_texts
+from sktopic.preprocessing._embedding_cache import EmbeddingCache
+
+Vectors = NDArray[np.float32]
+BATCHES_PER_STEP = 4  # between updates of the progress bar and the cache
+
+
+class SentenceEncoder(TransformerMixin, BaseEstimator):
+    """Embed texts, or the words of a vocabulary, with a sentence-transformers model.
+
+    The model is loaded on first use and shared by all copies in a process, so the encoder
+    is cheap to clone and to pickle. It learns nothing, and needs no `fit`. A text longer
+    than the model's window is cut into chunks, whose vectors are averaged by length.
+
+    It needs the ``embeddings`` extra.
+
+    Parameters
+    ----------
+    model : str or path, default="sentence-transformers/all-MiniLM-L6-v2"
+        A folder, or the name of a model on huggingface.co, which is downloaded once. Code
+        that comes with a model is never run.
+    batch_size : int, default=32
+        How many chunks go through the model at once.
+    device : str, default=None
+        Such as "cpu" or "cuda". None takes a GPU if there is one.
+    cache_dir : path, default=None
+        A folder in which to keep the vectors, by model and text. Processes may share it.
+    verbose : int or bool, default=0
+        Whether to show a progress bar with the time left.
+
+    References
+    ----------
+    N. Reimers and I. Gurevych, "Sentence-BERT", EMNLP, 2019.
+
+    Examples
+    --------
+    >>> from sktopic.preprocessing import SentenceEncoder
+    >>> encoder = SentenceEncoder("sentence-transformers/all-MiniLM-L6-v2")
+    >>> encoder.transform(["A cat sat.", "Rates rose."]).shape  # doctest: +SKIP
+    (2, 384)
+    """
+
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        "model": [str, os.PathLike],
+        "batch_size": [Interval(Integral, 1, None, closed="left")],
+        "device": [str, None],
+        "cache_dir": [str, os.PathLike, None],
+        "verbose": ["verbose"],
+    }
+
+    def __init__(
+        self,
+        model: str | os.PathLike[str] = "sentence-transformers/all-MiniLM-L6-v2",
+        *,
+        batch_size: int = 32,
+        device: str | None = None,
+        cache_dir: str | os.PathLike[str] | None = None,
+        verbose: int | bool = 0,
+    ) -> None:
+        self.model = model
+        self.batch_size = batch_size
+        self.device = device
+        self.cache_dir = cache_dir
+        self.verbose = verbose
+
+    def fit(self, X: Any = None, y: object = None) -> Self:
+        """Check the parameters; there is nothing to learn."""
+        self._validate_params()
+        return self
+
+    def transform(self, X: Any) -> Vectors:
+        """Return a vector for each string, token list, or row of a table's ``text`` column."""
+        self._validate_params()
+        texts = [text if isinstance(text, str) else " ".join(text) for text in require_texts(X)]
+        distinct = list(dict.fromkeys(texts))
+        cache = None
+        if self.cache_dir is not None:
+            cache = EmbeddingCache(Path(self.cache_dir).expanduser(), _identify(self.model))
+        vectors = cache.get(distinct) if cache else {}
+
+        # Texts of like length waste the least on padding.
+        missing = sorted((text for text in distinct if text not in vectors), key=len, reverse=True)
+        step = BATCHES_PER_STEP * int(self.batch_size)
+        with progress_bar(len(missing), "Embedding", "text", bool(self.verbose)) as bar:
+            for start in range(0, len(missing), step):
+                part = missing[start : start + step]
+                new = dict(zip(part, self._embed(part), strict=True))
+                if cache:
+                    cache.put(new)
+                vectors |= new
+                bar.update(len(part))
+        if not texts:
+            return self._embed([""])[:0]
+        return np.array([vectors[text] for text in texts], dtype=np.float32)
+
+    def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
+        """Return ``sentenceencoder0``, ``sentenceencoder1`` and so on."""
+        width = self._embed([""]).shape[1]
+        return np.array([f"sentenceencoder{i}" for i in range(width)], dtype=object)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.requires_fit = False
+        tags.input_tags.string = True
+        tags.input_tags.two_d_array = False
+        return tags
+
+    def _embed(self, texts: Sequence[str]) -> Vectors:
+        network = _load(_resolve(self.model), self.device, _identify(self.model))
+        pieces = [_chunks(network, text) for text in texts]
+        vectors = network.encode(
+            [chunk for piece in pieces for chunk, _ in piece],
+            batch_size=int(self.batch_size),
+            show_progress_bar=False,
+        ).astype(np.float32)
+        parts = np.split(vectors, np.cumsum([len(piece) for piece in pieces])[:-1])
+        return np.array(
+            [
+                _average(part, [n for _, n in piece])
+                for part, piece in zip(parts, pieces, strict=True)
+            ]
+        )
+
+
+def _chunks(network: Any, text: str) -> list[tuple[str, int]]:
+    """Cut a text into near-equal pieces that fit the window; give each one's tokens."""
+    text = text.encode(errors="replace").decode()  # lone surrogates crash the tokeniser
+    tokenizer, window = network.tokenizer, getattr(network, "max_seq_length", None)
+    if not window or not hasattr(tokenizer, "num_special_tokens_to_add"):
+        return [(text, 1)]  # static embeddings have no window
+    room = window - tokenizer.num_special_tokens_to_add()
+    n_tokens = len(tokenizer(text, add_special_tokens=False, verbose=False)["input_ids"])
+    if n_tokens <= room or len(text) < 2:
+        return [(text, n_tokens)]
+    n_pieces = min(-(-n_tokens // room), len(text))
+    cuts = [0]
+    for i in range(1, n_pieces):
+        cut = len(text) * i // n_pieces
+        space = text.rfind(" ", max(cuts[-1] + 1, cut - 40), cut + 1)
+        cuts.append(space if space > 0 else cut)
+    # Pieces equal in characters may differ in tokens, so each is checked again.
+    ends = [*cuts[1:], len(text)]
+    return [c for a, b in zip(cuts, ends, strict=True) for c in _chunks(network, text[a:b])]
+
+
+def _average(vectors: Vectors, weights: list[int]) -> Vectors:
+    """Average, keeping the usual length, which a plain mean would shrink in long texts."""
+    if len(vectors) == 1:
+        return vectors[0]
+    mean = np.average(vectors, axis=0, weights=weights)
+    length = np.average(np.linalg.norm(vectors, axis=1), weights=weights)
+    return (mean * length / (np.linalg.norm(mean) or 1)).astype(np.float32)
+
+
+def _resolve(model: str | os.PathLike[str]) -> str:
+    folder = Path(model).expanduser()
+    if folder.is_dir():
+        return str(folder.resolve())
+    if not isinstance(model, str) or folder.is_absolute() or model.startswith((".", "~")):
+        raise FileNotFoundError(f"There is no model folder at {folder}.")
+    return model
+
+
+def _identify(model: str | os.PathLike[str]) -> str:
+    """Return a model's name; or for a folder, a value that changes when its files do."""
+    name = _resolve(model)
+    files = sorted(path for path in Path(name).rglob("*") if path.is_file())
+    marks = [(str(path), path.stat().st_size, path.stat().st_mtime_ns) for path in files]
+    return hashlib.sha256(ascii((name, marks)).encode()).hexdigest()
+
+
+@lru_cache(maxsize=2)
+def _load(name: str, device: str | None, identity: str) -> Any:
+    library = import_extra("sentence_transformers", "embeddings")
+    try:
+        return library.SentenceTransformer(name, device=device, trust_remote_code=False)
+    except OSError as error:
+        raise OSError(
+            f"The sentence encoder {name!r} could not be loaded. Check its name and the "
+            f"network, or pass a folder that holds it. The cause: {error}"
+        ) from error

@@ -1,0 +1,116 @@
+import pickle
+import sqlite3
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.base import clone
+
+from sktopic.preprocessing import SentenceEncoder, _encoder
+from sktopic.preprocessing._embedding_cache import FILE_NAME, EmbeddingCache
+
+TEXTS = ["The cat sat on the mat.", "", "Interest rates rose.", "The cat sat on the mat."]
+
+
+@pytest.fixture(scope="module")
+def network(encoder_name):
+    from sentence_transformers import SentenceTransformer
+
+    return SentenceTransformer(encoder_name, device="cpu")
+
+
+def test_vectors_are_the_models_own(encoder_name, network, capsys):
+    encoder = SentenceEncoder(encoder_name, device="cpu", batch_size=2, verbose=True)
+    for X in TEXTS, pd.DataFrame({"id": range(4), "text": TEXTS}), [t.split() for t in TEXTS]:
+        assert_allclose(encoder.fit_transform(X), network.encode(TEXTS), atol=1e-5)
+    assert "3/3" in capsys.readouterr().err
+    assert encoder.transform([]).shape == (0, 384)
+    assert encoder.set_output(transform="pandas").transform(["\ud800"]).shape == (1, 384)
+    assert len(pickle.dumps(encoder)) < 1000
+
+
+@pytest.mark.parametrize(
+    "text", ["the cat and the dog " * 300, "猫" * 1000, "a " * 400 + "😀é," * 400]
+)
+def test_chunks_fit_the_window_and_lose_nothing(network, text):
+    chunks = [chunk for chunk, _ in _encoder._chunks(network, text)]
+    assert "".join(chunks) == text
+    assert max(len(network.tokenizer(chunk)["input_ids"]) for chunk in chunks) <= 256
+
+
+def test_the_end_of_a_long_text_counts(encoder_name, network):
+    text = "The cat chased the dog. " * 60 + "The bank raised its interest rates. " * 200
+    long, money, pets = SentenceEncoder(encoder_name).transform(
+        [text, "bank interest rates", "cat and dog"]
+    )
+    assert long @ money > long @ pets
+    assert network.encode(text) @ money < network.encode(text) @ pets  # cut off, it is all pets
+    assert np.linalg.norm(long) == pytest.approx(1, abs=1e-5)
+
+
+def test_a_folder_and_its_cache(network, tmp_path, monkeypatch):
+    network.save(str(tmp_path / "model"))
+    encoder = SentenceEncoder(tmp_path / "model", cache_dir=tmp_path / "cache")
+    first = encoder.transform(TEXTS)
+    assert_allclose(first, network.encode(TEXTS), atol=1e-5)
+
+    monkeypatch.setattr(_encoder, "_load", lambda *args: pytest.fail("loaded"))
+    assert_array_equal(clone(encoder).transform(TEXTS[::-1]), first[::-1])
+    (tmp_path / "model" / "README.md").write_text("retrained")
+    with pytest.raises(pytest.fail.Exception, match="loaded"):
+        encoder.transform(TEXTS)
+
+
+WRITER = """
+import itertools, pathlib, sys, numpy as np
+from sktopic.preprocessing._embedding_cache import EmbeddingCache
+cache = EmbeddingCache(pathlib.Path(sys.argv[1]), "model")
+for i in itertools.count(0, 50):
+    cache.put({str(n): np.full(384, n, np.float32) for n in range(i, i + 50)})
+    print(i, flush=True)
+"""
+
+
+def test_the_cache_survives_two_writers_that_are_killed(tmp_path):
+    command = [sys.executable, "-c", WRITER, str(tmp_path)]
+    with (
+        subprocess.Popen(command, stdout=subprocess.PIPE) as a,
+        subprocess.Popen(command, stdout=subprocess.PIPE) as b,
+    ):
+        try:
+            for writer in a, b:
+                assert [int(writer.stdout.readline()) for _ in range(10)][-1] == 450
+                writer.kill()
+        finally:
+            a.kill()
+            b.kill()
+    found = EmbeddingCache(tmp_path, "model").get([str(n) for n in range(20_000)])
+    assert len(found) >= 500
+    assert len(found) % 50 == 0
+    assert all((vector == int(text)).all() and len(vector) == 384 for text, vector in found.items())
+    assert not EmbeddingCache(tmp_path, "another model").get(["0"])
+
+
+def test_a_cache_of_format_1_opens(tmp_path):
+    database = sqlite3.connect(tmp_path / "embeddings-v1.sqlite")
+    database.executescript("""
+        CREATE TABLE embeddings (key BLOB PRIMARY KEY, vector BLOB);
+        INSERT INTO embeddings
+        VALUES (x'8789a33c82eb6b47c73a14d675885c71fbce499424bd045fc30b5f35c5dadee0', x'0000803f');
+    """)
+    database.close()
+    assert EmbeddingCache(tmp_path, "model").get(["cat"])["cat"].tolist() == [1]
+
+
+def test_errors_name_the_cure(tmp_path, monkeypatch):
+    with pytest.raises(FileNotFoundError, match="no model folder"):
+        SentenceEncoder(tmp_path / "absent").transform(TEXTS)
+    (tmp_path / FILE_NAME).write_text("not a database")
+    with pytest.raises(OSError, match="Delete it"):
+        SentenceEncoder(cache_dir=tmp_path).transform(TEXTS)
+    monkeypatch.setitem(sys.modules, "sentence_transformers", None)
+    with pytest.raises(ImportError, match=r"sktopic\[embeddings\]"):
+        SentenceEncoder("some-model").fit(TEXTS).transform(TEXTS)
