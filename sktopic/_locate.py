@@ -25,7 +25,8 @@ class _Columns:
     columns: Any
 
     def transform(self, X: Any) -> Any:
-        return safe_indexing(X, self.columns, axis=1)
+        is_column_already = len(getattr(X, "shape", ())) < 2  # as a reference may be
+        return X if is_column_already else safe_indexing(X, self.columns, axis=1)
 
     def get_feature_names_out(self, names: Any) -> Any:
         if np.asarray(self.columns).dtype.kind in "OU":
@@ -89,6 +90,8 @@ class TopicStep:
 
     def transform(self, X: Any) -> NDArray[np.float64]:
         """Return the topic shares of X, given as the whole estimator takes it."""
+        if not hasattr(self.model, "transform"):
+            raise ValueError(f"This needs `transform`, which {type(self.model).__name__} lacks.")
         return np.asarray(self.model.transform(self.model_input(X)))
 
     def find_tokenizer(self) -> tuple[Sequence[Any], Any]:

@@ -15,6 +15,10 @@ TEXT_COLUMN = "text"
 BATCH_SIZE = 2**20
 
 
+class NoTextColumnError(ValueError):
+    """A table has text, but not where a model looks for it."""
+
+
 def rereadable(X: Any) -> Any:
     """Return X in a form that can be looked at more than once."""
     if isinstance(X, str | bytes | os.PathLike | Mapping | Set) and not sparse.issparse(X):
@@ -98,7 +102,7 @@ def _from_table(X: Any) -> Texts | None:
     first_row = table.row(0) if len(table) else ()
     if any(isinstance(cell, str | list) for cell in first_row):
         shown = ", ".join(map(repr, names[:20])) + (", ..." if len(names) > 20 else "")
-        raise ValueError(
+        raise NoTextColumnError(
             f"The table has no {TEXT_COLUMN!r} column that holds text, and is not a matrix of "
             f"counts. Its columns are {shown}. Rename the one that holds the documents to "
             f"{TEXT_COLUMN!r}, or pass that column alone."

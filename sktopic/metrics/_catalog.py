@@ -1,8 +1,73 @@
-"""The metrics that score one model, by scorer name."""
+"""The metrics that score one model, by scorer name. ``neg_`` changes a metric's sign."""
 
 from collections.abc import Callable
 from typing import Any
 
-from sktopic.metrics._coherence import npmi_coherence
+import numpy as np
+from sklearn.decomposition import LatentDirichletAllocation
+from sklearn.utils import check_array
 
-METRICS: dict[str, Callable[..., Any]] = {"npmi": npmi_coherence}
+from sktopic._completion import mean_log_probability
+from sktopic._counts import Counts
+from sktopic._locate import TopicStep
+from sktopic.metrics._checks import Scores, check_distributions
+from sktopic.metrics._coherence import cv_coherence, npmi_coherence, uci_coherence, umass_coherence
+from sktopic.metrics._diversity import (
+    embedding_diversity,
+    exclusivity,
+    inverted_rbo,
+    jaccard_similarity,
+    kl_diversity,
+    log_odds_ratio,
+    topic_diversity,
+)
+from sktopic.metrics._embedding_coherence import embedding_coherence
+from sktopic.metrics._labels import topic_nmi, topic_purity
+from sktopic.metrics._significance import kl_background, kl_uniform, kl_vacuous
+from sktopic.metrics._vectors import UnknownVector
+
+
+def _perplexity(step: TopicStep, X: Any) -> float:
+    model, documents = step.model, step.model_input(X)
+    if isinstance(model, LatentDirichletAllocation):  # its own is a bound, and no substitute
+        phi = check_distributions(model.components_, "phi")
+        score = mean_log_probability(
+            Counts.check(check_array(documents, accept_sparse="csr")),
+            lambda seen: np.asarray(model.transform(seen.matrix.copy())),
+            phi,
+        )
+        return float(np.exp(-score))
+    if not hasattr(model, "perplexity"):
+        raise ValueError(
+            f"{type(model).__name__} gives words no probability, and so no perplexity."
+        )
+    return model.perplexity(documents)
+
+
+def _wess_diversity(
+    phi: Any, words: Any, embeddings: Any, unknown: UnknownVector = "drop"
+) -> Scores:
+    return embedding_diversity(phi, embeddings, metric="wess", unknown=unknown, vocabulary=words)
+
+
+METRICS: dict[str, Callable[..., Any]] = {
+    "npmi": npmi_coherence,
+    "uci": uci_coherence,
+    "umass": umass_coherence,
+    "cv": cv_coherence,
+    "embedding_coherence": embedding_coherence,
+    "topic_diversity": topic_diversity,
+    "inverted_rbo": inverted_rbo,
+    "neg_jaccard_similarity": jaccard_similarity,
+    "embedding_diversity": embedding_diversity,
+    "wess_diversity": _wess_diversity,
+    "kl_diversity": kl_diversity,
+    "log_odds_ratio": log_odds_ratio,
+    "exclusivity": exclusivity,
+    "kl_uniform": kl_uniform,
+    "kl_vacuous": kl_vacuous,
+    "kl_background": kl_background,
+    "purity": topic_purity,
+    "nmi": topic_nmi,
+    "neg_perplexity": _perplexity,
+}

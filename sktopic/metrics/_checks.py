@@ -1,4 +1,4 @@
-"""Checking topics that are given as lists of words."""
+"""Checking what metrics are given, and shaping what they return."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence, Set
@@ -7,9 +7,12 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy import sparse
+from sklearn.utils import check_array
 
 Topics = Iterable[Sequence[str]]
-Scores = float | NDArray[np.float64]
+Floats = NDArray[np.float64]
+Scores = float | Floats
 
 
 def check_topics(topics: Topics, top_n: int | None, fewest_words: int = 1) -> list[list[str]]:
@@ -60,7 +63,48 @@ def summarize(scores: ArrayLike, average: bool) -> Scores:
     return float(scores.mean()) if average else scores
 
 
-def name_some(words: Sequence[str], most: int = 10) -> str:
+def against_the_others(matrix: Floats, average: bool) -> Scores:
+    """Turn a topics × topics matrix into each topic's mean off the diagonal, or their mean."""
+    require_two_topics(len(matrix))
+    return summarize((matrix.sum(axis=1) - matrix.diagonal()) / (len(matrix) - 1), average)
+
+
+def require_two_topics(n_topics: int) -> None:
+    """Refuse to compare a single topic with nothing."""
+    if n_topics < 2:
+        raise ValueError(
+            f"This measure compares topics with each other, so it needs at least two topics, "
+            f"but there is {n_topics}."
+        )
+
+
+def check_distributions(values: Any, name: str, empty_rows_allowed: bool = False) -> Floats:
+    """Return a matrix of weights with each row scaled to sum to 1."""
+    weights = check_array(values, accept_sparse=True, dtype=np.float64, input_name=name)
+    weights = weights.toarray() if sparse.issparse(weights) else weights
+    if weights.min() < 0:
+        raise ValueError(
+            f"{name} has negative entries, as LSI's signed weights do, but this measure needs "
+            "probabilities. Use a measure on word lists instead."
+        )
+    peaks = weights.max(axis=1, keepdims=True)
+    if not empty_rows_allowed:
+        require_mass(peaks[:, 0], name)
+    scaled = weights / np.where(peaks > 0, peaks, 1)  # so that no sum overflows
+    scaled /= np.where(peaks > 0, scaled.sum(axis=1, keepdims=True), 1)
+    return scaled
+
+
+def require_mass(masses: Floats, name: str) -> None:
+    """Refuse topics that are all zeros."""
+    if len(empty := np.flatnonzero(masses == 0)):
+        raise ValueError(
+            f"This measure is undefined for topic {name_some(empty.tolist())}, which has no "
+            f"mass in {name}. Leave such topics out, or fit fewer."
+        )
+
+
+def name_some(words: Sequence[object], most: int = 10) -> str:
     """List words for a message."""
     rest = f" and {len(words) - most:,} more" if len(words) > most else ""
     return ", ".join(map(repr, words[:most])) + rest

@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
+from sktopic.metrics._checks import Floats, Scores, Topics, check_topics, summarize
 from sktopic.metrics._cooccurrence import (
     EPSILON,
     Cooccurrence,
-    Floats,
     Unknown,
     check_epsilon,
     cooccurrences,
 )
-from sktopic.metrics._topics import Scores, Topics, check_topics, summarize
+from sktopic.metrics._vectors import unit
 from sktopic.preprocessing._vocabulary import Vocabulary
 
 
@@ -75,7 +75,148 @@ def npmi_coherence(
     """
     check_epsilon(epsilon, zero_allowed=True)
     return _coherence(
-        lambda counted: _mean_over_pairs(counted.npmi(epsilon)),
+        lambda counted: min(1, max(-1, _mean_over_pairs(counted.npmi(epsilon)))),
+        topics, texts, top_n, average, window_size, unknown, vocabulary,
+    )  # fmt: skip
+
+
+def uci_coherence(
+    topics: Topics,
+    texts: Any,
+    *,
+    top_n: int | None = 10,
+    average: bool = True,
+    window_size: int | None = 10,
+    epsilon: float = EPSILON,
+    unknown: Unknown = "worst",
+    vocabulary: Vocabulary | None = None,
+) -> Scores:
+    """Return the mean pointwise mutual information of each topic's word pairs.
+
+    0 means independent words. It favours rare words more than NPMI does.
+
+    Parameters
+    ----------
+    topics, texts, top_n, average, epsilon, unknown, vocabulary
+        As for `npmi_coherence`.
+    window_size : int or None, default=10
+        The number of tokens in the sliding window; None for whole documents.
+
+    Returns
+    -------
+    coherence : float or ndarray of shape (n_topics,)
+        Greater is better; unbounded.
+
+    References
+    ----------
+    D. Newman, J. H. Lau, K. Grieser and T. Baldwin, "Automatic evaluation of topic
+    coherence", NAACL, 2010.
+
+    Examples
+    --------
+    >>> from sktopic.metrics import uci_coherence
+    >>> texts = [["cat", "dog"], ["cat", "dog"], ["bank", "loan"], ["bank", "cat"]]
+    >>> round(uci_coherence([["cat", "dog"]], texts), 2)
+    0.29
+    """
+    check_epsilon(epsilon, zero_allowed=False)
+    return _coherence(
+        lambda counted: _mean_over_pairs(counted.pmi(epsilon)),
+        topics, texts, top_n, average, window_size, unknown, vocabulary,
+    )  # fmt: skip
+
+
+def umass_coherence(
+    topics: Topics,
+    texts: Any,
+    *,
+    top_n: int | None = 10,
+    average: bool = True,
+    window_size: int | None = None,
+    epsilon: float = EPSILON,
+    unknown: Unknown = "worst",
+    vocabulary: Vocabulary | None = None,
+) -> Scores:
+    """Return the mean log-probability of a topic's word, given one ranked above it.
+
+    It counts whole documents, and depends on the order of the words. It is the mean that
+    gensim computes, not the original paper's sum.
+
+    Parameters
+    ----------
+    topics, texts, top_n, average, epsilon, unknown, vocabulary
+        As for `npmi_coherence`.
+    window_size : int or None, default=None
+        The number of tokens in the sliding window; None for whole documents.
+
+    Returns
+    -------
+    coherence : float or ndarray of shape (n_topics,)
+        Greater is better; from log ε to 0.
+
+    References
+    ----------
+    D. Mimno, H. Wallach, E. Talley, M. Leenders and A. McCallum, "Optimizing semantic
+    coherence in topic models", EMNLP, 2011.
+
+    Examples
+    --------
+    >>> from sktopic.metrics import umass_coherence
+    >>> texts = [["cat", "dog"], ["cat", "dog"], ["bank", "loan"], ["bank", "cat"]]
+    >>> round(umass_coherence([["cat", "dog"]], texts), 2)
+    -0.41
+    """
+    check_epsilon(epsilon, zero_allowed=False)
+    return _coherence(
+        lambda counted: _mean_over_pairs(counted.log_conditional(epsilon)),
+        topics, texts, top_n, average, window_size, unknown, vocabulary,
+    )  # fmt: skip
+
+
+def cv_coherence(
+    topics: Topics,
+    texts: Any,
+    *,
+    top_n: int | None = 10,
+    average: bool = True,
+    window_size: int | None = 110,
+    epsilon: float = EPSILON,
+    unknown: Unknown = "worst",
+    vocabulary: Vocabulary | None = None,
+) -> Scores:
+    """Return C_V: how alike the NPMI profiles of a topic's words are.
+
+    Report it if you must, but do not optimise it: words that never occur together have
+    alike profiles too, and can outscore real topics. A word that is not in the reference
+    scores -1, and stays out of the others' profiles.
+
+    Parameters
+    ----------
+    topics, texts, top_n, average, epsilon, unknown, vocabulary
+        As for `npmi_coherence`.
+    window_size : int or None, default=110
+        The number of tokens in the sliding window; None for whole documents.
+
+    Returns
+    -------
+    coherence : float or ndarray of shape (n_topics,)
+        Greater is better; from -1 to 1.
+
+    References
+    ----------
+    M. Röder, A. Both and A. Hinneburg, "Exploring the space of topic coherence measures",
+    WSDM, 2015.
+
+    Examples
+    --------
+    >>> from sktopic.metrics import cv_coherence
+    >>> texts = [["cat", "dog"], ["cat", "dog"], ["bank", "loan"], ["bank", "cat"]]
+    >>> round(cv_coherence([["cat", "dog"]], texts), 2)
+    0.92
+    """
+    check_epsilon(epsilon, zero_allowed=True)
+    return _coherence(
+        lambda counted: _profile_agreement(counted, epsilon),
         topics, texts, top_n, average, window_size, unknown, vocabulary,
     )  # fmt: skip
 
@@ -103,3 +244,12 @@ def _coherence(
 
 def _mean_over_pairs(scores: Floats) -> float:
     return float(scores[np.triu_indices(len(scores), k=1)].mean())
+
+
+def _profile_agreement(counted: Cooccurrence, epsilon: float) -> float:
+    # Rows of -1 for absent words would agree with each other, and so be rewarded.
+    present = counted.rows[:, 0] > 0
+    profiles = counted.npmi(epsilon)[present][:, present]
+    scores = np.full(len(present), -1.0)
+    scores[present] = unit(profiles) @ unit(profiles.sum(axis=0))
+    return float(scores.clip(-1, 1).mean())

@@ -9,13 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sktopic._memory import require_memory
+from sktopic.metrics._checks import Floats, check_option, name_some
 from sktopic.metrics._reference import pair_probabilities
-from sktopic.metrics._topics import check_option, name_some
 from sktopic.preprocessing._vocabulary import Vocabulary
 
 EPSILON = 1e-12
 Unknown = Literal["worst", "drop", "raise"]
-Floats = NDArray[np.float64]
 
 
 class Cooccurrence(NamedTuple):
@@ -40,7 +39,7 @@ class Cooccurrence(NamedTuple):
         usual = self._present() & (smoothed > 0) & (self.joint < 1)
         chance = (self.rows * self.columns)[usual]
         scores[usual] = np.log(smoothed[usual] / chance) / -np.log(smoothed[usual])
-        return scores.clip(-1, 1)
+        return scores
 
     def _present(self) -> NDArray[np.bool_]:
         return (self.rows > 0) & (self.columns > 0)

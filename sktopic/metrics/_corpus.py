@@ -3,44 +3,48 @@
 import pickle
 from collections import deque
 from collections.abc import Iterator, Sequence
-from threading import Lock
 from typing import Any
-from uuid import uuid4
 
 import joblib
 
 from sktopic._documents import tokenize
 from sktopic._locate import TopicStep, pass_through
-from sktopic._texts import batches, find_texts, is_stream, is_tokenized, require_texts, rereadable
+from sktopic._texts import (
+    NoTextColumnError,
+    batches,
+    find_texts,
+    is_stream,
+    is_tokenized,
+    require_texts,
+    rereadable,
+)
+from sktopic.metrics._memo import Memo
 from sktopic.metrics._reference import Index
 
 # Vectorizer parameters that choose or weigh columns, and leave the tokens as they are.
 _NOT_ABOUT_TOKENS = {"max_df", "max_features", "min_df", "ngram_range"}
 _NOT_ABOUT_TOKENS |= {"binary", "dtype", "norm", "smooth_idf", "sublinear_tf", "use_idf"}
-
-# A search pickles its scorer anew for each task, so a worker keeps its latest indices here.
-# They are keyed by a Corpus's unique id, and its documents never change.
-_recent_indices: deque[tuple[object, Index]] = deque(maxlen=2)
-_indices_lock = Lock()
+MOST_INDICES = 2
 
 
 class Corpus:
     """A fixed reference. It is tokenised and indexed once for each way of tokenising."""
 
     def __init__(self, documents: Any) -> None:
-        self._id = uuid4()
-        self._indices: deque[tuple[object, Index]] | None = deque(maxlen=2)
+        self._memo = Memo()
         # A collection that only offers iteration is read afresh for each score.
         self.streamed = is_stream(documents) and not isinstance(documents, Iterator)
         self.documents = documents if self.streamed else rereadable(documents)
-        self._texts = None if self.streamed else find_texts(self.documents)
-        if self._texts is not None and self._texts == []:
+        try:
+            texts = None if self.streamed else find_texts(self.documents)
+        except NoTextColumnError:  # a Pipeline may know which column to take
+            self._is_counts = self._is_tokenized = False
+            return
+        if texts == []:
             raise ValueError("The reference has no documents.")
-        if isinstance(self.documents, Sequence) and self._texts is not None:
-            self.documents = self._texts  # a copy, which the caller cannot change
-
-    def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_indices": None}
+        self._is_counts, self._is_tokenized = texts is None, is_tokenized(texts or [])
+        if self._is_tokenized or (texts and isinstance(self.documents, Sequence)):
+            self.documents = texts  # a copy, which the caller cannot change
 
     def tokens(self, step: TopicStep) -> Any:
         """Return token lists, or a stream of them."""
@@ -52,17 +56,17 @@ class Corpus:
         """Return what `pair_probabilities` counts in."""
         if self.streamed:
             return self.tokens(step)
-        if self._texts is None:
+        if self._is_counts:
             return _index_counts(step, self.documents)
         _require_words(step)
-        key = self._id, None if is_tokenized(self._texts) else _tokenizer_key(step)
-        cache = _recent_indices if self._indices is None else self._indices
-        with _indices_lock:
-            for known, index in cache:
+        key = None if self._is_tokenized else _tokenizer_key(step)
+        with self._memo.lock:
+            indices = self._memo.items.setdefault("indices", deque(maxlen=MOST_INDICES))
+            for known, index in indices:
                 if known == key:
                     return index
             index = Index.of_tokens(self.tokens(step))
-            cache.append((key, index))
+            indices.append((key, index))
         return index
 
 
@@ -90,9 +94,10 @@ class Rows:
 
 def _tokens(step: TopicStep, documents: Any) -> Sequence[Sequence[str]]:
     """Token lists in a reference are final; anything else goes the way of the model's input."""
-    texts = require_texts(documents, "The reference")
     _require_words(step)
-    return texts if is_tokenized(texts) else Rows(documents).tokens(step)
+    if isinstance(documents, list) and is_tokenized(texts := require_texts(documents, "reference")):
+        return texts
+    return Rows(documents).tokens(step)
 
 
 def _split(step: TopicStep, vectorizer: Any, documents: Any) -> Sequence[Sequence[str]]:

@@ -10,10 +10,12 @@ import numpy as np
 from sktopic._locate import TopicStep, locate
 from sktopic.metrics._catalog import METRICS
 from sktopic.metrics._corpus import Corpus, Rows
+from sktopic.metrics._vectors import WordVectors
 from sktopic.preprocessing._vocabulary import Vocabulary
 
 # A metric asks for its inputs by the names of its parameters.
 INPUTS = ("topics", "texts", "phi", "words", "theta", "labels")
+OWN_INPUTS = ("step", "X")  # for built-in metrics alone
 DEFAULT_TOP_N = 10
 
 
@@ -40,17 +42,22 @@ class TopicScorer:
         self._reference, self._vocabulary = reference, vocabulary
         self._sign = -1 if self._built_in and self.name.startswith("neg_") else 1
         parameters = signature(self._metric).parameters
-        self._inputs = [given for given in INPUTS if given in parameters and given not in options]
+        known = INPUTS + OWN_INPUTS if self._built_in else INPUTS
+        self._inputs = [given for given in known if given in parameters and given not in options]
         default = parameters["top_n"].default if "top_n" in parameters else Parameter.empty
         self._top_n = options.get("top_n", DEFAULT_TOP_N if default is Parameter.empty else default)
         self._options = {k: v for k, v in options.items() if k != "top_n"}
         if "top_n" in parameters:
             self._options["top_n"] = self._top_n
+        if self._built_in and "embeddings" in options:
+            self._options["embeddings"] = WordVectors.of(options["embeddings"])
         self._check_options("top_n" in options)
 
     def __call__(self, estimator: Any, X: Any = None, y: Any = None) -> float:
         """Score a fitted model, Pipeline or search; greater is better."""
         step = locate(estimator, self._vocabulary)
+        if isinstance(vectors := self._options.get("embeddings"), WordVectors):
+            vectors.expect(step.named_words if step.named_words is not None else ())
         inputs = {name: self._input(name, step, X, y) for name in self._inputs}
         score = float(np.mean(self._metric(**inputs, **self._options)))
         if not np.isfinite(score):
@@ -73,6 +80,10 @@ class TopicScorer:
                 return step.words
             case "theta":
                 return step.transform(Rows(X).documents)
+            case "step":
+                return step
+            case "X":
+                return Rows(X).documents
         if y is None:
             raise ValueError(f"The metric {self.name} compares topics with labels. Pass y.")
         return y
@@ -91,6 +102,8 @@ class TopicScorer:
                 raise ValueError(f"top_n must be a positive integer, not {self._top_n!r}.")
         elif top_n_given and "top_n" not in self._options:
             raise ValueError(f"The metric {self.name} uses no top words. Leave out top_n.")
+        if self._built_in and self._options.get("metric") == "wess":
+            raise ValueError("WESS needs more than top words. Use the scorer wess_diversity.")
         if self._options.get("average") is False:
             raise ValueError("A scorer gives one number. For each topic's, call the function.")
 

@@ -1,0 +1,92 @@
+"""Topics × topics similarities from the vectors of their top words (thesis, appendix B).
+
+Each side is a list with a words × dimensions matrix for each topic.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from sktopic.metrics._checks import Floats
+from sktopic.metrics._overlap import weigh_by_rank
+from sktopic.metrics._vectors import unit
+
+Side = Sequence[Floats]
+
+
+def cosines(left: Floats, right: Floats) -> Floats:
+    """Return the cosine of each row of one matrix with each row of the other."""
+    return (unit(left) @ unit(right).T).clip(-1, 1)
+
+
+def wecs(left: Side, right: Side) -> Floats:
+    """Return the cosine of the mean vectors."""
+    return cosines(*(np.array([topic.mean(axis=0) for topic in side]) for side in (left, right)))
+
+
+def weps(left: Side, right: Side) -> Floats:
+    """Return the mean cosine over pairs of one word from each topic."""
+    a, b = (np.array([unit(topic).mean(axis=0) for topic in side]) for side in (left, right))
+    return (a @ b.T).clip(-1, 1)
+
+
+def werbo_centroid(left: Side, right: Side, p: float) -> Floats:
+    """Return RBO, with the angular similarity of the top words' centroids as agreement."""
+    a, b = (_stack(side).cumsum(axis=1) for side in (left, right))
+    depths = range(min(a.shape[1], b.shape[1]))
+    agreements = (_angular(cosines(a[:, depth], b[:, depth])) for depth in depths)
+    return weigh_by_rank(agreements, np.minimum.outer(_lengths(left), _lengths(right)), p)
+
+
+def werbo_match(left: Side, right: Side, p: float) -> Floats:
+    """Return RBO, with a greedy matching of the top words as agreement."""
+    others, lengths = unit(_stack(right)), _lengths(right)
+    rows = []
+    for topic in left:
+        alike = _angular(others @ unit(topic).T).transpose(0, 2, 1)
+        depths = range(1, min(alike.shape[1:]) + 1)
+        agreements = (_greedy_overlap(alike[:, :depth, :depth]) / depth for depth in depths)
+        rows.append(weigh_by_rank(agreements, np.minimum(len(topic), lengths), p))
+    return np.array(rows)
+
+
+def wgm(left: Side, right: Side) -> Floats:
+    """Return the modularity of two topics as the two parts of one graph of words."""
+    inside_left, inside_right = (
+        np.array([_angular(cosines(topic, topic)).sum() for topic in side])
+        for side in (left, right)
+    )
+    words, starts = unit(np.concatenate(right)), np.cumsum(_lengths(right)) - _lengths(right)
+    across = np.array(
+        [np.add.reduceat(_angular(words @ unit(t).T).sum(axis=1), starts.astype(int)) for t in left]
+    )
+    degrees_left, degrees_right = inside_left[:, None] + across, inside_right + across
+    total = degrees_left + degrees_right
+    return (total - 2 * across - (degrees_left**2 + degrees_right**2) / total) / total
+
+
+def _angular(cosine: Floats) -> Floats:
+    # arccos would blow the last bit of a cosine of 1 up to 1e-8.
+    exact = np.where(np.abs(cosine) > 1 - 1e-14, np.sign(cosine), cosine)
+    return 1 - np.arccos(exact) / np.pi
+
+
+def _greedy_overlap(alike: Floats) -> Floats:
+    """For each square matrix, take the largest entry, strike out its row and column, repeat."""
+    alike, pairs = alike.copy(), np.arange(len(alike))
+    total = np.zeros(len(alike))
+    for _ in range(alike.shape[1]):
+        rows, columns = np.divmod(alike.reshape(len(alike), -1).argmax(axis=1), alike.shape[1])
+        total += alike[pairs, rows, columns]
+        alike[pairs, rows, :] = alike[pairs, :, columns] = -1
+    return total
+
+
+def _lengths(side: Side) -> Floats:
+    return np.array([len(topic) for topic in side], dtype=np.float64)
+
+
+def _stack(side: Side) -> Floats:
+    """Return a topics × words × dimensions array, short topics filled up with zeros."""
+    longest = max(map(len, side))
+    return np.array([np.pad(topic, [(0, longest - len(topic)), (0, 0)]) for topic in side])

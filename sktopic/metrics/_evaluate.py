@@ -1,0 +1,142 @@
+"""One table of metrics for several models."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from inspect import signature
+from typing import TYPE_CHECKING, Any
+
+from sktopic._locate import locate
+from sktopic._progress import progress_bar
+from sktopic._texts import rereadable
+from sktopic.metrics._catalog import METRICS
+from sktopic.metrics._checks import check_topics
+from sktopic.metrics._corpus import Corpus
+from sktopic.metrics._scorers import TopicScorer
+from sktopic.metrics._topic_set import is_estimator
+from sktopic.metrics._vectors import WordVectors
+from sktopic.preprocessing._vocabulary import Vocabulary
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass
+class _WordLists:
+    """Another library's topics, as a model."""
+
+    lists: list[list[str]]
+
+    def top_words(self, n: int) -> list[list[str]]:
+        return [words[:n] for words in self.lists]
+
+
+def evaluate(
+    models: Any,
+    X: Any = None,
+    y: Any = None,
+    *,
+    metrics: Sequence[str] | Mapping[str, str | Callable[..., float]] | None = None,
+    reference: Any = None,
+    vocabulary: Vocabulary | None = None,
+    verbose: bool = False,
+    **options: Any,
+) -> "pd.DataFrame":
+    """Score several fitted models on the same documents.
+
+    Parameters
+    ----------
+    models : dict, list or one model
+        Fitted models, Pipelines or searches. In a dict, which gives them names, any may
+        also be plain lists of top words.
+    X : texts, token lists, table or count matrix, default=None
+        The documents, for metrics that need any.
+    y : array of shape (n_documents,), default=None
+        Their classes, for "purity" and "nmi".
+    metrics : list of str or dict, default=None
+        Names from `get_scorer_names`, or a dict from column names to such names or to
+        scorers. None means "npmi", "topic_diversity" and "inverted_rbo", and with `y` "nmi".
+    reference : texts, token lists, table or count matrix, default=None
+        Where coherence counts words; None for `X`. Strings are split by each model's own
+        vectorizer; pass token lists for counts that are the same for all.
+    vocabulary : list of str, default=None
+        The words of the columns, for models that do not know them.
+    verbose : bool, default=False
+        Whether to show a progress bar.
+    **options
+        Such as ``top_n``, ``window_size`` or ``embeddings``; each goes to the metrics
+        that take it.
+
+    Returns
+    -------
+    table : pandas.DataFrame
+        A row for each model and a column for each metric; greater is better.
+
+    Examples
+    --------
+    >>> from sktopic.metrics import evaluate
+    >>> texts = [["cat", "dog"], ["bank", "loan"]]
+    >>> models = {"good": texts, "bad": [["cat", "loan"], ["cat", "bank"]]}
+    >>> evaluate(models, texts).round(2)
+           npmi  topic_diversity  inverted_rbo
+    model
+    good   1.00             1.00          1.00
+    bad   -0.95             0.75          0.45
+    """
+    import pandas as pd
+
+    X = None if X is None else rereadable(X)
+    if metrics is None:
+        metrics = ["npmi", "topic_diversity", "inverted_rbo", *["nmi"] * (y is not None)]
+    documents = X if reference is None else reference
+    scorers = _scorers(
+        metrics, None if documents is None else Corpus(documents), vocabulary, options
+    )
+    named = _by_name(models)
+    table = pd.DataFrame(
+        index=pd.Index(named, name="model", tupleize_cols=False), columns=list(scorers), dtype=float
+    )
+    with progress_bar(table.size, "Scoring", "score", verbose) as bar:
+        for row, (name, model) in enumerate(named.items()):
+            for column, (metric, scorer) in enumerate(scorers.items()):
+                try:
+                    table.iat[row, column] = scorer(model, X, y)
+                except ValueError as error:
+                    raise ValueError(f"Cannot score {name!r} by {metric}: {error}") from error
+                bar.update(1)
+    return table
+
+
+def _scorers(
+    metrics: Any, corpus: Corpus | None, vocabulary: Vocabulary | None, options: dict[str, Any]
+) -> dict[str, Callable[..., float]]:
+    if not isinstance(metrics, Mapping):
+        metrics = {name: name for name in ([metrics] if isinstance(metrics, str) else metrics)}
+    if "embeddings" in options:
+        options["embeddings"] = WordVectors.of(options["embeddings"])
+    scorers, unused = {}, set(options)
+    for column, metric in metrics.items():
+        if not callable(metric):
+            takes = signature(METRICS[metric]).parameters if metric in METRICS else ()
+            given = {key: value for key, value in options.items() if key in takes}
+            metric = TopicScorer(metric, corpus, vocabulary, given)
+            unused -= given.keys()
+        scorers[getattr(column, "name", column)] = metric
+    if unused:
+        raise ValueError(f"None of the metrics {list(scorers)} takes {', '.join(sorted(unused))}.")
+    return scorers
+
+
+def _by_name(models: Any) -> dict[Any, Any]:
+    if isinstance(models, Mapping):
+        return {
+            name: model if is_estimator(model) else _WordLists(check_topics(model, None))
+            for name, model in models.items()
+        }
+    models = [models] if is_estimator(models) else list(models)
+    names = [type(locate(model).model).__name__ for model in models]
+    repeated = {name for name, n in Counter(names).items() if n > 1}
+    return {
+        f"{name} {i}" if name in repeated else name: model
+        for i, (name, model) in enumerate(zip(names, models, strict=True))
+    }

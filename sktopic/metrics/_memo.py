@@ -1,0 +1,36 @@
+"""Work that a scorer does once, although a search pickles the scorer anew for each task."""
+
+from collections import OrderedDict
+from threading import RLock
+from typing import Any
+from uuid import UUID, uuid4
+
+MOST_REMEMBERED = 4
+
+# Keyed by an id that no two owners share, so an entry can be lost but never stale.
+_in_this_process: OrderedDict[UUID, "Memo"] = OrderedDict()
+_lock = RLock()
+
+
+class Memo:
+    """A dictionary that travels empty. All its copies in one process are the same object."""
+
+    def __init__(self, identity: UUID | None = None) -> None:
+        self._identity = identity or uuid4()
+        self.items: dict[Any, Any] = {}
+        self.lock = RLock()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _find, (self._identity,)
+
+    def __deepcopy__(self, memo: object) -> "Memo":
+        return self
+
+
+def _find(identity: UUID) -> Memo:
+    with _lock:
+        memo = _in_this_process.pop(identity, None) or Memo(identity)
+        _in_this_process[identity] = memo
+        if len(_in_this_process) > MOST_REMEMBERED:
+            _in_this_process.popitem(last=False)
+        return memo

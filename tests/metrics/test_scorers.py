@@ -1,0 +1,302 @@
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from planted import plant
+from sklearn.compose import make_column_transformer
+from sklearn.decomposition import NMF, PCA, LatentDirichletAllocation, TruncatedSVD
+from sklearn.exceptions import NotFittedError
+from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer, TfidfVectorizer
+from sklearn.feature_selection import SelectKBest, chi2
+from sklearn.model_selection import GridSearchCV, cross_validate
+from sklearn.pipeline import Pipeline, make_pipeline, make_union
+from sklearn.preprocessing import FunctionTransformer
+from sklearn.svm import LinearSVC
+
+from sktopic import LDA, metrics
+from sktopic._locate import locate
+from sktopic.metrics import evaluate, get_scorer_names, make_topic_scorer, npmi_coherence
+from sktopic.metrics._reference import Index
+from sktopic.preprocessing import TextVectorizer
+
+CORPUS = plant(n_documents=90, n_words=60, beta=0.3)
+TEXTS, TOKENS, LABELS = CORPUS.texts, CORPUS.tokens, CORPUS.labels
+TABLE = pd.DataFrame({"body": TEXTS, "year": range(90)})
+VECTORS = dict(zip(CORPUS.words, np.random.default_rng(0).normal(size=(60, 5)), strict=True))
+
+
+def lda(**parameters):
+    return LDA(3, max_iter=30, random_state=0, **parameters)
+
+
+def scorer_for(name):
+    return make_topic_scorer(
+        name, **{"embeddings": VECTORS} if name.startswith(("emb", "wess")) else {}
+    )
+
+
+@pytest.fixture(scope="module")
+def model():
+    return lda().fit(TEXTS)
+
+
+def test_each_scorer_is_its_function(model):
+    topics, phi, theta = model.top_words(), model.components_, model.transform(TEXTS)
+    expected = {
+        **{
+            n: getattr(metrics, f"{n}_coherence")(topics, TOKENS)
+            for n in ("npmi", "uci", "umass", "cv")
+        },
+        **{
+            n: getattr(metrics, n)(topics, VECTORS)
+            for n in ("embedding_coherence", "embedding_diversity")
+        },
+        **{n: getattr(metrics, n)(topics) for n in ("topic_diversity", "inverted_rbo")},
+        **{
+            n: getattr(metrics, n)(phi)
+            for n in ("kl_diversity", "log_odds_ratio", "exclusivity", "kl_uniform")
+        },
+        "neg_jaccard_similarity": -metrics.jaccard_similarity(topics),
+        "wess_diversity": metrics.embedding_diversity(model, VECTORS, metric="wess"),
+        "kl_vacuous": metrics.kl_vacuous(phi, theta),
+        "kl_background": metrics.kl_background(theta),
+        "purity": metrics.topic_purity(theta, LABELS),
+        "nmi": metrics.topic_nmi(theta, LABELS),
+        "neg_perplexity": -model.perplexity(TEXTS),
+    }
+    assert sorted(expected) == get_scorer_names()
+    for name, value in expected.items():
+        scorer = pickle.loads(pickle.dumps(scorer_for(name)))
+        labels = [LABELS] if name in ("purity", "nmi") else []
+        assert scorer(model, TEXTS, *labels) == pytest.approx(value), name
+
+
+@pytest.mark.parametrize(
+    ("estimator", "refusals"),
+    [
+        (make_pipeline(CountVectorizer(), LatentDirichletAllocation(3, random_state=0)), {}),
+        (
+            make_pipeline(TfidfVectorizer(), NMF(3, max_iter=2000, random_state=0)),
+            {"kl_diversity": "infinite", "neg_perplexity": "no perplexity"},
+        ),
+        (
+            make_pipeline(CountVectorizer(), TruncatedSVD(3, random_state=0)),
+            dict.fromkeys(
+                [
+                    "exclusivity",
+                    "kl_background",
+                    "kl_diversity",
+                    "kl_uniform",
+                    "kl_vacuous",
+                    "log_odds_ratio",
+                    "nmi",
+                    "purity",
+                    "wess_diversity",
+                ],
+                "negative",
+            )
+            | {"neg_perplexity": "no perplexity"},
+        ),
+    ],
+    ids=["LDA", "NMF", "LSI"],
+)
+def test_scikit_learns_models_get_a_finite_score_or_a_reason(estimator, refusals):
+    estimator.fit(TEXTS)
+    for name in get_scorer_names():
+        if name in refusals:
+            with pytest.raises(ValueError, match=refusals[name]):
+                scorer_for(name)(estimator, TEXTS, LABELS)
+        else:
+            assert np.isfinite(scorer_for(name)(estimator, TEXTS, LABELS))
+
+
+def test_perplexity_of_scikit_learns_lda_does_not_depend_on_the_test_sets_size(model):
+    theirs = make_pipeline(CountVectorizer(), LatentDirichletAllocation(3, random_state=0)).fit(
+        TEXTS
+    )
+    scorer = make_topic_scorer("neg_perplexity")
+    assert scorer(theirs, TEXTS[:20] * 2) == pytest.approx(scorer(theirs, TEXTS[:20]))
+    assert scorer(theirs, TEXTS) == pytest.approx(scorer(model, TEXTS), rel=0.1)
+
+
+def reverse(texts):
+    return [text[::-1] for text in texts]
+
+
+@pytest.mark.parametrize(
+    ("estimator", "X"),
+    [
+        (lda(), TOKENS),
+        (lda(), TABLE.rename(columns={"body": "text"})),
+        (lda(vectorizer=CountVectorizer()), TEXTS),
+        (make_pipeline(lda(), PCA(2), LinearSVC()), TEXTS),
+        (make_pipeline(TextVectorizer(max_df=1.0, min_df=1), "passthrough", lda()), TEXTS),
+        (make_pipeline(CountVectorizer(analyzer=list), lda()), TOKENS),
+        (make_pipeline(FunctionTransformer(reverse), CountVectorizer(), lda()), reverse(TEXTS)),
+        (make_pipeline(make_pipeline(CountVectorizer()), make_pipeline(lda(), LinearSVC())), TEXTS),
+        (make_pipeline(make_union(TfidfVectorizer(), lda()), LinearSVC()), TEXTS),
+        (make_column_transformer(("passthrough", ["year"]), (lda(), "body")), TABLE),
+        (make_pipeline(make_column_transformer((CountVectorizer(), "body")), lda()), TABLE),
+        (GridSearchCV(lda(), {"n_components": [3]}, cv=2), TEXTS),
+    ],
+)
+def test_the_topic_step_is_found_anywhere(estimator, X):
+    estimator.fit(X, LABELS)
+    found = pickle.loads(pickle.dumps(estimator))
+    step = locate(found)
+    words = np.array(sorted({w for tokens in TOKENS for w in tokens} & set(step.words)))
+    assert step.words.tolist() == words.tolist()
+    expected = npmi_coherence(words[np.argsort(-step.model.components_)[:, :10]], TOKENS)
+    assert make_topic_scorer("npmi")(found, X) == expected
+    assert make_topic_scorer("npmi", reference=X)(found) == expected
+    assert make_topic_scorer("npmi", reference=TOKENS)(found) == expected
+    if X is TABLE:
+        assert make_topic_scorer("npmi", reference=TEXTS)(found) == expected
+    assert make_topic_scorer("nmi")(found, X, LABELS) > 0.3
+
+
+def test_words_follow_the_steps_between():
+    selection = SelectKBest(chi2, k=20)
+    pipeline = make_pipeline(
+        CountVectorizer(), selection, TfidfTransformer(), NMF(3, max_iter=2000)
+    )
+    words = pipeline.fit(TEXTS, LABELS)[0].get_feature_names_out()[selection.get_support()]
+    expected = npmi_coherence(words[np.argsort(-pipeline[-1].components_)[:, :4]], TOKENS)
+    assert make_topic_scorer("npmi", top_n=4)(pipeline, TEXTS) == expected
+
+
+def test_two_word_terms_are_counted_in_the_reference():
+    texts = ["new york pizza", "red wine cheese"] * 10
+    model = make_pipeline(CountVectorizer(ngram_range=(1, 2)), LDA(2, random_state=0)).fit(texts)
+    assert make_topic_scorer("npmi", top_n=5, unknown="raise")(model, texts) == 1
+
+
+def test_counts_never_switch_the_measure_silently():
+    X = CORPUS.counts
+    nameless, named = lda().fit(X), lda(vocabulary=CORPUS.words).fit(X)
+    expected = npmi_coherence(named.top_words(), TOKENS, window_size=None)
+    for model in nameless, named:
+        with pytest.raises(ValueError, match="window_size=None"):
+            make_topic_scorer("npmi")(model, X)
+        assert make_topic_scorer("npmi", window_size=None)(model, X) == expected
+        assert make_topic_scorer("npmi", window_size=None, reference=X)(model) == expected
+    with pytest.raises(ValueError, match="vocabulary="):
+        make_topic_scorer("npmi", reference=TEXTS)(nameless)
+    score = make_topic_scorer("npmi", reference=TEXTS, vocabulary=CORPUS.words)(nameless)
+    assert score == make_topic_scorer("npmi")(named, TEXTS) != expected
+
+
+@pytest.mark.filterwarnings("ignore:.*never occur")
+def test_cross_validate_in_two_processes_without_labels():
+    scoring = {
+        name: scorer_for(name) for name in get_scorer_names() if name not in ("nmi", "purity")
+    }
+    scoring["fixed"] = make_topic_scorer("npmi", reference=TEXTS)
+    one, two = (
+        cross_validate(lda(), TEXTS, scoring=scoring, cv=2, n_jobs=n, error_score="raise")
+        for n in (1, 2)
+    )
+    for name in scoring:
+        assert one[f"test_{name}"] == pytest.approx(two[f"test_{name}"])
+
+
+@pytest.mark.parametrize("vectorizer", [CountVectorizer(), TextVectorizer()])
+def test_a_reference_is_indexed_once_for_each_way_of_splitting(monkeypatch, vectorizer):
+    calls, index = [], Index.of_tokens
+    monkeypatch.setattr(Index, "of_tokens", lambda *args: calls.append(1) or index(*args))
+    scorer = make_topic_scorer("npmi", reference=TEXTS)
+    pipeline = Pipeline([("words", vectorizer), ("lda", lda())])
+    grid = {"lda__n_components": [2, 3], "words__min_df": [1, 3]}
+    GridSearchCV(pipeline, grid, scoring=scorer, cv=2, error_score="raise").fit(TEXTS)
+    assert len(calls) == 1
+
+    pipeline.set_params(words__stop_words=CORPUS.words[::3]).fit(TEXTS)
+    expected = make_topic_scorer("npmi")(pipeline, TEXTS)
+    calls.clear()
+    copies = [pickle.loads(pickle.dumps(scorer)) for _ in range(3)]  # as a worker gets them
+    assert [copy(pipeline) for copy in copies] == [expected] * 3
+    assert len(calls) == 1
+    assert scorer(pipeline) == expected
+
+
+class Lines:
+    """A corpus that can only be iterated over, as one read from a file would be."""
+
+    def __iter__(self):
+        yield from TEXTS
+
+
+def test_references_that_are_streams(model):
+    expected = make_topic_scorer("npmi")(model, TEXTS)
+    for reference in Lines(), iter(TOKENS):
+        scorer = make_topic_scorer("npmi", reference=reference)
+        assert scorer(model) == scorer(model) == expected
+
+
+def test_a_users_own_model_and_metric(model):
+    class Lists:
+        def top_words(self, n):
+            return model.top_words(n)
+
+    def mean_frequency(topics, texts, floor=0):
+        tokens = [token for text in texts for token in text]
+        return [max(floor, tokens.count(words[-1])) for words in topics]
+
+    assert make_topic_scorer("npmi")(Lists(), TOKENS) == make_topic_scorer("npmi")(model, TEXTS)
+    expected = np.mean(mean_frequency(model.top_words(2), TOKENS, 100))
+    assert make_topic_scorer(mean_frequency, top_n=2, floor=100)(model, TEXTS) == expected
+    with pytest.raises(ValueError, match="components_"):
+        make_topic_scorer("kl_uniform")(Lists())
+    with pytest.raises(ValueError, match="cannot be ranked"):
+        make_topic_scorer(lambda phi: np.nan)(model)
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "message"),
+    [
+        ("c_npmi", {}, "Choose from"),
+        ("npmi", {"window": 5}, "window"),
+        ("npmi", {"top_n": 0}, "top_n"),
+        ("npmi", {"average": False}, "one number"),
+        ("npmi", {"reference": []}, "no documents"),
+        ("kl_uniform", {"top_n": 5}, "no top words"),
+        ("embedding_coherence", {}, "embeddings"),
+        (lambda model: 0, {}, "parameters named"),
+    ],
+)
+def test_mistakes_are_raised_before_any_fit(name, options, message):
+    with pytest.raises(ValueError, match=message):
+        make_topic_scorer(name, **options)
+
+
+def test_what_cannot_be_scored(model):
+    for estimator in lda(), make_pipeline(CountVectorizer(), NMF()), LinearSVC():
+        with pytest.raises(NotFittedError):
+            make_topic_scorer("npmi")(estimator, TEXTS)
+    with pytest.raises(ValueError, match="Pass y"):
+        make_topic_scorer("nmi")(model, TEXTS)
+    with pytest.raises(ValueError, match="Pass X"):
+        make_topic_scorer("npmi")(model)
+
+
+def test_evaluate(model):
+    nmf = make_pipeline(TfidfVectorizer(), NMF(3, max_iter=2000, random_state=0)).fit(TEXTS)
+    table = evaluate([model, nmf, model], TEXTS, LABELS)
+    assert table.index.tolist() == ["LDA 0", "NMF", "LDA 2"]
+    assert table.columns.tolist() == ["npmi", "topic_diversity", "inverted_rbo", "nmi"]
+    assert table.loc["NMF", "nmi"] == make_topic_scorer("nmi")(nmf, TEXTS, LABELS)
+
+    wanted = {
+        "coherence": "npmi",
+        "own": make_topic_scorer("embedding_diversity", embeddings=VECTORS),
+    }
+    table = evaluate(
+        {"model": model, "lists": model.top_words(20)}, metrics=wanted, reference=TOKENS, top_n=5
+    )
+    assert table.loc["model"].tolist() == table.loc["lists"].tolist()
+    assert table.loc["model", "coherence"] == npmi_coherence(model.top_words(5), TOKENS)
+    with pytest.raises(ValueError, match=r"'NMF' by kl_diversity.*infinite"):
+        evaluate(nmf, metrics=["kl_diversity"])
+    with pytest.raises(ValueError, match="takes windows"):
+        evaluate(model, TEXTS, windows=3)
