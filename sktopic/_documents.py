@@ -14,7 +14,8 @@ from sktopic._counts import Counts
 from sktopic._memory import require_memory
 from sktopic._texts import Texts, find_texts, is_tokenized, rereadable
 from sktopic.preprocessing import TextVectorizer
-from sktopic.preprocessing._vocabulary import check_vocabulary, count_known
+from sktopic.preprocessing._sequences import Sequences
+from sktopic.preprocessing._vocabulary import check_vocabulary
 
 Words = NDArray[np.object_]
 BYTES_PER_WORD = 128  # its name, and its place in a few arrays
@@ -70,7 +71,8 @@ def read_documents(model: Any, X: Any) -> Counts:
         return Counts.check(sparse.csr_array((0, len(model.words_))))
     vectorizer = text_reader(model, model.words_)
     if is_tokenized(texts) and not _reads_tokens(vectorizer):
-        return Counts.check(count_known(texts, {word: i for i, word in enumerate(model.words_)}))
+        columns = {word: i for i, word in enumerate(model.words_)}
+        return Counts.check(Sequences.of_tokens(texts).counts(columns))
     return _check_matrix(vectorizer.transform(texts), model)
 
 

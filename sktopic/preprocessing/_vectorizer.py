@@ -1,7 +1,9 @@
 """The transformer from texts to a count matrix."""
 
-from collections.abc import Collection, Iterator, Sequence
-from numbers import Integral
+import re
+import warnings
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from numbers import Integral, Real
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
@@ -12,42 +14,71 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from sktopic._compat import Interval, RealNotInt, StrOptions
+from sktopic._progress import progress_bar
 from sktopic._texts import Texts, is_tokenized, require_texts
-from sktopic.preprocessing._tokens import english_stop_words, split_words
-from sktopic.preprocessing._vocabulary import (
-    Vocabulary,
-    check_vocabulary,
-    check_words,
-    count_all,
-    count_known,
-)
+from sktopic.preprocessing._analyzer import Analyzer
+from sktopic.preprocessing._languages import SEGMENTERS, unsegmented_script
+from sktopic.preprocessing._phrases import N_PASSES, join_pairs, learn_pairs
+from sktopic.preprocessing._selection import nothing_left, select_words
+from sktopic.preprocessing._sequences import GAP, Sequences
+from sktopic.preprocessing._vocabulary import Vocabulary, check_vocabulary
 
 FrequencyLimit = int | float | Literal["auto"]
-_FREQUENCY_LIMIT = [
-    StrOptions({"auto"}),
-    Interval(Integral, 1, None, closed="left"),
-    Interval(RealNotInt, 0, 1, closed="both"),
-]
-FEWEST_DOCUMENTS_TO_PRUNE = 50
+_COUNT = Interval(Integral, 1, None, closed="left")
+_FREQUENCY_LIMIT = [StrOptions({"auto"}), _COUNT, Interval(RealNotInt, 0, 1, closed="both")]
+_WORDS = ["array-like", set, frozenset, None]
 
 
 class TextVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
     """Count the words of raw texts, with defaults that suit topic models.
 
-    A word starts with a letter of any script, and may go on with digits and underscores
-    ("co2", "new_york"). Web and e-mail addresses, numbers, punctuation and endings such as
-    "'s" are dropped. Lists of tokens are counted as they are: only limits that you set on
-    `min_df`, `max_df` and `max_features` apply to them.
+    A word starts with a letter of any script, and may go on with marks, digits and
+    underscores ("co2", "new_york"). Punctuation and endings such as "'s" are dropped. Lists of
+    tokens are counted as they are: only limits that you set on `min_df`, `max_df` and
+    `max_features` apply to them.
 
     Parameters
     ----------
+    language : str, list of str or None, default="en"
+        ISO 639 codes, for stop words, lemmas, apostrophes and the Turkish dotless i.
+    stop_words : "auto", "english", collection of str or None, default="auto"
+        Words to leave out, in any case. "auto" takes the list for `language`. The English
+        one has function words and words such as "said", but none that could name a subject.
+    extra_stop_words : collection of str, default=None
+        More words to leave out.
+    lemmatize : bool, default=False
+        Whether to put words in their dictionary form, with simplemma.
+    phrases : bool, default=False
+        Whether to learn phrases of up to four words, and count them as one: "new_york".
+        None reaches across punctuation or a stop word.
+    phrase_threshold : float, default=0.5
+        The least NPMI, from -1 to 1, of two neighbours that are joined.
+    phrase_min_df : int, default=5
+        The fewest documents in which they stand together.
+    keep_whole : collection of str or compiled pattern, default=None
+        Terms such as "C++" or "New York", which become one token, spelt as here with
+        underscores for spaces; or a pattern, whose matches do. Only the limits on
+        frequency apply to them.
+    tokenizer : "jieba", "janome" or callable, default=None
+        What cuts a text into words: a segmenter for Chinese or Japanese, from the ``cjk``
+        extra, or your own function from a string to a list. The steps for single words
+        still follow.
     lowercase : bool, default=True
-        Whether to put words in lower case.
-    stop_words : "english", collection of str or None, default="english"
-        Words to leave out, in any case. The English list has function words and words
-        such as "said" and "thing", but none that could name a subject.
+        Whether to fold case, so that "Straße" and "STRASSE" are one word.
+    normalize : {"NFKC", "NFC"} or None, default="NFKC"
+        The Unicode normal form.
+    strip_accents : bool, default=False
+        Whether to remove accents, and Arabic and Hebrew vowel points.
+    strip_markup : bool, default=True
+        Whether to remove HTML and XML tags, and spell out entities.
+    strip_urls : bool, default=True
+        Whether to remove web and e-mail addresses.
+    keep_numbers : bool, default=False
+        Whether to keep words that start with a digit.
     min_length : int, default=2
-        The fewest characters in a word.
+        The fewest letters in a word. A Chinese, Japanese or Korean character counts as two.
+    max_length : int or None, default=None
+        The most characters in a word.
     min_df : int, float or "auto", default="auto"
         Leave out words found in fewer documents than this number, or this share. "auto"
         is 1 below 50 documents, then 2, 3 from 500, and 5 from 5,000.
@@ -58,12 +89,16 @@ class TextVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
     max_features : int, default=None
         Keep only this many words, the most frequent.
     vocabulary : list of str or mapping, default=None
-        Count exactly these words, in this order; no limit applies.
+        Count exactly these words, in this order; no limit or stop word applies to them.
+    verbose : int or bool, default=0
+        Whether to show a progress bar.
 
     Attributes
     ----------
     vocabulary_ : dict of str to int
         Each word's column. Learned words are in alphabetical order.
+    phrases_ : list of dict
+        For each pass of joining, the pairs of words with their NPMI.
 
     References
     ----------
@@ -78,36 +113,83 @@ class TextVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
     ['cat', 'dogs', 'toys']
     >>> counts.toarray().tolist()
     [[1, 0, 1], [1, 1, 0]]
+    >>> TextVectorizer(language="de", lemmatize=True).tokenize(["Die Häuser der Städte"])
+    [['haus', 'stadt']]
     """
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        "language": [str, list, tuple, None],
+        "stop_words": [StrOptions({"auto", "english"}), *_WORDS],
+        "extra_stop_words": _WORDS,
+        "lemmatize": ["boolean"],
+        "phrases": ["boolean"],
+        "phrase_threshold": [Interval(Real, -1, 1, closed="both")],
+        "phrase_min_df": [_COUNT],
+        "keep_whole": [re.Pattern, *_WORDS],
+        "tokenizer": [StrOptions(set(SEGMENTERS)), callable, None],
         "lowercase": ["boolean"],
-        "stop_words": [StrOptions({"english"}), "array-like", set, frozenset, None],
-        "min_length": [Interval(Integral, 1, None, closed="left")],
+        "normalize": [StrOptions({"NFKC", "NFC"}), None],
+        "strip_accents": ["boolean"],
+        "strip_markup": ["boolean"],
+        "strip_urls": ["boolean"],
+        "keep_numbers": ["boolean"],
+        "min_length": [_COUNT],
+        "max_length": [_COUNT, None],
         "min_df": _FREQUENCY_LIMIT,
         "max_df": _FREQUENCY_LIMIT,
-        "max_features": [Interval(Integral, 1, None, closed="left"), None],
+        "max_features": [_COUNT, None],
         "vocabulary": [Collection, None],
+        "verbose": ["verbose"],
     }
 
     def __init__(
         self,
         *,
+        language: str | Sequence[str] | None = "en",
+        stop_words: Literal["auto", "english"] | Collection[str] | None = "auto",
+        extra_stop_words: Collection[str] | None = None,
+        lemmatize: bool = False,
+        phrases: bool = False,
+        phrase_threshold: float = 0.5,
+        phrase_min_df: int = 5,
+        keep_whole: Collection[str] | re.Pattern[str] | None = None,
+        tokenizer: Literal["jieba", "janome"] | Callable[[str], Iterable[str]] | None = None,
         lowercase: bool = True,
-        stop_words: Literal["english"] | Collection[str] | None = "english",
+        normalize: Literal["NFKC", "NFC"] | None = "NFKC",
+        strip_accents: bool = False,
+        strip_markup: bool = True,
+        strip_urls: bool = True,
+        keep_numbers: bool = False,
         min_length: int = 2,
+        max_length: int | None = None,
         min_df: FrequencyLimit = "auto",
         max_df: FrequencyLimit = "auto",
         max_features: int | None = None,
         vocabulary: Vocabulary | None = None,
+        verbose: int | bool = 0,
     ) -> None:
-        self.lowercase = lowercase
+        self.language = language
         self.stop_words = stop_words
+        self.extra_stop_words = extra_stop_words
+        self.lemmatize = lemmatize
+        self.phrases = phrases
+        self.phrase_threshold = phrase_threshold
+        self.phrase_min_df = phrase_min_df
+        self.keep_whole = keep_whole
+        self.tokenizer = tokenizer
+        self.lowercase = lowercase
+        self.normalize = normalize
+        self.strip_accents = strip_accents
+        self.strip_markup = strip_markup
+        self.strip_urls = strip_urls
+        self.keep_numbers = keep_numbers
         self.min_length = min_length
+        self.max_length = max_length
         self.min_df = min_df
         self.max_df = max_df
         self.max_features = max_features
         self.vocabulary = vocabulary
+        self.verbose = verbose
 
     def fit(self, X: Any, y: object = None) -> Self:
         """Learn the vocabulary of strings, token lists or a table's ``text`` column."""
@@ -118,47 +200,50 @@ class TextVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
         """Learn the vocabulary, and return the documents × words matrix of counts."""
         self._validate_params()
         texts = require_texts(X)
-        if self.vocabulary is not None:
-            self.vocabulary_ = _columns(check_vocabulary(self.vocabulary).tolist())
-            return self.transform(texts)
-        counts, words = count_all(self._split(texts))
-        kept = sorted(self._select(counts, words, is_tokenized(texts)), key=words.__getitem__)
-        self.vocabulary_ = _columns([str(words[column]) for column in kept])
-        counts = counts[:, kept]
-        counts.sort_indices()
+        given = None if self.vocabulary is None else check_vocabulary(self.vocabulary).tolist()
+        spared, raw = frozenset(given or ()), not is_tokenized(texts)
+        analyzer = Analyzer(self, spared)
+        sequences = self._read(texts, analyzer)
+        if raw and self.tokenizer is None:
+            _check_segmented(sequences)
+        passes = []
+        for _ in range(N_PASSES if raw and self.phrases else 0):
+            passes.append(learn_pairs(sequences, self.phrase_threshold, self.phrase_min_df))
+            sequences = join_pairs(sequences, passes[-1])
+
+        if given is not None:
+            words, counts = given, sequences.counts(_columns(given))
+        elif not sequences.words:
+            raise nothing_left(self, sorted(analyzer.removed_by), len(texts))
+        else:
+            counts = sequences.counts()
+            kept = select_words(self, counts, sequences.words, automatic=raw)
+            words, counts = [sequences.words[column] for column in kept], counts[:, kept]
+            counts.sort_indices()
+        self.vocabulary_, self.phrases_ = _columns(words), passes
+        # Words that were given, or came in token lists, are exempt from the filters.
+        self._spared = spared if raw else frozenset(words)
         return counts
 
     def transform(self, X: Any) -> sparse.csr_array:
         """Return the documents × words matrix of counts, ignoring unknown words."""
         check_is_fitted(self)
-        return count_known(self._split(require_texts(X)), self.vocabulary_)
+        return self._sequences(X).counts(self.vocabulary_)
 
     def tokenize(self, X: Any) -> list[list[str]]:
         """Return each document's words in order, as coherence measures need them.
 
         Stop words and short words are left out. Rare and common words keep their places.
+        Phrases are joined once they have been learned by `fit`.
 
         Examples
         --------
+        >>> from sktopic.preprocessing import TextVectorizer
         >>> TextVectorizer().tokenize(["It's a long way to Tipperary."])
         [['long', 'tipperary']]
         """
         self._validate_params()
-        texts = require_texts(X)
-        documents = self._split(texts)
-        if is_tokenized(texts):
-            return [list(tokens) for tokens in documents]
-        known = getattr(self, "vocabulary_", {})
-        stop_words = self._stop_words()
-        return [
-            [
-                word
-                for word in tokens
-                if word in known
-                or (len(word) >= self.min_length and word.lower() not in stop_words)
-            ]
-            for tokens in documents
-        ]
+        return self._sequences(X).token_lists()
 
     def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
         """Return the words, in column order."""
@@ -173,80 +258,43 @@ class TextVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
 
     def _tokenization_key(self) -> dict[str, Any]:
         """Return all that `tokenize` depends on, so that its result can be reused."""
-        stop_words = self._stop_words()
-        known = getattr(self, "vocabulary_", ())
-        return {
-            "lowercase": self.lowercase,
-            "min_length": self.min_length,
-            "stop_words": sorted(stop_words),
-            "spared": [w for w in known if len(w) < self.min_length or w.lower() in stop_words],
-        }
+        ignored = "min_df", "max_df", "max_features", "vocabulary", "verbose"
+        settings = {k: v for k, v in self.get_params(deep=False).items() if k not in ignored}
+        learned = [sorted(self._spared), *map(sorted, self.phrases_)]
+        return settings | {"learned": learned}
 
-    def _split(self, texts: Texts) -> Iterator[Sequence[str]]:
-        return (
-            split_words(text, self.lowercase) if isinstance(text, str) else text for text in texts
+    def _sequences(self, X: Any) -> Sequences:
+        texts = require_texts(X)
+        sequences = self._read(texts, Analyzer(self, getattr(self, "_spared", ())))
+        for pairs in () if is_tokenized(texts) else getattr(self, "phrases_", ()):
+            sequences = join_pairs(sequences, pairs)
+        return sequences
+
+    def _read(self, texts: Texts, analyzer: Analyzer) -> Sequences:
+        def counted(documents: Texts) -> Iterator[Any]:
+            with progress_bar(len(documents), "Reading", "document", bool(self.verbose)) as bar:
+                for document in documents:
+                    yield document
+                    bar.update(1)
+
+        return (Sequences.of_tokens if is_tokenized(texts) else analyzer.read)(counted(texts))
+
+
+def _check_segmented(sequences: Sequences) -> None:
+    ids, _, words = sequences
+    if all(map(str.isascii, words)):
+        return
+    if found := unsegmented_script(words, np.bincount(ids[ids != GAP], minlength=len(words))):
+        cure, share = found
+        message = (
+            f"{share:.0%} of the text is in a script without spaces, such as Chinese or Japanese, "
+            f"so whole clauses would count as words. Give TextVectorizer {cure}, or pass lists "
+            "of tokens."
         )
-
-    def _stop_words(self) -> frozenset[str]:
-        if isinstance(self.stop_words, str):
-            return english_stop_words()
-        words = () if self.stop_words is None else self.stop_words
-        check_words(words, "stop word")
-        return frozenset(word.lower() for word in words)
-
-    def _select(self, counts: sparse.csr_array, words: list[str], tokenized: bool) -> list[int]:
-        """Return the columns to keep, or say which setting left none."""
-        if not words:
-            raise ValueError(
-                "The documents have no tokens at all: they are empty, or hold only numbers "
-                "and punctuation. Check that you passed the right column."
-            )
-        n_documents = counts.shape[0]
-        totals = counts.sum(axis=0, dtype=np.int64)
-        frequencies = np.bincount(counts.indices, minlength=len(words))
-        keep = np.ones(len(words), dtype=bool)
-
-        def narrow(allowed: Any, setting: str, cure: str) -> None:
-            np.logical_and(keep, allowed, out=keep)
-            if not keep.any():
-                raise ValueError(
-                    f"No words are left in the vocabulary of {n_documents:,} documents: "
-                    f"{setting} removed the last. Pass TextVectorizer({cure}), which is a "
-                    "model's `vectorizer` parameter."
-                )
-
-        if not tokenized:
-            stop_words = self._stop_words()
-            long_enough = [len(word) >= self.min_length for word in words]
-            narrow(long_enough, f"min_length={self.min_length}", "min_length=1")
-            narrow([w.lower() not in stop_words for w in words], "stop_words", "stop_words=None")
-        automatic = []
-        for name, within, loosest, limit in (
-            ("min_df", np.greater_equal, 1, _auto_min_df(n_documents)),
-            ("max_df", np.less_equal, 1.0, 0.5),
-        ):
-            setting = getattr(self, name)
-            if setting != "auto":
-                allowed = within(frequencies, _in_documents(setting, n_documents))
-                narrow(allowed, f"{name}={setting}", f"{name}={loosest}")
-            elif not tokenized and n_documents >= FEWEST_DOCUMENTS_TO_PRUNE:
-                automatic.append(within(frequencies, _in_documents(limit, n_documents)))
-        for allowed in automatic:
-            if 2 * totals[keep & allowed].sum() >= totals[keep].sum():
-                keep &= allowed
-
-        kept = np.flatnonzero(keep).tolist()
-        if self.max_features is not None:
-            kept.sort(key=lambda column: (-totals[column], words[column]))
-        return kept[: self.max_features]
-
-
-def _auto_min_df(n_documents: int) -> int:
-    return 2 if n_documents < 500 else 3 if n_documents < 5000 else 5
-
-
-def _in_documents(limit: float, n_documents: int) -> float:
-    return limit if isinstance(limit, Integral) else float(limit) * n_documents
+        if share > 0.5:
+            raise ValueError(message)
+        if share > 0.02:
+            warnings.warn(message, stacklevel=3)
 
 
 def _columns(words: list[str]) -> dict[str, int]:

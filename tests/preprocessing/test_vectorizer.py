@@ -1,3 +1,4 @@
+import re
 from collections import Counter
 
 import numpy as np
@@ -10,6 +11,7 @@ from processes import run_python
 from sklearn import config_context
 from sklearn.exceptions import NotFittedError
 from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.model_selection import GridSearchCV
 from sklearn.utils.estimator_checks import check_param_validation
 
 from sktopic import LDA
@@ -86,6 +88,48 @@ def test_options():
     assert fixed.tokenize(["of the cat"]) == [["the", "cat"]]
 
 
+@pytest.mark.parametrize(
+    ("options", "text", "tokens"),
+    [
+        (
+            {},
+            '<p class="x">fish&amp;chips<br/>caf&eacute;</p><script>var y</script><!-- note -->',
+            ["fish", "chips", "café"],
+        ),
+        ({}, "if cats<dogs and cows>pigs", ["cats", "dogs", "cows", "pigs"]),
+        ({"strip_markup": False}, "<div>", ["div"]),
+        ({"strip_urls": False}, "http://cats.org", ["http", "cats", "org"]),
+        ({"keep_numbers": True}, "the 1990s and 42", ["1990s", "42"]),
+        ({"strip_accents": True}, "Café naïve", ["cafe", "naive"]),
+        ({"normalize": "NFC", "lowercase": False}, "ﬁsh", ["ﬁsh"]),
+        ({"max_length": 4}, "cats elephants", ["cats"]),
+        ({"extra_stop_words": ["Cats"]}, "the cats and dogs", ["dogs"]),
+        ({"tokenizer": lambda text: text.split("/")}, "C++/The/Hot dog", ["c++", "hot dog"]),
+        (
+            {"keep_whole": ["C++", "R", "New York", "New York Times", "The Who"]},
+            "c++, R or new\nyork; New York Times, New Yorker, the who",
+            ["C++", "R", "New_York", "New_York_Times", "new", "yorker", "The_Who"],
+        ),
+        (
+            {"keep_whole": re.compile(r"ENTITY/\S+|#\w+")},
+            "ENTITY/Foo_(x) Cats #ML",
+            ["ENTITY/Foo_(x)", "cats", "#ML"],
+        ),
+    ],
+)
+def test_each_step(options, text, tokens):
+    vectorizer = TextVectorizer(**options).fit([text])
+    assert vectorizer.tokenize([text]) == [tokens]
+    assert set(vectorizer.vocabulary_) == set(tokens)
+
+
+def test_its_parameters_can_be_searched_through_a_model(capsys):
+    model = LDA(2, vectorizer=TextVectorizer(verbose=True), max_iter=10)
+    search = GridSearchCV(model, {"vectorizer__min_df": [5]}, cv=2).fit(TEN[::-1] + TEN * 3)
+    assert "sofa" not in search.best_estimator_.words_
+    assert "40/40" in capsys.readouterr().err
+
+
 def test_automatic_limits_start_at_fifty_documents_and_give_way():
     texts = [f"common only{i} pair{i // 2} third{i % 3} fifth{i % 5}" for i in range(60)]
     assert {"common", "only0"} <= set(words(texts[:49]))
@@ -108,7 +152,9 @@ def test_ten_documents_give_readable_topics():
         (["the and"], {}, "stop_words removed"),
         (TEN, {"min_df": 20}, "min_df=20 removed"),
         (TEN, {"max_df": 0.01}, "max_df=0.01 removed"),
-        (["12 ..."], {}, "no tokens"),
+        (["..."], {}, "no tokens at all"),
+        (["12"], {}, "keep_numbers=False removed"),
+        (TEN, {"tokenizer": str.lower}, "must return a list"),
         (np.ones((2, 2)), {}, "holds no text"),
         (TEN, {"stop_words": [1]}, "stop word must be a string"),
     ],
@@ -129,7 +175,9 @@ def test_scikit_learn_conventions():
 def test_no_text_makes_splitting_quadratic():
     printed = run_python("""
         from sktopic.preprocessing import TextVectorizer
-        units = ["a", "a.", "a@", "a'", "1", "_", "@a", "www", "é", "1é", "\\u0301", "a-"]
-        print(len(TextVectorizer().tokenize([unit * 300_000 + " @" for unit in units])))
+        units = ["a", "a.", "a@", "a'", "1", "_", "@a", "www", "é", "1é", "\\u0301\\u0316", "a-"]
+        units += ["<a ", "<script>", "<!--", "<a b=", "&a", "&#1", "new ", " "]
+        texts = [unit * 300_000 + " @" for unit in units]
+        print(len(TextVectorizer(keep_whole=["new york"]).tokenize(texts)))
     """)
-    assert printed == "12\n"
+    assert printed == "20\n"

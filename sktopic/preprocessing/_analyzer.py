@@ -1,0 +1,217 @@
+"""From texts to sequences of word ids.
+
+A text is cut into pieces at the speed of ``bytes.split``. All finer work (normalising,
+splitting further, stop words, lemmas) is done once for each distinct piece.
+"""
+
+import re
+import string
+import unicodedata
+from array import array
+from collections.abc import Callable, Container, Hashable, Iterable, Iterator
+from functools import cache, lru_cache
+from typing import Any
+
+import numpy as np
+
+from sktopic.preprocessing._cleaning import strip_addresses, strip_markup, terms_pattern
+from sktopic.preprocessing._languages import (
+    ELIDING,
+    check_languages,
+    drop_ending,
+    fold_case,
+    lemmatizer_of,
+    segmenter_of,
+    stop_words_of,
+)
+from sktopic.preprocessing._sequences import GAP, Sequences
+from sktopic.preprocessing._vocabulary import check_words
+
+# ASCII marks become a space, or a full stop where no phrase should reach across them.
+_STOPS = string.punctuation.translate(dict.fromkeys(map(ord, "'_-"))).encode()
+_CONTROLS = bytes([*range(32), 127]) + b"-"
+_TO_SPACES = bytes.maketrans(_STOPS + _CONTROLS, b" " * len(_STOPS + _CONTROLS))
+_TO_STOPS = bytes.maketrans(_STOPS + _CONTROLS, b"." * len(_STOPS) + b" " * len(_CONTROLS))
+_INVISIBLE = {0xAD: None, 0x640: None, 0x2060: None, 0xFEFF: None, 0x2019: "'"}
+_ASCII_WORD = re.compile(r"[^\W_]++(?:(?:_++|'(?=[A-Za-z]))[^\W_]++)*+|.", re.ASCII | re.S)
+LONGEST_RUN_OF_MARKS = 30  # normalising takes the square of this; no language comes near
+
+
+class Analyzer(dict[Hashable, bytes]):
+    """Reads texts with a `TextVectorizer`'s settings. Maps each piece to its packed ids."""
+
+    def __init__(self, settings: Any, spared: Container[str]) -> None:
+        self.settings, self.spared = settings, spared
+        self.ids: dict[str, int] = {}
+        self.removed_by: set[str] = set()
+        languages = check_languages(settings.language)
+        self.turkic = bool({"tr", "az"} & set(languages))
+        self.eliding = bool(ELIDING & set(languages))
+        self.lemmatize = lemmatizer_of(languages) if settings.lemmatize else None
+        self.stop_words = _folded(
+            _listed_stop_words(settings, languages), self.turkic, bool(settings.strip_accents)
+        )
+        self.tokenizer: Callable[[str], Iterable[str]] | None = settings.tokenizer
+        if isinstance(settings.tokenizer, str):
+            self.tokenizer = segmenter_of(settings.tokenizer)
+
+        self.whole, self.spelling = settings.keep_whole, {}
+        if not isinstance(self.whole, re.Pattern | None):
+            check_words(self.whole, "term to keep whole")
+            terms = tuple(" ".join(self._normalize(term).split()) for term in self.whole)
+            self.spelling = {self._term_key(term): term.replace(" ", "_") for term in terms}
+            self.whole = terms_pattern(terms, bool(settings.lowercase)) if terms else None
+
+    def read(self, texts: Iterable[str]) -> Sequences:
+        """Return the texts' words in order, with a gap wherever something was left out."""
+        packed, ends = bytearray(), array("q", [0])
+        for text in texts:
+            packed += b"".join(map(self.__getitem__, self._pieces(text)))
+            ends.append(len(packed) // 4)
+        return Sequences(np.frombuffer(packed, dtype=np.int32), np.asarray(ends), list(self.ids))
+
+    def __missing__(self, piece: Hashable) -> bytes:
+        words: Iterable[str | None]
+        if isinstance(piece, bytes):
+            words = map(self._finish, self._split(piece.decode("utf-8", "replace")))
+        elif isinstance(piece, tuple):  # to be kept whole
+            words = piece
+        else:
+            check_words([piece], "token that the tokenizer returns")
+            token = self._normalize(str(piece)).strip()
+            is_junk = isinstance(self.settings.tokenizer, str) and not self._is_word(token)
+            words = [None if is_junk else self._finish(token)] if token else []
+        ids = [GAP if word is None else self.ids.setdefault(word, len(self.ids)) for word in words]
+        self[piece] = packed = array("i", ids).tobytes()
+        return packed
+
+    def _pieces(self, text: str) -> Iterable[Hashable]:
+        if self.settings.strip_markup:
+            text = strip_markup(text)
+        if self.whole is None:
+            return self._cut(text)
+        text, pieces, start = self._normalize(text), [], 0
+        for match in filter(lambda match: match[0], self.whole.finditer(text)):
+            term = self.spelling.get(self._term_key(match[0])) or "_".join(match[0].split())
+            pieces += [*self._cut(text[start : match.start()]), (term,)]
+            start = match.end()
+        return [*pieces, *self._cut(text[start:])]
+
+    def _cut(self, text: str) -> Iterable[Hashable]:
+        if self.settings.strip_urls:
+            text = strip_addresses(text)
+        if self.tokenizer is not None:
+            tokens = self.tokenizer(text.encode(errors="replace").decode())
+            if isinstance(tokens, str) or not isinstance(tokens, Iterable):
+                raise ValueError(f"tokenizer must return a list, not {type(tokens).__name__}.")
+            return tokens
+        raw = text.encode("utf-8", "replace")
+        if self.settings.phrases:
+            return raw.translate(_TO_STOPS).replace(b".", b" . ").split()
+        return raw.translate(_TO_SPACES).split()
+
+    def _split(self, piece: str) -> Iterator[str | None]:
+        if piece.isascii() and piece.isalpha():
+            yield piece
+            return
+        piece = self._normalize(piece)
+        pattern = _ASCII_WORD if piece.isascii() else _patterns()["word"]
+        for word in pattern.findall(piece.replace("'", " ") if self.eliding else piece):
+            yield drop_ending(word, self.turkic) if self._is_word(word) else None
+
+    def _is_word(self, token: str) -> bool:
+        if token[:1].isnumeric() and not token[0].isalpha() and not self.settings.keep_numbers:
+            self.removed_by.add("keep_numbers")
+            return False
+        return token[:1].isalnum()
+
+    def _finish(self, word: str | None) -> str | None:
+        """Return a word's final form, or None if it is left out."""
+        if word is None:
+            return None
+        settings = self.settings
+        forms = [word]
+        if self.lemmatize and len(word) <= 100:
+            forms.append(self.lemmatize(word))
+        folded = [_fold(form, self.turkic, settings.strip_accents) for form in forms]
+        final = folded[-1]
+        if not settings.lowercase:
+            final = _without_accents(forms[-1]) if settings.strip_accents else forms[-1]
+        if final in self.spared:
+            return final
+        if not self.stop_words.isdisjoint(folded) and _width(final) >= settings.min_length:
+            self.removed_by.add("stop_words")
+        elif _width(final) < settings.min_length:
+            self.removed_by.add("min_length")
+        elif settings.max_length is not None and len(final) > settings.max_length:
+            self.removed_by.add("max_length")
+        else:
+            return final
+        return None
+
+    def _normalize(self, text: str) -> str:
+        if text.isascii():
+            return text
+        text = text.translate(_INVISIBLE)
+        if self.settings.normalize is None:
+            return text
+        if len(text) > LONGEST_RUN_OF_MARKS:
+            text = _patterns()["marks"].sub(r"\1", text)
+        return unicodedata.normalize(self.settings.normalize, text)
+
+    def _term_key(self, term: str) -> str:
+        term = " ".join(term.split())
+        return fold_case(term) if self.settings.lowercase else term
+
+
+@cache
+def _patterns() -> dict[str, Any]:
+    import regex  # unlike `re`, it keeps a letter's combining marks within the word
+
+    letters = r"[\p{L}\p{N}][\p{L}\p{N}\p{M}\u200c\u200d]*+"
+    return {
+        "word": regex.compile(rf"{letters}(?:(?:_++|'(?=\p{{L}})){letters})*+|.", regex.S),
+        "marks": regex.compile(rf"(\p{{M}}{{{LONGEST_RUN_OF_MARKS}}})\p{{M}}+"),
+        # Vowel signs of Indic scripts, and Japanese voicing marks, are not accents.
+        "accents": regex.compile(r"[\u0300-\u036f\u0591-\u05c7\u064b-\u0652&&\p{M}]", regex.V1),
+    }
+
+
+def _listed_stop_words(settings: Any, languages: tuple[str, ...]) -> frozenset[str]:
+    if isinstance(settings.stop_words, str):
+        codes = languages if settings.stop_words == "auto" else ["en"]
+        lists = [stop_words_of(code) for code in codes]
+    else:
+        lists = [settings.stop_words]
+    lists = [words for words in (*lists, settings.extra_stop_words) if words is not None]
+    if len(lists) == 1 and isinstance(lists[0], frozenset):
+        return lists[0]
+    for words in lists:
+        check_words(words, "stop word")
+    return frozenset().union(*lists)
+
+
+@lru_cache(maxsize=8)
+def _folded(words: frozenset[str], turkic: bool, strip_accents: bool) -> frozenset[str]:
+    check_words(words, "stop word")
+    plain = (unicodedata.normalize("NFKC", word.translate(_INVISIBLE).strip()) for word in words)
+    return frozenset(_fold(word, turkic, strip_accents) for word in plain)
+
+
+def _fold(word: str, turkic: bool, strip_accents: bool) -> str:
+    folded = fold_case(word, turkic)
+    return _without_accents(folded) if strip_accents else folded
+
+
+def _without_accents(word: str) -> str:
+    if word.isascii():
+        return word
+    bare = _patterns()["accents"].sub("", unicodedata.normalize("NFD", word))
+    return unicodedata.normalize("NFC", bare)
+
+
+def _width(word: str) -> int:
+    """Count letters; a Chinese, Japanese or Korean character says as much as two."""
+    if word.isascii():
+        return len(word)
+    return len(word) + sum(unicodedata.east_asian_width(letter) == "W" for letter in word)

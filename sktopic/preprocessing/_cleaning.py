@@ -1,0 +1,64 @@
+"""What happens to a whole text before it is split: markup, addresses and protected terms."""
+
+import html
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Any
+
+LONGEST_TERM = 200
+
+# Every pattern here takes time in proportion to the text: none can restart inside a run
+# that it has already failed on.
+_ADDRESS = re.compile(r"(?:https?://|ftp://|\bwww\.)[!-~]+", re.I)
+_EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]++@[\w-]++\.[\w.-]+", re.ASCII)
+_MARKUP = re.compile(
+    r"""
+    <(script|style)\b[^<]*+(?:<(?!/?\1)[^<]*+)*+</\1>
+    | <!--[^<]*?--> | <[!?][A-Za-z][^<>]*+>
+    | </?[A-Za-z][\w:-]*+(?:\s*+/?|\s[^<>=]*+=[^<>]*+)>     # but not "a<b and c>d"
+    """,
+    re.I | re.X,
+)
+_ENTITY = re.compile(r"&(?:\w{1,32}|#\d{1,7}|#[xX][\da-fA-F]{1,6});")
+
+
+def strip_markup(text: str) -> str:
+    """Remove HTML and XML tags, and spell out entities."""
+    if "<" in text:
+        text = _MARKUP.sub(" ", text)
+    return _ENTITY.sub(lambda match: html.unescape(match[0]), text) if "&" in text else text
+
+
+def strip_addresses(text: str) -> str:
+    """Remove web and e-mail addresses."""
+    if "://" in text or "www." in text or "WWW." in text:
+        text = _ADDRESS.sub(" . ", text)
+    return _EMAIL.sub(" . ", text) if "@" in text else text
+
+
+@lru_cache(maxsize=8)
+def terms_pattern(terms: tuple[str, ...], ignore_case: bool) -> re.Pattern[str]:
+    """Return a pattern for the longest of the terms, whose speed does not fall with more."""
+    tree: dict[str, Any] = {}
+    for term in terms:
+        if not 0 < len(term) <= LONGEST_TERM:
+            raise ValueError(
+                f"A term to keep whole must have 1 to {LONGEST_TERM} characters, not {len(term)}."
+            )
+        node = tree
+        for letter in term:
+            lower = letter.lower()
+            node = node.setdefault(lower if ignore_case and len(lower) == 1 else letter, {})
+        node[""] = {}
+    # Chinese and Japanese have no spaces, so their characters are no sign of a longer word.
+    letter = r"[^\W\u3040-\u30ff\u3400-\u9fff]"
+    return re.compile(rf"(?<!{letter}){_branches(tree)}(?!{letter})", re.I if ignore_case else 0)
+
+
+def _branches(node: dict[str, Any]) -> str:
+    options: Iterable[str] = [
+        (r"\s+" if letter == " " else re.escape(letter)) + _branches(node[letter])
+        for letter in sorted(node, reverse=True)  # the end of a term, "", is tried last
+    ]
+    return f"(?:{'|'.join(options)})" if len(node) > 1 else "".join(options)

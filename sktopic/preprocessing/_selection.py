@@ -1,0 +1,68 @@
+"""Choosing a vocabulary by how many documents its words are in."""
+
+from collections.abc import Sequence
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+FEWEST_DOCUMENTS_TO_PRUNE = 50
+_CURES = {
+    "keep_numbers": "keep_numbers=True",
+    "max_df": "max_df=1.0",
+    "max_length": "max_length=None",
+    "min_df": "min_df=1",
+    "min_length": "min_length=1",
+    "stop_words": "stop_words=None, extra_stop_words=None",
+}
+
+
+def select_words(
+    settings: Any, counts: sparse.csr_array, words: list[str], automatic: bool
+) -> list[int]:
+    """Return the columns to keep, in alphabetical order. "auto" limits apply if `automatic`."""
+    n_documents = counts.shape[0]
+    totals = counts.sum(axis=0, dtype=np.int64)
+    frequencies = np.bincount(counts.indices, minlength=len(words))
+    keep, suggestions = frequencies > 0, []
+    auto_min_df = 2 if n_documents < 500 else 3 if n_documents < 5000 else 5
+    for name, within, auto in (
+        ("min_df", np.greater_equal, auto_min_df),
+        ("max_df", np.less_equal, 0.5),
+    ):
+        limit = getattr(settings, name)
+        if limit != "auto":
+            keep &= within(frequencies, _in_documents(limit, n_documents))
+            if not keep.any():
+                raise nothing_left(settings, [name], n_documents)
+        elif automatic and n_documents >= FEWEST_DOCUMENTS_TO_PRUNE:
+            suggestions.append(within(frequencies, _in_documents(auto, n_documents)))
+    for allowed in suggestions:
+        if 2 * totals[keep & allowed].sum() >= totals[keep].sum():
+            keep &= allowed
+
+    kept = sorted(np.flatnonzero(keep).tolist(), key=words.__getitem__)
+    if settings.max_features is None:
+        return kept
+    most_frequent = np.argsort(-totals[kept], kind="stable")[: settings.max_features]
+    return [kept[i] for i in np.sort(most_frequent)]
+
+
+def nothing_left(settings: Any, culprits: Sequence[str], n_documents: int) -> ValueError:
+    """Return the error for an empty vocabulary, which names the settings that emptied it."""
+    if not culprits:
+        return ValueError(
+            "The documents have no tokens at all: they are empty, or hold only punctuation, "
+            "markup and addresses. Check that you passed the right column."
+        )
+    named = [n if n == "stop_words" else f"{n}={getattr(settings, n)}" for n in culprits]
+    return ValueError(
+        f"The vocabulary is empty: {' and '.join(named)} removed the last words, and left no "
+        f"tokens in {n_documents:,} documents. Pass TextVectorizer("
+        f"{', '.join(_CURES[name] for name in culprits)}), which is a model's `vectorizer`."
+    )
+
+
+def _in_documents(limit: float, n_documents: int) -> float:
+    return limit if isinstance(limit, Integral) else float(limit) * n_documents
