@@ -22,7 +22,7 @@ LAYERS = [
     {"base"},
     {"_documents", "_completion"},
     {"preprocessing"},
-    {"_counts"},
+    {"_counts", "_files"},
 ]
 
 

@@ -1,0 +1,222 @@
+"""Edge lists and constraint files, and attaching them to a corpus."""
+
+import os
+import re
+import warnings
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import narwhals.stable.v2 as nw
+
+from sktopic._files.content import MAX_EXPANDED_BYTES, decode, read_bytes
+from sktopic._files.delimited import split_rows
+from sktopic._files.sheet import Row, has_name, plain_name
+from sktopic._tables import cell_ids, document_ids, with_lists
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+SOURCES = (
+    "source",
+    "src",
+    "from",
+    "citing",
+    "id1",
+    "id_1",
+    "doc1",
+    "node1",
+    "source_id",
+    "from_id",
+)
+TARGETS = ("target", "dst", "to", "cited", "id2", "id_2", "doc2", "node2", "target_id", "to_id")
+KINDS = dict.fromkeys(("m", "must", "must_link"), "must_link")
+KINDS |= dict.fromkeys(("c", "cannot", "cannot_link"), "cannot_link")
+
+
+def read_edges(
+    path: str | os.PathLike[str],
+    *,
+    encoding: str | None = None,
+    max_expanded_bytes: int = MAX_EXPANDED_BYTES,
+) -> "pd.DataFrame":
+    r"""Read a file with a pair of ids, or of words, on each line.
+
+    Spaces, tabs, commas or semicolons stand between them. In a constraint file, ``M`` or
+    ``C`` comes first, for must-link or cannot-link. There may be a header such as
+    ``source,target``, and comment lines that start with ``#``.
+
+    Parameters
+    ----------
+    path : path
+        The file, gzipped or not.
+    encoding : str, default=None
+        None detects it.
+    max_expanded_bytes : int, default=2**30
+        The most that a gzipped file may expand to.
+
+    Returns
+    -------
+    edges : pandas.DataFrame
+        The columns ``source`` and ``target``, as text; and for a constraint file ``kind``,
+        "must_link" or "cannot_link".
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> from tempfile import TemporaryDirectory
+    >>> from sktopic.datasets import read_edges
+    >>> with TemporaryDirectory() as folder:
+    ...     _ = Path(folder, "pairs.txt").write_text("M a b\nC a 007\n")
+    ...     read_edges(Path(folder, "pairs.txt"))
+      source target         kind
+    0      a      b    must_link
+    1      a    007  cannot_link
+    """
+    import pandas as pd
+
+    path = Path(path).expanduser()
+    rows = _split(decode(read_bytes(path, max_expanded_bytes), path, encoding), path)
+    header = next(
+        (i for i, (_, c) in enumerate(rows[:30]) if has_name(c, SOURCES) and has_name(c, TARGETS)),
+        None,
+    )
+    if header is None:
+        width = len(rows[0][1]) if rows else 2
+        typed = width > 2 and plain_name(rows[0][1][0]) in KINDS
+        places = [1, 2, 0] if typed else [0, 1]
+    else:
+        names, rows = list(map(plain_name, rows[header][1])), rows[header + 1 :]
+        width, wanted = len(names), [SOURCES, TARGETS, ("kind", "type", "constraint")]
+        places = [next((i for i, n in enumerate(names) if n in known), -1) for known in wanted]
+        if (
+            places[2] < 0
+            or not rows
+            or plain_name([*rows[0][1], *[""] * width][places[2]]) not in KINDS
+        ):
+            places.pop()
+
+    edges = []
+    for line, cells in rows:
+        edge = [cells[i] for i in places] if len(cells) == width >= 2 else [""]
+        if len(edge) == 3:
+            edge[2] = KINDS.get(plain_name(edge[2]), "")
+        if not all(edge):
+            raise ValueError(
+                f"{path}, line {line}: expected two ids{', marked M or C,' * (len(places) == 3)} "
+                f"in {max(2, width)} cells as on the first line, but found {str(cells)[:200]}."
+            )
+        edges.append(edge)
+    if width > len(places):
+        warnings.warn(f"{path}: only the pairs were read, not the other columns.", stacklevel=2)
+    return pd.DataFrame(edges, columns=["source", "target", "kind"][: len(places)])
+
+
+def _split(text: str, path: Path) -> list[Row]:
+    text = re.sub(r"^#.*", "", text, flags=re.M)
+    last = text.rstrip().rpartition("\n")[2]
+    if delimiter := next((mark for mark in "\t;,|" if mark in last), None):
+        rows = split_rows(text, path, SOURCES, delimiter)
+    else:
+        rows = [(number, line.split()) for number, line in enumerate(text.split("\n"), start=1)]
+    rows = [(line, [cell.strip() for cell in cells]) for line, cells in rows]
+    for _, cells in rows:
+        while cells and not cells[-1]:
+            cells.pop()
+    return [row for row in rows if row[1]]
+
+
+def attach_edges(
+    corpus: Any, links: Any = None, *, must_link: Any = None, cannot_link: Any = None
+) -> Any:
+    """Add links and constraints to a table, as lists of ids in each row.
+
+    A link is listed in its source's row, and a constraint in both rows. Ids are those of the
+    ``id`` column, or else the row numbers from 0. Pairs with an id that the table lacks are
+    left out, with a warning.
+
+    Parameters
+    ----------
+    corpus : data frame
+        The documents, in pandas or Polars. It is not changed.
+    links, must_link, cannot_link : path, data frame or list of pairs, default=None
+        The edges for each column. A file is read by `read_edges`, and as it has no types,
+        its "12" is the table's 12. Pairs marked with a kind go to that kind's column.
+
+    Returns
+    -------
+    corpus : data frame
+        With ``id``, and the new edges added to any that it had.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from sktopic.datasets import attach_edges
+    >>> corpus = pd.DataFrame({"id": ["a", "b"], "text": ["Cats purr.", "Dogs bark."]})
+    >>> attach_edges(corpus, [("a", "b")], cannot_link=[("a", "b")])
+      id        text links cannot_link
+    0  a  Cats purr.   [b]         [b]
+    1  b  Dogs bark.    []         [a]
+    """
+    if not nw.dependencies.is_into_dataframe(corpus):
+        raise ValueError(f"corpus must be a data frame, not {type(corpus).__name__}.")
+    table = nw.from_native(corpus, eager_only=True)
+    ids = document_ids(table)
+    found: dict[str, list[dict[Any, None]]] = {}
+
+    def cells(column: str) -> list[dict[Any, None]]:
+        if column not in found:
+            old = (
+                table.get_column(column).to_list() if column in table.columns else [None] * len(ids)
+            )
+            found[column] = [dict.fromkeys(cell_ids(c, column, row)) for row, c in enumerate(old)]
+        return found[column]
+
+    for column, source in {
+        "links": links,
+        "must_link": must_link,
+        "cannot_link": cannot_link,
+    }.items():
+        if source is None:
+            continue
+        is_file = isinstance(source, str | os.PathLike)
+        edges = _triples(read_edges(source) if is_file else source, column)
+        row_of = {str(id_) if is_file else id_: row for row, id_ in enumerate(ids)}
+        unknown = [(a, b) for a, b, _ in edges if a not in row_of or b not in row_of]
+        for kind in dict.fromkeys(kind for _, _, kind in edges) or [column]:
+            cells(kind)
+        for a, b, kind in edges:
+            if a in row_of and b in row_of:
+                found[kind][row_of[a]][ids[row_of[b]]] = None
+                if kind != "links":
+                    found[kind][row_of[b]][ids[row_of[a]]] = None
+        if unknown:
+            _warn_of_unknown(unknown, len(edges), column, ids)
+    lists = {name: [list(cell) for cell in column] for name, column in found.items()}
+    return with_lists(table, lists if "id" in table.columns else {"id": ids} | lists)
+
+
+def _triples(edges: Any, column: str) -> list[tuple[Any, Any, str]]:
+    if nw.dependencies.is_into_dataframe(edges):
+        frame = nw.from_native(edges, eager_only=True)
+        named = [name for name in ("source", "target", "kind") if name in frame.columns]
+        edges = (frame.select(named) if named[:2] == ["source", "target"] else frame).iter_rows()
+    triples = []
+    for edge in edges:
+        parts = tuple(edge) if isinstance(edge, Iterable) and not isinstance(edge, str) else ()
+        if len(parts) != 2 and not (len(parts) == 3 and parts[2] in KINDS.values()):
+            raise ValueError(f"{column} must hold pairs of ids, but has {edge!r}.")
+        triples.append((parts[0], parts[1], (*parts, column)[2]))
+    return triples
+
+
+def _warn_of_unknown(
+    unknown: list[tuple[Any, Any]], n_edges: int, column: str, ids: list[Any]
+) -> None:
+    amount = "No id matches: all" if len(unknown) == n_edges else f"{len(unknown):,} of the"
+    warnings.warn(
+        f"{amount} {n_edges:,} pairs for {column} name an id that the corpus lacks, and were left "
+        f"out. One is {unknown[0]!r}; the corpus has ids such as {ids[:3]!r}. Note that the text "
+        "'12' is not the number 12.",
+        stacklevel=3,
+    )

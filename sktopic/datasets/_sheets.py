@@ -1,0 +1,158 @@
+"""Tables with a header: CSV, TSV and Excel workbooks."""
+
+import io
+import re
+import warnings
+import zipfile
+import zlib
+from collections.abc import Collection, Sequence
+from itertools import zip_longest
+from pathlib import Path
+from typing import Any
+
+from sktopic._files.content import check_expansion
+from sktopic._files.sheet import Row, find_header, has_name, is_blank, looks_like_names, n_filled
+from sktopic.datasets._columns import Columns
+
+MOST_EXCEL_ROWS = 2**20
+_FORMULA_WITHOUT_VALUE = re.compile(rb"</f>(?:<v\s*/>|<v></v>)?</c>")
+
+
+def to_columns(
+    rows: Sequence[Row],
+    path: Path,
+    likely_names: Collection[str],
+    column_names: Sequence[str] | None,
+) -> Columns:
+    """Find the header, unless the columns' names are given, and check each row against it."""
+    if not rows:
+        return []
+    if column_names is not None:
+        header = list(column_names)
+    else:
+        start = find_header(rows, likely_names)
+        (line, header), titles, rows = rows[start], rows[:start], rows[start + 1 :]
+        if not has_name(header, likely_names) and not _is_header(header, rows):
+            raise ValueError(
+                f"{path}, line {line}: this should be the header, but looks like data: "
+                f"{str(header)[:200]}. If it is the header, name its text_column=. If there is "
+                "none, pass column_names=[...], one of them 'text'; or format='lines'."
+            )
+        if len(titles) > 5 or any(len(str(cells)) > 300 for _, cells in titles):
+            warnings.warn(f"{path}: what is above line {line} was taken for a title.", stacklevel=4)
+
+    n_named = max((i + 1 for i, name in enumerate(header) if not is_blank(name)), default=0)
+    for line, cells in rows:
+        if len(cells) < n_named or n_filled(cells[len(header) :]):
+            raise ValueError(
+                f"{path}, line {line}: there are {len(cells)} cells, but the header has "
+                f"{len(header)}. A cell that holds the delimiter or a line break must be in quotes."
+            )
+    by_column = zip_longest(header, *(cells for _, cells in rows))
+    return [
+        ("" if name is None else str(name), cells)
+        for name, *cells in by_column
+        if not is_blank(name) or n_filled(cells)
+    ]
+
+
+def _is_header(cells: list[Any], below: Sequence[Row]) -> bool:
+    """Tell names from a first document, which would otherwise be lost without a word."""
+    if not below:
+        return True
+    pairs = list(zip(cells, zip_longest(*(row for _, row in below[:200])), strict=False))
+    if any(not is_blank(name) and name in column for name, column in pairs):
+        return False  # a label, which comes again
+    # A wide table may well have years among its names.
+    if any(_is_number(name) for name, _ in pairs if name is not None) and len(cells) <= 5:
+        return False
+    over_numbers = (
+        not is_blank(name)
+        and n_filled(column)
+        and all(is_blank(c) or _is_number(c) for c in column)
+        for name, column in pairs
+    )
+    return any(over_numbers) or looks_like_names(cells)
+
+
+def _is_number(cell: Any) -> bool:
+    return not isinstance(cell, str) or bool(re.fullmatch(r"[\s\d.,:/+-]*\d\s*", cell[:100]))
+
+
+def read_workbook(
+    data: bytes, path: Path, sheet: str | None, likely_names: Collection[str], limit: int
+) -> list[Row]:
+    """Return the non-empty rows of the sheet that was named, or of the only one that will do."""
+    import openpyxl
+
+    if not data.startswith(b"PK"):
+        raise ValueError(
+            f"{path} is not an xlsx workbook, or has a password. Save it as xlsx or CSV."
+        )
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            check_expansion(path, sum(member.file_size for member in archive.infolist()), limit)
+            parts = (archive.read(name) for name in archive.namelist() if "worksheets/" in name)
+            has_bare_formulas = any(map(_FORMULA_WITHOUT_VALUE.search, parts))
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", module="openpyxl")  # about styles and extensions
+            book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+            pages = [
+                p
+                for p in book.worksheets
+                if p.title == sheet or (sheet is None and p.sheet_state == "visible")
+            ]
+            sheets = {page.title: rows for page in pages if (rows := _rows(page, path, limit))}
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        SyntaxError,
+        LookupError,
+        TypeError,
+        OSError,
+        EOFError,
+    ) as error:
+        raise ValueError(f"{path} is a damaged workbook ({error}). Save it again.") from None
+    if has_bare_formulas:
+        warnings.warn(
+            f"{path} has formulas that were never calculated, and read as empty. Open it in a "
+            "spreadsheet program and save it.",
+            stacklevel=4,
+        )
+
+    if len(sheets) <= 1 and pages:
+        return next(iter(sheets.values()), [])
+    named = [
+        t
+        for t, rows in sheets.items()
+        if has_name(rows[find_header(rows, likely_names)][1], likely_names)
+    ]
+    if len(named) != 1:
+        raise ValueError(f"{path} has the sheets {book.sheetnames}. Name one of them with sheet=.")
+    warnings.warn(
+        f"{path} has the sheets {list(sheets)}; only {named[0]!r} was read.", stacklevel=4
+    )
+    return sheets[named[0]]
+
+
+def _rows(page: Any, path: Path, limit: int) -> list[Row]:
+    from openpyxl.utils.escape import unescape
+
+    page.reset_dimensions()  # some programs state them wrongly, which would cut the sheet short
+    rows: list[Row] = []
+    n_cells = widest = 0
+    for line, values in enumerate(page.iter_rows(values_only=True), start=1):
+        if line > MOST_EXCEL_ROWS:
+            raise LookupError(f"it has more than {MOST_EXCEL_ROWS:,} rows")
+        n_cells += len(values)
+        if n_filled(values):
+            cells = [
+                unescape(cell).replace("\r\n", "\n") if isinstance(cell, str) else cell
+                for cell in values
+            ]
+            while is_blank(cells[-1]):
+                cells.pop()
+            rows.append((line, cells))
+            widest = max(widest, len(cells))
+        check_expansion(path, 16 * max(n_cells, widest * len(rows)), limit)
+    return [(line, cells + [None] * (widest - len(cells))) for line, cells in rows]
