@@ -76,7 +76,7 @@ def _detect(data: bytes, path: Path) -> str:
             return encoding
     if b"\0" in (head := data[:SAMPLE]):
         even, odd = head[::2].count(0), head[1::2].count(0)
-        if max(even, odd) > max(4 * min(even, odd), len(head) // 100):
+        if max(even, odd) > max(1, 4 * min(even, odd), len(head) // 20):
             return "utf-16-le" if odd > even else "utf-16-be"
         return "latin-1"  # not text; `decode` says so
     try:

@@ -23,7 +23,7 @@ TEXT_NAMES |= {f"{name}s" for name in TEXT_NAMES}
 FEWEST_WORDS_IN_PROSE = 2.5  # on average: more than names and categories have
 ROWS_TO_JUDGE_BY = 2000
 _INTEGER = re.compile(r"0|-?[1-9]\d{0,17}", re.ASCII)
-_DECIMAL = re.compile(r"-?(?:0|[1-9]\d{0,8})(?:\.\d{1,17})?", re.ASCII)
+_DECIMAL = re.compile(r"-?(?:0|[1-9]\d{0,8})(?:\.\d{1,20})?(?:[eE][+-]\d\d)?", re.ASCII)
 _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]{1,2}|[^\W\d]\S*")
 
 
@@ -109,8 +109,8 @@ def _as_text(cell: Any, path: Path, column: str, row: int) -> str | list[str]:
 
 def _with_numbers(cells: list[Any]) -> list[Any]:
     """Convert a column only if all of it is plain numbers, so that "007" and "NA" stay text."""
-    cells = [None if is_blank(cell) else cell for cell in cells]
-    strings = [cell.strip() for cell in cells if isinstance(cell, str)]
+    cells = [cell.strip() or None if isinstance(cell, str) else cell for cell in cells]
+    strings = [cell for cell in cells if isinstance(cell, str)]
     for pattern, convert in (_INTEGER, int), (_DECIMAL, float):
         # Strings that differ must stay different, as the versions 1.1 and 1.10 do.
         if all(map(pattern.fullmatch, strings)) and len(set(map(convert, strings))) == len(

@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 from collections import Counter
 from pathlib import Path
 from typing import Any
@@ -50,6 +51,8 @@ def read_json(text: str, path: Path, limit: int) -> Columns:
 
 def read_json_lines(text: str, path: Path, limit: int) -> Columns:
     """Read one record, or one string, from each line."""
+    if re.match(r"\s*\[\s*\{", text):  # one array, in spite of the file's name
+        return _from_records(_parse(text, path, 0), path, limit)
     lines = enumerate(text.split("\n"))
     records = {i + 1: _parse(line, path, i) for i, line in lines if line.strip()}
     for line, record in records.items():

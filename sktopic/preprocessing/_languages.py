@@ -43,8 +43,7 @@ def drop_ending(word: str, turkic: bool) -> str:
 def stop_words_of(code: str) -> frozenset[str]:
     """Return a language's stop words."""
     if code == "en":  # the ISO list has subjects such as "computer" and "research"
-        path = files(__package__).joinpath("english_stop_words.txt")
-        return frozenset(path.read_text(encoding="utf-8").split())
+        return frozenset(_read("english_stop_words.txt").split())
     import stopwordsiso
 
     if not stopwordsiso.has_lang(code):
@@ -52,7 +51,14 @@ def stop_words_of(code: str) -> frozenset[str]:
             f"There are no stop words for language={code!r}. Pass your own as stop_words, or "
             f"None; or choose from {', '.join(sorted(stopwordsiso.langs()))}."
         )
-    return frozenset(stopwordsiso.stopwords(code))
+    # Some lists hold nouns that topics are about, such as "war" and "money" in Russian.
+    lines = map(str.split, _read("subject_words.txt").splitlines())
+    subjects = {word for language, *words in lines if language == code for word in words}
+    return frozenset(stopwordsiso.stopwords(code) - subjects)
+
+
+def _read(name: str) -> str:
+    return files(__package__).joinpath(name).read_text(encoding="utf-8")
 
 
 def lemmatizer_of(codes: tuple[str, ...]) -> Callable[[str], str]:
