@@ -22,9 +22,9 @@ def data_path(name):
     return Path(os.environ["SKTOPIC_SHARED"], "data", name)
 
 
-def raw_texts(name):
+def raw_texts(name, column="text"):
     with gzip.open(data_path(f"raw/{name}.jsonl.gz"), "rt", encoding="utf-8") as lines:
-        return [json.loads(line)["text"] for line in lines]
+        return [json.loads(line)[column] for line in lines]
 
 
 def newsgroups_vectorizer():

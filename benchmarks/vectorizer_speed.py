@@ -18,8 +18,14 @@ CONTENDERS = {
     "TextVectorizer, phrases and lemmas": TextVectorizer(phrases=True, lemmatize=True),
 }
 
-for corpus in "bbc", "20newsgroups":
-    texts, runs, sizes = raw_texts(corpus), {name: [] for name in CONTENDERS}, {}
+CORPORA = {
+    "BBC": raw_texts("bbc"),
+    "20 Newsgroups": raw_texts("20newsgroups"),
+    "240 Russian paragraphs": raw_texts("xquad_parallel", "ru"),
+}
+
+for corpus, texts in CORPORA.items():
+    runs, sizes = {name: [] for name in CONTENDERS}, {}
     for _ in range(5):
         for name, vectorizer in CONTENDERS.items():
             start = perf_counter()

@@ -49,6 +49,10 @@ def learn_documents(model: Any, X: Any) -> tuple[Counts, Words | None]:
             f"vocabulary has {len(words):,} words, but X has {n_words:,} columns. "
             "Give one word for each column, in order."
         )
+    elif list(getattr(model, "feature_names_in_", words)) != words.tolist():
+        raise ValueError(
+            "vocabulary differs from the names of X's columns. Leave it out, or rename them."
+        )
     model.vectorizer_ = None
     return counts, words
 
@@ -116,6 +120,11 @@ def _fit_vectorizer(template: Any, words: Words | None, texts: Texts) -> tuple[A
         vectorizer.set_params(vocabulary=words.tolist())
     if not is_tokenized(texts) or _reads_tokens(vectorizer):
         return vectorizer, vectorizer.fit_transform(texts)
+    if not all(hasattr(vectorizer, name) for name in _NO_SPLITTING):
+        raise ValueError(
+            f"It is unknown how to give lists of tokens to a {type(vectorizer).__name__}. "
+            "Pass strings, or use a TextVectorizer or a CountVectorizer."
+        )
     # A CountVectorizer: let it count and prune the tokens, and split strings later on.
     splitting = {name: getattr(vectorizer, name) for name in _NO_SPLITTING}
     matrix = vectorizer.set_params(**_NO_SPLITTING).fit_transform(texts)
@@ -146,5 +155,5 @@ def _check_columns(model: Any, X: Any, n_columns: int) -> None:
         )
     names = list(getattr(X, "columns", ()))
     named = names and all(isinstance(name, str) for name in names)
-    if named and model.vectorizer_ is not None and names != model.words_.tolist():
+    if named and model._words_are_named and names != model.words_.tolist():
         raise ValueError("The columns of X are not the model's `words_`, in their order.")

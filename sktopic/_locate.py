@@ -8,7 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.compose import ColumnTransformer
+from sklearn.decomposition import NMF, LatentDirichletAllocation
 from sklearn.exceptions import NotFittedError
+from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import FeatureUnion, Pipeline
 
 from sktopic._compat import safe_indexing
@@ -47,11 +49,11 @@ class TopicStep:
         """The words of the model's columns, or None if nobody knows them."""
         if self._knows_its_words:
             return np.asarray(self.model.words_, dtype=object)
-        words: Words | None
-        if self.vocabulary is not None:
-            words = check_vocabulary(self.vocabulary)
-        elif (words := getattr(self.model, "feature_names_in_", None)) is None:
+        words: Words | None = getattr(self.model, "feature_names_in_", None)
+        if words is None:
             words = self._words_from_earlier_steps()
+        if words is None and self.vocabulary is not None:
+            words = check_vocabulary(self.vocabulary)
         if words is not None and len(words) != self.components.shape[1]:
             raise ValueError(
                 f"There are {len(words):,} words for the {self.components.shape[1]:,} columns "
@@ -72,6 +74,12 @@ class TopicStep:
         if not hasattr(self.model, "components_"):
             raise ValueError(f"This needs `components_`, which {type(self.model).__name__} lacks.")
         return np.asarray(self.model.components_)
+
+    @property
+    def learned_from_text(self) -> bool:
+        """Whether the columns came from a vectorizer, and so differ from fit to fit."""
+        in_model = getattr(self.model, "vectorizer_", None) is not None
+        return in_model or any(hasattr(step, "vocabulary_") for step in self.before)
 
     @property
     def has_words(self) -> bool:
@@ -99,6 +107,11 @@ class TopicStep:
         for position, step in enumerate(self.before):
             if hasattr(step, "build_analyzer") or hasattr(step, "tokenize"):
                 return self.before[:position], step
+            if any(hasattr(inner, "vocabulary_") for inner, _ in _walk(step, [])):
+                raise ValueError(
+                    f"The model's words come from several branches of a {type(step).__name__}, so "
+                    "there is no one way to split text. Use one vectorizer; it may have n-grams."
+                )
         if isinstance(self.model, BaseTopicModel):
             return self.before, text_reader(self.model, self.words)
         own = self.model if hasattr(self.model, "tokenize") else None
@@ -127,10 +140,13 @@ class TopicStep:
 
 
 def locate(estimator: Any, vocabulary: Vocabulary | None = None) -> TopicStep:
-    """Return the first sktopic model in a fitted estimator, or else the first look-alike."""
+    """Return a fitted estimator's first model: sktopic's, else scikit-learn's, else any alike."""
     steps = list(_walk(estimator, []))
     tests: list[Callable[[Any], bool]] = [
         lambda step: isinstance(step, BaseTopicModel),
+        lambda step: (
+            isinstance(step, LatentDirichletAllocation | NMF) and hasattr(step, "components_")
+        ),
         lambda step: hasattr(step, "components_") or hasattr(step, "top_words"),
     ]
     for is_model in tests:
@@ -154,7 +170,9 @@ def pass_through(steps: Sequence[Any], X: Any) -> Any:
 
 def _walk(estimator: Any, before: list[Any]) -> Iterator[tuple[Any, list[Any]]]:
     """Yield every estimator inside this one, with the transformers on the way to it."""
-    if hasattr(estimator, "best_estimator_"):
+    if isinstance(estimator, FrozenEstimator):
+        yield from _walk(estimator.estimator, before)
+    elif hasattr(estimator, "best_estimator_"):
         yield from _walk(estimator.best_estimator_, before)
     elif isinstance(estimator, Pipeline):
         for _, step in estimator.steps:
@@ -171,6 +189,8 @@ def _unpack(step: Any) -> list[Any]:
     """Return a step as a plain row of transformers, if it does not fork."""
     if step is None or isinstance(step, str):  # "passthrough"
         return []
+    if isinstance(step, FrozenEstimator):
+        return _unpack(step.estimator)
     if isinstance(step, Pipeline):
         return [part for _, inner in step.steps for part in _unpack(inner)]
     if len(branches := _branches(step)) == 1:

@@ -18,6 +18,7 @@ from sktopic._documents import learn_documents, read_documents
 from sktopic._memory import require_memory
 from sktopic._ranking import top_words
 from sktopic._seeds import RANDOM_STATE_CONSTRAINT
+from sktopic._texts import rereadable
 
 __all__ = ["BaseTopicModel"]
 
@@ -107,6 +108,24 @@ class BaseTopicModel(
             self.__dict__ = before
             raise
         return self
+
+    def fit_transform(self, X: Any, y: object = None) -> NDArray[np.float64]:
+        """Return ``fit(X).transform(X)``; the training run's own θ is `doc_topic_`.
+
+        Parameters
+        ----------
+        X : texts, token lists, table or count matrix
+            The documents, in any form that `fit` takes.
+        y : ignored
+            Present for use in a Pipeline.
+
+        Returns
+        -------
+        theta : ndarray of shape (n_documents, n_topics)
+            Rows sum to 1.
+        """
+        X = rereadable(X)
+        return self.fit(X, y).transform(X)
 
     def transform(self, X: Any) -> NDArray[np.float64]:
         """Return each document's topic shares θ.

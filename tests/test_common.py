@@ -90,6 +90,8 @@ def test_unfitted_model_says_so(model):
 
 def test_1_fit_transform_is_fit_then_transform(model):
     assert_array_equal(clone(model).fit_transform(X), model.fit(X).transform(X))
+    once = clone(model).fit_transform(iter(CORPUS.texts))
+    assert_array_equal(once, model.fit(CORPUS.texts).transform(CORPUS.texts))
 
 
 def test_2_a_row_depends_only_on_itself(fitted):

@@ -90,6 +90,7 @@ def test_text_and_id_are_also_words_in_a_frame_of_counts():
     assert lda().fit(frame).words_.tolist() == ["text", "id", "links"]
 
 
+@pytest.mark.filterwarnings("ignore:.*never found in strings")
 @pytest.mark.parametrize("vectorizer", [None, CountVectorizer(stop_words="english")])
 def test_token_lists_are_taken_as_they_are(vectorizer):
     documents = [["The", "a", "New York", "42"]] * 60 + [["once"]]
@@ -169,3 +170,13 @@ def test_new_documents_must_fit_the_model():
         lda().fit(TEXTS).transform(DENSE[:, :3])
     with pytest.raises(ValueError, match="order"):
         lda().fit(TEXTS).transform(pd.DataFrame(DENSE, columns=WORDS[::-1]))
+    with pytest.raises(ValueError, match="order"), pytest.warns(UserWarning, match="feature names"):
+        lda(vocabulary=WORDS).fit(DENSE).transform(pd.DataFrame(DENSE, columns=WORDS[::-1]))
+    with pytest.raises(ValueError, match="vocabulary differs"):
+        lda(vocabulary=WORDS[::-1]).fit(pd.DataFrame(DENSE, columns=WORDS))
+
+
+def test_words_that_no_string_can_hold_are_named():
+    for model in lda().fit([["NASA", "moon"]]), lda(vocabulary=["NASA", "moon"]).fit([[1, 1]]):
+        with pytest.warns(UserWarning, match=r"\['NASA'\]"):
+            model.transform(["NASA"])

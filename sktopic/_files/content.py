@@ -18,6 +18,7 @@ _MARKS = {  # UTF-32's begin like UTF-16's, so they come first
     codecs.BOM_UTF16_BE: "utf-16",
     codecs.BOM_UTF8: "utf-8",
 }
+_SURELY_UTF8 = re.compile(rb"[a-z]\xc3[\xa0-\xbf]|\xe2\x80[\x93-\x9d]")
 # What other encodings look like when read as Windows-1252.
 _NOT_WESTERN = re.compile(r"[À-ÿ]{4}|[^\W\d_][¡-¬¯-³µ¶¸¹¼-¿×÷ˆ˜‰†‡ƒ][^\W\d_]|[a-z][À-Þ][a-z]")
 
@@ -97,7 +98,8 @@ def _detect_legacy(data: bytes, first_odd_byte: int, path: Path) -> str:
     as_western = sample.decode("cp1252", "replace")
     n_high = len(sample) - len(sample.decode("ascii", "ignore"))
     if "\ufffd" not in as_western and len(_NOT_WESTERN.findall(as_western)) * 30 <= n_high:
-        return "cp1252"  # detectors mistake it for its neighbours in all but long texts
+        # Detectors mistake it for its neighbours in all but long texts.
+        return "utf-8" if _SURELY_UTF8.search(data) else "cp1252"
 
     from charset_normalizer import from_bytes
 

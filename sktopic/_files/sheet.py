@@ -1,12 +1,14 @@
 """Rows of cells, from a CSV file or a workbook: finding the header among them."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import Any
 
 Row = tuple[int, list[Any]]  # its line number, and its cells
 ROWS_TO_LOOK_AT = 200
 MOST_TITLE_ROWS = 30
+MOST_FULL_TITLE_ROWS = 3  # as wide as the data, like `Exported:, 1 May`
 
 
 def plain_name(name: object) -> str:
@@ -41,19 +43,37 @@ def looks_like_names(cells: Sequence[Any]) -> bool:
     return all(is_name(cell) for cell in cells if not is_blank(cell))
 
 
+def sure_names(names: Collection[str]) -> Collection[str]:
+    """Return those of the likely names that could hardly be data: "text", or the user's own."""
+    return ["text"] if "text" in names else names
+
+
 def find_header(rows: Sequence[Row], names: Collection[str]) -> int:
     """Return the header's place among non-empty rows; what is above it is a title."""
     top = [cells for _, cells in rows[:MOST_TITLE_ROWS]]
-    widths = sorted(n_filled(cells) for _, cells in rows[:ROWS_TO_LOOK_AT])
-    usual = widths[len(widths) // 2]
-    for place, cells in enumerate(top):
-        width = n_filled(cells)
-        later_header = any(n_filled(c) > width and has_name(c, names) for c in top[place + 1 :])
-        if has_name(cells, names) and (width > 1 or not later_header):
+    sample = [cells for _, cells in rows[:ROWS_TO_LOOK_AT]]
+    sample = sample[len(sample) // 2 :]
+    filled = Counter(i for cells in sample for i, cell in enumerate(cells) if not is_blank(cell))
+    usual = sorted(i for i, n in filled.items() if 2 * n > len(sample))
+
+    def spans_the_data(cells: Sequence[Any]) -> bool:
+        missing = [i for i in usual if i >= len(cells) or is_blank(cells[i])]
+        return not missing or (missing == usual[:1] and len(usual) > 1)  # an index has no name
+
+    first_full = next((place for place, cells in enumerate(top) if spans_the_data(cells)), 0)
+    near = top[: first_full + MOST_FULL_TITLE_ROWS + 1]
+    sure = [place for place, cells in enumerate(near) if has_name(cells, sure_names(names))]
+    if sure:  # a title may be that name too, but is then narrower
+        return next((place for place in sure if n_filled(top[place]) > 1), sure[0])
+    for place, cells in enumerate(near):
+        is_likely = (
+            n_filled(cells) > 1 and has_name(cells, [*names, "id"]) and looks_like_names(cells)
+        )
+        if is_likely and (place <= first_full or not _is_as_good(top[first_full], cells)):
             return place
-        # A row as full as the data is no title, though a header may leave one cell blank.
-        if width > 1 and width >= usual - 1 and not later_header:
-            is_note = width < usual and len(cells) < usual
-            if not is_note:
-                return place
-    return 0
+    return first_full
+
+
+def _is_as_good(cells: Sequence[Any], later: Sequence[Any]) -> bool:
+    """Tell whether a row is a header itself, so that a later one like a header is data."""
+    return looks_like_names(cells) and not has_name(later, ["id"])

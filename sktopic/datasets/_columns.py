@@ -23,8 +23,10 @@ TEXT_NAMES |= {f"{name}s" for name in TEXT_NAMES}
 FEWEST_WORDS_IN_PROSE = 2.5  # on average: more than names and categories have
 ROWS_TO_JUDGE_BY = 2000
 _INTEGER = re.compile(r"0|-?[1-9]\d{0,17}", re.ASCII)
-_DECIMAL = re.compile(r"-?(?:0|[1-9]\d{0,8})(?:\.\d{1,20})?(?:[eE][+-]\d\d)?", re.ASCII)
-_WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]{1,2}|[^\W\d]\S*")
+_DECIMAL = re.compile(r"-?(?:0|[1-9]\d{0,8})(?:\.\d{1,24})?(?:[eE][+-]\d\d)?", re.ASCII)
+_WORD = re.compile(
+    r"[\u3040-\u30ff\u3400-\u9fff]{1,2}|[\u0e00-\u0eff\u1780-\u17ff]{1,5}|[^\W\d]\S*"
+)
 
 
 def to_corpus(columns: Columns, path: Path, text_column: str | None, typed: bool) -> "pd.DataFrame":
@@ -57,9 +59,12 @@ def find_text_column(columns: Columns, path: Path, wanted: str | None) -> int:
     if wanted is None and not named:
         lengths = {i: n for i, (_, cells) in enumerate(columns) if (n := _mean_words(cells))}
         prose = [i for i, n in lengths.items() if n >= FEWEST_WORDS_IN_PROSE]
-        likely = [i for i in prose or lengths if plain_name(columns[i][0]) in TEXT_NAMES]
-        if len(prose) == 1 or (len(columns) == 1 and lengths):
-            return (prose or [0])[0]
+        likely = [i for i in lengths if plain_name(columns[i][0]) in TEXT_NAMES]
+        if len(columns) == 1 and lengths:
+            return 0
+        if len(prose) == 1 and (not likely or prose[0] in likely):
+            return prose[0]
+        likely = [i for i in likely if i in prose or not prose]
         if len(likely) == 1 and lengths[likely[0]] == max(lengths.values()):
             return likely[0]
         problem = "has no column that is plainly the text"
@@ -111,10 +116,11 @@ def _with_numbers(cells: list[Any]) -> list[Any]:
     """Convert a column only if all of it is plain numbers, so that "007" and "NA" stay text."""
     cells = [cell.strip() or None if isinstance(cell, str) else cell for cell in cells]
     strings = [cell for cell in cells if isinstance(cell, str)]
+    distinct = {string.removesuffix(".0") for string in strings}
     for pattern, convert in (_INTEGER, int), (_DECIMAL, float):
         # Strings that differ must stay different, as the versions 1.1 and 1.10 do.
         if all(map(pattern.fullmatch, strings)) and len(set(map(convert, strings))) == len(
-            set(strings)
+            distinct
         ):
             return [convert(cell) if isinstance(cell, str) else cell for cell in cells]
     return cells
@@ -123,7 +129,9 @@ def _with_numbers(cells: list[Any]) -> list[Any]:
 def _edge_lists(cells: list[Any]) -> list[Any]:
     """Read lists back as pandas writes them into a cell, or else leave the column as it is."""
     try:
-        lists: list[Any] = [[] if is_blank(cell) else ast.literal_eval(cell.strip()) for cell in cells]
+        lists: list[Any] = [
+            [] if is_blank(cell) else ast.literal_eval(cell.strip()) for cell in cells
+        ]
     except (ValueError, SyntaxError, TypeError, AttributeError, MemoryError, RecursionError):
         return cells
     return lists if all(isinstance(ids, list) for ids in lists) else cells

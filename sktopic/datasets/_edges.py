@@ -81,9 +81,11 @@ def read_edges(
         (i for i, (_, c) in enumerate(rows[:30]) if has_name(c, SOURCES) and has_name(c, TARGETS)),
         None,
     )
+    if header is not None and any(len(c) == len(rows[header][1]) for _, c in rows[:header]):
+        header = None  # an edge between ids such as "from" and "to"
     if header is None:
         width = len(rows[0][1]) if rows else 2
-        typed = width > 2 and plain_name(rows[0][1][0]) in KINDS
+        typed = width > 2 and plain_name(mark := rows[0][1][0]) in KINDS and mark not in ("m", "c")
         places = [1, 2, 0] if typed else [0, 1]
     else:
         names, rows = list(map(plain_name, rows[header][1])), rows[header + 1 :]
@@ -113,6 +115,12 @@ def read_edges(
 
 
 def _split(text: str, path: Path) -> list[Row]:
+    if pair := re.search(r"^#[^\s,;#][^\s,;]*[\s,;][^\s,;]+$", text, flags=re.M):
+        warnings.warn(
+            f"{path}: lines such as {pair[0][:80]!r} were taken for comments. If they are edges, "
+            "put their ids in quotes, with commas between.",
+            stacklevel=3,
+        )
     text = re.sub(r"^#.*", "", text, flags=re.M)
     last = text.rstrip().rpartition("\n")[2]
     if delimiter := next((mark for mark in "\t;,|" if mark in last), None):

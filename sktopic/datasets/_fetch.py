@@ -74,6 +74,12 @@ def fetch_octis(
     """
     name = _choose(name, OCTIS_CREDITS)
     path = fetch_file(f"octis/{name}/corpus.tsv", data_home, download_if_missing, verbose)
+    # Without a checksum, a sign-in page or the like would otherwise be kept for good.
+    if b"\ttrain" not in path.read_bytes():
+        path.replace(path.with_suffix(".rejected"))
+        raise OSError(
+            f"{path} is not an OCTIS corpus, and was set aside. Check the network, and retry."
+        )
     return _credited(read_corpus(path, format="octis"), _OCTIS, OCTIS_CREDITS[name])
 
 

@@ -3,13 +3,14 @@
 import os
 import re
 import warnings
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sktopic._files.content import MAX_EXPANDED_BYTES, decode, read_bytes
 from sktopic._files.delimited import split_rows
-from sktopic._files.sheet import has_name, plain_name
+from sktopic._files.sheet import has_name, looks_like_names, plain_name
 from sktopic.datasets._bags import LDAC_START, UCI_START, read_ldac, read_uci, read_vocabulary
 from sktopic.datasets._columns import TEXT_NAMES, Columns, to_corpus
 from sktopic.datasets._folders import octis_file, read_folder, read_octis
@@ -56,6 +57,7 @@ def read_corpus(
     format: str | None = None,
     encoding: str | None = None,
     delimiter: str | None = None,
+    header_row: int | None = None,
     column_names: Sequence[str] | None = None,
     sheet: str | None = None,
     vocabulary: str | os.PathLike[str] | Sequence[str] | None = None,
@@ -82,6 +84,8 @@ def read_corpus(
         None detects it, and warns where that is a guess.
     delimiter : str, default=None
         What is between the cells of a CSV file. None detects comma, semicolon, tab or bar.
+    header_row : int, default=None
+        The line of a CSV file or a sheet, from 1, that has the header. None finds it.
     column_names : list of str, default=None
         The columns of a CSV file or a sheet that has no header.
     sheet : str, default=None
@@ -131,24 +135,28 @@ def read_corpus(
         return to_corpus(read_parquet(data, path, limit), path, text_column, typed=True)
     if format == "xlsx" or (data.startswith(b"PK\x03\x04") and b"xl/workbook.xml" in data):
         rows = read_workbook(data, path, sheet, names, limit)
-        return to_corpus(to_columns(rows, path, names, column_names), path, text_column, False)
+        return to_corpus(
+            to_columns(rows, path, names, column_names, header_row), path, text_column, False
+        )
     for mark, problem in _UNREADABLE.items():
         if data.startswith(mark):
             raise ValueError(f"{path} is {problem}.")
 
     text = decode(data, path, encoding)
     del data
-    has_table_options = (text_column, delimiter, column_names) != (None, None, None)
+    has_table_options = (text_column, delimiter, header_row, column_names) != (None,) * 4
     columns: Columns
     match format := format or _sniff(text, has_table_options):
         case "csv" | "tsv":
             if format == "tsv" and _BY_SUFFIX.get(path.suffix.lower()) != "tsv" and "\t" in text:
                 delimiter = delimiter or "\t"
             columns = to_columns(
-                split_rows(text, path, names, delimiter), path, names, column_names
+                split_rows(text, path, names, delimiter), path, names, column_names, header_row
             )
-        case "json" | "jsonl":
-            columns = (read_json if format == "json" else read_json_lines)(text, path, limit)
+        case "json":
+            columns = read_json(text, path, names, limit)
+        case "jsonl":
+            columns = read_json_lines(text, path, limit)
         case "ldac" | "uci":
             source = Path(vocabulary) if isinstance(vocabulary, str | os.PathLike) else vocabulary
             words = read_vocabulary(source, path, limit)
@@ -173,10 +181,18 @@ def _sniff(text: str, has_table_options: bool) -> str:
         return "ldac"
     if re.match(r'\s*(?:\[\s*)?\{\s*"', head):
         return "json"
-    first = head.lstrip().partition("\n")[0]
-    cells = re.split(r"[\t;,|]", first.replace('"', ""))
-    is_header = len(cells) > 1 and has_name(cells, ["text"] if "\t" not in first else TEXT_NAMES)
-    return "csv" if is_header or has_table_options or first.startswith("sep=") else "lines"
+    lines = [line for line in head.split("\n") if line.strip()][:50] or [""]
+    rows = [re.split(r"[\t;,|]", line.replace('"', "")) for line in lines[:5]]
+    has_header = any(
+        len(cells) > 1
+        and has_name(cells, ["text"] if i else TEXT_NAMES)
+        and looks_like_names(cells)
+        for i, cells in enumerate(rows)
+    )
+    n_tabs, n_lines = Counter(line.strip().count("\t") for line in lines).most_common(1)[0]
+    has_tab_columns = n_tabs > 0 and n_lines > max(1, 0.7 * len(lines))
+    is_table = has_table_options or has_header or has_tab_columns or lines[0].startswith("sep=")
+    return "csv" if is_table else "lines"
 
 
 def _read_lines(text: str, path: Path) -> list[str]:

@@ -3,18 +3,21 @@
 import io
 import json
 import re
+import warnings
 from collections import Counter
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
 from sktopic._extras import import_extra
 from sktopic._files.content import check_expansion
+from sktopic._files.sheet import plain_name
 from sktopic.datasets._columns import Columns
 
 PARQUET_BATCH = 256  # rows, between checks of the size
 
 
-def read_json(text: str, path: Path, limit: int) -> Columns:
+def read_json(text: str, path: Path, names: Collection[str], limit: int) -> Columns:
     """Read a list of records or strings, an object that holds one, or pandas' layouts."""
     try:
         content = _parse(text, path, 0)
@@ -30,14 +33,13 @@ def read_json(text: str, path: Path, limit: int) -> Columns:
         names, rows = content["columns"], content["data"]
         if isinstance(names, list) and _all(rows, list) and all(len(r) == len(names) for r in rows):
             return [(str(name), [row[i] for row in rows]) for i, name in enumerate(names)]
-    holders = [key for key, value in content.items() if value and _all(value, dict)]
-    has_text = any(key.strip().lower() == "text" for key in content)
-    if len(holders) == 1 and not has_text:
-        return _from_records(content[holders[0]], path, limit)
-    if len(holders) > 1 and not has_text:
-        raise ValueError(f"{path} has several lists of records: {holders}. Save each by itself.")
-    if _all(values, list) and len(set(map(len, values))) == 1:
+    are_columns = _all(values, list) and len(set(map(len, values))) == 1
+    if are_columns and not any(_all(value, dict) for value in values):
         return list(content.items())
+    has_text = any(key.strip().lower() == "text" for key in content)
+    lists = [key for key, v in content.items() if v and (_all(v, dict) or _all(v, str))]
+    if lists and not (has_text and not any(plain_name(key) == "text" for key in lists)):
+        return _from_holder(content, lists, path, names, limit)
     if _all(values, dict) and values:
         if has_text or all(key.isdigit() for inner in values for key in inner):  # by column
             keys = dict.fromkeys(key for inner in values for key in inner)
@@ -83,6 +85,20 @@ def read_parquet(data: bytes, path: Path, limit: int) -> Columns:
     ]
 
 
+def _from_holder(
+    content: dict[str, Any], lists: list[str], path: Path, names: Collection[str], limit: int
+) -> Columns:
+    """Read the one list of an object that can be the documents, and name what else it has."""
+    named = [key for key in lists if plain_name(key) in names]
+    of_records = [key for key in lists if _all(content[key], dict)]
+    if len(chosen := named or of_records or lists) > 1:
+        raise ValueError(f"{path} has several lists: {chosen}. Save each by itself.")
+    key = chosen[0]
+    if others := [k for k in content if k != key and (k in lists or plain_name(k) in names)]:
+        warnings.warn(f"{path}: the list {key!r} was read, and not {others}.", stacklevel=4)
+    return _from_records(content[key], path, limit) if key in of_records else [(key, content[key])]
+
+
 def _all(values: Any, kind: type) -> bool:
     return isinstance(values, list) and all(isinstance(value, kind) for value in values)
 
@@ -108,7 +124,8 @@ def _from_records(records: list[Any], path: Path, limit: int) -> Columns:
     columns: dict[str, list[Any]] = {}
     spellings: dict[str, str] = {}
     for row, record in enumerate(records):
-        if record is None or isinstance(record, str) or _all(record, str):
+        is_tokens = _all(record, str) and all(token.count(" ") < 2 for token in record)
+        if record is None or isinstance(record, str) or is_tokens:
             record = {"text": record}
         if not isinstance(record, dict):
             raise ValueError(f"{path}, record {row + 1}: this is neither an object nor a string.")

@@ -11,7 +11,15 @@ from pathlib import Path
 from typing import Any
 
 from sktopic._files.content import check_expansion
-from sktopic._files.sheet import Row, find_header, has_name, is_blank, looks_like_names, n_filled
+from sktopic._files.sheet import (
+    Row,
+    find_header,
+    has_name,
+    is_blank,
+    looks_like_names,
+    n_filled,
+    sure_names,
+)
 from sktopic.datasets._columns import Columns
 
 MOST_EXCEL_ROWS = 2**20
@@ -23,6 +31,7 @@ def to_columns(
     path: Path,
     likely_names: Collection[str],
     column_names: Sequence[str] | None,
+    header_row: int | None,
 ) -> Columns:
     """Find the header, unless the columns' names are given, and check each row against it."""
     if not rows:
@@ -31,15 +40,24 @@ def to_columns(
         header = list(column_names)
     else:
         start = find_header(rows, likely_names)
+        if header_row is not None:
+            if header_row not in (lines := [line for line, _ in rows]):
+                raise ValueError(f"{path}: header_row={header_row} is empty, or past the end.")
+            start = lines.index(header_row)
         (line, header), titles, rows = rows[start], rows[:start], rows[start + 1 :]
-        if not has_name(header, likely_names) and not _is_header(header, rows):
+        is_sure = header_row is not None or has_name(header, [*sure_names(likely_names), "id"])
+        if not is_sure and not _is_header(header, rows):
             raise ValueError(
                 f"{path}, line {line}: this should be the header, but looks like data: "
-                f"{str(header)[:200]}. If it is the header, name its text_column=. If there is "
-                "none, pass column_names=[...], one of them 'text'; or format='lines'."
+                f"{str(header)[:200]}. Say which line is the header with header_row=. If there "
+                "is none, pass column_names=[...], one of them 'text'; or format='lines'."
             )
-        if len(titles) > 5 or any(len(str(cells)) > 300 for _, cells in titles):
-            warnings.warn(f"{path}: what is above line {line} was taken for a title.", stacklevel=4)
+        if header_row is None and len(titles) > (5 if is_sure else 2):
+            warnings.warn(
+                f"{path}: the {len(titles)} rows above line {line} were taken for a title. If "
+                "that is wrong, pass header_row=.",
+                stacklevel=4,
+            )
 
     n_named = max((i + 1 for i, name in enumerate(header) if not is_blank(name)), default=0)
     for line, cells in rows:
@@ -48,7 +66,8 @@ def to_columns(
                 f"{path}, line {line}: there are {len(cells)} cells, but the header has "
                 f"{len(header)}. A cell that holds the delimiter or a line break must be in quotes."
             )
-    by_column = zip_longest(header, *(cells for _, cells in rows))
+    widest = max([n_named, *(len(cells) for _, cells in rows)])
+    by_column = zip_longest(header[:widest], *(cells for _, cells in rows))
     return [
         ("" if name is None else str(name), cells)
         for name, *cells in by_column
@@ -63,6 +82,9 @@ def _is_header(cells: list[Any], below: Sequence[Row]) -> bool:
     pairs = list(zip(cells, zip_longest(*(row for _, row in below[:200])), strict=False))
     if any(not is_blank(name) and name in column for name, column in pairs):
         return False  # a label, which comes again
+    for name, column in pairs:
+        if "?" in str(name) and 2 * sum("?" in str(cell) for cell in column) >= len(column):
+            return False  # a question among questions
     # A wide table may well have years among its names.
     if any(_is_number(name) for name, _ in pairs if name is not None) and len(cells) <= 5:
         return False
@@ -136,8 +158,6 @@ def read_workbook(
 
 
 def _rows(page: Any, path: Path, limit: int) -> list[Row]:
-    from openpyxl.utils.escape import unescape
-
     page.reset_dimensions()  # some programs state them wrongly, which would cut the sheet short
     rows: list[Row] = []
     n_cells = widest = 0
@@ -147,7 +167,9 @@ def _rows(page: Any, path: Path, limit: int) -> list[Row]:
         n_cells += len(values)
         if n_filled(values):
             cells = [
-                unescape(cell).replace("\r\n", "\n") if isinstance(cell, str) else cell
+                cell.replace("_x000D_", "\r").replace("\r\n", "\n")
+                if isinstance(cell, str)
+                else cell
                 for cell in values
             ]
             while is_blank(cells[-1]):

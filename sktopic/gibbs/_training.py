@@ -30,10 +30,9 @@ def averaged_sweeps(sweeps: range) -> list[int]:
 
     They are spread over the end of the chain, since neighbouring sweeps say much the same.
     """
-    span = int(AVERAGED_SHARE * sweeps.stop)
-    gap = max(1, min(STOCK_EVERY, span // 2), span // MOST_SAMPLES)
-    first = max(sweeps.stop - span, sweeps.start)
-    return list(range(sweeps.stop, first, -gap))[:MOST_SAMPLES] or [sweeps.stop]
+    span = max(1, min(int(AVERAGED_SHARE * sweeps.stop), len(sweeps)))
+    gap = max(1, min(STOCK_EVERY, span // 3), span // MOST_SAMPLES)
+    return list(range(sweeps.stop, sweeps.stop - span, -gap))[:MOST_SAMPLES]
 
 
 def train(

@@ -34,9 +34,9 @@ class Cooccurrence(NamedTuple):
 
     def npmi(self, epsilon: float = EPSILON) -> Floats:
         """Return the NPMI of each pair: -1 if a word is absent, 1 if both are everywhere."""
-        scores = np.where(self.joint == 1, 1.0, -1.0)
         smoothed = self.joint + epsilon
-        usual = self._present() & (smoothed > 0) & (self.joint < 1)
+        scores = np.where(smoothed >= 1, 1.0, -1.0)
+        usual = self._present() & (smoothed > 0) & (smoothed < 1)
         chance = (self.rows * self.columns)[usual]
         scores[usual] = np.log(smoothed[usual] / chance) / -np.log(smoothed[usual])
         return scores

@@ -20,11 +20,12 @@ from sktopic._texts import (
 )
 from sktopic.metrics._memo import Memo
 from sktopic.metrics._reference import Index
+from sktopic.preprocessing._vocabulary import check_vocabulary
 
 # Vectorizer parameters that choose or weigh columns, and leave the tokens as they are.
 _NOT_ABOUT_TOKENS = {"max_df", "max_features", "min_df", "ngram_range"}
 _NOT_ABOUT_TOKENS |= {"binary", "dtype", "norm", "smooth_idf", "sublinear_tf", "use_idf"}
-MOST_INDICES = 2
+MOST_INDICES = 10  # each fold has its own, if the tokeniser learns phrases
 
 
 class Corpus:
@@ -38,11 +39,14 @@ class Corpus:
         try:
             texts = None if self.streamed else find_texts(self.documents)
         except NoTextColumnError:  # a Pipeline may know which column to take
-            self._is_counts = self._is_tokenized = False
+            self.is_counts = self._is_tokenized = False
             return
         if texts == []:
             raise ValueError("The reference has no documents.")
-        self._is_counts, self._is_tokenized = texts is None, is_tokenized(texts or [])
+        self.is_counts, self._is_tokenized = (
+            texts is None and not self.streamed,
+            is_tokenized(texts or []),
+        )
         if self._is_tokenized or (texts and isinstance(self.documents, Sequence)):
             self.documents = texts  # a copy, which the caller cannot change
 
@@ -56,18 +60,37 @@ class Corpus:
         """Return what `pair_probabilities` counts in."""
         if self.streamed:
             return self.tokens(step)
-        if self._is_counts:
-            return _index_counts(step, self.documents)
-        _require_words(step)
-        key = None if self._is_tokenized else _tokenizer_key(step)
+        if self.is_counts:
+            words = self._column_words(step)
+            key: object = words
+        else:
+            _require_words(step)
+            key = None if self._is_tokenized else _tokenizer_key(step)
         with self._memo.lock:
             indices = self._memo.items.setdefault("indices", deque(maxlen=MOST_INDICES))
             for known, index in indices:
                 if known == key:
                     return index
-            index = Index.of_tokens(self.tokens(step))
+            if self.is_counts:
+                index = Index.of_counts(self.documents, words)
+            else:
+                index = Index.of_tokens(self.tokens(step))
             indices.append((key, index))
         return index
+
+    def _column_words(self, step: TopicStep) -> list[str]:
+        names = list(getattr(self.documents, "columns", ()))
+        if names and all(isinstance(name, str) for name in names):
+            _require_words(step)
+            return names
+        if step.vocabulary is not None:
+            return check_vocabulary(step.vocabulary).tolist()
+        if step.learned_from_text or step.before:
+            raise ValueError(
+                "The reference is a matrix without names, and its columns need not be this "
+                "model's. Name them with vocabulary=, or give texts as the reference."
+            )
+        return step.words.tolist()
 
 
 class Rows:
@@ -88,7 +111,7 @@ class Rows:
         steps, vectorizer = step.find_tokenizer()
         prepared = rereadable(pass_through(steps, self.documents))
         if find_texts(prepared) is None:
-            return _index_counts(step, self.documents)
+            return Index.of_counts(step.model_input(self.documents), step.words)
         return _split(step, vectorizer, prepared)
 
 
@@ -111,14 +134,6 @@ def _split(step: TopicStep, vectorizer: Any, documents: Any) -> Sequence[Sequenc
             "how to split strings. Pass lists of tokens."
         )
     return texts
-
-
-def _index_counts(step: TopicStep, X: Any) -> Index:
-    reads_text = any(hasattr(earlier, "vocabulary_") for earlier in step.before)
-    matrix = X if reads_text else step.model_input(X)
-    names = list(getattr(matrix, "columns", ()))
-    named = step.has_words and names and all(isinstance(name, str) for name in names)
-    return Index.of_counts(matrix, names if named else step.words)
 
 
 def _require_words(step: TopicStep) -> None:

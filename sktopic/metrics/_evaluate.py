@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 
 @dataclass
-class _WordLists:
+class WordLists:
     """Another library's topics, as a model."""
 
     lists: list[list[str]]
@@ -48,7 +48,7 @@ def evaluate(
     ----------
     models : dict, list or one model
         Fitted models, Pipelines or searches. In a dict, which gives them names, any may
-        also be plain lists of top words.
+        also be plain lists of top words, for which the reference must be token lists.
     X : texts, token lists, table or count matrix, default=None
         The documents, for metrics that need any.
     y : array of shape (n_documents,), default=None
@@ -86,13 +86,13 @@ def evaluate(
     import pandas as pd
 
     X = None if X is None else rereadable(X)
-    if metrics is None:
-        metrics = ["npmi", "topic_diversity", "inverted_rbo", *["nmi"] * (y is not None)]
-    documents = X if reference is None else reference
-    scorers = _scorers(
-        metrics, None if documents is None else Corpus(documents), vocabulary, options
-    )
     named = _by_name(models)
+    if metrics is None:
+        has_theta = y is not None and not any(isinstance(m, WordLists) for m in named.values())
+        metrics = ["npmi", "topic_diversity", "inverted_rbo", *["nmi"] * has_theta]
+    scorers = _scorers(
+        metrics, None if reference is None else Corpus(reference), vocabulary, options
+    )
     table = pd.DataFrame(
         index=pd.Index(named, name="model", tupleize_cols=False), columns=list(scorers), dtype=float
     )
@@ -130,7 +130,7 @@ def _scorers(
 def _by_name(models: Any) -> dict[Any, Any]:
     if isinstance(models, Mapping):
         return {
-            name: model if is_estimator(model) else _WordLists(check_topics(model, None))
+            name: model if is_estimator(model) else WordLists(check_topics(model, None))
             for name, model in models.items()
         }
     models = [models] if is_estimator(models) else list(models)

@@ -10,6 +10,7 @@ import numpy as np
 from sktopic._locate import TopicStep, locate
 from sktopic.metrics._catalog import METRICS
 from sktopic.metrics._corpus import Corpus, Rows
+from sktopic.metrics._reference import Index
 from sktopic.metrics._vectors import WordVectors
 from sktopic.preprocessing._vocabulary import Vocabulary
 
@@ -104,6 +105,12 @@ class TopicScorer:
             raise ValueError(f"The metric {self.name} uses no top words. Leave out top_n.")
         if self._built_in and self._options.get("metric") == "wess":
             raise ValueError("WESS needs more than top words. Use the scorer wess_diversity.")
+        if self._built_in and "texts" in self._inputs:  # a trial on one pair checks the rest
+            is_counts = self._reference is not None and self._reference.is_counts
+            pair = [["a", "b"]]
+            self._metric(
+                pair, Index.of_counts([[1, 1]], pair[0]) if is_counts else pair, **self._options
+            )
         if self._options.get("average") is False:
             raise ValueError("A scorer gives one number. For each topic's, call the function.")
 
@@ -131,7 +138,8 @@ def make_topic_scorer(
         the model's own vectorizer, and indexed once for a whole search. An object that
         only offers ``__iter__`` is streamed for each score, and may be larger than memory.
     vocabulary : list of str, default=None
-        The words of the model's columns, if neither it nor its Pipeline knows them.
+        The words of the model's columns, if neither it nor its Pipeline knows them; and
+        of the columns of a `reference` that is a matrix.
     **options
         For the metric, such as ``top_n`` or ``window_size``.
 

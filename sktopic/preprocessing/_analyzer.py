@@ -8,9 +8,10 @@ import re
 import string
 import unicodedata
 from array import array
-from collections.abc import Callable, Container, Hashable, Iterable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
 from functools import cache, lru_cache
 from typing import Any
+from unicodedata import is_normalized
 
 import numpy as np
 
@@ -33,19 +34,21 @@ _CONTROLS = bytes([*range(32), 127]) + b"-"
 _TO_SPACES = bytes.maketrans(_STOPS + _CONTROLS, b" " * len(_STOPS + _CONTROLS))
 _TO_STOPS = bytes.maketrans(_STOPS + _CONTROLS, b"." * len(_STOPS) + b" " * len(_CONTROLS))
 _INVISIBLE = {0xAD: None, 0x640: None, 0x2060: None, 0xFEFF: None, 0x2019: "'"}
+_INVISIBLE |= dict.fromkeys(map(ord, "™℠"), " ")  # or normalising would make them letters
 _ASCII_WORD = re.compile(r"[^\W_]++(?:(?:_++|'(?=[A-Za-z]))[^\W_]++)*+|.", re.ASCII | re.S)
+LONGEST_LEMMA = 100
 LONGEST_RUN_OF_MARKS = 30  # normalising takes the square of this; no language comes near
 
 
 class Analyzer(dict[Hashable, bytes]):
     """Reads texts with a `TextVectorizer`'s settings. Maps each piece to its packed ids."""
 
-    def __init__(self, settings: Any, spared: Container[str]) -> None:
+    def __init__(self, settings: Any, spared: Collection[str]) -> None:
         self.settings, self.spared = settings, spared
         self.ids: dict[str, int] = {}
         self.removed_by: set[str] = set()
         languages = check_languages(settings.language)
-        self.turkic = bool({"tr", "az"} & set(languages))
+        self.turkic = bool(languages) and set(languages) <= {"tr", "az"}
         self.eliding = bool(ELIDING & set(languages))
         self.lemmatize = lemmatizer_of(languages) if settings.lemmatize else None
         self.stop_words = _folded(
@@ -56,9 +59,11 @@ class Analyzer(dict[Hashable, bytes]):
             self.tokenizer = segmenter_of(settings.tokenizer)
 
         self.whole, self.spelling = settings.keep_whole, {}
+        self.terms_are_plain = False  # whether none can be an address
         if not isinstance(self.whole, re.Pattern | None):
             check_words(self.whole, "term to keep whole")
             terms = tuple(" ".join(self._normalize(term).split()) for term in self.whole)
+            self.terms_are_plain = all(strip_addresses(term) == term for term in terms)
             self.spelling = {self._term_key(term): term.replace(" ", "_") for term in terms}
             self.whole = terms_pattern(terms, bool(settings.lowercase)) if terms else None
 
@@ -73,7 +78,13 @@ class Analyzer(dict[Hashable, bytes]):
     def __missing__(self, piece: Hashable) -> bytes:
         words: Iterable[str | None]
         if isinstance(piece, bytes):
-            words = map(self._finish, self._split(piece.decode("utf-8", "replace")))
+            text = piece.decode("utf-8", "replace")
+            if text.isalpha() and (
+                text.isascii() or (is_normalized("NFKC", text) and "ـ" not in text)
+            ):
+                words = (self._finish(text),)  # most pieces are one plain word
+            else:
+                words = [word and self._finish(word) for word in self._split(text)]
         elif isinstance(piece, tuple):  # to be kept whole
             words = piece
         else:
@@ -90,8 +101,13 @@ class Analyzer(dict[Hashable, bytes]):
             text = strip_markup(text)
         if self.whole is None:
             return self._cut(text)
+        if self.settings.strip_urls and self.terms_are_plain:
+            text = strip_addresses(text)
         text, pieces, start = self._normalize(text), [], 0
-        for match in filter(lambda match: match[0], self.whole.finditer(text)):
+        for match in self.whole.finditer(text):
+            around = text[match.start() - 1 : match.start()] + text[match.end() : match.end() + 1]
+            if not match[0] or any(unicodedata.category(c)[0] == "M" for c in around):
+                continue  # part of a longer word, which `re` does not see
             term = self.spelling.get(self._term_key(match[0])) or "_".join(match[0].split())
             pieces += [*self._cut(text[start : match.start()]), (term,)]
             start = match.end()
@@ -111,38 +127,35 @@ class Analyzer(dict[Hashable, bytes]):
         return raw.translate(_TO_SPACES).split()
 
     def _split(self, piece: str) -> Iterator[str | None]:
-        if piece.isascii() and piece.isalpha():
-            yield piece
-            return
         piece = self._normalize(piece)
         pattern = _ASCII_WORD if piece.isascii() else _patterns()["word"]
         for word in pattern.findall(piece.replace("'", " ") if self.eliding else piece):
             yield drop_ending(word, self.turkic) if self._is_word(word) else None
 
     def _is_word(self, token: str) -> bool:
-        if token[:1].isnumeric() and not token[0].isalpha() and not self.settings.keep_numbers:
+        is_clause = len(token) > 4 and _width(token) > len(token) + 3  # of unsegmented text
+        is_number = token[:1].isnumeric() and not token[0].isalpha() and not is_clause
+        if is_number and not self.settings.keep_numbers:
             self.removed_by.add("keep_numbers")
             return False
         return token[:1].isalnum()
 
-    def _finish(self, word: str | None) -> str | None:
+    def _finish(self, word: str) -> str | None:
         """Return a word's final form, or None if it is left out."""
-        if word is None:
-            return None
         settings = self.settings
-        forms = [word]
-        if self.lemmatize and len(word) <= 100:
-            forms.append(self.lemmatize(word))
-        folded = [_fold(form, self.turkic, settings.strip_accents) for form in forms]
-        final = folded[-1]
+        final = folded = _fold(word, self.turkic, settings.strip_accents)
+        if self.lemmatize and len(word) <= LONGEST_LEMMA:
+            word = self.lemmatize(word)
+            final = _fold(word, self.turkic, settings.strip_accents)
+        is_stop_word = folded in self.stop_words or final in self.stop_words
         if not settings.lowercase:
-            final = _without_accents(forms[-1]) if settings.strip_accents else forms[-1]
+            final = _without_accents(word) if settings.strip_accents else word
         if final in self.spared:
             return final
-        if not self.stop_words.isdisjoint(folded) and _width(final) >= settings.min_length:
-            self.removed_by.add("stop_words")
-        elif _width(final) < settings.min_length:
+        if len(final) < settings.min_length and _width(final) < settings.min_length:
             self.removed_by.add("min_length")
+        elif is_stop_word:
+            self.removed_by.add("stop_words")
         elif settings.max_length is not None and len(final) > settings.max_length:
             self.removed_by.add("max_length")
         else:
@@ -168,10 +181,11 @@ class Analyzer(dict[Hashable, bytes]):
 def _patterns() -> dict[str, Any]:
     import regex  # unlike `re`, it keeps a letter's combining marks within the word
 
+    mark = r"[\p{M}\uff9e\uff9f]"  # the last two become marks when normalised
     letters = r"[\p{L}\p{N}][\p{L}\p{N}\p{M}\u200c\u200d]*+"
     return {
-        "word": regex.compile(rf"{letters}(?:(?:_++|'(?=\p{{L}})){letters})*+|.", regex.S),
-        "marks": regex.compile(rf"(\p{{M}}{{{LONGEST_RUN_OF_MARKS}}})\p{{M}}+"),
+        "word": regex.compile(rf"{letters}(?:(?:_++|['·׳״](?=\p{{L}})){letters})*+|.", regex.S),
+        "marks": regex.compile(rf"({mark}{{{LONGEST_RUN_OF_MARKS}}}){mark}+"),
         # Vowel signs of Indic scripts, and Japanese voicing marks, are not accents.
         "accents": regex.compile(r"[\u0300-\u036f\u0591-\u05c7\u064b-\u0652&&\p{M}]", regex.V1),
     }

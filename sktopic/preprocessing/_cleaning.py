@@ -16,7 +16,9 @@ _MARKUP = re.compile(
     r"""
     <(script|style)\b[^<]*+(?:<(?!/?\1)[^<]*+)*+</\1>
     | <!--[^<]*?--> | <[!?][A-Za-z][^<>]*+>
-    | </?[A-Za-z][\w:-]*+(?:\s*+/?|\s[^<>=]*+=[^<>]*+)>     # but not "a<b and c>d"
+    | <(?:input|video|audio|iframe|option|button|img|td|hr)\s[^<>\n]*+>   # may have bare words
+    | </?[A-Za-z][\w:-]*+                                     # others not: "a<b and c>d"
+      (?:\s++[\w:-]++\s*+=\s*+(?:"[^"<]*+"|'[^'<]*+'|[^\s<>"']++))*+\s*+/?>
     """,
     re.I | re.X,
 )

@@ -33,7 +33,7 @@ def filter_documents(
     drop_duplicates : bool, default=True
         Whether to remove texts that equal an earlier one but for case and spacing.
     vectorizer : transformer, default=None
-        What counts the words; a clone is fitted. None means ``TextVectorizer()``.
+        What counts the words; a clone is fitted. None counts all but English stop words.
 
     Returns
     -------
@@ -62,9 +62,9 @@ def filter_documents(
 
     long_enough = np.ones(len(texts), dtype=bool)
     if min_words:
-        counts = (TextVectorizer() if vectorizer is None else clone(vectorizer)).fit_transform(
-            texts
-        )
+        counts = (
+            TextVectorizer(min_df=1, max_df=1.0) if vectorizer is None else clone(vectorizer)
+        ).fit_transform(texts)
         long_enough = np.ravel(counts.sum(axis=1)) >= min_words
     first_rows: dict[Hashable, int] = {}
     stand_ins = {  # for each row that is long enough, the row that stays in its place

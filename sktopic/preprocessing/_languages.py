@@ -29,7 +29,9 @@ def fold_case(word: str, turkic: bool = False) -> str:
         word = word.replace("I", "ı").replace("İ", "i")
     if word.isascii():
         return word.lower()
-    folded = unicodedata.normalize("NFC", word.casefold().replace("i\u0307", "i"))
+    folded = word.casefold()
+    if len(folded) != len(word):  # some letters fold into a letter and a mark
+        folded = unicodedata.normalize("NFC", folded.replace("i\u0307", "i"))
     return f"{folded[:-1]}ς" if folded.endswith("σ") and len(folded) > 1 else folded
 
 
@@ -87,11 +89,11 @@ def segmenter_of(name: str) -> Callable[[str], Iterable[str]]:
 
 def unsegmented_script(words: Sequence[str], totals: Any) -> tuple[str, float] | None:
     """Find text in a script without spaces; return the cure, and its share of the letters."""
-    foreign = [i for i, word in enumerate(words) if not word.isascii()]
-    if not foreign:
+    if max("".join(words), default="") < "\u0e00":  # Thai is the first such script
         return None
     import regex
 
+    foreign = [i for i, word in enumerate(words) if not word.isascii()]
     # With each script, the mean length that its real words stay under.
     for script, longest, cure in [
         (r"[\p{Han}\p{Hiragana}]", 3.5, 'tokenizer="jieba" for Chinese, or "janome" for Japanese'),

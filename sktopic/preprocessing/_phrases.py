@@ -1,6 +1,6 @@
 """Learning which neighbouring words belong together, and joining them."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,8 +33,18 @@ def learn_pairs(
     return {(words[a], words[b]): score for a, b, score in found if score >= threshold}
 
 
-def join_pairs(sequences: Sequences, pairs: Pairs) -> Sequences:
-    """Make one token of each listed pair; of two that overlap, the first."""
+def within_vocabulary(pairs: Pairs, words: Collection[str]) -> dict[tuple[str, str], float]:
+    """Keep the pairs that make up given words; others would only hide their parts."""
+    parts = [word.split("_") for word in words if "_" in word]
+    wanted = {"_".join(p[i : i + n]) for p in parts for n in (2, 3, 4) for i in range(len(p))}
+    return {pair: score for pair, score in pairs.items() if "_".join(pair) in wanted}
+
+
+def join_pairs(sequences: Sequences, pairs: Pairs, stop_words: Collection[str] = ()) -> Sequences:
+    """Make one token of each listed pair, or a gap if that is a stop word.
+
+    Of two pairs that overlap, the first is joined.
+    """
     ids = {word: i for i, word in enumerate(sequences.words)}
     places, keys = _neighbours(sequences)
     distinct, position = np.unique(keys, return_inverse=True)
@@ -50,7 +60,8 @@ def join_pairs(sequences: Sequences, pairs: Pairs) -> Sequences:
     run_starts = np.maximum.accumulate(np.where(np.diff(places, prepend=-2) > 1, places, 0))
     taken = (places - run_starts) % 2 == 0
     result, swallowed = sequences.ids.copy(), np.zeros(len(sequences.ids), dtype=bool)
-    result[places[taken]] = new_ids[taken]
+    is_stop_word = np.array([word in stop_words for word in ids], dtype=bool)
+    result[places[taken]] = np.where(is_stop_word[new_ids[taken]], GAP, new_ids[taken])
     swallowed[places[taken] + 1] = True
     return Sequences(result, sequences.ends, list(ids)).without(swallowed)
 

@@ -18,7 +18,7 @@ from sktopic._progress import progress_bar
 from sktopic._texts import Texts, is_tokenized, require_texts
 from sktopic.preprocessing._analyzer import Analyzer
 from sktopic.preprocessing._languages import SEGMENTERS, unsegmented_script
-from sktopic.preprocessing._phrases import N_PASSES, join_pairs, learn_pairs
+from sktopic.preprocessing._phrases import N_PASSES, join_pairs, learn_pairs, within_vocabulary
 from sktopic.preprocessing._selection import nothing_left, select_words
 from sktopic.preprocessing._sequences import GAP, Sequences
 from sktopic.preprocessing._vocabulary import Vocabulary, check_vocabulary
@@ -208,8 +208,9 @@ class TextVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
             _check_segmented(sequences)
         passes = []
         for _ in range(N_PASSES if raw and self.phrases else 0):
-            passes.append(learn_pairs(sequences, self.phrase_threshold, self.phrase_min_df))
-            sequences = join_pairs(sequences, passes[-1])
+            pairs = learn_pairs(sequences, self.phrase_threshold, self.phrase_min_df)
+            passes.append(pairs if given is None else within_vocabulary(pairs, given))
+            sequences = join_pairs(sequences, passes[-1], analyzer.stop_words)
 
         if given is not None:
             words, counts = given, sequences.counts(_columns(given))
@@ -265,9 +266,10 @@ class TextVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
 
     def _sequences(self, X: Any) -> Sequences:
         texts = require_texts(X)
-        sequences = self._read(texts, Analyzer(self, getattr(self, "_spared", ())))
+        analyzer = Analyzer(self, getattr(self, "_spared", ()))
+        sequences = self._read(texts, analyzer)
         for pairs in () if is_tokenized(texts) else getattr(self, "phrases_", ()):
-            sequences = join_pairs(sequences, pairs)
+            sequences = join_pairs(sequences, pairs, analyzer.stop_words)
         return sequences
 
     def _read(self, texts: Texts, analyzer: Analyzer) -> Sequences:
@@ -277,7 +279,30 @@ class TextVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
                     yield document
                     bar.update(1)
 
-        return (Sequences.of_tokens if is_tokenized(texts) else analyzer.read)(counted(texts))
+        if is_tokenized(texts):
+            return Sequences.of_tokens(counted(texts))
+        if any(texts):
+            self._warn_of_unreachable(analyzer.spared)
+        return analyzer.read(counted(texts))
+
+    def _warn_of_unreachable(self, spared: Collection[str]) -> None:
+        """Name listed words that no string can be split into."""
+        split = [] if self.extra_stop_words is None or self.tokenizer else self.extra_stop_words
+        if broken := sorted(word for word in split if re.search(r"\w[\s-]\w", word)):
+            warnings.warn(
+                f"Stop words such as {broken[:5]} never match, as text is split at spaces and "
+                "hyphens. List their parts.",
+                stacklevel=4,
+            )
+        odd = sorted(word for word in spared if not (word.isalpha() and word == word.casefold()))
+        found = Analyzer(self, spared).read(odd).token_lists() if odd else []
+        if lost := [word for word, tokens in zip(odd, found, strict=True) if tokens != [word]]:
+            warnings.warn(
+                f"{len(lost):,} word(s) of the vocabulary, such as {lost[:5]}, are never found in "
+                "strings, which are split and lower-cased first. Pass lists of tokens, or use a "
+                "vectorizer that makes such words.",
+                stacklevel=4,
+            )
 
 
 def _check_segmented(sequences: Sequences) -> None:

@@ -44,6 +44,12 @@ def test_ids_that_do_not_match_are_reported():
         assert attach_edges(pd.DataFrame(CORPUS), [(12, 7), (12, 8)])["links"][0] == [7]
 
 
+def test_ids_that_look_like_a_header_or_a_comment(tmp_path):
+    (tmp_path / "edges").write_text('c,d\nfrom,to\n#ai,#ml\n"#a",b\n')
+    with pytest.warns(UserWarning, match="'#ai,#ml'"):
+        assert read_edges(tmp_path / "edges")["source"].tolist() == ["c", "from", "#a"]
+
+
 def test_weights_are_not_dropped_silently(tmp_path):
     (tmp_path / "edges").write_text("007 NA 0.5\n")
     with pytest.warns(UserWarning, match="other columns"):

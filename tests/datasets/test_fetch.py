@@ -119,6 +119,13 @@ def test_a_failed_download_leaves_nothing_and_can_be_repeated(
     assert len(datasets.fetch_octis(name)) > 1
 
 
+def test_a_web_page_is_not_kept_as_a_corpus(server, tmp_path):
+    server.extra["/octis/DBLP/corpus.tsv"] = b"<html>Please sign in</html>"
+    with pytest.raises(OSError, match="not an OCTIS corpus"):
+        datasets.fetch_octis("DBLP")
+    assert not (tmp_path / "octis/DBLP/corpus.tsv").exists()
+
+
 def test_a_damaged_copy_is_replaced(server, tmp_path):
     datasets.fetch_octis("M10")
     (tmp_path / "octis/M10/corpus.tsv").write_text("one\ttrain\t1\n")

@@ -123,7 +123,9 @@ CELLS = st.text('ab ,;|\t"\n\u2028é', max_size=12).map(lambda text: f"x{text}")
 def test_whatever_csv_writes_comes_back(tmp_path_factory, rows, delimiter):
     path = tmp_path_factory.getbasetemp() / "any.csv"
     path.write_bytes(as_csv([("text", "note"), *rows], delimiter=delimiter).encode())
-    assert list(read_corpus(path).itertuples(index=False, name=None)) == rows
+    assert list(read_corpus(path).itertuples(index=False, name=None)) == [
+        (a, b.strip()) for a, b in rows
+    ]
 
 
 def test_a_cell_of_a_megabyte_and_a_fit(read):
@@ -145,6 +147,31 @@ def test_a_cell_of_a_megabyte_and_a_fit(read):
             "a.txt",
             "one, two\r\nthree\u2028four\x0cfive\r\n\r\n",
             ["one, two", "three\u2028four\x0cfive"],
+        ),
+        ("a.csv", "Headline\nRates rise\nReview\nA storm\n", ["Rates rise", "Review", "A storm"]),
+        (
+            "a.csv",
+            "Opinion,\nIt was slow,\nIt was dear,check\nIt was fine,\n",
+            ["It was slow", "It was dear", "It was fine"],
+        ),
+        (
+            "a.csv",
+            "Type,Opinion\nmail,It was slow\npost,It was dear\n",
+            ["It was slow", "It was dear"],
+        ),
+        (
+            "a.csv",
+            ",headline\na,Rates rise again\nb,A storm hits\n",
+            ["Rates rise again", "A storm hits"],
+        ),
+        ("a.csv", "Survey results, spring 2024\nid,text\n1,slow\n", ["slow"]),
+        ("a.csv", "Exported:,today\nID,Opinion\n1,It was slow\n", ["It was slow"]),
+        ("a.csv", "ID,Please tell us what you think of it\nR1,It was slow\n", ["It was slow"]),
+        ("a.txt", "No\tOpinion\n1\tIt was slow\n2\tIt was dear\n", ["It was slow", "It was dear"]),
+        (
+            "a.json",
+            '{"title": "Survey", "responses": ["It was slow", "Dear"]}',
+            ["It was slow", "Dear"],
         ),
         ("a.json", '["one", null]', ["one", ""]),
         ("a.json", '{"a": "one", "b": "two"}', ["one", "two"]),
@@ -183,6 +210,7 @@ def test_options(read):
         read("a.csv", "text\nžluťoučký".encode("cp1250"), encoding="cp1250")["text"][0]
         == "žluťoučký"
     )
+    assert read("a.csv", "a,b\n2019,text\n1,x\n", header_row=2).columns.tolist() == ["2019", "text"]
     assert len(read("a.csv", two, format="lines")) == 2
     assert_frame_equal(read("a.xlsx", as_xlsx(a=[["text"], ["x"]], b=ROWS), sheet="b"), TABLE)
 
@@ -233,6 +261,11 @@ def test_nothing_is_left_out_silently(read, name, content, message, n_rows):
         ("a.csv", as_csv(ROWS[1:]), "line 1: .*column_names="),
         ("a.csv", "spam,Win now\nham,See you soon\nspam,You have won\n", "looks like data"),
         ("a.csv", "The food was cold.\nIt took an hour.\n", "looks like data"),
+        ("a.csv", "Can I pay by card?\nWhere is my order?\n", "looks like data"),
+        ("a.csv", "1,article,It was slow\n2,blog,It was dear\n", "looks like data"),
+        ("a.csv", "date,tweet\nMon Apr 06 22:19 PDT,so tired\n", "text_column="),
+        ("a.json", '[["It was slow", "bad"]]', "neither an object"),
+        ("a.txt", b"caf\xe9\n" + b"plain\n" * 50_000 + "caf\xe9".encode(), "line 1: .*utf-8"),
         ("a.csv", "", "no documents"),
         ("a.csv", "id,text\n", "no documents"),
         ("a.csv", "text\ncafé é\n".encode() + b"caf\xe9\n", "line 3: .* not valid utf-8"),

@@ -12,6 +12,7 @@ from scipy import sparse
 from sktopic import LDA
 from sktopic._counts import Counts
 from sktopic.gibbs import _plan
+from sktopic.gibbs._training import averaged_sweeps
 from sktopic.gibbs.kernels import available_builds
 from sktopic.preprocessing import TextVectorizer
 
@@ -114,6 +115,11 @@ def test_warm_start_continues_the_same_chain(sampler, X):
     assert parts.n_iter_ == 60
     for name in "components_", "doc_topic_", "doc_topic_prior_", "log_likelihood_":
         assert_array_equal(getattr(parts, name), getattr(whole, name))
+
+
+def test_a_short_warm_start_still_averages():
+    assert averaged_sweeps(range(1000, 1010)) == [1010, 1007, 1004, 1001]
+    assert averaged_sweeps(range(1000)) == list(range(1000, 700, -15))
 
 
 def test_warm_start_survives_a_change_of_sampler():

@@ -9,6 +9,7 @@ from sklearn.decomposition import NMF, PCA, LatentDirichletAllocation, Truncated
 from sklearn.exceptions import NotFittedError
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer, TfidfVectorizer
 from sklearn.feature_selection import SelectKBest, chi2
+from sklearn.frozen import FrozenEstimator
 from sklearn.model_selection import GridSearchCV, cross_validate
 from sklearn.pipeline import Pipeline, make_pipeline, make_union
 from sklearn.preprocessing import FunctionTransformer
@@ -204,8 +205,8 @@ def test_cross_validate_in_two_processes_without_labels():
 @pytest.mark.parametrize("vectorizer", [CountVectorizer(), TextVectorizer()])
 def test_a_reference_is_indexed_once_for_each_way_of_splitting(monkeypatch, vectorizer):
     calls, index = [], Index.of_tokens
-    monkeypatch.setattr(Index, "of_tokens", lambda *args: calls.append(1) or index(*args))
     scorer = make_topic_scorer("npmi", reference=TEXTS)
+    monkeypatch.setattr(Index, "of_tokens", lambda *args: calls.append(1) or index(*args))
     pipeline = Pipeline([("words", vectorizer), ("lda", lda())])
     grid = {"lda__n_components": [2, 3], "words__min_df": [1, 3]}
     GridSearchCV(pipeline, grid, scoring=scorer, cv=2, error_score="raise").fit(TEXTS)
@@ -257,6 +258,8 @@ def test_a_users_own_model_and_metric(model):
     [
         ("c_npmi", {}, "Choose from"),
         ("npmi", {"window": 5}, "window"),
+        ("npmi", {"window_size": 1}, "window_size"),
+        ("npmi", {"reference": CORPUS.counts}, "window_size=None"),
         ("npmi", {"top_n": 0}, "top_n"),
         ("npmi", {"average": False}, "one number"),
         ("npmi", {"reference": []}, "no documents"),
@@ -300,3 +303,34 @@ def test_evaluate(model):
         evaluate(nmf, metrics=["kl_diversity"])
     with pytest.raises(ValueError, match="takes windows"):
         evaluate(model, TEXTS, windows=3)
+
+
+def test_a_matrix_as_reference_keeps_its_own_words():
+    pipeline = make_pipeline(CountVectorizer(), lda()).fit(TEXTS)
+    X, words = CORPUS.counts[:, ::-1], CORPUS.words[::-1]
+    expected = make_topic_scorer("npmi", window_size=None)(pipeline, TEXTS)
+    assert (
+        make_topic_scorer("npmi", window_size=None, reference=X, vocabulary=words)(pipeline)
+        == expected
+    )
+    with pytest.raises(ValueError, match="without names"):
+        make_topic_scorer("npmi", window_size=None, reference=X)(pipeline)
+
+
+def test_evaluate_reads_x_as_the_pipeline_does():
+    shout = CountVectorizer(analyzer=lambda tokens: [token.upper() for token in tokens])
+    pipeline = make_pipeline(shout, lda()).fit(TOKENS)
+    assert (
+        evaluate(pipeline, TOKENS)["npmi"].item() == make_topic_scorer("npmi")(pipeline, TOKENS) > 0
+    )
+
+
+def test_the_topic_model_is_preferred_to_a_look_alike_and_found_when_frozen():
+    theirs = LatentDirichletAllocation(3, max_iter=2)
+    pipeline = make_pipeline(CountVectorizer(), make_union(TruncatedSVD(2), theirs)).fit(TEXTS)
+    assert locate(make_pipeline(FrozenEstimator(pipeline), LinearSVC())).model is theirs
+    forked = make_pipeline(
+        make_union(CountVectorizer(), TfidfVectorizer(norm=None, use_idf=False)), lda()
+    )
+    with pytest.raises(ValueError, match="several branches"):
+        make_topic_scorer("npmi")(forked.fit(TEXTS), TEXTS)

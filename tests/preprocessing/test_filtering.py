@@ -29,6 +29,11 @@ def test_links_by_row_number_get_an_id_column():
     assert table.to_dict("list") == {"text": ["cats", "dogs"], "links": [[2], []], "id": [1, 2]}
 
 
+def test_rare_words_count():
+    texts = [f"apples pears {i}" for i in range(60)] + ["quantum chromodynamics"]
+    assert filter_documents(texts) == texts
+
+
 def test_options():
     texts = TABLE["text"]
     assert filter_documents(texts, min_words=0, drop_duplicates=False) == texts

@@ -21,6 +21,9 @@ CHINESE, JAPANESE = "我们在北京大学学习自然语言处理。", "私は�
         ({"language": "ar"}, "الْكِتَابُ في المكتـــبة،", ["الْكِتَابُ", "المكتبة"]),
         ({"language": "ar", "strip_accents": True}, "الْكِتَابُ", ["الكتاب"]),
         ({"language": ["en", "es"]}, "the perro y el cat", ["perro", "cat"]),
+        ({"language": ["en", "tr"]}, "Is It India", ["india"]),
+        ({"language": "ca"}, "col·lecció Acme™", ["col·lecció", "acme"]),
+        ({"language": "hi", "keep_whole": ["भारत"]}, "भारतीय भारत", ["भारतीय", "भारत"]),
         ({"language": None}, "the cat", ["the", "cat"]),
         ({"lemmatize": True}, "The mice were running", ["mouse", "run"]),
         ({"language": "zh", "tokenizer": "jieba"}, "我的猫在北京。", ["猫", "北京"]),
@@ -34,7 +37,12 @@ def test_words(options, text, tokens):
 
 @pytest.mark.parametrize(
     ("text", "cure"),
-    [(CHINESE, "jieba"), (JAPANESE, "janome"), ("ฉันชอบกินข้าวผัดกับไข่ดาว", "segmenter")],
+    [
+        (CHINESE, "jieba"),
+        (JAPANESE, "janome"),
+        ("2024年中国经济增长很快", "jieba"),
+        ("ฉันชอบกินข้าวผัดกับไข่ดาว", "segmenter"),
+    ],
 )
 def test_text_without_spaces_gets_a_message(text, cure):
     with pytest.raises(ValueError, match=cure):

@@ -55,3 +55,12 @@ def test_coherence_finds_phrases_in_the_reference():
     model = LDA(1, vectorizer=TextVectorizer(phrases=True), max_iter=1).fit(TEXTS)
     assert model.top_words(3) == [["cats", "dogs", "new_york_times"]]
     assert make_topic_scorer("npmi", reference=TEXTS, top_n=3, unknown="raise")(model) == 1
+
+
+def test_given_words_and_stop_words_come_before_phrases():
+    given = TextVectorizer(phrases=True, vocabulary=["new_york", "times"])
+    assert given.fit_transform(TEXTS).toarray().tolist() == [[1, 1]] * 8
+    stopped = TextVectorizer(phrases=True, extra_stop_words=["New_York"]).fit(TEXTS)
+    assert stopped.tokenize(["New York Times"]) == [["times"]]
+    with pytest.warns(UserWarning, match="List their parts"):
+        TextVectorizer(extra_stop_words=["e-mail"]).fit(TEXTS)

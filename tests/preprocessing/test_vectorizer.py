@@ -97,6 +97,8 @@ def test_options():
             ["fish", "chips", "café"],
         ),
         ({}, "if cats<dogs and cows>pigs", ["cats", "dogs", "cows", "pigs"]),
+        ({}, "p<alpha rejects (n=30), effects >5", ["alpha", "rejects", "effects"]),
+        ({"keep_whole": ["Python"]}, "python at https://python.org/docs", ["Python"]),
         ({"strip_markup": False}, "<div>", ["div"]),
         ({"strip_urls": False}, "http://cats.org", ["http", "cats", "org"]),
         ({"keep_numbers": True}, "the 1990s and 42", ["1990s", "42"]),
@@ -176,8 +178,8 @@ def test_no_text_makes_splitting_quadratic():
     printed = run_python("""
         from sktopic.preprocessing import TextVectorizer
         units = ["a", "a.", "a@", "a'", "1", "_", "@a", "www", "é", "1é", "\\u0301\\u0316", "a-"]
-        units += ["<a ", "<script>", "<!--", "<a b=", "&a", "&#1", "new ", " "]
+        units += ["<a ", "<script>", "<!--", "<a b=", "&a", "&#1", "new ", " ", "\\uff9e\\u0301"]
         texts = [unit * 300_000 + " @" for unit in units]
         print(len(TextVectorizer(keep_whole=["new york"]).tokenize(texts)))
     """)
-    assert printed == "20\n"
+    assert printed == "21\n"
