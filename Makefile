@@ -1,10 +1,11 @@
 # Each target sets up what it needs in .venv. PYTHON must be 3.11 or later.
 PYTHON ?= python3
+EXTRAS ?= test
 VENV := .venv
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet
 KERNELS := $(shell find sktopic -name '*.pyx' -o -name '*.pxd' -o -name '*.pxi')
-HEADERS := $(shell find sktopic -name '*.h')
+SOURCES := pyproject.toml setup.py $(KERNELS) $(shell find sktopic -name '*.h')
 
 .PHONY: demo test lint test-checked venv clean
 
@@ -14,14 +15,14 @@ demo: $(VENV)/built
 test: lint
 	$(BIN)/python -m pytest
 
-lint: $(VENV)/built $(VENV)/test-tools
+lint: $(VENV)/built-for-tests
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/cython-lint $(KERNELS)
+	PATH="$(CURDIR)/$(BIN):$$PATH" cython-lint $(KERNELS)
 	$(BIN)/mypy
 
 # The kernels' tests on a second build, which checks every array index.
-test-checked: $(VENV)/built $(VENV)/test-tools
+test-checked: $(VENV)/built-for-tests
 	rm -rf build/checked-package
 	SKTOPIC_CHECKED_BUILD=1 $(PIP) --no-deps --target build/checked-package .
 	cd build/checked-package && ../../$(BIN)/python -m pytest ../../tests/gibbs ../../tests/metrics
@@ -31,14 +32,14 @@ venv: $(BIN)/python
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV) || { rm -rf $(VENV); exit 1; }
 
-$(VENV)/built: pyproject.toml setup.py $(KERNELS) $(HEADERS) | venv
+$(VENV)/built: $(SOURCES) | venv
 	@echo "Installing the dependencies and compiling the kernels: a minute or two."
 	$(PIP) --editable .
 	touch $@
 
-$(VENV)/test-tools: pyproject.toml | $(VENV)/built
-	$(PIP) --editable ".[test]"
-	touch $@
+$(VENV)/built-for-tests: $(SOURCES) | venv
+	$(PIP) --editable ".[$(EXTRAS)]"
+	touch $@ $(VENV)/built
 
 clean:
 	rm -rf $(VENV) build dist *.egg-info

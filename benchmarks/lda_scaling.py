@@ -21,6 +21,7 @@ def resident_bytes(field):
 
 def measure(counts, n_topics):
     model = LDA(n_topics, doc_topic_prior=0.1, topic_word_prior=0.01, max_iter=50, random_state=0)
+    LDA(max_iter=1).fit(counts[:10])  # what the first call loads is no part of the scaling
     gc.collect()
     Path("/proc/self/clear_refs").write_text("5", encoding="ascii")  # resets the peak
     before, start = resident_bytes("VmRSS"), perf_counter()
