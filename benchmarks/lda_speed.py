@@ -9,23 +9,19 @@ from peers import Mallet, Sktopic, Tomotopy
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--topics", type=int, nargs="+", default=[20, 100, 500])
 parser.add_argument("--sweeps", type=int, default=100)
+parser.add_argument("--threads", type=int, default=1)
 parser.add_argument("--repeats", type=int, default=3)
 arguments = parser.parse_args()
 
 counts = newsgroups_matrix()
 print(f"{counts.shape[0]:,} documents, {counts.shape[1]:,} words, {counts.sum():,} tokens")
-contenders = {
-    "sktopic": (Sktopic(counts), 1),
-    "sktopic, 2 threads": (Sktopic(counts), 2),
-    "tomotopy": (Tomotopy(counts), 1),
-    "MALLET": (Mallet(counts), 1),
-}
+contenders = {"sktopic": Sktopic(counts), "tomotopy": Tomotopy(counts), "MALLET": Mallet(counts)}
 
 for n_topics in arguments.topics:
     runs = {name: [] for name in contenders}
     for seed in range(arguments.repeats):  # in turns, so that a slow spell hits all alike
-        for name, (library, n_threads) in contenders.items():
-            runs[name].append(library.fit(n_topics, arguments.sweeps, n_threads, seed))
+        for name, library in contenders.items():
+            runs[name].append(library.fit(n_topics, arguments.sweeps, arguments.threads, seed))
 
     print(f"\nK={n_topics}: median (range) of {arguments.repeats} seeds")
     rate = {}
@@ -34,12 +30,9 @@ for n_topics in arguments.topics:
         rates = counts.sum() * arguments.sweeps / seconds / 1e6
         rate[name] = np.median(rates)
         print(
-            f"  {name:19} {rate[name]:6.1f} ({rates.min():.1f} to {rates.max():.1f}) M tokens/s"
+            f"  {name:8} {rate[name]:6.1f} ({rates.min():.1f} to {rates.max():.1f}) M tokens/s"
             f"   log-likelihood {np.median(likelihood):.3f}"
             f" ({likelihood.min():.3f} to {likelihood.max():.3f})"
         )
-    print(
-        f"  against the faster peer {rate['sktopic'] / max(rate['tomotopy'], rate['MALLET']):.2f}x;"
-        f" two threads against one {rate['sktopic, 2 threads'] / rate['sktopic']:.2f}x",
-        flush=True,
-    )
+    ratio = rate["sktopic"] / max(rate["tomotopy"], rate["MALLET"])
+    print(f"  against the faster peer: {ratio:.2f}x", flush=True)
