@@ -80,6 +80,17 @@ def read_documents(model: Any, X: Any) -> Counts:
     return _check_matrix(vectorizer.transform(texts), model)
 
 
+def placeholder_words(n_words: int) -> Words:
+    """Return x0, x1 and so on, for columns whose words are unknown."""
+    return np.array([f"x{i}" for i in range(n_words)], dtype=object)
+
+
+def column_words(X: Any) -> list[str] | None:
+    """Return the names of a data frame's columns, if all of them are strings."""
+    names = list(getattr(X, "columns", ()))
+    return names if names and all(isinstance(name, str) for name in names) else None
+
+
 def text_reader(model: Any, words: Words) -> Any:
     """Return a fitted vectorizer for a fitted model: its own, or one for these words."""
     if model.vectorizer_ is not None:
@@ -153,7 +164,6 @@ def _check_columns(model: Any, X: Any, n_columns: int) -> None:
             f"X has {n_columns} features, but {type(model).__name__} is expecting "
             f"{len(model.words_)} features as input: a column for each of its `words_`."
         )
-    names = list(getattr(X, "columns", ()))
-    named = names and all(isinstance(name, str) for name in names)
-    if named and model._words_are_named and names != model.words_.tolist():
+    names = column_words(X)
+    if names and model._words_are_named and names != model.words_.tolist():
         raise ValueError("The columns of X are not the model's `words_`, in their order.")

@@ -14,7 +14,7 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import FeatureUnion, Pipeline
 
 from sktopic._compat import safe_indexing
-from sktopic._documents import Words, text_reader
+from sktopic._documents import Words, placeholder_words, text_reader
 from sktopic._ranking import top_words
 from sktopic.base import BaseTopicModel
 from sktopic.preprocessing._vocabulary import Vocabulary, check_vocabulary
@@ -66,7 +66,7 @@ class TopicStep:
         """The words of the model's columns, or else x0, x1 and so on."""
         if self.named_words is not None:
             return self.named_words
-        return np.array([f"x{i}" for i in range(self.components.shape[1])], dtype=object)
+        return placeholder_words(self.components.shape[1])
 
     @property
     def components(self) -> NDArray[np.float64]:
@@ -74,12 +74,6 @@ class TopicStep:
         if not hasattr(self.model, "components_"):
             raise ValueError(f"This needs `components_`, which {type(self.model).__name__} lacks.")
         return np.asarray(self.model.components_)
-
-    @property
-    def learned_from_text(self) -> bool:
-        """Whether the columns came from a vectorizer, and so differ from fit to fit."""
-        in_model = getattr(self.model, "vectorizer_", None) is not None
-        return in_model or any(hasattr(step, "vocabulary_") for step in self.before)
 
     @property
     def has_words(self) -> bool:

@@ -6,6 +6,8 @@ from typing import Any
 import narwhals.stable.v2 as nw
 import numpy as np
 
+from sktopic._texts import is_missing
+
 EDGE_COLUMNS = ("links", "must_link", "cannot_link")
 
 
@@ -29,7 +31,7 @@ def cell_ids(cell: Any, column: str, row: int) -> list[Any]:
         return cell.tolist()
     if isinstance(cell, list | tuple | set):
         return list(cell)
-    if cell is None or str(cell) in ("nan", "<NA>"):
+    if is_missing(cell):
         return []
     raise ValueError(f"The column {column!r} must hold lists of ids, but row {row} has {cell!r}.")
 

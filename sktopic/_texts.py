@@ -87,6 +87,11 @@ def require_texts(X: Any, name: str = "X") -> Texts:
     return texts
 
 
+def is_missing(cell: Any) -> bool:
+    """Tell whether a cell is None, NaN or pandas' NA."""
+    return cell is None or str(cell) in ("nan", "<NA>")
+
+
 def is_tokenized(texts: Texts) -> bool:
     """Tell whether the documents are lists of tokens."""
     return bool(texts) and not isinstance(texts[0], str)
@@ -136,7 +141,7 @@ def _checked(documents: Sequence[Any], kinds: tuple[type, ...], expected: str) -
             continue
         if isinstance(document, bytes):
             problem = "bytes. Decode it first"
-        elif document is None or str(document) in ("nan", "<NA>"):
+        elif is_missing(document):
             problem = "missing (None or NaN). Drop the row, or make it empty as fillna('') does"
         else:
             problem = f"of type {type(document).__name__}. Give all documents the same form"

@@ -14,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 from sktopic._compat import HasMethods
 from sktopic._completion import mean_log_probability
 from sktopic._counts import Counts
-from sktopic._documents import learn_documents, read_documents
+from sktopic._documents import learn_documents, placeholder_words, read_documents
 from sktopic._memory import require_memory
 from sktopic._ranking import top_words
 from sktopic._seeds import RANDOM_STATE_CONSTRAINT
@@ -101,9 +101,7 @@ class BaseTopicModel(
             self._fit(counts)
             self._check_finite(self.components_, self.doc_topic_)
             self._words_are_named = words is not None
-            if words is None:
-                words = np.array([f"x{i}" for i in range(counts.shape[1])], dtype=object)
-            self.words_ = words
+            self.words_ = placeholder_words(counts.shape[1]) if words is None else words
         except BaseException:
             self.__dict__ = before
             raise

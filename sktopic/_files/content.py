@@ -5,6 +5,7 @@ import gzip
 import re
 import warnings
 import zlib
+from collections.abc import Iterator
 from pathlib import Path
 
 MAX_EXPANDED_BYTES = 2**30
@@ -69,6 +70,11 @@ def decode(data: bytes, path: Path, encoding: str | None = None) -> str:
             "encoding= must be named."
         )
     return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def iter_lines(text: str) -> Iterator[str]:
+    """Yield the lines of decoded text, with their ends, without a copy of the whole."""
+    return (match[0] for match in re.finditer(r".*\n|.+", text))
 
 
 def _detect(data: bytes, path: Path) -> str:

@@ -10,7 +10,7 @@ from pathlib import Path
 from threading import RLock
 from typing import Any
 
-from sktopic._files.content import decode, read_bytes
+from sktopic._files.content import decode, iter_lines, read_bytes
 from sktopic._files.sheet import (
     ROWS_TO_LOOK_AT,
     Row,
@@ -44,14 +44,16 @@ def split_rows(
 
         # Many programs write TSV with no quoting, so a quotation mark may be just that.
         literal = list(_parse(text, path, delimiter, first_line, csv.QUOTE_NONE))
-        literal_fits = len(literal) > 1 and _agreement(literal, names) == 1
+        literal_fits = (
+            len(literal) > 1 and len(literal[-1][1]) > 1 and _agreement(literal, names) == 1
+        )
         try:
             quoted = list(_parse(text, path, delimiter, first_line))
         except BrokenLineError:
-            if literal_fits and not _is_one_column(literal):
+            if literal_fits:
                 return literal
             raise
-    if literal_fits and len(quoted) != len(literal) and not _is_one_column(literal):
+    if literal_fits and len(quoted) != len(literal):
         line = next(
             a for (a, _), (b, _) in zip(literal, [*quoted, (0, [])], strict=False) if a != b
         )
@@ -110,7 +112,7 @@ def _cells_of_any_size() -> Iterator[None]:
 def _parse(
     text: str, path: Path, delimiter: str, first_line: int = 1, quoting: Any = csv.QUOTE_MINIMAL
 ) -> Iterator[Row]:
-    lines = (match[0] for match in re.finditer(r".*\n|.+", text))
+    lines = iter_lines(text)
     reader = csv.reader(
         lines, delimiter=delimiter, quoting=quoting, strict=True, skipinitialspace=True
     )
@@ -131,13 +133,12 @@ def _detect_delimiter(text: str, path: Path, names: Collection[str]) -> str:
     expected = "\t" if {".tsv", ".tab"} & {suffix.lower() for suffix in path.suffixes} else ","
 
     def fitness(delimiter: str) -> tuple[object, ...]:
-        samples = []
         for quoting in csv.QUOTE_MINIMAL, csv.QUOTE_NONE:
             rows: list[Row] = []
             with suppress(BrokenLineError):
                 rows.extend(islice(_parse(text, path, delimiter, 1, quoting), ROWS_TO_LOOK_AT))
-            samples.append(rows)
-        rows = samples[0] if len(samples[0]) > 1 else samples[1]
+            if len(rows) > 1:
+                break
         if not rows:
             return ()
         header, agreement = rows[find_header(rows, names)][1], _agreement(rows, names)
@@ -163,7 +164,3 @@ def _agreement(rows: Sequence[Row], names: Collection[str]) -> float:
     """Return the share of rows, from the header on, that have as many cells as it has."""
     widths = [len(cells) for _, cells in rows[find_header(rows, names) :]]
     return widths.count(widths[0]) / len(widths)
-
-
-def _is_one_column(rows: Sequence[Row]) -> bool:
-    return len(rows[-1][1]) == 1

@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from sktopic._files.content import check_expansion, decode, read_bytes
+from sktopic._files.content import check_expansion, decode, iter_lines, read_bytes
 
 LDAC_START = re.compile(r"\s*(?:0\s+)*\d+[ \t]+\d+:\d+\s")
 UCI_START = re.compile(r"\s*\d+ *\n\d+ *\n\d+ *\n\d+[ \t]+\d+[ \t]+\d+\s")
@@ -84,7 +84,7 @@ def read_uci(text: str, words: list[str], path: Path, limit: int) -> list[str]:
 
 
 def _lines(text: str) -> Iterator[tuple[int, str]]:
-    lines = enumerate((match[0].strip() for match in re.finditer(r".*\n|.+", text)), start=1)
+    lines = enumerate(map(str.strip, iter_lines(text)), start=1)
     return ((number, line) for number, line in lines if line)
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import joblib
 
-from sktopic._documents import tokenize
+from sktopic._documents import column_words, tokenize
 from sktopic._locate import TopicStep, pass_through
 from sktopic._texts import (
     NoTextColumnError,
@@ -79,13 +79,12 @@ class Corpus:
         return index
 
     def _column_words(self, step: TopicStep) -> list[str]:
-        names = list(getattr(self.documents, "columns", ()))
-        if names and all(isinstance(name, str) for name in names):
+        if names := column_words(self.documents):
             _require_words(step)
             return names
         if step.vocabulary is not None:
             return check_vocabulary(step.vocabulary).tolist()
-        if step.learned_from_text or step.before:
+        if step.before or getattr(step.model, "vectorizer_", None) is not None:
             raise ValueError(
                 "The reference is a matrix without names, and its columns need not be this "
                 "model's. Name them with vocabulary=, or give texts as the reference."

@@ -7,8 +7,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from sktopic._counts import offsets
 from sktopic.metrics._checks import Floats
-from sktopic.metrics._overlap import weigh_by_rank
+from sktopic.metrics._overlap import topic_sizes, weigh_by_rank
 from sktopic.metrics._vectors import unit
 
 Side = Sequence[Floats]
@@ -35,12 +36,12 @@ def werbo_centroid(left: Side, right: Side, p: float) -> Floats:
     a, b = (_stack(side).cumsum(axis=1) for side in (left, right))
     depths = range(min(a.shape[1], b.shape[1]))
     agreements = (_angular(cosines(a[:, depth], b[:, depth])) for depth in depths)
-    return weigh_by_rank(agreements, np.minimum.outer(_lengths(left), _lengths(right)), p)
+    return weigh_by_rank(agreements, np.minimum.outer(topic_sizes(left), topic_sizes(right)), p)
 
 
 def werbo_match(left: Side, right: Side, p: float) -> Floats:
     """Return RBO, with a greedy matching of the top words as agreement."""
-    others, lengths = unit(_stack(right)), _lengths(right)
+    others, lengths = unit(_stack(right)), topic_sizes(right)
     rows = []
     for topic in left:
         alike = _angular(others @ unit(topic).T).transpose(0, 2, 1)
@@ -56,9 +57,9 @@ def wgm(left: Side, right: Side) -> Floats:
         np.array([_angular(cosines(topic, topic)).sum() for topic in side])
         for side in (left, right)
     )
-    words, starts = unit(np.concatenate(right)), np.cumsum(_lengths(right)) - _lengths(right)
+    words, starts = unit(np.concatenate(right)), offsets(topic_sizes(right))[:-1]
     across = np.array(
-        [np.add.reduceat(_angular(words @ unit(t).T).sum(axis=1), starts.astype(int)) for t in left]
+        [np.add.reduceat(_angular(words @ unit(t).T).sum(axis=1), starts) for t in left]
     )
     degrees_left, degrees_right = inside_left[:, None] + across, inside_right + across
     total = degrees_left + degrees_right
@@ -80,10 +81,6 @@ def _greedy_overlap(alike: Floats) -> Floats:
         total += alike[pairs, rows, columns]
         alike[pairs, rows, :] = alike[pairs, :, columns] = -1
     return total
-
-
-def _lengths(side: Side) -> Floats:
-    return np.array([len(topic) for topic in side], dtype=np.float64)
 
 
 def _stack(side: Side) -> Floats:

@@ -1,6 +1,6 @@
 """Topics × topics similarities from the words that ranked lists share."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Sized
 from numbers import Real
 
 import numpy as np
@@ -17,7 +17,7 @@ def jaccard(left: Lists, right: Lists) -> Floats:
     """Return the share of each pair's words that are in both lists."""
     ranks_left, ranks_right = _ranks(left, right)
     shared = (ranks_left.sign() @ ranks_right.sign().T).toarray()
-    return shared / (np.add.outer(_lengths(left), _lengths(right)) - shared)
+    return shared / (np.add.outer(topic_sizes(left), topic_sizes(right)) - shared)
 
 
 def rbo(left: Lists, right: Lists, p: float) -> Floats:
@@ -31,7 +31,7 @@ def rbo(left: Lists, right: Lists, p: float) -> Floats:
                 top.data = (top.data <= depth).astype(np.int64)
             yield (tops[0] @ tops[1].T).toarray() / depth
 
-    return weigh_by_rank(agreements(), np.minimum.outer(_lengths(left), _lengths(right)), p)
+    return weigh_by_rank(agreements(), np.minimum.outer(topic_sizes(left), topic_sizes(right)), p)
 
 
 def weigh_by_rank(agreements: Iterable[Floats], lengths: Floats, p: float) -> Floats:
@@ -46,7 +46,8 @@ def weigh_by_rank(agreements: Iterable[Floats], lengths: Floats, p: float) -> Fl
     return total.clip(0, 1)
 
 
-def _lengths(topics: Lists) -> Floats:
+def topic_sizes(topics: Sequence[Sized]) -> Floats:
+    """Return each topic's number of words."""
     return np.array([len(words) for words in topics], dtype=np.float64)
 
 
@@ -58,5 +59,5 @@ def _ranks(left: Lists, right: Lists) -> tuple[sparse.csr_array, sparse.csr_arra
     ids: dict[str, int] = {}
     columns = [ids.setdefault(word, len(ids)) for words in topics for word in words]
     ranks = np.concatenate([np.arange(1, len(words) + 1) for words in topics])
-    matrix = sparse.csr_array((ranks, columns, offsets(_lengths(topics))))
+    matrix = sparse.csr_array((ranks, columns, offsets(topic_sizes(topics))))
     return matrix[: len(left)], matrix[len(left) :]

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils import check_array
 
-from sktopic._documents import Words
+from sktopic._documents import Words, column_words
 from sktopic._locate import locate
 from sktopic._ranking import top_words
 from sktopic.metrics._checks import Floats, check_distributions, check_topics
@@ -41,8 +41,8 @@ class TopicSet:
             topics = list(topics)
         if not _holds_numbers(topics):
             return cls(lists=check_topics(topics, None))
-        if vocabulary is None and all(isinstance(c, str) for c in getattr(topics, "columns", [0])):
-            vocabulary = list(topics.columns)
+        if vocabulary is None:
+            vocabulary = column_words(topics)
         weights = check_array(
             topics.toarray() if sparse.issparse(topics) else topics, input_name="phi"
         )
