@@ -12,6 +12,7 @@ from sklearn.utils.validation import check_array, validate_data
 
 from sktopic._counts import Counts
 from sktopic._memory import require_memory
+from sktopic._reuse import apply_once, fit_once, transform
 from sktopic._texts import Texts, find_texts, is_tokenized, rereadable
 from sktopic.preprocessing import TextVectorizer
 from sktopic.preprocessing._sequences import Sequences
@@ -34,7 +35,7 @@ def learn_documents(model: Any, X: Any) -> tuple[Counts, Words | None]:
             raise ValueError("X has no documents. Pass at least one.")
         for stale in "n_features_in_", "feature_names_in_":
             vars(model).pop(stale, None)
-        model.vectorizer_, matrix = _fit_vectorizer(model.vectorizer, words, texts)
+        model.vectorizer_, matrix = fit_once(_fit_vectorizer, _unfitted(model, words), texts)
         words = np.asarray(model.vectorizer_.get_feature_names_out(), dtype=object)
         return _check_matrix(matrix, model), words
 
@@ -77,7 +78,7 @@ def read_documents(model: Any, X: Any) -> Counts:
     if is_tokenized(texts) and not _reads_tokens(vectorizer):
         columns = {word: i for i, word in enumerate(model.words_)}
         return Counts.check(Sequences.of_tokens(texts).counts(columns))
-    return _check_matrix(vectorizer.transform(texts), model)
+    return _check_matrix(apply_once(transform, vectorizer, texts), model)
 
 
 def placeholder_words(n_words: int) -> Words:
@@ -95,7 +96,7 @@ def text_reader(model: Any, words: Words) -> Any:
     """Return a fitted vectorizer for a fitted model: its own, or one for these words."""
     if model.vectorizer_ is not None:
         return model.vectorizer_
-    return _fit_vectorizer(model.vectorizer, words, [""])[0]
+    return _fit_vectorizer(_unfitted(model, words), [""])[0]
 
 
 def tokenize(vectorizer: Any, texts: Texts) -> Sequence[Sequence[str]]:
@@ -125,10 +126,12 @@ def _reads_tokens(vectorizer: Any) -> bool:
         return False
 
 
-def _fit_vectorizer(template: Any, words: Words | None, texts: Texts) -> tuple[Any, Any]:
-    vectorizer = TextVectorizer() if template is None else clone(template)
-    if words is not None:
-        vectorizer.set_params(vocabulary=words.tolist())
+def _unfitted(model: Any, words: Words | None) -> Any:
+    vectorizer = TextVectorizer() if model.vectorizer is None else clone(model.vectorizer)
+    return vectorizer if words is None else vectorizer.set_params(vocabulary=words.tolist())
+
+
+def _fit_vectorizer(vectorizer: Any, texts: Texts) -> tuple[Any, Any]:
     if not is_tokenized(texts) or _reads_tokens(vectorizer):
         return vectorizer, vectorizer.fit_transform(texts)
     if not all(hasattr(vectorizer, name) for name in _NO_SPLITTING):

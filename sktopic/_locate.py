@@ -16,6 +16,7 @@ from sklearn.pipeline import FeatureUnion, Pipeline
 from sktopic._compat import safe_indexing
 from sktopic._documents import Words, placeholder_words, text_reader
 from sktopic._ranking import top_words
+from sktopic._reuse import ReusedStep, apply_once, transform
 from sktopic.base import BaseTopicModel
 from sktopic.preprocessing._vocabulary import Vocabulary, check_vocabulary
 
@@ -158,13 +159,13 @@ def locate(estimator: Any, vocabulary: Vocabulary | None = None) -> TopicStep:
 def pass_through(steps: Sequence[Any], X: Any) -> Any:
     """Apply each step's `transform` in turn."""
     for step in steps:
-        X = step.transform(X)
+        X = apply_once(transform, step, X)
     return X
 
 
 def _walk(estimator: Any, before: list[Any]) -> Iterator[tuple[Any, list[Any]]]:
     """Yield every estimator inside this one, with the transformers on the way to it."""
-    if isinstance(estimator, FrozenEstimator):
+    if isinstance(estimator, FrozenEstimator | ReusedStep):
         yield from _walk(estimator.estimator, before)
     elif hasattr(estimator, "best_estimator_"):
         yield from _walk(estimator.best_estimator_, before)
@@ -183,7 +184,7 @@ def _unpack(step: Any) -> list[Any]:
     """Return a step as a plain row of transformers, if it does not fork."""
     if step is None or isinstance(step, str):  # "passthrough"
         return []
-    if isinstance(step, FrozenEstimator):
+    if isinstance(step, FrozenEstimator | ReusedStep):
         return _unpack(step.estimator)
     if isinstance(step, Pipeline):
         return [part for _, inner in step.steps for part in _unpack(inner)]

@@ -19,10 +19,10 @@ class _NoBar:
         pass
 
 
-def progress_bar(total: int | None, job: str, unit: str, show: bool) -> Any:
+def progress_bar(total: int | None, job: str, unit: str, show: bool, initial: int = 0) -> Any:
     """Return a tqdm bar to use as a context manager, or one that shows nothing."""
     if not show:
         return _NoBar()
     from tqdm import tqdm
 
-    return tqdm(total=total, desc=job, unit=unit)
+    return tqdm(total=total, desc=job, unit=unit, initial=initial)

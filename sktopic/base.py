@@ -29,7 +29,8 @@ class BaseTopicModel(
     """Base class of the topic models: reads any input, and scores and lists topics.
 
     A model stores the parameters ``vectorizer`` and ``vocabulary``, and implements
-    ``_fit`` and ``_infer``, which see only checked counts.
+    ``_fit`` and ``_infer``, which see only checked counts. Its ``_search_space`` is what a
+    search tunes by default.
 
     Attributes
     ----------
@@ -59,6 +60,8 @@ class BaseTopicModel(
         "verbose": ["verbose"],
         "random_state": RANDOM_STATE_CONSTRAINT,
     }
+
+    _search_space: ClassVar[dict[str, Any]] = {"n_components": (5, 150)}
 
     components_: NDArray[np.float64]
     doc_topic_: NDArray[np.float64]

@@ -17,12 +17,13 @@ LAYERS = [
     {"__main__"},
     {"cli"},
     {"__init__"},
+    {"model_selection"},
     {"metrics", "gibbs", "datasets"},
     {"_locate"},
     {"base"},
     {"_documents", "_completion"},
     {"preprocessing"},
-    {"_counts", "_files"},
+    {"_counts", "_files", "_reuse"},
 ]
 
 
@@ -61,6 +62,7 @@ def test_import_loads_nothing_heavy():
 
         sys.meta_path.insert(0, Spy())
         import sktopic, sktopic.cli, sktopic.datasets, sktopic.metrics, sktopic.preprocessing
+        import sktopic.model_selection
     """).split()
     assert "sktopic.gibbs" in printed
     heavy = {"torch", "dask", "matplotlib", "flask", "fastapi", "gensim", "sentence_transformers"}

@@ -119,6 +119,12 @@ class LDA(BaseTopicModel):
         "warm_start": ["boolean"],
     }
 
+    _search_space: ClassVar[dict[str, Any]] = {
+        **BaseTopicModel._search_space,
+        "doc_topic_prior": (1e-4, 10.0, "log-uniform"),
+        "topic_word_prior": (1e-4, 10.0, "log-uniform"),
+    }
+
     def __init__(
         self,
         n_components: int = 10,

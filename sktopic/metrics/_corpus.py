@@ -1,14 +1,13 @@
 """Documents to score a model on, read in the way that the model reads them."""
 
-import pickle
 from collections import deque
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-import joblib
-
 from sktopic._documents import column_words, tokenize
 from sktopic._locate import TopicStep, pass_through
+from sktopic._memo import Memo, identify
+from sktopic._reuse import apply_once
 from sktopic._texts import (
     NoTextColumnError,
     batches,
@@ -18,7 +17,6 @@ from sktopic._texts import (
     require_texts,
     rereadable,
 )
-from sktopic.metrics._memo import Memo
 from sktopic.metrics._reference import Index
 from sktopic.preprocessing._vocabulary import check_vocabulary
 
@@ -126,7 +124,7 @@ def _split(step: TopicStep, vectorizer: Any, documents: Any) -> Sequence[Sequenc
     texts = require_texts(documents, "The reference")
     _require_words(step)
     if vectorizer is not None:
-        return tokenize(vectorizer, texts)
+        return apply_once(tokenize, vectorizer, texts)
     if texts and not is_tokenized(texts):
         raise ValueError(
             f"There is no vectorizer in or before {type(step.model).__name__}, so it is unknown "
@@ -154,11 +152,4 @@ def _tokenizer_key(step: TopicStep) -> object:
         settings = {name: value for name, value in settings.items() if name not in ignored}
     else:
         settings = {"vectorizer": vectorizer}  # with all that it learned
-    return type(vectorizer), _identify(steps), {k: _identify(v) for k, v in settings.items()}
-
-
-def _identify(value: Any) -> object:
-    try:
-        return joblib.hash(value)
-    except (pickle.PicklingError, AttributeError, TypeError):
-        return value  # a lambda, say, which is equal only to itself
+    return type(vectorizer), identify(steps), {k: identify(v) for k, v in settings.items()}

@@ -8,8 +8,8 @@ from typing import Any, Literal
 
 import numpy as np
 
+from sktopic._memo import Memo
 from sktopic.metrics._checks import Floats, check_option, name_some
-from sktopic.metrics._memo import Memo
 from sktopic.metrics._vector_files import read_vectors
 from sktopic.preprocessing import SentenceEncoder
 

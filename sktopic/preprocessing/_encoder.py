@@ -16,6 +16,7 @@ from sklearn.utils import Tags
 from sktopic._compat import Interval
 from sktopic._extras import import_extra
 from sktopic._progress import progress_bar
+from sktopic._reuse import embedding_folder
 from sktopic._texts import require_texts
 from sktopic.preprocessing._embedding_cache import EmbeddingCache
 
@@ -92,8 +93,8 @@ class SentenceEncoder(TransformerMixin, BaseEstimator):
         texts = [text if isinstance(text, str) else " ".join(text) for text in require_texts(X)]
         distinct = list(dict.fromkeys(texts))
         cache = None
-        if self.cache_dir is not None:
-            cache = EmbeddingCache(Path(self.cache_dir).expanduser(), _identify(self.model))
+        if (folder := self.cache_dir or embedding_folder()) is not None:
+            cache = EmbeddingCache(Path(folder).expanduser(), _identify(self.model))
         vectors = cache.get(distinct) if cache else {}
 
         # Texts of like length waste the least on padding.
@@ -122,6 +123,10 @@ class SentenceEncoder(TransformerMixin, BaseEstimator):
         tags.input_tags.string = True
         tags.input_tags.two_d_array = False
         return tags
+
+    def _embed_ahead(self, X: Any) -> None:
+        """Fill the cache, before a search's folds ask for parts of X."""
+        self.transform(X)
 
     def _embed(self, texts: Sequence[str]) -> Vectors:
         network = _load(_resolve(self.model), self.device, _identify(self.model))

@@ -1,11 +1,14 @@
-"""Work that a scorer does once, although a search pickles the scorer anew for each task."""
+"""Work that is done once, although a search pickles its owner anew for each task."""
 
+import pickle
 from collections import OrderedDict
 from threading import RLock
 from typing import Any
 from uuid import UUID, uuid4
 
-MOST_REMEMBERED = 4
+import joblib
+
+MOST_REMEMBERED = 8
 
 # Keyed by an id that no two owners share, so an entry can be lost but never stale.
 _in_this_process: OrderedDict[UUID, "Memo"] = OrderedDict()
@@ -25,6 +28,14 @@ class Memo:
 
     def __deepcopy__(self, memo: object) -> "Memo":
         return self
+
+
+def identify(value: Any) -> object:
+    """Return a key that is equal only for equal values, and valid in this process."""
+    try:
+        return joblib.hash(value)
+    except (pickle.PicklingError, AttributeError, TypeError):
+        return value  # a lambda, say, which is equal only to itself
 
 
 def _find(identity: UUID) -> Memo:

@@ -1,0 +1,148 @@
+"""Describing data, estimators and scorers as JSON, to tell whether a journal is theirs.
+
+A description does not depend on the process, or on how a library pickles its objects.
+"""
+
+import hashlib
+import inspect
+import math
+import os
+import re
+import sys
+from collections.abc import Iterable, Iterator, Mapping, Set
+from functools import partial
+from types import CodeType, FunctionType
+from typing import Any
+
+import narwhals.stable.v2 as nw
+import numpy as np
+from scipy import sparse
+
+LONGEST_LISTED, DEEPEST = 50, 12
+# These change how a result is reached, and not the result.
+NOT_ABOUT_RESULTS = {"cache_dir", "device", "memory", "n_jobs", "pre_dispatch", "verbose"}
+
+
+def describe(value: Any, depth: int = 0) -> Any:
+    """Return plain values as they are, large ones as digests, and objects by their arguments."""
+    inner = partial(describe, depth=depth + 1)
+    value = value.item() if isinstance(value, np.generic) else value
+    if isinstance(value, float) and not math.isfinite(value):
+        return {"float": repr(value)}
+    if isinstance(value, str | int | float | None):
+        return value
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if isinstance(value, type) or depth > DEEPEST:
+        return {"name": getattr(value, "__name__", type(value).__name__)}
+    if isinstance(value, Mapping | Set):
+        items = value.items() if isinstance(value, Mapping) else value
+        if len(value) > LONGEST_LISTED:
+            return {"digest": fingerprint(sorted(fingerprint(item) for item in items))}
+        kind = "dict" if isinstance(value, Mapping) else "set"
+        return {kind: sorted(map(inner, items), key=repr)}
+    if isinstance(value, list | tuple) and len(value) <= LONGEST_LISTED:
+        return {"list" if isinstance(value, list) else "tuple": list(map(inner, value))}
+    if isinstance(value, list | tuple | bytes) or hasattr(value, "shape"):
+        return {"digest": fingerprint(value)}
+    if isinstance(value, re.Pattern):
+        return {"name": value.pattern, "flags": value.flags}
+    if isinstance(value, partial):
+        return {"name": "partial", "of": inner((value.func, value.args, value.keywords))}
+    if inspect.ismethod(value):
+        return {"name": value.__name__, "of": inner(value.__self__)}
+    if isinstance(value, FunctionType):
+        return {"name": value.__name__} | _own_code(value)
+    arguments = {k: inner(v) for k, v in _arguments(value).items() if k not in NOT_ABOUT_RESULTS}
+    return {"name": getattr(value, "__name__", type(value).__name__), "arguments": arguments}
+
+
+def restore(description: Any) -> Any:
+    """Return a plain value from its description; raise LookupError for any other."""
+    if not isinstance(description, dict):
+        return description
+    for kind in tuple, list, dict, set:
+        if kind.__name__ in description:
+            return kind(map(restore, description[kind.__name__]))
+    return float(description["float"])
+
+
+def agree(old: Any, new: Any) -> bool:
+    """Compare descriptions, but for arguments that only one version of a class has."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        shared = old.keys() & new.keys()
+        return bool(shared or not old or not new) and all(agree(old[k], new[k]) for k in shared)
+    if isinstance(old, list) and isinstance(new, list):
+        return len(old) == len(new) and all(map(agree, old, new))
+    return type(old) is type(new) and old == new
+
+
+def fingerprint(data: Any) -> str:
+    """Return a digest of the content of texts, arrays, sparse matrices and tables."""
+    digest = hashlib.sha256()
+    for piece in _pieces(data):
+        digest.update(len(piece).to_bytes(8, "little") + piece)
+    return digest.hexdigest()[:32]
+
+
+def _pieces(data: Any) -> Iterator[bytes]:
+    if nw.dependencies.is_into_series(data):
+        data = nw.from_native(data, series_only=True).to_numpy()
+    if isinstance(data, str | bytes):
+        yield data.encode(errors="surrogatepass") if isinstance(data, str) else data
+    elif nw.dependencies.is_into_dataframe(data):
+        for column in nw.from_native(data, eager_only=True).iter_columns():
+            yield from _pieces((column.name, column.to_numpy()))
+    elif sparse.issparse(data):
+        matrix = sparse.csr_array(data, copy=True)
+        matrix.sum_duplicates()
+        yield from _pieces((str(matrix.shape), matrix.indptr, matrix.indices, matrix.data))
+    elif isinstance(data, np.ndarray) and data.dtype.kind in "biuf":
+        yield str(data.shape).encode()
+        for start in range(0, data.size, 2**20):
+            yield data.flat[start : start + 2**20].astype("<f8").tobytes()
+    elif isinstance(data, np.ndarray):
+        yield from _pieces(data.tolist())
+    elif isinstance(data, list | tuple):
+        if data and all(isinstance(item, int | float) for item in data):
+            yield from _pieces(np.array(data, dtype=float))
+        else:
+            yield str(len(data)).encode()
+            for item in data:
+                yield from _pieces(item)
+    elif hasattr(data, "__array__"):
+        yield from _pieces(np.asarray(data))
+    elif hasattr(data, "isoformat"):  # dates and times
+        yield str(data).encode()
+    else:
+        yield ascii(type(data).__name__ if hasattr(data, "shape") else describe(data)).encode()
+
+
+def _arguments(value: Any) -> dict[str, Any]:
+    if hasattr(value, "get_params"):
+        return value.get_params(deep=False)
+    try:
+        names: Iterable[str] = inspect.signature(type(value)).parameters
+    except (TypeError, ValueError):  # a built-in
+        return {}
+    stored = getattr(value, "__dict__", {})
+    return {name: stored[key] for name in names for key in (f"_{name}", name) if key in stored}
+
+
+def _own_code(function: FunctionType) -> dict[str, Any]:
+    """Digest a user's function. An installed one goes by its name, and so survives upgrades."""
+    code = function.__code__
+    if "-packages" in code.co_filename or (function.__module__ or "").startswith("sktopic."):
+        return {}
+    captured = [
+        *inspect.getclosurevars(function).nonlocals.values(),
+        *(function.__defaults__ or ()),
+    ]
+    constants = [describe(x) for x in captured if isinstance(x, str | int | float)]
+    # Bytecode can be compared only within one version of Python.
+    return {"constants": constants, f"code {sys.implementation.cache_tag}": _digest_code(code)}
+
+
+def _digest_code(code: CodeType) -> str:
+    constants = [_digest_code(c) if isinstance(c, CodeType) else c for c in code.co_consts]
+    return fingerprint([code.co_code, code.co_names, constants])

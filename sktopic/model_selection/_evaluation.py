@@ -1,0 +1,174 @@
+"""From candidates to trials: seeding their runs, spreading them over workers, summing up."""
+
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor
+from contextlib import closing, suppress
+from dataclasses import dataclass, field
+from itertools import combinations, islice
+from typing import Any
+
+import numpy as np
+from joblib import cpu_count, effective_n_jobs
+from sklearn.base import clone
+from sklearn.pipeline import Pipeline
+from sklearn.utils.parallel import Parallel, delayed
+
+from sktopic.metrics import topic_stability
+from sktopic.model_selection._runs import Fold, Run, Task, run
+from sktopic.model_selection._scoring import SOLE, explain
+from sktopic.model_selection._space import Floats
+
+Outcome = tuple[dict[str, Floats], str | None]
+"""A trial's measures and its error."""
+
+
+def configure(estimator: Any, params: dict[str, Any], seed: int, reseed: bool = False) -> Any:
+    """Return a clone with these parameters, and the seed wherever there is none, or everywhere."""
+    estimator = clone(estimator).set_params(**clone(params, safe=False))
+    seeds = _nested(estimator, "random_state")
+    unset = [k for k, given in seeds.items() if k not in params and (reseed or given is None)]
+    return estimator.set_params(**dict.fromkeys(unset, seed))
+
+
+@dataclass
+class Evaluator:
+    """Runs every candidate with the same seeds on the same folds."""
+
+    estimator: Any
+    task: Task
+    seeds: list[int]
+    folds: list[Fold]
+    objectives: list[str]
+    stability_names: list[str]
+    n_jobs: int | None
+    pre_dispatch: int | str
+    on_run: Callable[[], object] = lambda: None
+    _warned: set[object] = field(default_factory=set)
+    _embedded: set[str] = field(default_factory=set)
+
+    def evaluate(self, candidates: Sequence[dict[str, Any]]) -> Iterator[Outcome]:
+        """Yield each candidate's outcome in order, as soon as it is known."""
+        n_done, n_runs = 0, len(self.seeds) * len(self.folds)
+        try:
+            with closing(self._runs(candidates)) as runs:  # type: ignore[type-var]
+                for n_done in range(len(candidates)):  # noqa: B007
+                    yield self._sum_up(list(islice(runs, n_runs)))
+        except BrokenExecutor as error:  # a worker crashed, or ran out of memory
+            if self.task.raises:
+                raise
+            if len(candidates) == 1:
+                yield self._sum_up([Run(fit_error=explain(error))] * n_runs)
+                return
+            for candidate in candidates[n_done:]:  # alone, to find the one at fault
+                yield from self.evaluate([candidate])
+
+    def _runs(self, candidates: Sequence[dict[str, Any]]) -> Iterator[Run]:
+        n_runs = len(candidates) * len(self.seeds) * len(self.folds)
+        n_workers = effective_n_jobs(self.n_jobs) if n_runs > 1 else 1
+        n_threads = max(1, cpu_count() // min(n_workers, n_runs)) if n_workers > 1 else None
+        for params in candidates:
+            self._embed_ahead(params)
+        jobs = (
+            delayed(_configure_and_run)(
+                self.task, self.estimator, params, seed, len(self.seeds) > 1, n_threads, fold
+            )
+            for params in candidates
+            for fold in self.folds
+            for seed in self.seeds
+        )
+        options = {"n_jobs": n_workers, "pre_dispatch": self.pre_dispatch}
+        try:
+            parallel = Parallel(return_as="generator", **options)
+        except ValueError:  # a backend that cannot yield
+            parallel = Parallel(**options)
+        for result in parallel(jobs):
+            self.on_run()
+            yield result
+
+    def _embed_ahead(self, params: dict[str, Any]) -> None:
+        """Embed the corpus here, or every worker would begin by embedding the same texts."""
+        # A mistake shows again in the runs, which record it.
+        with suppress(Exception), self.task.reuse.active():
+            step = configure(self.estimator, params, 0)
+            while isinstance(step, Pipeline):
+                step = step[0]
+            key = str(getattr(step, "encoder", step))
+            if hasattr(step, "_embed_ahead") and key not in self._embedded:
+                self._embedded.add(key)
+                step._embed_ahead(self.task.X)
+
+    def _sum_up(self, runs: list[Run]) -> Outcome:
+        names = dict.fromkeys(["fit_time", *(name for run in runs for name in run.measures)])
+        measures = {
+            name: self._by_repeat([run.measures.get(name, np.nan) for run in runs])
+            for name in names
+        }
+        if self.stability_names and all(run.topics for run in runs):
+            n = len(self.seeds)
+            folds = (_stability(runs[start : start + n]) for start in range(0, len(runs), n))
+            stability = self._by_repeat(np.concatenate(list(folds)))
+            measures |= {f"test_{name}": stability for name in self.stability_names}
+
+        for run_ in runs:
+            for place, (message, category) in run_.warned.items():
+                self._warn_once(place, message, category)
+            for name, reason in run_.scorer_errors.items():
+                if name not in [*self.objectives, SOLE]:
+                    self._warn_once(name, f"The scorer {name} failed. {reason}", UserWarning)
+        return measures, self._error(runs, measures)
+
+    def _error(self, runs: list[Run], measures: dict[str, Floats]) -> str | None:
+        if reason := next((run.fit_error for run in runs if run.fit_error), None):
+            return reason
+        for name in self.objectives:
+            if np.isnan(measures.get(f"test_{name}", np.nan)).any():
+                errors = (run.scorer_errors.get(key) for run in runs for key in (name, SOLE))
+                reason = next(filter(None, errors), "It is missing, NaN or infinite.")
+                return f"There is no value for {name!r}. {reason}"
+        return None
+
+    def _by_repeat(self, values: Any) -> Floats:
+        table = np.reshape(values, (len(self.folds), len(self.seeds))).T
+        return np.where(np.isfinite(table), table, np.nan)
+
+    def _warn_once(self, key: object, message: str, category: type[Warning]) -> None:
+        """Pass on one warning of each kind, of the hundreds that a search's fits would give."""
+        if key not in self._warned:
+            self._warned.add(key)
+            warnings.warn(message, category, stacklevel=2)
+
+
+def _configure_and_run(
+    task: Task,
+    estimator: Any,
+    params: dict[str, Any],
+    seed: int,
+    reseed: bool,
+    n_threads: int | None,
+    fold: Fold,
+) -> Run:
+    try:
+        estimator = configure(estimator, params, seed, reseed)
+    except Exception as error:
+        if task.raises:
+            raise
+        return Run(fit_error=explain(error))
+    if n_threads is not None:  # joblib limits BLAS and OpenMP, but not an estimator's own threads
+        wanted = _nested(estimator, "n_jobs")
+        greedy = [k for k, n in wanted.items() if n is not None and not 0 <= n <= n_threads]
+        estimator.set_params(**dict.fromkeys(greedy, n_threads))
+    return run(task, estimator, fold)
+
+
+def _nested(estimator: Any, name: str) -> dict[str, Any]:
+    parameters = estimator.get_params(deep=True).items()
+    return {key: value for key, value in parameters if key.rpartition("__")[2] == name}
+
+
+def _stability(repeats: list[Run]) -> Floats:
+    """Return each run's mean agreement with the other seeds' on the same fold."""
+    totals = np.zeros(len(repeats))
+    for i, j in combinations(range(len(repeats)), 2):
+        totals[[i, j]] += topic_stability([repeats[i].topics, repeats[j].topics], top_n=None)
+    return totals / (len(repeats) - 1)

@@ -1,0 +1,208 @@
+"""The journal: a line of JSON that identifies a search, then one for each finished trial."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+from filelock import FileLock, Timeout
+
+from sktopic.model_selection._description import agree, describe, restore
+from sktopic.model_selection._history import History, Trial
+
+FORMAT, VERSION = "sktopic-search", 1
+OPENING = b'{"format": "sktopic-search"'
+NAME_IN_FOLDER = "journal.jsonl"
+LONGEST_LINE = 2**26
+MOST_RUNS = 10**6  # of one trial
+
+# What must be the same for a search to go on, in the order in which it is compared.
+IDENTITY = {
+    "data": "other data",
+    "spaces": "another space",
+    "scorers": "other scorers",
+    "objectives": "other scorers as objectives",
+    "estimator": "another estimator, or other fixed parameters",
+    "n_repeats": "another n_repeats",
+    "seed": "another random_state",
+    "folds": "other folds",
+}
+
+
+class Unstored(str):
+    """The name of a choice, such as an estimator, that a journal does not hold."""
+
+
+@dataclass
+class Contents:
+    """What a journal holds."""
+
+    header: dict[str, Any]
+    history: History
+    n_bytes: int  # of whole lines
+
+
+def journal_path(path: str | os.PathLike[str]) -> Path:
+    """Return the file that a checkpoint names: itself, or one inside an existing folder."""
+    path = Path(path).expanduser().resolve()
+    return path / NAME_IN_FOLDER if path.is_dir() else path
+
+
+def read(path: Path) -> Contents | None:
+    """Read all whole lines, even while a search writes. None means that there is none."""
+    with path.open("rb") as file:
+        if not OPENING.startswith(file.read(len(OPENING))):
+            raise ValueError(f"{path} is not a search's journal. Name another file.")
+        file.seek(0)
+        contents = None
+        for number, line in enumerate(iter(lambda: file.readline(LONGEST_LINE), b""), start=1):
+            if not line.endswith(b"\n") and len(line) < LONGEST_LINE:
+                break  # the writer was killed here
+            try:
+                record = json.loads(line)
+                if contents is None:
+                    contents = Contents(record, _empty_history(record, path), 0)
+                else:
+                    contents.history.trials.append(_trial(record, contents))
+            except _NewerError:
+                raise
+            except (
+                ArithmeticError,
+                AttributeError,
+                LookupError,
+                RecursionError,
+                TypeError,
+                ValueError,
+            ):
+                raise ValueError(
+                    f"{path} is damaged at line {number}. Delete that line and all after it; "
+                    "the search will run those trials again."
+                ) from None
+            contents.n_bytes += len(line)
+    return contents
+
+
+class Journal:
+    """The one writer of a journal, or with no file a writer of nothing."""
+
+    def __init__(self, path: Path | None = None, file: BinaryIO | None = None) -> None:
+        self._path, self._file = path, file
+        self.contents = None if path is None else read(path)
+
+    def begin(self, header: dict[str, Any]) -> list[Trial]:
+        """Return the trials so far, having checked that they are this search's."""
+        if self._file is None:
+            return []
+        if self.contents is None:
+            self._file.truncate(0)
+            self._write({"format": FORMAT, "version": VERSION} | header)
+            return []
+        header = json.loads(json.dumps(header))
+        for key, difference in IDENTITY.items():
+            if not agree(self.contents.header[key], header[key]):
+                raise ValueError(
+                    f"The journal {self._path} belongs to a search with {difference}. Restore "
+                    "that setting to resume it, or give this search another checkpoint."
+                )
+        self._file.truncate(self.contents.n_bytes)
+        return self.contents.history.trials
+
+    def append(self, number: int, trial: Trial) -> None:
+        """Put a trial on disk."""
+        if self._file is None:
+            return
+        self._write(
+            {
+                "trial": number,
+                "space": trial.space,
+                "point": trial.point,
+                "params": {name: describe(value) for name, value in trial.params.items()},
+                "error": trial.error,
+                "measures": {
+                    name: np.where(np.isnan(runs), None, runs).tolist()  # type: ignore[call-overload]
+                    for name, runs in trial.measures.items()
+                },
+            }
+        )
+
+    def _write(self, record: dict[str, Any]) -> None:
+        assert self._file is not None
+        self._file.write(json.dumps(record, allow_nan=False).encode() + b"\n")
+        self._file.flush()
+        os.fsync(self._file.fileno())
+
+
+@contextmanager
+def open_journal(checkpoint: str | os.PathLike[str] | None) -> Iterator[Journal]:
+    """Become the writer. The operating system frees the lock of a process that dies."""
+    if checkpoint is None:
+        yield Journal()
+        return
+    path = journal_path(checkpoint)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        lock = FileLock(f"{path}.lock").acquire(blocking=False)
+    except Timeout:
+        raise RuntimeError(
+            f"Another search is writing to the journal {path}. Wait for it, or give this one "
+            "another checkpoint; read_journal can watch it meanwhile."
+        ) from None
+    with lock, path.open("ab") as file:
+        yield Journal(path, file)
+
+
+class _NewerError(ValueError):
+    """A journal is of a later version."""
+
+
+def _empty_history(header: dict[str, Any], path: Path) -> History:
+    if header["version"] > VERSION:
+        raise _NewerError(f"{path} has version {header['version']}, and needs a newer sktopic.")
+    n_repeats, n_folds, objectives = header["n_repeats"], header["n_folds"], header["objectives"]
+    if (
+        not header.keys() >= IDENTITY.keys()
+        or not all(type(n) is int for n in (n_repeats, n_folds, header["seed"]))
+        or min(n_repeats, n_folds, len(objectives), header["seed"] + 1) < 1
+        or n_repeats * n_folds > MOST_RUNS
+        or not all(isinstance(name, str) for name in objectives)
+        or not all(value >= 0 for value in (header["corpus"] or {}).values())
+    ):
+        raise ValueError
+    return History(list(objectives), (n_repeats, n_folds))
+
+
+def _trial(record: dict[str, Any], contents: Contents) -> Trial:
+    history, error = contents.history, record["error"]
+    measures = {name: np.array(runs, dtype=float) for name, runs in record["measures"].items()}
+    point, space = tuple(map(float, record["point"])), contents.header["spaces"][record["space"]]
+    if (
+        record["trial"] != len(history.trials)
+        or record["space"] < 0
+        or not isinstance(error, str | None)
+        or "fit_time" not in measures
+        or any(runs.shape != history.shape or np.isinf(runs).any() for runs in measures.values())
+        or (
+            error is None and any(np.isnan(measures[f"test_{o}"]).any() for o in history.objectives)
+        )
+        or not all(_within(x, d) for x, (_, d) in zip(point, space, strict=True))
+    ):
+        raise ValueError
+    params = {name: _value(description) for name, description in record["params"].items()}
+    return Trial(record["space"], point, params, measures, error)
+
+
+def _within(number: float, dimension: dict[str, Any]) -> bool:
+    if "choices" in dimension:
+        return number in range(len(dimension["choices"]))
+    return dimension["low"] <= number <= dimension["high"]
+
+
+def _value(description: Any) -> Any:
+    try:
+        return restore(description)
+    except LookupError:
+        return Unstored(description.get("name", "object"))

@@ -1,0 +1,105 @@
+"""The loop of a search: propose, evaluate, record, and decide whether to go on."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from scipy.optimize import OptimizeResult
+
+from sktopic._progress import progress_bar
+from sktopic.model_selection._evaluation import Evaluator
+from sktopic.model_selection._history import History, Trial
+from sktopic.model_selection._journal import Journal
+from sktopic.model_selection._proposals import Strategy, propose
+from sktopic.model_selection._space import Floats, Point, Space
+
+MOST_FIRST_FAILURES = 10
+
+
+@dataclass
+class Loop:
+    """Adds trials to a history. What it adds depends on that history and the seed alone."""
+
+    history: History
+    journal: Journal
+    evaluator: Evaluator
+    strategy: Strategy
+    seed: int
+    batch_size: int
+    patience: int | None
+    max_time: float | None
+    progress: Callable[[Floats], Floats]  # from the scores, the best so far at each trial
+    progress_name: str
+    callbacks: Sequence[Callable[[OptimizeResult], Any]]
+    _started: float = field(default_factory=time.monotonic)
+
+    def run(self, spaces: list[tuple[Space, int]], starts: list[list[Point]], show: bool) -> None:
+        """Search the spaces one after the other."""
+        trials, n_runs = self.history.trials, int(np.prod(self.history.shape))
+        n_resumed = len(trials)
+        total = max(n_resumed, sum(int(min(budget, space.size)) for space, budget in spaces))
+        with progress_bar(total * n_runs, "Searching", "fit", show, n_resumed * n_runs) as bar:
+            self.evaluator.on_run = lambda: bar.update(1)
+            for number, (space, budget) in enumerate(spaces):
+                stopped = False
+                while not stopped and (batch := self._next(number, space, budget, starts[number])):
+                    candidates = [space.params(point) for point in batch]
+                    for i, outcome in enumerate(self.evaluator.evaluate(candidates)):
+                        trial = Trial(number, batch[i], candidates[i], *outcome)
+                        self.journal.append(len(trials), trial)
+                        trials.append(trial)
+                        stopped |= self._call_back(number)
+                    if not self.history.succeeded.any():
+                        if len(trials) - n_resumed >= MOST_FIRST_FAILURES:
+                            return
+                    elif show:
+                        best = self.progress(self.history.objective_scores())[-1]
+                        status = f"{len(trials)} trials, {self.progress_name} {best:.4g}"
+                        bar.set_postfix_str(status, refresh=True)
+
+    def _next(self, number: int, space: Space, budget: int, starts: list[Point]) -> list[Point]:
+        """Propose the rest of the current batch, as an unbroken search would have."""
+        own = self.history.of_space(number)
+        points = [trial.point for trial in own.trials]
+        n_known = len(points) - len(points) % self.batch_size
+        scores = own.objective_scores()[:n_known]
+        if self._is_out_of_time() or self._has_stalled(scores, space, starts):
+            return []
+        while len(points) < min(n_known + self.batch_size, budget):
+            point = propose(space, self.strategy, starts, points, scores, (self.seed, number))
+            if point is None:
+                break
+            points.append(point)
+        return points[len(own.trials) :]
+
+    def _is_out_of_time(self) -> bool:
+        elapsed = time.monotonic() - self._started
+        return self.max_time is not None and bool(self.history.trials) and elapsed >= self.max_time
+
+    def _has_stalled(self, scores: Floats, space: Space, starts: list[Point]) -> bool:
+        n_initial = max(self.strategy.n_initial(space), len(starts))
+        if self.patience is None or len(scores) < n_initial + self.patience:
+            return False
+        best = self.progress(scores)
+        return bool(best[-1] <= best[-1 - self.patience])
+
+    def _call_back(self, number: int) -> bool:
+        if not self.callbacks:
+            return False
+        own = self.history.of_space(number)
+        scores = own.objective_scores()
+        values = scores[:, 0] if scores.shape[1] == 1 else self.progress(scores)
+        losses = np.where(own.succeeded, -values, np.inf)
+        visited = [list(trial.params.values()) for trial in own.trials]
+        result = OptimizeResult(
+            x=visited[losses.argmin()],
+            fun=losses.min(),
+            x_iters=visited,
+            func_vals=losses,
+            params=dict(own.trials[-1].params),
+            scores=dict(zip(own.objectives, scores[-1].tolist(), strict=True)),
+        )
+        answers = [callback(result) for callback in self.callbacks]  # all are called
+        return any(answers)

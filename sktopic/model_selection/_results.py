@@ -1,0 +1,118 @@
+"""A history as users read it: the table of trials, and which of them tie."""
+
+import os
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import stats
+from sklearn.utils import Bunch
+
+from sktopic.model_selection._history import History
+from sktopic.model_selection._journal import journal_path, read
+from sktopic.model_selection._space import Floats
+
+CONFIDENCE = 0.95
+
+
+def read_journal(path: str | os.PathLike[str]) -> Bunch:
+    """Read the trials of a search from its checkpoint, even while it runs.
+
+    Parameters
+    ----------
+    path : str or path
+        What the search was given as ``checkpoint``.
+
+    Returns
+    -------
+    journal : Bunch
+        With ``cv_results_``, ``run_scores_``, ``objectives_`` and ``corpus_features_``, as a
+        fitted search has them. A choice that was an object, such as an estimator, is given
+        by its name.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> from sktopic import LDA
+    >>> from sktopic.model_selection import BayesSearchCV, read_journal
+    >>> texts = ["The cat chased a dog.", "Banks raised their loan rates."] * 10
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     search = BayesSearchCV(LDA(), {"n_components": [2, 3]}, checkpoint=folder).fit(texts)
+    ...     sorted(read_journal(folder).cv_results_["param_n_components"].tolist())
+    [2, 3]
+    """
+    if (contents := read(journal_path(path))) is None:
+        raise ValueError(f"The journal {path} is empty: its search has not begun.")
+    return Bunch(**summarize(contents.history), corpus_features_=contents.header["corpus"])
+
+
+def summarize(history: History, error_score: float = np.nan) -> dict[str, Any]:
+    """Return the attributes that fitted searches and journals share."""
+    given = (name for trial in history.trials for name in trial.measures)
+    measures = dict.fromkeys(["fit_time", "score_time", *(f"test_{o}" for o in history.objectives)])
+    runs = {name: history.runs(name) for name in measures | dict.fromkeys(given)}
+    table: dict[str, Any] = {}
+    for name in "fit_time", "score_time":
+        times = runs.pop(name)
+        table |= {f"mean_{name}": times.mean(axis=(1, 2)), f"std_{name}": times.std(axis=(1, 2))}
+    table |= _parameter_columns([trial.params for trial in history.trials])
+    for name, values in runs.items():
+        table |= _score_columns(name, values, history.succeeded, error_score)
+    table["error"] = np.array([trial.error for trial in history.trials], dtype=object)
+    return {
+        "cv_results_": table,
+        "run_scores_": {
+            k.removeprefix("test_"): v for k, v in runs.items() if k.startswith("test_")
+        },
+        "objectives_": list(history.objectives),
+    }
+
+
+def ties(runs: Floats, best: int) -> NDArray[np.bool_]:
+    """Tell which of trials × repeats × folds are not shown to be worse than the best.
+
+    This is a paired t-test. The variance of the mean difference is that between seeds plus
+    that between folds, which counts the residual twice and so errs towards a tie.
+    """
+    gaps = runs[best] - runs
+    gaps = gaps / np.maximum(np.abs(gaps).max(axis=(1, 2), keepdims=True), 1e-300)
+    sources = [means for means in (gaps.mean(axis=2), gaps.mean(axis=1)) if means.shape[1] > 1]
+    if not sources:  # one run each says nothing about noise
+        return np.isfinite(gaps[:, 0, 0])
+    parts = [(means.var(axis=1, ddof=1) / means.shape[1], means.shape[1] - 1) for means in sources]
+    variance = sum(part for part, _ in parts)
+    freedom = variance**2 / np.maximum(sum(part**2 / n for part, n in parts), 1e-300)  # Welch's
+    margin = stats.t.ppf((1 + CONFIDENCE) / 2, np.maximum(freedom, 1)) * np.sqrt(variance)
+    return gaps.mean(axis=(1, 2)) <= margin
+
+
+def _parameter_columns(candidates: list[dict[str, Any]]) -> dict[str, Any]:
+    columns: dict[str, Any] = {}
+    for name in sorted({name for params in candidates for name in params}):
+        values = {i: params[name] for i, params in enumerate(candidates) if name in params}
+        kinds = {type(value) for value in values.values()}
+        is_plain = kinds in ({int}, {float}, {bool}) and all(
+            abs(v) < 2**63 for v in values.values()
+        )
+        column = np.ma.masked_all(len(candidates), dtype=kinds.pop() if is_plain else object)
+        for i, value in values.items():
+            column[i] = value
+        columns[f"param_{name}"] = column
+    return columns | {"params": candidates}
+
+
+def _score_columns(
+    name: str, runs: Floats, succeeded: NDArray[np.bool_], error_score: float
+) -> dict[str, Any]:
+    medians = np.where(succeeded, np.median(runs.mean(axis=2), axis=1), np.nan)
+    shown = np.where(np.isnan(runs), error_score, runs)
+    columns = {f"split{i}_{name}": fold for i, fold in enumerate(shown.mean(axis=1).T)}
+    with np.errstate(invalid="ignore", over="ignore"):
+        columns[f"mean_{name}"] = shown.mean(axis=(1, 2))
+        columns[f"std_{name}"] = shown.std(axis=(1, 2))
+        if runs.shape[1] > 1:
+            columns |= {f"repeat{i}_{name}": row for i, row in enumerate(shown.mean(axis=2).T)}
+            columns[f"seed_std_{name}"] = runs.mean(axis=2).std(axis=1, ddof=1)
+    columns[f"median_{name}"] = medians
+    ranks = stats.rankdata(np.where(np.isnan(medians), np.inf, -medians), method="min")
+    return columns | {f"rank_{name}": ranks.astype(np.int32)}

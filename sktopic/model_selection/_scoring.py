@@ -1,0 +1,99 @@
+"""A search's scorers: sktopic's and scikit-learn's by name, and callables, mixed."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from typing import Any
+
+import numpy as np
+import sklearn
+import sklearn.metrics
+from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping, process_routing
+
+from sktopic.metrics import get_scorer_names, make_topic_scorer
+
+SOLE = "score"  # the name of a scorer that was not given in a list or a dict
+STABILITY = "topic_stability"
+
+
+def named(scoring: Any) -> dict[str, Any]:
+    """Give a name to each entry of `scoring`."""
+    if isinstance(scoring, Mapping):
+        pairs = list(scoring.items())
+    elif isinstance(scoring, list | tuple):
+        pairs = [(_name(entry), entry) for entry in scoring]
+    else:
+        return {SOLE: scoring}
+    if not pairs or len(dict(pairs)) < len(pairs) or not all(isinstance(k, str) for k, _ in pairs):
+        raise ValueError(
+            f"Each scorer needs a name of its own, but they are {[k for k, _ in pairs]}. Pass a "
+            "dict from names to scorers."
+        )
+    return dict(pairs)
+
+
+def resolve(entries: Mapping[str, Any], estimator: Any) -> dict[str, Callable[..., Any]]:
+    """Return the scorers of one fitted model, which stability is not."""
+    scorers = {}
+    for name, entry in entries.items():
+        if not isinstance(entry, str) or entry in sklearn.metrics.get_scorer_names():
+            scorers[name] = sklearn.metrics.check_scoring(estimator, entry)
+        elif entry in get_scorer_names():
+            scorers[name] = make_topic_scorer(entry)
+        elif entry != STABILITY:
+            own = [*get_scorer_names(), STABILITY]
+            close = get_close_matches(entry, own + sklearn.metrics.get_scorer_names(), n=1)
+            raise ValueError(
+                f"{entry!r} is not a scorer. {f'Did you mean {close[0]!r}? ' if close else ''}"
+                f"Choose from scikit-learn's, or {', '.join(own)}."
+            )
+    return scorers
+
+
+@dataclass
+class Scorers:
+    """One callable for `cross_validate`. A scorer that fails gives NaN, and spares the rest."""
+
+    scorers: dict[str, Callable[..., Any]]
+    raises: bool = False
+    errors: dict[str, str] = field(default_factory=dict)
+
+    def __call__(self, estimator: Any, X: Any, y: Any = None, **params: Any) -> dict[str, float]:
+        """Return every score by name."""
+        routed = process_routing(self, "score", **params) if params and is_routing() else None
+        scores: dict[str, float] = {}
+        for name, scorer in self.scorers.items():
+            arguments = (estimator, X) if y is None else (estimator, X, y)
+            try:
+                result = scorer(*arguments, **(routed[f"scorer {name}"]["score"] if routed else {}))
+                several = result if isinstance(result, Mapping) else {name: result}
+                scores |= {key: float(value) for key, value in several.items()}
+            except Exception as error:
+                if self.raises:
+                    raise
+                scores[name] = np.nan
+                self.errors.setdefault(name, explain(error))
+        return scores
+
+    def get_metadata_routing(self) -> MetadataRouter:
+        """Ask for the metadata that the scorers ask for."""
+        return MetadataRouter(owner="scorers").add(
+            method_mapping=MethodMapping().add(caller="score", callee="score"),
+            **{f"scorer {name}": scorer for name, scorer in self.scorers.items()},
+        )
+
+
+def is_routing() -> bool:
+    """Tell whether scikit-learn's metadata routing is on."""
+    return bool(sklearn.get_config()["enable_metadata_routing"])
+
+
+def explain(error: BaseException) -> str:
+    """Return an exception as a trial records it."""
+    return f"{type(error).__name__}: {error}"[:2000]
+
+
+def _name(entry: Any) -> Any:
+    if isinstance(entry, str):
+        return entry
+    return getattr(entry, "name", None) or getattr(entry, "__name__", None)

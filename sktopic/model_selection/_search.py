@@ -1,0 +1,366 @@
+"""What the searches share: setting one up, and the fitted estimator that it leaves."""
+
+import os
+import warnings
+from abc import abstractmethod
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from copy import copy
+from dataclasses import replace
+from numbers import Integral, Real
+from tempfile import TemporaryDirectory
+from time import perf_counter
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from sklearn.base import is_classifier
+from sklearn.exceptions import FitFailedWarning
+from sklearn.model_selection import check_cv
+from sklearn.utils import indexable
+from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping, process_routing
+from sklearn.utils.validation import check_is_fitted
+
+from sktopic._compat import BaseSearchCV, Interval, StrOptions, index_params, safe_indexing
+from sktopic._reuse import Reuse
+from sktopic._seeds import RANDOM_STATE_CONSTRAINT, draw_seed
+from sktopic.model_selection._corpus_features import corpus_features
+from sktopic.model_selection._description import describe, fingerprint
+from sktopic.model_selection._evaluation import Evaluator, configure
+from sktopic.model_selection._history import History
+from sktopic.model_selection._journal import Journal, open_journal
+from sktopic.model_selection._loop import Loop
+from sktopic.model_selection._proposals import SURROGATES, Strategy
+from sktopic.model_selection._results import summarize
+from sktopic.model_selection._runs import Fold, Task
+from sktopic.model_selection._scoring import SOLE, STABILITY, Scorers, is_routing, named, resolve
+from sktopic.model_selection._space import Floats, Point, Space
+from sktopic.model_selection._space_sources import check_names, spaces_and_budgets
+from sktopic.model_selection._splitters import PublishedSplit
+
+_COUNT = Interval(Integral, 1, None, closed="left")
+
+
+class BaseSearch(BaseSearchCV):
+    """A search with its own loop. Subclasses say what is maximised, and which trial wins."""
+
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        **BaseSearchCV._parameter_constraints,
+        "search_spaces": [Mapping, list, str, os.PathLike, None],
+        "scoring": [str, callable, list, tuple, dict, None],
+        "watch": [str, list, tuple, dict, None],
+        "n_iter": [_COUNT],
+        "n_points": [_COUNT],
+        "n_repeats": [Interval(Integral, 1, 10_000, closed="both")],
+        "surrogate": [StrOptions(set(SURROGATES))],
+        "n_initial_points": [Interval(Integral, 1, 100_000, closed="both"), None],
+        "start_points": [list, tuple, None],
+        "patience": [_COUNT, None],
+        "max_time": [Interval(Real, 0, None, closed="neither"), None],
+        "checkpoint": [str, os.PathLike, None],
+        "random_state": RANDOM_STATE_CONSTRAINT,
+    }
+    _progress_name: ClassVar[str]
+
+    @abstractmethod
+    def _objectives(self) -> list[str]:
+        """Name the scores to maximise, having checked the parameters that refer to them."""
+
+    @abstractmethod
+    def _strategy(self) -> Strategy:
+        """Say how to propose points."""
+
+    @abstractmethod
+    def _progress(self, scores: Floats) -> Floats:
+        """Return the best so far at each trial, and NaN before the first success."""
+
+    @abstractmethod
+    def _conclude(self, history: History) -> int:
+        """Set the search's own attributes, and choose a trial."""
+
+    def fit(
+        self, X: Any, y: Any = None, *, groups: Any = None, callback: Any = None, **params: Any
+    ) -> Self:
+        """Run the search, or go on with the one in `checkpoint`, and refit.
+
+        After Ctrl-C, the finished trials are in `cv_results_`.
+
+        Parameters
+        ----------
+        X : any input that the estimator takes
+            The data.
+        y : array of shape (n_samples,), default=None
+            The targets, if the estimator or a scorer needs any.
+        groups : array of shape (n_samples,), default=None
+            For a splitter such as ``GroupKFold``.
+        callback : callable or list of callables, default=None
+            Called after each trial; a true result stops the search. It gets an
+            ``OptimizeResult`` with that trial's ``params`` and ``scores``, and with ``x``,
+            ``fun``, ``x_iters`` and ``func_vals`` as scikit-optimize's callbacks expect them.
+        **params
+            For the estimator's ``fit``.
+
+        Returns
+        -------
+        self : object
+            The fitted search.
+        """
+        self._validate_params()
+        spaces = spaces_and_budgets(self.search_spaces, self.estimator, self.n_iter)
+        for space, _ in spaces:
+            check_names(space, self.estimator)
+        starts = self._starts([space for space, _ in spaces])
+        entries, objectives, strategy = self._entries(), self._objectives(), self._strategy()
+        scorers = resolve(entries, self.estimator)
+        X, y = indexable(list(X) if isinstance(X, Iterator) else X, y)
+        params = (getattr(self, "fit_params", None) or {}) | params
+        run_params, split_params, fit_params = self._route(groups, params)
+
+        with open_journal(self.checkpoint) as journal, TemporaryDirectory("-sktopic") as folder:
+            seed = self._seed(journal)
+            fold_seed, *seeds = _derive_seeds(seed, 1 + int(self.n_repeats))
+            folds = self._folds(X, y, split_params, fold_seed)
+            history = History(objectives, (len(seeds), len(folds)))
+            features = _features_if_corpus(X)
+            if self.checkpoint is not None:
+                header = self._header((X, y, sorted(params.items())), spaces, folds, history)
+                for trial in journal.begin(header | {"seed": seed, "corpus": features}):
+                    known = spaces[trial.space][0].params(trial.point)
+                    history.trials.append(replace(trial, params=known))
+
+            stable = [name for name in entries if name not in scorers]
+            reuse, raises = Reuse(len(folds), folder), self.error_score == "raise"
+            task = Task(
+                X, y, run_params, scorers, bool(stable), self.return_train_score, raises, reuse
+            )
+            evaluator = Evaluator(
+                self.estimator,
+                task,
+                seeds,
+                folds,
+                objectives,
+                stable,
+                self.n_jobs,
+                self.pre_dispatch,
+            )
+            loop = Loop(
+                history,
+                journal,
+                evaluator,
+                strategy,
+                seed,
+                int(self.n_points),
+                self.patience,
+                self.max_time,
+                self._progress,
+                self._progress_name,
+                [callback] if callable(callback) else list(callback or ()),
+            )
+            try:
+                with warnings.catch_warnings():  # runs in threads could leave them changed
+                    loop.run(spaces, starts, bool(self.verbose))
+            finally:
+                reuse.memo.items.clear()
+                if history.succeeded.any():
+                    self._store(history, seeds, scorers, features)
+            self._report_failures(history)
+            self._choose(history)
+            if self.refit is not False:
+                with reuse.active():
+                    self._refit(X, y, fit_params, folds[0])
+        return self
+
+    def make_estimator(self, index: int) -> Any:
+        """Return an unfitted estimator with the parameters of any trial.
+
+        Parameters
+        ----------
+        index : int
+            A row of `cv_results_`.
+
+        Returns
+        -------
+        estimator : estimator
+            A clone. Each ``random_state`` that was None is the first of `seeds_`.
+        """
+        check_is_fitted(self)
+        return configure(self.estimator, self.cv_results_["params"][index], self.seeds_[0])
+
+    def score(self, X: Any, y: Any = None, **params: Any) -> float:
+        """Score `best_estimator_` by the first objective, or the one that `refit` names.
+
+        Parameters
+        ----------
+        X : any input that the estimator takes
+            The data.
+        y : array of shape (n_samples,), default=None
+            The targets, if the scorer needs any.
+        **params
+            For the scorer, with metadata routing.
+
+        Returns
+        -------
+        score : float
+            Greater is better.
+        """
+        check_is_fitted(self, "best_estimator_", msg="Fit this %(name)s first, with refit on.")
+        scorers = self.scorer_ if isinstance(self.scorer_, dict) else {SOLE: self.scorer_}
+        name = self._main_score()
+        if (scorer := scorers.get(name, scorers.get(SOLE))) is None or (
+            name in self._entries() and name not in scorers
+        ):
+            raise ValueError("Stability compares several fits, and so cannot score one model.")
+        score = scorer(self.best_estimator_, *((X,) if y is None else (X, y)), **params)
+        return score[name] if isinstance(score, Mapping) else score
+
+    def get_metadata_routing(self) -> MetadataRouter:
+        """Route metadata to the estimator, the scorers and the splitter."""
+        scoring = MethodMapping().add(caller="fit", callee="score")
+        return (
+            MetadataRouter(owner=type(self).__name__)
+            .add(
+                estimator=self.estimator,
+                method_mapping=MethodMapping().add(caller="fit", callee="fit"),
+            )
+            .add(splitter=self.cv, method_mapping=MethodMapping().add(caller="fit", callee="split"))
+            .add(
+                scorer=Scorers(resolve(self._entries(), self.estimator)),
+                method_mapping=scoring.add(caller="score", callee="score"),
+            )
+        )
+
+    def _entries(self) -> dict[str, Any]:
+        entries = named(self.scoring)
+        if self.watch:
+            watched = named([self.watch] if isinstance(self.watch, str) else self.watch)
+            if both := sorted(watched.keys() & entries.keys()):
+                raise ValueError(f"{both} are in both scoring and watch. Name each once.")
+            entries |= watched
+        if STABILITY in entries.values() and self.n_repeats < 2:
+            raise ValueError(f"{STABILITY} compares the repeats. Set n_repeats to 2 or more.")
+        return entries
+
+    def _main_score(self) -> str:
+        is_named = isinstance(self.refit, str) and self.refit in self.run_scores_
+        return self.refit if is_named else self.objectives_[0]
+
+    def _starts(self, spaces: list[Space]) -> list[list[Point]]:
+        starts: list[list[Point]] = [[] for _ in spaces]
+        for params in self.start_points or ():
+            points = [s.point(params) if isinstance(params, Mapping) else None for s in spaces]
+            if not any(points):
+                raise ValueError(
+                    f"The start point {params!r} is not in the search space. It must be a dict "
+                    f"with a value within the space for each of {list(spaces[0].dimensions)}."
+                )
+            own, point = next((own, p) for own, p in zip(starts, points, strict=True) if p)
+            if point not in own:
+                own.append(point)
+        return starts
+
+    def _route(self, groups: Any, params: dict[str, Any]) -> tuple[Any, Any, Any]:
+        """Return the parameters for `cross_validate`, the splitter and the refit."""
+        if not is_routing():
+            return params, {"groups": groups}, params
+        params = params if groups is None else params | {"groups": groups}
+        routed = process_routing(self, "fit", **params)
+        return params, routed["splitter"]["split"], routed["estimator"]["fit"]
+
+    def _seed(self, journal: Journal) -> int:
+        if journal.contents is not None and not isinstance(self.random_state, Integral):
+            return journal.contents.header["seed"]
+        return draw_seed(self.random_state) >> 11  # JSON's other readers keep 53 bits
+
+    def _folds(self, X: Any, y: Any, params: dict[str, Any], seed: int) -> list[Fold]:
+        cv = check_cv(self.cv, y, classifier=is_classifier(self.estimator))
+        if getattr(cv, "random_state", 0) is None:  # or a resumed search would get other folds
+            cv = copy(cv)
+            cv.random_state = seed
+        source = cv if hasattr(self.cv, "split") else None
+        folds = [Fold(np.asarray(a), np.asarray(b), source) for a, b in cv.split(X, y, **params)]
+        if not folds:
+            raise ValueError("cv gave no splits. If it is a generator, it may have been used up.")
+        return folds
+
+    def _header(
+        self, data: Any, spaces: list[tuple[Space, int]], folds: list[Fold], history: History
+    ) -> dict[str, Any]:
+        return {
+            "data": fingerprint(data),
+            "spaces": [space.description() for space, _ in spaces],
+            "scorers": describe(self._entries()),
+            "objectives": history.objectives,
+            "estimator": describe(self.estimator),
+            "n_repeats": history.shape[0],
+            "n_folds": len(folds),
+            "folds": fingerprint([(fold.train, fold.test) for fold in folds]),
+        }
+
+    def _store(
+        self,
+        history: History,
+        seeds: list[int],
+        scorers: dict[str, Callable[..., Any]],
+        features: Any,
+    ) -> None:
+        for stale in [name for name in vars(self) if name.endswith("_")]:
+            delattr(self, stale)
+        error_score = np.nan if self.error_score == "raise" else self.error_score
+        self.__dict__.update(summarize(history, error_score))
+        self.seeds_, self.n_splits_, self.corpus_features_ = seeds, history.shape[1], features
+        self.multimetric_ = list(self.run_scores_) != [SOLE]
+        self.scorer_ = scorers[SOLE] if list(scorers) == [SOLE] else scorers
+
+    def _report_failures(self, history: History) -> None:
+        reasons = Counter(trial.error for trial in history.trials if trial.error)
+        listed = "".join(f"\n{n} × {reason}" for reason, n in reasons.most_common(3))
+        if not history.trials:
+            raise ValueError("No point of the space meets space_constraint.")
+        if not history.succeeded.any():
+            again = "" if self.checkpoint is None else " To try them again, delete the checkpoint."
+            raise ValueError(
+                f"All the first {len(history.trials)} trials failed. For a traceback, set "
+                f"error_score='raise'.{again}{listed}"
+            )
+        if reasons:
+            warnings.warn(
+                f"{reasons.total()} of {len(history.trials)} trials failed, and are ranked last. "
+                f"See cv_results_['error'].{listed}",
+                FitFailedWarning,
+                stacklevel=3,
+            )
+
+    def _choose(self, history: History) -> None:
+        index = self._conclude(history)
+        if callable(self.refit):
+            index = self.refit(self.cv_results_)
+            if not isinstance(index, Integral) or index not in np.flatnonzero(history.succeeded):
+                raise ValueError(
+                    f"refit must return the index of a successful trial, not {index!r}."
+                )
+        self.best_index_ = int(index)
+        self.best_params_ = self.cv_results_["params"][self.best_index_]
+        self.best_score_ = float(history.scores(self._main_score())[self.best_index_])
+
+    def _refit(self, X: Any, y: Any, params: dict[str, Any], fold: Fold) -> None:
+        if isinstance(self.cv, PublishedSplit):  # its test rows stay unseen
+            rows = np.union1d(fold.train, fold.test)
+            params = index_params(X, params, rows)
+            X, y = safe_indexing(X, rows), None if y is None else safe_indexing(y, rows)
+        start, estimator = perf_counter(), self.make_estimator(self.best_index_)
+        estimator.fit(*((X,) if y is None else (X, y)), **params)
+        self.best_estimator_, self.refit_time_ = estimator, perf_counter() - start
+        if hasattr(estimator, "feature_names_in_"):
+            self.feature_names_in_ = estimator.feature_names_in_
+
+
+def _derive_seeds(seed: int, n: int) -> list[int]:
+    """Return 31-bit seeds, which every estimator takes."""
+    return (np.random.SeedSequence(seed).generate_state(n) >> 1).tolist()
+
+
+def _features_if_corpus(X: Any) -> dict[str, float] | None:
+    try:
+        with np.errstate(over="raise"):
+            return corpus_features(X)
+    except (FloatingPointError, TypeError, ValueError):
+        return None

@@ -1,0 +1,58 @@
+"""What scripts written for scikit-optimize's BayesSearchCV pass in and read out."""
+
+import warnings
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import skopt
+from scipy.optimize import OptimizeResult
+
+from sktopic.model_selection._history import History
+from sktopic.model_selection._proposals import Strategy
+from sktopic.model_selection._space import Range, Space
+
+_SURROGATES = {"GP": "GP", "RF": "RF", "ET": "ET", "DUMMY": None}
+# gp_hedge learns as it goes, and so could not resume.
+_ACQUISITIONS = {"EI": "EI", "PI": "PI", "LCB": "LCB", "GP_HEDGE": "EI"}
+_FIELDS = {
+    "base_estimator": "surrogate",
+    "acq_func": "acquisition",
+    "acq_func_kwargs": "margins",
+    "n_initial_points": "n_initial_points",
+    "n_random_starts": "n_initial_points",
+    "space_constraint": "constraint",
+}
+
+
+def with_optimizer_kwargs(strategy: Strategy, options: Mapping[str, Any]) -> Strategy:
+    """Let `optimizer_kwargs` override a strategy."""
+    if ignored := sorted(options.keys() - _FIELDS.keys()):
+        warnings.warn(f"optimizer_kwargs {ignored} have no effect here.", stacklevel=4)
+    changes = {k: value for k, value in options.items() if k in _FIELDS and value is not None}
+    for key, known in ("base_estimator", _SURROGATES), ("acq_func", _ACQUISITIONS):
+        if isinstance(name := changes.get(key), str):
+            if name.upper() not in known:
+                raise ValueError(f"{key}={name!r} is not supported. Choose from {list(known)}.")
+            changes[key] = known[name.upper()]
+    return replace(strategy, **{_FIELDS[key]: value for key, value in changes.items()})
+
+
+def optimizer_result(space: Space, history: History) -> OptimizeResult:
+    """Tell the successful trials to an optimizer over the user's own dimensions."""
+    dimensions, columns = [], []
+    trials = [trial for trial in history.trials if trial.error is None]
+    for i, (name, d) in enumerate(space.dimensions.items()):
+        if isinstance(d, Range) and d.size > 1:
+            kind = skopt.space.Integer if d.integer else skopt.space.Real
+            dimensions.append(kind(d.low, d.high, "log-uniform" if d.log else "uniform", name=name))
+            columns.append([trial.params[name] for trial in trials])
+            continue
+        labels = [d.value(d.low + j) for j in range(int(d.size))]
+        if not all(isinstance(label, str | int | float) for label in labels):
+            labels = [f"{j}: {label}" for j, label in enumerate(labels)]
+        dimensions.append(skopt.space.Categorical(labels, name=name))
+        columns.append([labels[int(trial.point[i] - d.low)] for trial in trials])
+    optimizer = skopt.Optimizer(dimensions, n_initial_points=0, acq_func="EI", random_state=0)
+    losses = -history.objective_scores()[history.succeeded, 0]
+    return optimizer.tell(list(map(list, zip(*columns, strict=True))), losses.tolist())

@@ -1,0 +1,199 @@
+"""Search spaces, and their points as rows of numbers."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import product
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+import skopt.space
+from numpy.typing import NDArray
+
+from sktopic.model_selection._description import describe
+
+Floats = NDArray[np.float64]
+Point = tuple[float, ...]
+"""For each dimension, its number or the index of its choice."""
+
+LARGEST_INTEGER = 2**53  # up to which floats hold every one
+MOST_CHOICES = 10_000
+PRIORS = ("uniform", "log-uniform")
+
+
+@dataclass(frozen=True)
+class Range:
+    """The numbers from `low` to `high`, both included."""
+
+    low: float
+    high: float
+    log: bool
+    integer: bool
+
+    @property
+    def size(self) -> float:
+        """How many values there are."""
+        return self.high - self.low + 1 if self.integer or self.low == self.high else math.inf
+
+    def from_unit(self, unit: Floats) -> Floats:
+        """Map [0, 1] onto the range."""
+        start, stop = self._ends()
+        values = start * (1 - unit) + stop * unit
+        values = np.exp(values) if self.log else values
+        return np.clip(np.rint(values) if self.integer else values, self.low, self.high)
+
+    def to_unit(self, values: Floats) -> Floats:
+        """Map back."""
+        start, stop = self._ends()
+        scaled = np.log(values) if self.log else values
+        return np.clip((scaled - start) / (stop - start or 1), 0, 1)
+
+    def value(self, number: float) -> float:
+        """Return what the estimator is given."""
+        return int(number) if self.integer else float(number)
+
+    def number(self, value: Any) -> float | None:
+        """Return a value's number, if it is in the range."""
+        fits = isinstance(value, Real) and self.low <= float(value) <= self.high
+        return float(value) if fits and self.value(value) == value else None
+
+    def _ends(self) -> tuple[float, float]:
+        margin = 0.5 * self.integer  # so that the ends get a whole share
+        start, stop = self.low - margin, self.high + margin
+        return (math.log(start), math.log(stop)) if self.log else (start, stop)
+
+
+@dataclass(frozen=True)
+class Choices:
+    """Any objects. The surrogate sees only their indices."""
+
+    values: tuple[Any, ...]
+    weights: tuple[float, ...]
+    low = 0
+
+    @property
+    def size(self) -> float:
+        """How many values there are."""
+        return len(self.values)
+
+    def from_unit(self, unit: Floats) -> Floats:
+        """Map [0, 1] onto the indices."""
+        ends = np.cumsum(self.weights) / sum(self.weights)
+        return np.searchsorted(ends[:-1], unit, side="right").astype(float)
+
+    def value(self, number: float) -> Any:
+        """Return what the estimator is given."""
+        return self.values[int(number)]
+
+    def number(self, value: Any) -> float | None:
+        """Return a value's index, if it is a choice."""
+        same = (i for i, choice in enumerate(self.values) if choice is value)
+        equal = (i for i, choice in enumerate(self.values) if describe(choice) == describe(value))
+        return next(same, next(equal, None))
+
+
+@dataclass(frozen=True)
+class Space:
+    """Dimensions by parameter name, in alphabetical order."""
+
+    dimensions: dict[str, Range | Choices]
+
+    @classmethod
+    def of(cls, specification: Any) -> "Space":
+        """Read a dict of tuples, lists and scikit-optimize's dimensions, changing none."""
+        if not isinstance(specification, Mapping) or not specification:
+            raise ValueError(
+                "A search space must be a dict from parameter names to ranges or choices, with "
+                f"at least one entry, not {specification!r}."
+            )
+        dimensions = {}
+        for name in sorted(specification, key=str):
+            try:
+                dimensions[str(name)] = _dimension(specification[name])
+            except (ValueError, OverflowError) as error:
+                raise ValueError(
+                    f"The space of {name!r} is wrong: {error}. Write (low, high), "
+                    "(low, high, 'log-uniform') or a list of choices."
+                ) from None
+        return cls(dimensions)
+
+    @property
+    def size(self) -> float:
+        """How many points there are."""
+        return math.prod(float(dimension.size) for dimension in self.dimensions.values())
+
+    def from_unit(self, unit: Floats) -> Floats:
+        """Map rows in the unit cube to points."""
+        columns = zip(self.dimensions.values(), unit.T, strict=True)
+        return np.column_stack([dimension.from_unit(column) for dimension, column in columns])
+
+    def all_points(self) -> Floats:
+        """List a finite space."""
+        axes = (d.low + np.arange(int(d.size)) for d in self.dimensions.values())
+        return np.array(list(product(*axes)), dtype=float)
+
+    def params(self, point: Sequence[float]) -> dict[str, Any]:
+        """Return a point as an estimator's parameters."""
+        pairs = zip(self.dimensions.items(), point, strict=True)
+        return {name: dimension.value(number) for (name, dimension), number in pairs}
+
+    def point(self, params: Mapping[str, Any]) -> Point | None:
+        """Return the point with just these parameters, if there is one."""
+        if params.keys() != self.dimensions.keys():
+            return None
+        numbers = [dimension.number(params[name]) for name, dimension in self.dimensions.items()]
+        found = tuple(float(number) for number in numbers if number is not None)
+        return found if len(found) == len(numbers) else None
+
+    def description(self) -> list[Any]:
+        """Return the space as a journal stores it."""
+        return [
+            [name, vars(d) if isinstance(d, Range) else {"choices": list(map(describe, d.values))}]
+            for name, d in self.dimensions.items()
+        ]
+
+
+def _dimension(given: Any) -> Range | Choices:
+    if isinstance(given, skopt.space.Categorical):
+        return _choices(given.categories, given.prior)
+    if isinstance(given, skopt.space.Dimension):
+        integer = isinstance(given, skopt.space.Integer)
+        return _range(given.low, given.high, given.prior, integer)
+    if not isinstance(given, list | tuple | range | np.ndarray):
+        raise ValueError(f"{given!r} is neither a range nor a list")
+    bounds = [x for x in given[:2] if isinstance(x, Real) and not isinstance(x, bool)]
+    has_prior = len(given) in (3, 4) and isinstance(given[2], str)
+    if len(bounds) == 2:
+        integer = all(isinstance(bound, Integral) for bound in bounds)
+        if has_prior and (isinstance(given, tuple) or given[2] in PRIORS):
+            return _range(bounds[0], bounds[1], str(given[2]), integer)
+        if len(given) == 2 and isinstance(given, tuple):
+            return _range(bounds[0], bounds[1], "uniform", integer)
+    return _choices(given, None)
+
+
+def _range(low: Any, high: Any, prior: str, integer: bool) -> Range:
+    low, high = (int(low), int(high)) if integer else (float(low), float(high))
+    if prior not in PRIORS:
+        raise ValueError(f"{prior!r} is not one of {PRIORS}")
+    if not math.isfinite(high - low) or (integer and max(-low, high) > LARGEST_INTEGER):
+        raise ValueError("its bounds must be finite, and integers at most 2**53")
+    if low > high:
+        raise ValueError(f"its lower bound {low} is above its upper bound {high}")
+    if prior == "log-uniform" and low <= 0:
+        raise ValueError(f"a logarithmic range must start above 0, not at {low}")
+    return Range(low, high, prior == "log-uniform", integer)
+
+
+def _choices(given: Any, prior: Any) -> Choices:
+    if not 0 < len(given) <= MOST_CHOICES:
+        raise ValueError(f"it has {len(given):,} choices, and needs from 1 to {MOST_CHOICES:,}")
+    values: dict[object, Any] = {}
+    weights: dict[object, float] = {}
+    for value, weight in zip(given, [1] * len(given) if prior is None else prior, strict=True):
+        value = value.item() if isinstance(value, np.generic) else value
+        is_plain = isinstance(value, str | int | float | tuple | None)
+        key = repr(value) if is_plain else id(value)  # a repeated choice is one point
+        values[key], weights[key] = value, weights.get(key, 0) + float(weight)
+    return Choices(tuple(values.values()), tuple(weights.values()))

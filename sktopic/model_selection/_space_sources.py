@@ -1,0 +1,174 @@
+"""Where search spaces come from: the user's code, a model's defaults or a file."""
+
+import json
+import os
+import tomllib
+from collections.abc import Mapping
+from difflib import get_close_matches
+from numbers import Integral
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+
+from sktopic._files.content import decode
+from sktopic.base import BaseTopicModel
+from sktopic.model_selection._space import Choices, Space
+
+FORMAT = "sktopic-space-1"
+LARGEST_FILE = 2**20
+
+
+def default_space(estimator: Any) -> dict[str, Any]:
+    """Return the space that a search uses when it is given none.
+
+    Parameters
+    ----------
+    estimator : estimator
+        A topic model, or a Pipeline or other estimator that holds some.
+
+    Returns
+    -------
+    space : dict
+        A new dict, with the names that ``estimator.set_params`` takes. Delete an entry to
+        keep that parameter fixed.
+
+    References
+    ----------
+    S. Terragni, PhD thesis, tables 6.3, 6.10 and 7.2.
+
+    Examples
+    --------
+    >>> from sklearn.pipeline import make_pipeline
+    >>> from sktopic import LDA
+    >>> from sktopic.model_selection import default_space
+    >>> default_space(make_pipeline(LDA()))["lda__n_components"]
+    (5, 150)
+    """
+    parts = {"": estimator} | {f"{k}__": v for k, v in estimator.get_params(deep=True).items()}
+    space = {
+        prefix + name: dimension[:]
+        for prefix, part in parts.items()
+        if isinstance(part, BaseTopicModel)
+        for name, dimension in part._search_space.items()
+    }
+    if not space:
+        raise ValueError(
+            f"This {type(estimator).__name__} holds none of sktopic's models, and so has no "
+            "default space. Pass search_spaces."
+        )
+    return space
+
+
+def load_space(path: str | os.PathLike[str]) -> dict[str, Any]:
+    """Read a search space from a TOML or JSON file.
+
+    Each key is a parameter. Its value is a list of choices, in which lists become tuples; or
+    a table with ``low``, ``high`` and optionally ``log``. Two integer bounds mean integers.
+
+    Parameters
+    ----------
+    path : str or path
+        A file of at most 1 MB, whose name ends in ``.toml`` or ``.json``.
+
+    Returns
+    -------
+    space : dict
+        As the searches take it.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> from sktopic.model_selection import load_space
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = pathlib.Path(folder, "space.toml")
+    ...     _ = path.write_text("n_components = {low = 5, high = 50, log = true}")
+    ...     load_space(path)
+    {'n_components': (5, 50, 'log-uniform')}
+    """
+    path = Path(path).expanduser()
+    if path.suffix.lower() not in (".toml", ".json"):
+        raise ValueError(f"The name of a space file must end in .toml or .json, unlike {path}.")
+    with path.open("rb") as file:
+        data = file.read(LARGEST_FILE + 1)
+    if len(data) > LARGEST_FILE:
+        raise ValueError(f"{path} is over {LARGEST_FILE:,} bytes, too large for a search space.")
+    text = decode(data, path)
+    try:
+        is_toml = path.suffix.lower() == ".toml"
+        table = tomllib.loads(text) if is_toml else json.loads(text, object_pairs_hook=_no_repeats)
+        if not isinstance(table, dict):
+            raise ValueError("It must hold one table, with a key for each parameter.")
+        if isinstance(table.get("format"), str) and (found := table.pop("format")) != FORMAT:
+            raise ValueError(f"Its format is {found!r}, not {FORMAT!r}. Upgrade sktopic.")
+        space = {name: _from_file(name, entry) for name, entry in table.items()}
+        Space.of(space)
+    except (ValueError, RecursionError) as error:
+        raise ValueError(f"{path} is not a valid search space. {error}") from None
+    return space
+
+
+def spaces_and_budgets(given: Any, estimator: Any, n_iter: int) -> list[tuple[Space, int]]:
+    """Read `search_spaces` in any of its forms; give each space with its number of trials."""
+    if given is None:
+        given = default_space(estimator)
+    elif isinstance(given, str | os.PathLike):
+        given = load_space(given)
+    entries = [given] if isinstance(given, Mapping) or not given else given
+    pairs = [e if isinstance(e, tuple) and len(e) == 2 else (e, n_iter) for e in entries]
+    if not all(isinstance(n, Integral) and int(n) >= 0 for _, n in pairs) or not any(
+        n for _, n in pairs
+    ):
+        raise ValueError("In search_spaces, a pair must be (space, number of trials).")
+    return [(Space.of(space), int(n)) for space, n in pairs]
+
+
+def check_names(space: Space, estimator: Any) -> None:
+    """Refuse a parameter that the estimator lacks, even with other steps chosen."""
+    known = set(estimator.get_params(deep=True))
+    for name, dimension in space.dimensions.items():
+        for choice in dimension.values if isinstance(dimension, Choices) else ():
+            if hasattr(choice, "get_params") and not isinstance(choice, type):
+                known |= {f"{name}__{inner}" for inner in choice.get_params(deep=True)}
+    example = space.params(space.from_unit(np.zeros((1, len(space.dimensions))))[0])
+    for name in sorted(space.dimensions.keys() - known):
+        try:  # some estimators take more than they list
+            clone(estimator).set_params(**{name: example[name]})
+        except (ValueError, AttributeError):
+            nested = [other for other in sorted(known) if other.endswith(f"__{name}")]
+            close = nested or get_close_matches(name, known, n=1)
+            raise ValueError(
+                f"Invalid parameter {name!r} in the search space: this "
+                f"{type(estimator).__name__} has none of that name. "
+                + (f"Did you mean {close[0]!r}?" if close else "See its get_params().")
+            ) from None
+
+
+def _from_file(name: str, entry: Any) -> Any:
+    if isinstance(entry, list):
+        return list(map(_with_tuples, entry))
+    if (
+        isinstance(entry, dict)
+        and entry.keys() - {"log"} == {"low", "high"}
+        and all(type(entry[bound]) in (int, float) for bound in ("low", "high"))
+        and isinstance(entry.get("log", False), bool)
+    ):
+        return entry["low"], entry["high"], "log-uniform" if entry.get("log") else "uniform"
+    raise ValueError(
+        f"{name!r} must be a list of choices, or have the numbers low and high, and optionally "
+        "log = true. Join a step's name to its parameter with two underscores."
+    )
+
+
+def _with_tuples(value: Any) -> Any:
+    return tuple(map(_with_tuples, value)) if isinstance(value, list) else value
+
+
+def _no_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    table: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in table:
+            raise ValueError(f"It names {key!r} twice.")
+        table[key] = value
+    return table
