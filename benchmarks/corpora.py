@@ -4,9 +4,13 @@ import gzip
 import json
 import os
 import sys
+import tempfile
 from pathlib import Path
 
 from sklearn.feature_extraction.text import CountVectorizer
+
+from sktopic.datasets import attach_embeddings, fetch_short_texts, fetch_wiki20k
+from sktopic.preprocessing import SentenceEncoder
 
 TOKENIZED = {
     "BBC_News": ("octis/BBC_News/corpus.tsv", None),
@@ -49,3 +53,15 @@ def tokenized(name):
     else:
         labels = [row[2] for row in rows]
     return [row[0].split() for row in rows], labels
+
+
+def encoder(name="sentence-transformers/all-MiniLM-L6-v2"):
+    return SentenceEncoder(name, cache_dir=Path(tempfile.gettempdir(), "sktopic-benchmarks"))
+
+
+def embedded(name, *model):
+    """Return a table of token lists, with the embeddings of the tokenised text."""
+    home = {"data_home": data_path("")}
+    corpus = fetch_wiki20k(**home) if name == "Wiki20k" else fetch_short_texts(name, **home)
+    vectors = encoder(*model).transform(corpus)
+    return attach_embeddings(corpus.assign(text=corpus["text"].str.split()), vectors)

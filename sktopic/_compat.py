@@ -1,5 +1,8 @@
 """Every private scikit-learn name that sktopic uses, so that an upgrade breaks one file."""
 
+from inspect import signature
+from typing import Any
+
 from sklearn.model_selection._search import BaseSearchCV
 from sklearn.utils import _safe_indexing as safe_indexing
 from sklearn.utils._param_validation import HasMethods, Interval, RealNotInt, StrOptions
@@ -11,6 +14,14 @@ __all__ = [
     "Interval",
     "RealNotInt",
     "StrOptions",
+    "accepts_sample_weight",
     "index_params",
     "safe_indexing",
 ]
+
+
+def accepts_sample_weight(scorer: Any) -> bool:
+    """Tell whether scikit-learn's own searches would give this scorer the weights."""
+    if hasattr(scorer, "_accept_sample_weight"):
+        return bool(scorer._accept_sample_weight())
+    return "sample_weight" in signature(scorer).parameters

@@ -14,12 +14,12 @@ SPLIT_SEED = 0  # not the model's seed, so that all models are asked the same qu
 FLOATS_AT_ONCE = 2**18
 
 
-def mean_log_probability(
-    counts: Counts,
-    infer: Callable[[Counts], NDArray[np.float64]],
-    components: NDArray[np.float64],
-) -> float:
-    """Return the mean over held-out tokens of ``log(θ[document] @ components[:, word])``."""
+Predictor = Callable[[Counts, slice, sparse.coo_array], NDArray[np.float64]]
+"""From the seen halves of some rows, the log-probability of each held-out entry."""
+
+
+def mean_log_probability(counts: Counts, predict: Predictor) -> float:
+    """Return the mean log-probability of the held-out tokens."""
     n_documents = counts.shape[0]
     n_short = int(np.count_nonzero(counts.doc_lengths < 2))
     if n_short == n_documents:
@@ -37,16 +37,23 @@ def mean_log_probability(
     total, n_held_out = 0.0, 0
     for chunk in counts.chunks():
         seen, held_out = split_in_halves(chunk.sorted(), counts.shape[1])
-        theta, entries = infer(Counts.check(seen)), held_out.tocoo()
-        step = max(1, FLOATS_AT_ONCE // len(components))
-        for start in range(0, entries.nnz, step):
-            part = slice(start, start + step)
-            shares, words = theta[entries.row[part]], components.T[entries.col[part]]
-            total += float(
-                np.sum(entries.data[part] * np.log(np.einsum("ik,ik->i", shares, words)))
-            )
+        entries = held_out.tocoo()
+        total += float(np.sum(entries.data * predict(Counts.check(seen), chunk.rows, entries)))
         n_held_out += int(entries.data.sum())
     return total / n_held_out
+
+
+def log_mixture(
+    theta: NDArray[np.float64], components: NDArray[np.float64], entries: sparse.coo_array
+) -> NDArray[np.float64]:
+    """Return ``log(θ[document] @ components[:, word])`` for each entry."""
+    probabilities = np.empty(entries.nnz)
+    step = max(1, FLOATS_AT_ONCE // len(components))
+    for start in range(0, entries.nnz, step):
+        part = slice(start, start + step)
+        shares, words = theta[entries.row[part]], components.T[entries.col[part]]
+        probabilities[part] = np.einsum("ik,ik->i", shares, words)
+    return np.log(probabilities)
 
 
 def split_in_halves(chunk: Chunk, n_words: int) -> tuple[sparse.csr_array, sparse.csr_array]:

@@ -1,9 +1,12 @@
-"""The input convention: from counts, texts, token lists or a table, to counts and words."""
+"""The input convention: from counts, texts, token lists or a table, to documents."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from copy import copy
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
+import narwhals.stable.v2 as nw
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
@@ -22,13 +25,75 @@ Words = NDArray[np.object_]
 BYTES_PER_WORD = 128  # its name, and its place in a few arrays
 
 
-def learn_documents(model: Any, X: Any) -> tuple[Counts, Words | None]:
-    """Read training data; return its counts and, if they have names, its words.
+@dataclass
+class Documents:
+    """What a model is given. Words are counted only when it asks for `counts`."""
+
+    X: Any
+    words: Words | None  # None if the columns have no names
+    count: Callable[[], Counts]
+    y: Any = None
+
+    @cached_property
+    def counts(self) -> Counts:
+        """The checked documents × words matrix."""
+        return self.count()
+
+    @cached_property
+    def table(self) -> nw.DataFrame[Any] | None:
+        """X, if it is a table, and not a frame of counts."""
+        if not nw.dependencies.is_into_dataframe(self.X):
+            return None
+        table = nw.from_native(self.X, eager_only=True)
+        first_row = table.row(0) if len(table) else ()
+        return (
+            table
+            if any(isinstance(c, str | list | tuple | np.ndarray) for c in first_row)
+            else None
+        )
+
+    @property
+    def n_rows(self) -> int:
+        """The number of documents."""
+        if self.table is not None:
+            return len(self.table)
+        shape = (len(self.X),) if isinstance(self.X, Sequence) else getattr(self.X, "shape", ())
+        return (shape or self.counts.shape)[0]
+
+    def column(self, name: str) -> list[Any] | None:
+        """Return a column of the table, if there is one."""
+        if self.table is None or name not in self.table.columns:
+            return None
+        return self.table.get_column(name).to_list()
+
+    def require_words(self, purpose: str) -> Words:
+        """Return the words, or say why they are needed."""
+        if self.words is None:
+            raise ValueError(
+                f"The columns of X have no words, which are needed {purpose}. Pass texts, with "
+                "any vectorizer as vectorizer=; or name the columns with vocabulary=."
+            )
+        return self.words
+
+
+def learn_documents(model: Any, X: Any, y: Any) -> Documents:
+    """Read training data.
 
     Sets the model's ``vectorizer_``, and for a matrix scikit-learn's ``n_features_in_``
     and ``feature_names_in_``.
     """
     X = rereadable(X)
+    counts, words = _learn_counts(model, X)
+    return Documents(X, words, lambda: counts, y)
+
+
+def read_documents(model: Any, X: Any) -> Documents:
+    """Read new documents against a fitted model's words, whichever form it was fitted on."""
+    X = rereadable(X)
+    return Documents(X, model.words_ if model._words_are_named else None, lambda: _count(model, X))
+
+
+def _learn_counts(model: Any, X: Any) -> tuple[Counts, Words | None]:
     words = None if model.vocabulary is None else check_vocabulary(model.vocabulary)
     if (texts := find_texts(X)) is not None:
         if not texts:
@@ -58,9 +123,7 @@ def learn_documents(model: Any, X: Any) -> tuple[Counts, Words | None]:
     return counts, words
 
 
-def read_documents(model: Any, X: Any) -> Counts:
-    """Count new documents against a fitted model's words, whichever form it was fitted on."""
-    X = rereadable(X)
+def _count(model: Any, X: Any) -> Counts:
     if (texts := find_texts(X)) is None:
         if model.vectorizer_ is None:
             validate_data(model, X, reset=False, skip_check_array=True, ensure_2d=False)

@@ -111,6 +111,16 @@ class ReusedStep(BaseEstimator):
             raise AttributeError(name)
         return getattr(self.estimator, name)
 
+    def __sklearn_clone__(self) -> "ReusedStep":
+        return ReusedStep(clone(self.estimator))
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """Return the vectorizer's parameters."""
+        return self.estimator.get_params(deep)
+
+    def __repr__(self, N_CHAR_MAX: int = 700) -> str:
+        return repr(self.estimator)
+
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self.estimator, "vocabulary_")
 

@@ -1,10 +1,11 @@
-"""The columns by which the rows of a table refer to each other."""
+"""The columns of a table besides its text: ids, edges and embeddings."""
 
 from collections import Counter
 from typing import Any
 
 import narwhals.stable.v2 as nw
 import numpy as np
+from numpy.typing import NDArray
 
 from sktopic._texts import is_missing
 
@@ -34,6 +35,26 @@ def cell_ids(cell: Any, column: str, row: int) -> list[Any]:
     if is_missing(cell):
         return []
     raise ValueError(f"The column {column!r} must hold lists of ids, but row {row} has {cell!r}.")
+
+
+def check_embeddings(vectors: Any, n_documents: int, name: str) -> NDArray[np.float32]:
+    """Return a finite matrix with a row for each document."""
+    try:
+        with np.errstate(over="ignore"):
+            matrix = np.asarray(vectors, dtype=np.float32)
+    except (TypeError, ValueError):
+        widths = {np.size(row) for row in vectors} if isinstance(vectors, list) else set()
+        problem = f"have the widths {sorted(widths)[:5]}" if len(widths) > 1 else "are not"
+        raise ValueError(f"{name} must be equally long rows of numbers, but {problem}.") from None
+    if n_documents and (matrix.ndim != 2 or len(matrix) != n_documents or not matrix.size):
+        raise ValueError(
+            f"{name} have shape {matrix.shape}, but there must be one row of numbers for each of "
+            f"the {n_documents:,} documents."
+        )
+    if not np.isfinite(matrix).all():
+        row = np.isfinite(matrix).all(axis=1).argmin()
+        raise ValueError(f"{name} hold NaN or infinity, first in row {row}. Embed it again.")
+    return matrix
 
 
 def with_lists(table: nw.DataFrame[Any], columns: dict[str, list[Any]]) -> Any:

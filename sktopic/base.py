@@ -12,9 +12,8 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from sktopic._compat import HasMethods
-from sktopic._completion import mean_log_probability
-from sktopic._counts import Counts
-from sktopic._documents import learn_documents, placeholder_words, read_documents
+from sktopic._completion import Predictor, log_mixture, mean_log_probability
+from sktopic._documents import Documents, learn_documents, placeholder_words, read_documents
 from sktopic._memory import require_memory
 from sktopic._ranking import top_words
 from sktopic._seeds import RANDOM_STATE_CONSTRAINT
@@ -29,7 +28,7 @@ class BaseTopicModel(
     """Base class of the topic models: reads any input, and scores and lists topics.
 
     A model stores the parameters ``vectorizer`` and ``vocabulary``, and implements
-    ``_fit`` and ``_infer``, which see only checked counts. Its ``_search_space`` is what a
+    ``_fit`` and ``_infer``, which see checked documents. Its ``_search_space`` is what a
     search tunes by default.
 
     Attributes
@@ -69,12 +68,21 @@ class BaseTopicModel(
     vectorizer_: Any
 
     @abstractmethod
-    def _fit(self, counts: Counts) -> None:
+    def _fit(self, documents: Documents) -> None:
         """Set `components_`, `doc_topic_` and `n_iter_`, changing no old array in place."""
 
     @abstractmethod
-    def _infer(self, counts: Counts) -> NDArray[np.float64]:
+    def _infer(self, documents: Documents) -> NDArray[np.float64]:
         """Return θ, with each row a function of the model and that document alone."""
+
+    def _predictor(self, documents: Documents) -> Predictor:
+        """Return how to predict held-out words: by default, from the seen ones' θ and φ."""
+
+        def predict(seen: Any, rows: slice, held_out: Any) -> NDArray[np.float64]:
+            theta = self._infer(Documents(None, documents.words, lambda: seen))
+            return log_mixture(theta, self.components_, held_out)
+
+        return predict
 
     def fit(self, X: Any, y: object = None) -> Self:
         """Learn the topics. If that fails or is interrupted, the model stays as it was.
@@ -84,8 +92,8 @@ class BaseTopicModel(
         X : texts, token lists, table or count matrix
             The documents: strings, lists of tokens, a data frame with a ``text`` column,
             or a documents × words matrix, dense or sparse.
-        y : ignored
-            Present for use in a Pipeline.
+        y : array of shape (n_documents,), default=None
+            Labels, for the models that use any.
 
         Returns
         -------
@@ -95,13 +103,14 @@ class BaseTopicModel(
         self._validate_params()
         before = vars(self).copy()
         try:
-            counts, words = learn_documents(self, X)
+            documents = learn_documents(self, X, y)
+            counts, words = documents.counts, documents.words
             if counts.n_tokens == 0:
                 raise ValueError(
                     "X has no tokens at all: every count is zero. If it holds TF-IDF weights, "
                     "pass counts or raw text; if a vocabulary is given, check that it fits."
                 )
-            self._fit(counts)
+            self._fit(documents)
             self._check_finite(self.components_, self.doc_topic_)
             self._words_are_named = words is not None
             self.words_ = placeholder_words(counts.shape[1]) if words is None else words
@@ -117,8 +126,8 @@ class BaseTopicModel(
         ----------
         X : texts, token lists, table or count matrix
             The documents, in any form that `fit` takes.
-        y : ignored
-            Present for use in a Pipeline.
+        y : array of shape (n_documents,), default=None
+            Labels, for the models that use any.
 
         Returns
         -------
@@ -145,13 +154,14 @@ class BaseTopicModel(
             Rows sum to 1.
         """
         check_is_fitted(self)
-        counts = read_documents(self, X)
+        documents = read_documents(self, X)
+        n_documents = documents.n_rows
         require_memory(
-            8 * counts.shape[0] * len(self.components_),
-            f"The topic shares of {counts.shape[0]:,} documents",
+            8 * n_documents * len(self.components_),
+            f"The topic shares of {n_documents:,} documents",
             "Transform them in batches, which gives the same rows.",
         )
-        theta = self._infer(counts)
+        theta = self._infer(documents)
         self._check_finite(theta)
         return theta
 
@@ -176,7 +186,8 @@ class BaseTopicModel(
             In nats per token.
         """
         check_is_fitted(self)
-        return mean_log_probability(read_documents(self, X), self._infer, self.components_)
+        documents = read_documents(self, X)
+        return mean_log_probability(documents.counts, self._predictor(documents))
 
     def perplexity(self, X: Any) -> float:
         """Return ``exp(-score(X))``; lower is better, and guessing gives the vocabulary's size.

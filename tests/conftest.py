@@ -1,11 +1,14 @@
 import os
 from importlib.util import find_spec
 from pathlib import Path
+from zlib import crc32
 
+import numpy as np
 import pytest
 from hypothesis import settings
 
 from sktopic.gibbs.kernels import available_builds
+from sktopic.preprocessing import SentenceEncoder
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")
@@ -30,6 +33,20 @@ def build(request, monkeypatch):
     """Run a test on each build of the kernels that this processor has."""
     monkeypatch.setenv("SKTOPIC_SIMD", request.param)
     return request.param
+
+
+@pytest.fixture
+def toy_encoder(monkeypatch):
+    """Replace every sentence encoder by hashed word counts; return the texts that it is given."""
+    seen = []
+
+    def embed(self, texts):
+        seen.extend(texts)
+        hashes = ([crc32(word.encode()) % 32 for word in text.split()] for text in texts)
+        return np.array([np.bincount(row, minlength=32) for row in hashes], dtype=np.float32)
+
+    monkeypatch.setattr(SentenceEncoder, "_embed", embed)
+    return seen
 
 
 @pytest.fixture(scope="session")

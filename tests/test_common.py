@@ -4,8 +4,10 @@ import _thread
 import copy
 import pickle
 import random
+import re
 import threading
 import time
+import tracemalloc
 
 import numpy as np
 import pandas as pd
@@ -18,19 +20,37 @@ from sklearn.exceptions import DataConversionWarning, NotFittedError
 from sklearn.utils import estimator_checks
 
 import sktopic
+from sktopic._documents import Documents, placeholder_words
 from sktopic.base import BaseTopicModel
+from sktopic.model_selection import BayesSearchCV, WholeCorpus
+from sktopic.neural._base import NeuralTopicModel
 
 pytestmark = [
     pytest.mark.filterwarnings("ignore::sklearn.exceptions.DataConversionWarning"),
     pytest.mark.filterwarnings("ignore:.*fewer than two known tokens"),
+    pytest.mark.filterwarnings("ignore:.*this score is too good"),
+    pytest.mark.usefixtures("toy_encoder"),
 ]
 
 PUBLIC = [getattr(sktopic, name) for name in sktopic.__all__]
 CLASSES = [c for c in PUBLIC if isinstance(c, type) and issubclass(c, BaseTopicModel)]
-MODELS = [c(n_components=3, max_iter=30, random_state=0) for c in CLASSES]
+MODELS = [
+    c(n_components=3, max_iter=3 if issubclass(c, NeuralTopicModel) else 30, random_state=0)
+    for c in CLASSES
+]
 MODELS.append(sktopic.LDA(n_components=3, max_iter=30, sampler="sparse", random_state=0))
 CORPUS = plant()
 X = CORPUS.counts
+
+
+@pytest.fixture(autouse=True)
+def any_words_will_do(monkeypatch):
+    """Let the models that need words take the nameless matrices of these checks."""
+
+    def words(self, purpose):
+        return placeholder_words(self.counts.shape[1]) if self.words is None else self.words
+
+    monkeypatch.setattr(Documents, "require_words", words)
 
 
 @pytest.fixture(params=MODELS, ids=repr)
@@ -119,7 +139,8 @@ def test_2_the_order_of_sparse_indices_does_not_matter(fitted):
 
 
 def test_3_one_seed_gives_one_model_at_any_n_jobs(model):
-    large = plant(n_documents=3000, n_words=300, length=50).counts
+    n_documents = 700 if isinstance(model, NeuralTopicModel) else 3000
+    large = plant(n_documents, n_words=300, length=50).counts
     first, *others = (clone(model).set_params(n_jobs=n).fit(large) for n in (1, 2, 4))
     for other in others:
         assert_array_equal(other.components_, first.components_)
@@ -143,8 +164,13 @@ def test_3_global_generators_are_untouched(model, seed):
 
 def test_4_empty_and_unknown_documents_get_the_prior(model):
     model.fit(["", *CORPUS.texts])
-    prior = model.doc_topic_prior_ / model.doc_topic_prior_.sum()
-    theta = model.transform([CORPUS.texts[0], "", "zzz"])
+    if isinstance(model, NeuralTopicModel):
+        prior = np.exp(getattr(model, "prior_mean_", np.zeros(3)))
+    else:
+        prior = model.doc_topic_prior_
+    prior = prior / prior.sum()
+    unknown = " " if isinstance(model, sktopic.ZeroShotTM) else "zzz"  # which reads any words
+    theta = model.transform([CORPUS.texts[0], "", unknown])
     assert_allclose([model.doc_topic_[0], theta[1], theta[2]], [prior] * 3)
     assert not np.allclose(theta[0], prior)
     assert len(model.doc_topic_) == 61
@@ -190,8 +216,9 @@ def test_6_ctrl_c_stops_a_fit_and_nothing_is_lost(fitted, n_jobs):
         _thread.interrupt_main()
 
     # One sweep of this takes many seconds, so only a check inside the kernel can stop it.
-    fitted.set_params(n_components=20_000, max_iter=1000, n_jobs=n_jobs)
-    timer = threading.Timer(1.0, press)
+    n_topics = 100 if isinstance(fitted, NeuralTopicModel) else 20_000
+    fitted.set_params(n_components=n_topics, max_iter=10**6, n_jobs=n_jobs)
+    timer = threading.Timer(0.5, press)
     timer.start()
     with pytest.raises(KeyboardInterrupt):
         fitted.fit(np.full((20, 20), 10_000))
@@ -216,11 +243,17 @@ def test_6_a_fit_that_diverges_raises(model, monkeypatch):
 
 
 def test_7_sparse_input_is_never_made_dense(model):
-    n = 200_000  # dense, it would take 320 GB
-    huge = sparse.eye_array(n, format="csr") * 2
-    model.set_params(max_iter=2).fit(huge)
-    assert model.transform(huge).shape == (n, 3)
-    assert np.isfinite(model.score(huge))
+    n = 4000 if isinstance(model, NeuralTopicModel) else 40_000
+    wide = sparse.eye_array(n, format="csr") * 2
+    model.set_params(max_iter=1).fit(X)  # imports are not counted
+    tracemalloc.start()
+    try:
+        assert model.fit(wide).transform(wide).shape == (n, 3)
+        assert np.isfinite(model.score(wide))
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert peak < 4 * n * n
 
 
 @pytest.mark.parametrize("scale", [1, 1.2])
@@ -246,11 +279,24 @@ def test_8_copies_behave_alike(model, duplicate):
 
 def test_8_numpy_scalars_are_valid_parameters(fitted):
     scalars = {
-        name: np.array(value, dtype=np.uint8 if type(value) is int else None)[()]
+        name: np.array(value, dtype=np.min_scalar_type(value) if type(value) is int else None)[()]
         for name, value in (fitted.get_params() | {"n_jobs": 2}).items()
         if isinstance(value, int | float | str)
     }
     assert_array_equal(clone(fitted).set_params(**scalars).fit(X).components_, fitted.components_)
+
+
+def test_the_default_space_can_be_searched(model):
+    search = BayesSearchCV(model, n_iter=2, cv=WholeCorpus(), scoring="topic_diversity")
+    search.set_params(refit=False, error_score="raise", random_state=0).fit(X)
+    assert "n_components" in search.best_params_
+
+
+def test_every_parameter_is_documented(model):
+    section = type(model).__doc__.split("Parameters\n")[1].split("Attributes\n")[0]
+    assert sorted(re.findall(r"^ *(\w+) : .*default=", section, re.M)) == sorted(
+        model.get_params(False)
+    )
 
 
 def test_set_output_keeps_the_index_of_a_table(model):

@@ -18,7 +18,7 @@ LAYERS = [
     {"cli"},
     {"__init__"},
     {"model_selection"},
-    {"metrics", "gibbs", "datasets"},
+    {"metrics", "gibbs", "neural", "datasets"},
     {"_locate"},
     {"base"},
     {"_documents", "_completion"},

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from sktopic._compat import Interval, StrOptions
-from sktopic._counts import Counts
+from sktopic._documents import Documents
 from sktopic._seeds import RandomStateLike, draw_seed
 from sktopic._threads import Team
 from sktopic.base import BaseTopicModel
@@ -160,8 +160,8 @@ class LDA(BaseTopicModel):
     log_likelihood_: NDArray[np.float64]
     log_likelihood_iter_: NDArray[np.int64]
 
-    def _fit(self, counts: Counts) -> None:
-        n_topics = int(self.n_components)
+    def _fit(self, documents: Documents) -> None:
+        counts, n_topics = documents.counts, int(self.n_components)
         resuming = bool(self.warm_start) and hasattr(self, "_state")
         if resuming and self._state.n_topics != n_topics:
             raise _cannot_resume(f"n_components was {self._state.n_topics}, and is {n_topics}")
@@ -190,10 +190,10 @@ class LDA(BaseTopicModel):
         self.n_iter_ = self._state.n_sweeps
         self.sampler_ = "sparse" if layout.sparse else "dense"
 
-    def _infer(self, counts: Counts) -> NDArray[np.float64]:
+    def _infer(self, documents: Documents) -> NDArray[np.float64]:
         with Team.for_jobs(self.n_jobs) as team:
             return infer_shares(
-                counts,
+                documents.counts,
                 self.components_,
                 self.doc_topic_prior_,
                 int(self.max_doc_update_iter),

@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.decomposition import LatentDirichletAllocation
 from sklearn.utils import check_array
 
-from sktopic._completion import mean_log_probability
+from sktopic._completion import log_mixture, mean_log_probability
 from sktopic._counts import Counts
 from sktopic._locate import TopicStep
 from sktopic.metrics._checks import Scores, check_distributions
@@ -24,7 +24,7 @@ from sktopic.metrics._diversity import (
 from sktopic.metrics._embedding_coherence import embedding_coherence
 from sktopic.metrics._labels import topic_nmi, topic_purity
 from sktopic.metrics._significance import kl_background, kl_uniform, kl_vacuous
-from sktopic.metrics._vectors import UnknownVector
+from sktopic.preprocessing._word_vectors import UnknownVector
 
 
 def _perplexity(step: TopicStep, X: Any) -> float:
@@ -33,8 +33,9 @@ def _perplexity(step: TopicStep, X: Any) -> float:
         phi = check_distributions(model.components_, "phi")
         score = mean_log_probability(
             Counts.check(check_array(documents, accept_sparse="csr")),
-            lambda seen: np.asarray(model.transform(seen.matrix.copy())),
-            phi,
+            lambda seen, _, held_out: log_mixture(
+                np.asarray(model.transform(seen.matrix.copy())), phi, held_out
+            ),
         )
         return float(np.exp(-score))
     if not hasattr(model, "perplexity"):

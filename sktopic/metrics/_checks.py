@@ -10,6 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 from sklearn.utils import check_array
 
+from sktopic._messages import name_some
+
 Topics = Iterable[Sequence[str]]
 Floats = NDArray[np.float64]
 Scores = float | Floats
@@ -102,15 +104,3 @@ def require_mass(masses: Floats, name: str) -> None:
             f"This measure is undefined for topic {name_some(empty.tolist())}, which has no "
             f"mass in {name}. Leave such topics out, or fit fewer."
         )
-
-
-def name_some(words: Sequence[object], most: int = 10) -> str:
-    """List words for a message."""
-    rest = f" and {len(words) - most:,} more" if len(words) > most else ""
-    return ", ".join(map(repr, words[:most])) + rest
-
-
-def check_option(name: str, value: object, options: Iterable[object]) -> None:
-    """Refuse a value that is not among the options."""
-    if value not in (options := list(options)):
-        raise ValueError(f"{name} must be one of {', '.join(map(repr, options))}, not {value!r}.")

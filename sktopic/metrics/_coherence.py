@@ -13,8 +13,8 @@ from sktopic.metrics._cooccurrence import (
     check_epsilon,
     cooccurrences,
 )
-from sktopic.metrics._vectors import unit
 from sktopic.preprocessing._vocabulary import Vocabulary
+from sktopic.preprocessing._word_vectors import unit
 
 
 def npmi_coherence(

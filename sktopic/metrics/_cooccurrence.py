@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sktopic._memory import require_memory
-from sktopic.metrics._checks import Floats, check_option, name_some
+from sktopic._messages import check_option, name_some
+from sktopic.metrics._checks import Floats
 from sktopic.metrics._reference import pair_probabilities
 from sktopic.preprocessing._vocabulary import Vocabulary
 

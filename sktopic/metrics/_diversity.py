@@ -8,21 +8,21 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist
 
+from sktopic._messages import check_option
 from sktopic._ranking import top_words
 from sktopic.metrics._checks import (
     Scores,
     Topics,
     against_the_others,
     check_distributions,
-    check_option,
     check_topics,
     require_two_topics,
     summarize,
 )
 from sktopic.metrics._overlap import jaccard, rbo
 from sktopic.metrics._similarity import ON_EMBEDDINGS, topic_similarity
-from sktopic.metrics._vectors import UnknownVector
 from sktopic.preprocessing._vocabulary import Vocabulary
+from sktopic.preprocessing._word_vectors import UnknownVector
 
 
 def topic_diversity(topics: Topics, *, top_n: int | None = 10, average: bool = True) -> Scores:

@@ -4,9 +4,11 @@ from typing import Any, Literal
 
 import numpy as np
 
-from sktopic.metrics._checks import Scores, Topics, check_option, check_topics, summarize
+from sktopic._messages import check_option
+from sktopic.metrics._checks import Scores, Topics, check_topics, summarize
 from sktopic.metrics._embedding_similarity import cosines
-from sktopic.metrics._vectors import UnknownVector, topic_vectors
+from sktopic.metrics._vectors import topic_vectors
+from sktopic.preprocessing._word_vectors import UnknownVector
 
 
 def embedding_coherence(

@@ -10,7 +10,7 @@ import numpy as np
 from sktopic._counts import offsets
 from sktopic.metrics._checks import Floats
 from sktopic.metrics._overlap import topic_sizes, weigh_by_rank
-from sktopic.metrics._vectors import unit
+from sktopic.preprocessing._word_vectors import unit
 
 Side = Sequence[Floats]
 

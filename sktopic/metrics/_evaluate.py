@@ -14,8 +14,8 @@ from sktopic.metrics._checks import check_topics
 from sktopic.metrics._corpus import Corpus
 from sktopic.metrics._scorers import TopicScorer
 from sktopic.metrics._topic_set import is_estimator
-from sktopic.metrics._vectors import WordVectors
 from sktopic.preprocessing._vocabulary import Vocabulary
+from sktopic.preprocessing._word_vectors import WordVectors
 
 if TYPE_CHECKING:
     import pandas as pd

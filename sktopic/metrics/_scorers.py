@@ -11,8 +11,8 @@ from sktopic._locate import TopicStep, locate
 from sktopic.metrics._catalog import METRICS
 from sktopic.metrics._corpus import Corpus, Rows
 from sktopic.metrics._reference import Index
-from sktopic.metrics._vectors import WordVectors
 from sktopic.preprocessing._vocabulary import Vocabulary
+from sktopic.preprocessing._word_vectors import WordVectors
 
 # A metric asks for its inputs by the names of its parameters.
 INPUTS = ("topics", "texts", "phi", "words", "theta", "labels")

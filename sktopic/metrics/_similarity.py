@@ -8,7 +8,8 @@ from numpy.typing import ArrayLike
 from scipy.special import entr
 from sklearn.utils import check_array
 
-from sktopic.metrics._checks import Floats, check_option
+from sktopic._messages import check_option
+from sktopic.metrics._checks import Floats
 from sktopic.metrics._cooccurrence import Unknown, cooccurrences
 from sktopic.metrics._embedding_similarity import (
     cosines,
@@ -20,8 +21,9 @@ from sktopic.metrics._embedding_similarity import (
 )
 from sktopic.metrics._overlap import jaccard, rbo
 from sktopic.metrics._topic_set import TopicSet, aligned_phi
-from sktopic.metrics._vectors import WordVectors, topic_vectors
+from sktopic.metrics._vectors import topic_vectors
 from sktopic.preprocessing._vocabulary import Vocabulary
+from sktopic.preprocessing._word_vectors import WordVectors
 
 ON_EMBEDDINGS = ("wecs", "weps", "wess", "werbo_m", "werbo_c", "wgm")
 SIMILARITIES = ("jaccard", "rbo", "pmi", "cosine", "jensen_shannon", *ON_EMBEDDINGS)

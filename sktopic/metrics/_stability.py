@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from sktopic.metrics._checks import Floats, Scores, check_option
+from sktopic._messages import check_option
+from sktopic.metrics._checks import Floats, Scores
 from sktopic.metrics._similarity import topic_similarity
 from sktopic.metrics._topic_set import TopicSet
 

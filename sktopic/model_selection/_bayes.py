@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from sktopic._compat import StrOptions
 from sktopic._seeds import RandomStateLike
+from sktopic.model_selection._evaluation import nested
 from sktopic.model_selection._history import History
 from sktopic.model_selection._proposals import ACQUISITIONS, SURROGATES, Strategy
 from sktopic.model_selection._results import ties
@@ -104,7 +105,7 @@ class BayesSearchCV(BaseSearch):
     objectives_ : list of str
         The names of the scores that were maximised.
     seeds_ : list of int
-        The seed of each repeat.
+        The seed of each repeat. A nested ``random_state`` mixes its own name into it.
     corpus_features_ : dict or None
         `corpus_features` of the data, if it could be a corpus.
     scorer_, multimetric_, n_splits_, refit_time_
@@ -215,7 +216,7 @@ class BayesSearchCV(BaseSearch):
 
     def _objectives(self) -> list[str]:
         names = list(named(self.scoring))
-        if not isinstance(self.refit, str) or self.refit == "simplest":
+        if not isinstance(self.refit, str) or self.refit in ("simplest", self.scoring):
             return names[:1]
         if self.refit not in names and not callable(self.scoring):  # which may return a dict
             raise ValueError(f"refit={self.refit!r} is neither 'simplest' nor one of {names}.")
@@ -251,6 +252,5 @@ class BayesSearchCV(BaseSearch):
         return self.simplest_index_
 
     def _n_topics(self, index: int) -> float:
-        parameters = self.make_estimator(index).get_params(deep=True).items()
-        sizes = [n for key, n in parameters if key.rpartition("__")[2] == "n_components"]
+        sizes = nested(self.make_estimator(index), "n_components").values()
         return sum(float(n) for n in sizes if isinstance(n, int | float | np.number))

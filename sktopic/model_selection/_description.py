@@ -3,6 +3,7 @@
 A description does not depend on the process, or on how a library pickles its objects.
 """
 
+import dis
 import hashlib
 import inspect
 import math
@@ -11,7 +12,7 @@ import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Set
 from functools import partial
-from types import CodeType, FunctionType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import narwhals.stable.v2 as nw
@@ -21,6 +22,7 @@ from scipy import sparse
 LONGEST_LISTED, DEEPEST = 50, 12
 # These change how a result is reached, and not the result.
 NOT_ABOUT_RESULTS = {"cache_dir", "device", "memory", "n_jobs", "pre_dispatch", "verbose"}
+_WRITING = {"STORE_SUBSCR", "add", "append", "extend", "pop", "setdefault", "update"}
 
 
 def describe(value: Any, depth: int = 0) -> Any:
@@ -33,7 +35,7 @@ def describe(value: Any, depth: int = 0) -> Any:
         return value
     if isinstance(value, os.PathLike):
         return os.fspath(value)
-    if isinstance(value, type) or depth > DEEPEST:
+    if isinstance(value, type | ModuleType) or depth > DEEPEST:
         return {"name": getattr(value, "__name__", type(value).__name__)}
     if isinstance(value, Mapping | Set):
         items = value.items() if isinstance(value, Mapping) else value
@@ -52,18 +54,33 @@ def describe(value: Any, depth: int = 0) -> Any:
     if inspect.ismethod(value):
         return {"name": value.__name__, "of": inner(value.__self__)}
     if isinstance(value, FunctionType):
-        return {"name": value.__name__} | _own_code(value)
+        return {"name": value.__name__} | _own_code(value, depth)
     arguments = {k: inner(v) for k, v in _arguments(value).items() if k not in NOT_ABOUT_RESULTS}
     return {"name": getattr(value, "__name__", type(value).__name__), "arguments": arguments}
 
 
+class Unstored(str):
+    """The name of a choice, such as an estimator, that a journal only describes."""
+
+    description: Any
+
+
 def restore(description: Any) -> Any:
-    """Return a plain value from its description; raise LookupError for any other."""
+    """Return a plain value from its description, and for any other its name."""
+    try:
+        return _plain(description)
+    except KeyError:
+        name = Unstored(description.get("name", "object"))
+        name.description = description
+        return name
+
+
+def _plain(description: Any) -> Any:
     if not isinstance(description, dict):
         return description
     for kind in tuple, list, dict, set:
         if kind.__name__ in description:
-            return kind(map(restore, description[kind.__name__]))
+            return kind(map(_plain, description[kind.__name__]))
     return float(description["float"])
 
 
@@ -74,7 +91,7 @@ def agree(old: Any, new: Any) -> bool:
         return bool(shared or not old or not new) and all(agree(old[k], new[k]) for k in shared)
     if isinstance(old, list) and isinstance(new, list):
         return len(old) == len(new) and all(map(agree, old, new))
-    return type(old) is type(new) and old == new
+    return isinstance(old, bool) == isinstance(new, bool) and bool(old == new)
 
 
 def fingerprint(data: Any) -> str:
@@ -129,18 +146,24 @@ def _arguments(value: Any) -> dict[str, Any]:
     return {name: stored[key] for name in names for key in (f"_{name}", name) if key in stored}
 
 
-def _own_code(function: FunctionType) -> dict[str, Any]:
+def _own_code(function: FunctionType, depth: int) -> dict[str, Any]:
     """Digest a user's function. An installed one goes by its name, and so survives upgrades."""
     code = function.__code__
     if "-packages" in code.co_filename or (function.__module__ or "").startswith("sktopic."):
         return {}
-    captured = [
-        *inspect.getclosurevars(function).nonlocals.values(),
-        *(function.__defaults__ or ()),
-    ]
-    constants = [describe(x) for x in captured if isinstance(x, str | int | float)]
+    steps, found = list(dis.get_instructions(code)), inspect.getclosurevars(function)
+    # What the function itself changes, such as a log or a count of its calls, is no setting.
+    assigned = {step.argval for step in steps if step.opname in ("STORE_DEREF", "STORE_GLOBAL")}
+    writes = _WRITING & {*code.co_names, *(step.opname for step in steps)}
+    uses = {**found.globals, **found.nonlocals, **(function.__kwdefaults__ or {})}
+    uses |= {str(i): default for i, default in enumerate(function.__defaults__ or ())}
+    settings = {
+        name: describe(value, depth + DEEPEST // 4)
+        for name, value in uses.items()
+        if name not in assigned and not (writes and isinstance(value, list | dict | set))
+    }
     # Bytecode can be compared only within one version of Python.
-    return {"constants": constants, f"code {sys.implementation.cache_tag}": _digest_code(code)}
+    return {"uses": settings, f"code {sys.implementation.cache_tag}": _digest_code(code)}
 
 
 def _digest_code(code: CodeType) -> str:

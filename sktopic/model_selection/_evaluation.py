@@ -7,6 +7,7 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from itertools import combinations, islice
 from typing import Any
+from zlib import crc32
 
 import numpy as np
 from joblib import cpu_count, effective_n_jobs
@@ -16,7 +17,7 @@ from sklearn.utils.parallel import Parallel, delayed
 
 from sktopic.metrics import topic_stability
 from sktopic.model_selection._runs import Fold, Run, Task, run
-from sktopic.model_selection._scoring import SOLE, explain
+from sktopic.model_selection._scoring import SOLE, STABILITY, explain
 from sktopic.model_selection._space import Floats
 
 Outcome = tuple[dict[str, Floats], str | None]
@@ -24,11 +25,17 @@ Outcome = tuple[dict[str, Floats], str | None]
 
 
 def configure(estimator: Any, params: dict[str, Any], seed: int, reseed: bool = False) -> Any:
-    """Return a clone with these parameters, and the seed wherever there is none, or everywhere."""
+    """Return a clone with these parameters, seeded wherever it has no seed, or everywhere.
+
+    A part's seed also depends on its name, or the members of an ensemble would be alike.
+    """
     estimator = clone(estimator).set_params(**clone(params, safe=False))
-    seeds = _nested(estimator, "random_state")
-    unset = [k for k, given in seeds.items() if k not in params and (reseed or given is None)]
-    return estimator.set_params(**dict.fromkeys(unset, seed))
+    seeds = {
+        key: seed ^ crc32(key.removesuffix("random_state").encode()) >> 1
+        for key, given in nested(estimator, "random_state").items()
+        if key not in params and (reseed or given is None)
+    }
+    return estimator.set_params(**seeds)
 
 
 @dataclass
@@ -65,7 +72,7 @@ class Evaluator:
 
     def _runs(self, candidates: Sequence[dict[str, Any]]) -> Iterator[Run]:
         n_runs = len(candidates) * len(self.seeds) * len(self.folds)
-        n_workers = effective_n_jobs(self.n_jobs) if n_runs > 1 else 1
+        n_workers = effective_n_jobs(self.n_jobs)
         n_threads = max(1, cpu_count() // min(n_workers, n_runs)) if n_workers > 1 else None
         for params in candidates:
             self._embed_ahead(params)
@@ -104,6 +111,9 @@ class Evaluator:
             name: self._by_repeat([run.measures.get(name, np.nan) for run in runs])
             for name in names
         }
+        for run_ in runs:
+            if reason := run_.scorer_errors.pop(STABILITY, None):
+                run_.scorer_errors |= dict.fromkeys(self.stability_names, reason)
         if self.stability_names and all(run.topics for run in runs):
             n = len(self.seeds)
             folds = (_stability(runs[start : start + n]) for start in range(0, len(runs), n))
@@ -155,13 +165,14 @@ def _configure_and_run(
             raise
         return Run(fit_error=explain(error))
     if n_threads is not None:  # joblib limits BLAS and OpenMP, but not an estimator's own threads
-        wanted = _nested(estimator, "n_jobs")
+        wanted = nested(estimator, "n_jobs")
         greedy = [k for k, n in wanted.items() if n is not None and not 0 <= n <= n_threads]
         estimator.set_params(**dict.fromkeys(greedy, n_threads))
     return run(task, estimator, fold)
 
 
-def _nested(estimator: Any, name: str) -> dict[str, Any]:
+def nested(estimator: Any, name: str) -> dict[str, Any]:
+    """Return the parameters of this name, at any depth."""
     parameters = estimator.get_params(deep=True).items()
     return {key: value for key, value in parameters if key.rpartition("__")[2] == name}
 

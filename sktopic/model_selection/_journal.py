@@ -33,10 +33,6 @@ IDENTITY = {
 }
 
 
-class Unstored(str):
-    """The name of a choice, such as an estimator, that a journal does not hold."""
-
-
 @dataclass
 class Contents:
     """What a journal holds."""
@@ -164,7 +160,7 @@ def _empty_history(header: dict[str, Any], path: Path) -> History:
         raise _NewerError(f"{path} has version {header['version']}, and needs a newer sktopic.")
     n_repeats, n_folds, objectives = header["n_repeats"], header["n_folds"], header["objectives"]
     if (
-        not header.keys() >= IDENTITY.keys()
+        not header.keys() >= {*IDENTITY, "scoring"}
         or not all(type(n) is int for n in (n_repeats, n_folds, header["seed"]))
         or min(n_repeats, n_folds, len(objectives), header["seed"] + 1) < 1
         or n_repeats * n_folds > MOST_RUNS
@@ -191,7 +187,7 @@ def _trial(record: dict[str, Any], contents: Contents) -> Trial:
         or not all(_within(x, d) for x, (_, d) in zip(point, space, strict=True))
     ):
         raise ValueError
-    params = {name: _value(description) for name, description in record["params"].items()}
+    params = {name: restore(description) for name, description in record["params"].items()}
     return Trial(record["space"], point, params, measures, error)
 
 
@@ -199,10 +195,3 @@ def _within(number: float, dimension: dict[str, Any]) -> bool:
     if "choices" in dimension:
         return number in range(len(dimension["choices"]))
     return dimension["low"] <= number <= dimension["high"]
-
-
-def _value(description: Any) -> Any:
-    try:
-        return restore(description)
-    except LookupError:
-        return Unstored(description.get("name", "object"))

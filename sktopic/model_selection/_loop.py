@@ -13,6 +13,7 @@ from sktopic.model_selection._evaluation import Evaluator
 from sktopic.model_selection._history import History, Trial
 from sktopic.model_selection._journal import Journal
 from sktopic.model_selection._proposals import Strategy, propose
+from sktopic.model_selection._skopt import skopt_point, skopt_space
 from sktopic.model_selection._space import Floats, Point, Space
 
 MOST_FIRST_FAILURES = 10
@@ -50,11 +51,8 @@ class Loop:
                         trial = Trial(number, batch[i], candidates[i], *outcome)
                         self.journal.append(len(trials), trial)
                         trials.append(trial)
-                        stopped |= self._call_back(number)
-                    if not self.history.succeeded.any():
-                        if len(trials) - n_resumed >= MOST_FIRST_FAILURES:
-                            return
-                    elif show:
+                        stopped |= self._call_back(number, space)
+                    if show:
                         best = self.progress(self.history.objective_scores())[-1]
                         status = f"{len(trials)} trials, {self.progress_name} {best:.4g}"
                         bar.set_postfix_str(status, refresh=True)
@@ -79,25 +77,30 @@ class Loop:
         return self.max_time is not None and bool(self.history.trials) and elapsed >= self.max_time
 
     def _has_stalled(self, scores: Floats, space: Space, starts: list[Point]) -> bool:
+        if len(scores) >= MOST_FIRST_FAILURES and np.isnan(scores).all():
+            return True
         n_initial = max(self.strategy.n_initial(space), len(starts))
         if self.patience is None or len(scores) < n_initial + self.patience:
             return False
         best = self.progress(scores)
         return bool(best[-1] <= best[-1 - self.patience])
 
-    def _call_back(self, number: int) -> bool:
+    def _call_back(self, number: int, space: Space) -> bool:
         if not self.callbacks:
             return False
         own = self.history.of_space(number)
         scores = own.objective_scores()
         values = scores[:, 0] if scores.shape[1] == 1 else self.progress(scores)
         losses = np.where(own.succeeded, -values, np.inf)
-        visited = [list(trial.params.values()) for trial in own.trials]
+        labelled = skopt_space(space)
+        visited = [skopt_point(space, labelled, trial.point) for trial in own.trials]
         result = OptimizeResult(
             x=visited[losses.argmin()],
             fun=losses.min(),
             x_iters=visited,
             func_vals=losses,
+            space=labelled,
+            models=[],
             params=dict(own.trials[-1].params),
             scores=dict(zip(own.objectives, scores[-1].tolist(), strict=True)),
         )

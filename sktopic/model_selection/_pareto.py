@@ -111,7 +111,7 @@ class ParetoSearchCV(BaseSearch):
     objectives_ : list of str
         The names of the scores that were maximised.
     seeds_ : list of int
-        The seed of each repeat.
+        The seed of each repeat. A nested ``random_state`` mixes its own name into it.
     corpus_features_ : dict or None
         `corpus_features` of the data, if it could be a corpus.
     scorer_, multimetric_, n_splits_, refit_time_

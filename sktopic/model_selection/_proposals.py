@@ -97,7 +97,7 @@ def _targets(scores: Floats, n_points: int, reference: Floats | None) -> tuple[F
 
     A failure counts as a little below the worst score, and a trial under way as the median.
     """
-    failed = ~np.isfinite(scores).all(axis=1, keepdims=True)
+    failed = np.isnan(scores)  # in all of a trial's objectives alike
     sound = scores[~failed[:, 0]]
     size = np.abs(sound).max(axis=0)  # divided out, or squares could overflow
     size[size == 0] = 1

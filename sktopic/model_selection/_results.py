@@ -27,8 +27,8 @@ def read_journal(path: str | os.PathLike[str]) -> Bunch:
     -------
     journal : Bunch
         With ``cv_results_``, ``run_scores_``, ``objectives_`` and ``corpus_features_``, as a
-        fitted search has them. A choice that was an object, such as an estimator, is given
-        by its name.
+        fitted search has them, and ``scoring`` if that was one name. A choice that was an
+        object, such as an estimator, is given by its name.
 
     Examples
     --------
@@ -43,7 +43,10 @@ def read_journal(path: str | os.PathLike[str]) -> Bunch:
     """
     if (contents := read(journal_path(path))) is None:
         raise ValueError(f"The journal {path} is empty: its search has not begun.")
-    return Bunch(**summarize(contents.history), corpus_features_=contents.header["corpus"])
+    header = contents.header
+    return Bunch(
+        **summarize(contents.history), corpus_features_=header["corpus"], scoring=header["scoring"]
+    )
 
 
 def summarize(history: History, error_score: float = np.nan) -> dict[str, Any]:

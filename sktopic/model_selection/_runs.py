@@ -15,7 +15,7 @@ from sklearn.utils.metadata_routing import get_routing_for_object
 
 from sktopic._locate import locate
 from sktopic._reuse import Reuse, ReusedStep
-from sktopic.model_selection._scoring import Scorers, explain
+from sktopic.model_selection._scoring import STABILITY, Scorers, explain, is_routing
 from sktopic.preprocessing import TextVectorizer
 
 Indices = NDArray[np.intp]
@@ -71,6 +71,8 @@ class Run:
 def run(task: Task, estimator: Any, fold: Fold) -> Run:
     """Fit and score."""
     scorers = Scorers(task.scorers, task.raises)
+    if not is_routing() and (weights := task.params.get("sample_weight")) is not None:
+        scorers.weights = [np.asarray(weights)[rows] for rows in (fold.test, fold.train)]
     result = Run(scorer_errors=scorers.errors)
     with task.reuse.active(), warnings.catch_warnings(record=True) as caught:
         try:
@@ -90,7 +92,8 @@ def run(task: Task, estimator: Any, fold: Fold) -> Run:
             (fitted,) = values.pop("estimator")
             result.measures = {name: float(value) for name, (value,) in values.items()}
             if task.needs_topics:
-                result.topics = locate(fitted).top_words(STABILITY_TOP_N)
+                with scorers.guard(STABILITY):
+                    result.topics = locate(fitted).top_words(STABILITY_TOP_N)
         except Exception as error:
             if task.raises:
                 raise

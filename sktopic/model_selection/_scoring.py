@@ -1,6 +1,7 @@
 """A search's scorers: sktopic's and scikit-learn's by name, and callables, mixed."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from typing import Any
@@ -10,6 +11,7 @@ import sklearn
 import sklearn.metrics
 from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping, process_routing
 
+from sktopic._compat import accepts_sample_weight
 from sktopic.metrics import get_scorer_names, make_topic_scorer
 
 SOLE = "score"  # the name of a scorer that was not given in a list or a dict
@@ -57,23 +59,32 @@ class Scorers:
     scorers: dict[str, Callable[..., Any]]
     raises: bool = False
     errors: dict[str, str] = field(default_factory=dict)
+    weights: list[Any] = field(default_factory=list)  # without routing: for each call in turn
 
     def __call__(self, estimator: Any, X: Any, y: Any = None, **params: Any) -> dict[str, float]:
         """Return every score by name."""
         routed = process_routing(self, "score", **params) if params and is_routing() else None
+        weights = {"sample_weight": self.weights.pop(0)} if self.weights else {}
         scores: dict[str, float] = {}
         for name, scorer in self.scorers.items():
-            arguments = (estimator, X) if y is None else (estimator, X, y)
-            try:
-                result = scorer(*arguments, **(routed[f"scorer {name}"]["score"] if routed else {}))
+            metadata = routed[f"scorer {name}"]["score"] if routed else {}
+            if weights and accepts_sample_weight(scorer):
+                metadata = weights
+            with self.guard(name):
+                result = scorer(estimator, *((X,) if y is None else (X, y)), **metadata)
                 several = result if isinstance(result, Mapping) else {name: result}
                 scores |= {key: float(value) for key, value in several.items()}
-            except Exception as error:
-                if self.raises:
-                    raise
-                scores[name] = np.nan
-                self.errors.setdefault(name, explain(error))
-        return scores
+        return dict.fromkeys(self.errors, np.nan) | scores
+
+    @contextmanager
+    def guard(self, name: str) -> Iterator[None]:
+        """Record an exception as this scorer's."""
+        try:
+            yield
+        except Exception as error:
+            if self.raises:
+                raise
+            self.errors.setdefault(name, explain(error))
 
     def get_metadata_routing(self) -> MetadataRouter:
         """Ask for the metadata that the scorers ask for."""

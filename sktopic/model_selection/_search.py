@@ -155,6 +155,8 @@ class BaseSearch(BaseSearchCV):
                 self._progress_name,
                 [callback] if callable(callback) else list(callback or ()),
             )
+            for stale in [name for name in vars(self) if name.endswith("_")]:
+                delattr(self, stale)
             try:
                 with warnings.catch_warnings():  # runs in threads could leave them changed
                     loop.run(spaces, starts, bool(self.verbose))
@@ -180,7 +182,7 @@ class BaseSearch(BaseSearchCV):
         Returns
         -------
         estimator : estimator
-            A clone. Each ``random_state`` that was None is the first of `seeds_`.
+            A clone. Each ``random_state`` that was None is as in the first repeat.
         """
         check_is_fitted(self)
         return configure(self.estimator, self.cv_results_["params"][index], self.seeds_[0])
@@ -288,6 +290,7 @@ class BaseSearch(BaseSearchCV):
             "data": fingerprint(data),
             "spaces": [space.description() for space, _ in spaces],
             "scorers": describe(self._entries()),
+            "scoring": self.scoring if isinstance(self.scoring, str) else None,
             "objectives": history.objectives,
             "estimator": describe(self.estimator),
             "n_repeats": history.shape[0],
@@ -302,8 +305,6 @@ class BaseSearch(BaseSearchCV):
         scorers: dict[str, Callable[..., Any]],
         features: Any,
     ) -> None:
-        for stale in [name for name in vars(self) if name.endswith("_")]:
-            delattr(self, stale)
         error_score = np.nan if self.error_score == "raise" else self.error_score
         self.__dict__.update(summarize(history, error_score))
         self.seeds_, self.n_splits_, self.corpus_features_ = seeds, history.shape[1], features

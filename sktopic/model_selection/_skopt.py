@@ -10,7 +10,7 @@ from scipy.optimize import OptimizeResult
 
 from sktopic.model_selection._history import History
 from sktopic.model_selection._proposals import Strategy
-from sktopic.model_selection._space import Range, Space
+from sktopic.model_selection._space import Point, Range, Space
 
 _SURROGATES = {"GP": "GP", "RF": "RF", "ET": "ET", "DUMMY": None}
 # gp_hedge learns as it goes, and so could not resume.
@@ -38,21 +38,36 @@ def with_optimizer_kwargs(strategy: Strategy, options: Mapping[str, Any]) -> Str
     return replace(strategy, **{_FIELDS[key]: value for key, value in changes.items()})
 
 
-def optimizer_result(space: Space, history: History) -> OptimizeResult:
-    """Tell the successful trials to an optimizer over the user's own dimensions."""
-    dimensions, columns = [], []
-    trials = [trial for trial in history.trials if trial.error is None]
-    for i, (name, d) in enumerate(space.dimensions.items()):
+def skopt_space(space: Space) -> skopt.Space:
+    """Return the user's own dimensions; choices that are objects go by their text."""
+    dimensions = []
+    for name, d in space.dimensions.items():
         if isinstance(d, Range) and d.size > 1:
             kind = skopt.space.Integer if d.integer else skopt.space.Real
             dimensions.append(kind(d.low, d.high, "log-uniform" if d.log else "uniform", name=name))
-            columns.append([trial.params[name] for trial in trials])
             continue
         labels = [d.value(d.low + j) for j in range(int(d.size))]
         if not all(isinstance(label, str | int | float) for label in labels):
             labels = [f"{j}: {label}" for j, label in enumerate(labels)]
         dimensions.append(skopt.space.Categorical(labels, name=name))
-        columns.append([labels[int(trial.point[i] - d.low)] for trial in trials])
-    optimizer = skopt.Optimizer(dimensions, n_initial_points=0, acq_func="EI", random_state=0)
+    return skopt.Space(dimensions)
+
+
+def skopt_point(space: Space, labelled: skopt.Space, point: Point) -> list[Any]:
+    """Return a point in the terms of `skopt_space`."""
+    parts = zip(space.dimensions.values(), labelled.dimensions, point, strict=True)
+    return [
+        theirs.categories[int(x - ours.low)] if hasattr(theirs, "categories") else ours.value(x)
+        for ours, theirs, x in parts
+    ]
+
+
+def optimizer_result(space: Space, history: History) -> OptimizeResult:
+    """Tell the successful trials to an optimizer over the user's own dimensions."""
+    labelled = skopt_space(space)
+    points = [skopt_point(space, labelled, t.point) for t in history.trials if t.error is None]
     losses = -history.objective_scores()[history.succeeded, 0]
-    return optimizer.tell(list(map(list, zip(*columns, strict=True))), losses.tolist())
+    optimizer = skopt.Optimizer(
+        labelled.dimensions, n_initial_points=0, acq_func="EI", random_state=0
+    )
+    return optimizer.tell(points, losses.tolist())

@@ -1,6 +1,7 @@
 """Search spaces, and their points as rows of numbers."""
 
 import math
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
@@ -11,7 +12,7 @@ import numpy as np
 import skopt.space
 from numpy.typing import NDArray
 
-from sktopic.model_selection._description import describe
+from sktopic.model_selection._description import Unstored, agree, describe
 
 Floats = NDArray[np.float64]
 Point = tuple[float, ...]
@@ -89,7 +90,8 @@ class Choices:
     def number(self, value: Any) -> float | None:
         """Return a value's index, if it is a choice."""
         same = (i for i, choice in enumerate(self.values) if choice is value)
-        equal = (i for i, choice in enumerate(self.values) if describe(choice) == describe(value))
+        wanted = value.description if isinstance(value, Unstored) else describe(value)
+        equal = (i for i, choice in enumerate(self.values) if agree(describe(choice), wanted))
         return next(same, next(equal, None))
 
 
@@ -170,6 +172,16 @@ def _dimension(given: Any) -> Range | Choices:
             return _range(bounds[0], bounds[1], str(given[2]), integer)
         if len(given) == 2 and isinstance(given, tuple):
             return _range(bounds[0], bounds[1], "uniform", integer)
+        if (
+            len(given) == 2
+            and isinstance(given, list)
+            and not (integer and given[1] - given[0] < 2)
+        ):
+            warnings.warn(
+                f"{given} means two choices, not a range as in scikit-optimize. To be clear, write "
+                f"{tuple(given)} or Categorical({given}).",
+                stacklevel=2,
+            )
     return _choices(given, None)
 
 

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import clone
+from skopt.space import Categorical
 
 from sktopic._files.content import decode
 from sktopic.base import BaseTopicModel
@@ -147,7 +148,8 @@ def check_names(space: Space, estimator: Any) -> None:
 
 def _from_file(name: str, entry: Any) -> Any:
     if isinstance(entry, list):
-        return list(map(_with_tuples, entry))
+        is_pair = len(entry) == 2 and all(type(x) in (int, float) for x in entry)
+        return Categorical(entry) if is_pair else list(map(_with_tuples, entry))
     if (
         isinstance(entry, dict)
         and entry.keys() - {"log"} == {"low", "high"}

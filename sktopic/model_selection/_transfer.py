@@ -1,7 +1,6 @@
 """Carrying what a search found over to another corpus."""
 
 import os
-import warnings
 from collections.abc import Mapping, Sequence
 from numbers import Integral
 from typing import TYPE_CHECKING, Any
@@ -12,10 +11,12 @@ from sklearn.base import clone
 from sktopic._progress import progress_bar
 from sktopic.model_selection._bayes import BayesSearchCV
 from sktopic.model_selection._corpus_features import corpus_features
+from sktopic.model_selection._description import Unstored
+from sktopic.model_selection._evaluation import nested
 from sktopic.model_selection._front import ranking
-from sktopic.model_selection._journal import Unstored
 from sktopic.model_selection._results import read_journal
 from sktopic.model_selection._scoring import SOLE
+from sktopic.model_selection._space_sources import spaces_and_budgets
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -49,7 +50,8 @@ def best_configurations(
     Returns
     -------
     configurations : list of dict
-        Best first, as ``start_points`` and `evaluate_configurations` take them.
+        Best first, as ``start_points`` and `evaluate_configurations` take them. From a
+        journal, an object is a name, which stands for the equal choice in a search's space.
 
     References
     ----------
@@ -67,17 +69,8 @@ def best_configurations(
     if not isinstance(n, Integral) or n < 1:
         raise ValueError(f"n must be a positive integer, not {n!r}.")
     source = _opened(source)
-    rows = ranking(source.cv_results_, source.objectives_, by, at_least)[:n]
-    chosen = [source.cv_results_["params"][row] for row in rows]
-    if lost := sorted(
-        {k for params in chosen for k, v in params.items() if isinstance(v, Unstored)}
-    ):
-        warnings.warn(
-            f"A journal holds only the names of the objects chosen for {lost}, so these are "
-            "left out. Resume the search to get the objects.",
-            stacklevel=2,
-        )
-    return [{k: v for k, v in params.items() if k not in lost} for params in chosen]
+    rows = ranking(source.cv_results_, source.objectives_, _column(by, source), at_least)[:n]
+    return [dict(source.cv_results_["params"][row]) for row in rows]
 
 
 def nearest_source(X: Any, sources: Sequence[Any] | Mapping[Any, Any]) -> Any:
@@ -161,7 +154,13 @@ def evaluate_configurations(
     import pandas as pd
 
     settings = {k: v for k, v in search.get_params(deep=False).items() if k in _SAME_PROTOCOL}
-    spaces = [({name: [value] for name, value in given.items()}, 1) for given in configurations]
+    current = search.estimator.get_params(deep=True)
+    # A parameter at its own value makes "the defaults" a point too.
+    filler = dict(list((nested(search.estimator, "n_components") or current).items())[:1])
+    spaces = [
+        ({name: [_object(name, value, search)] for name, value in (given or filler).items()}, 1)
+        for given in configurations
+    ]
     trial = BayesSearchCV(search.estimator, spaces, refit=False, **settings)
     return pd.DataFrame(trial.fit(X, y, **params).cv_results_)
 
@@ -234,7 +233,7 @@ def transfer_matrix(
     rows = []
     with progress_bar(len(corpora), "Transferring", "corpus", verbose) as bar:
         for name, data in corpora.items():
-            score = by or searches[name].objectives_[0]
+            score = _column(by, searches[name]) or searches[name].objectives_[0]
             is_pair = isinstance(data, tuple) and len(data) == 2
             protocol = _scoring_only(searches[name], score)
             results = evaluate_configurations(
@@ -255,7 +254,30 @@ def _scoring_only(search: Any, score: str) -> Any:
     """Return a search's protocol with one score and new seeds."""
     entries = search._entries()
     scoring = {score: entries.get(score, entries.get(SOLE))}
-    return clone(search).set_params(scoring=scoring, watch=None, random_state=search.seeds_[0])
+    seeded = nested(search.estimator, "random_state")
+    return clone(search).set_params(
+        scoring=scoring,
+        watch=None,
+        random_state=search.seeds_[0],
+        **{f"estimator__{name}": None for name in seeded},
+    )
+
+
+def _column(by: Any, source: Any) -> Any:
+    """Let a sole scorer also go by its own name."""
+    return SOLE if isinstance(by, str) and by == source.scoring else by
+
+
+def _object(name: str, value: Any, search: Any) -> Any:
+    """Find in a search's space what a journal only describes."""
+    if not isinstance(value, Unstored):
+        return value
+    for space, _ in spaces_and_budgets(search.search_spaces, search.estimator, 1):
+        if name in space.dimensions and (i := space.dimensions[name].number(value)) is not None:
+            return space.dimensions[name].value(i)
+    raise ValueError(
+        f"A journal only names the {value} for {name!r}. Add it to the search's space."
+    )
 
 
 def _opened(source: Any) -> Any:

@@ -19,12 +19,14 @@ from sklearn.model_selection import GridSearchCV, GroupKFold, KFold, cross_val_s
 from sklearn.pipeline import Pipeline
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
-from skopt.callbacks import DeltaYStopper
+from skopt.callbacks import DeltaXStopper, DeltaYStopper
 from toys import DATA, Bowl, small, trials
 
 from sktopic.model_selection import BayesSearchCV, Categorical, Integer, Real, WholeCorpus
+from sktopic.model_selection._evaluation import configure
 from sktopic.model_selection._results import ties
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*means two choices")
 IRIS = load_iris(return_X_y=True)
 UNIT = {"x": (0.0, 1.0)}
 
@@ -156,11 +158,17 @@ def test_repeats_share_their_seeds_and_folds_and_are_scored_by_the_median():
     assert seen[0.1] == seen[0.9]
     assert len({seed for seed, _ in seen[0.1]}) == 3
     for i, x in enumerate(column(fitted, "bowl__x")):
-        means = [Bowl(x, noise=1, random_state=s).fit(0).score(0) + 7.5 for s in fitted.seeds_]
+        means = [Bowl(x, noise=1, random_state=s).fit(0).score(0) + 7.5 for s, _ in seen[x][:3]]
         assert_allclose(fitted.run_scores_["score"][i].mean(axis=1), means)
         assert fitted.cv_results_["median_test_score"][i] == pytest.approx(np.median(means))
     assert fitted.best_score_ == fitted.cv_results_["median_test_score"].max()
     assert fitted.best_estimator_[0].random_state == 7
+
+
+def test_the_members_of_an_ensemble_get_different_seeds():
+    ensemble = Pipeline([("a", Bowl()), ("b", Bowl())])
+    built = configure(ensemble, {}, 5)
+    assert len({built[0].random_state, built[1].random_state, None}) == 3
 
 
 def test_one_repeat_keeps_the_estimators_own_seed():
@@ -209,6 +217,12 @@ def test_failures_are_recorded_and_never_best(failure):
 def test_a_search_ends_if_all_the_first_trials_fail():
     with pytest.raises(ValueError, match=r"(?s)first 10 trials failed.*too many topics"):
         search(estimator=Bowl(fails="raise"), n_iter=1000).fit(DATA)
+    spaces = [({"x": (0.0, 1.0)}, 99), {"n_components": [2]}]
+    with pytest.warns(FitFailedWarning, match="10 of 11"):
+        searching = search(spaces, Bowl(fails="raise")).fit(DATA)
+    with pytest.raises(ValueError, match="trials failed"):
+        searching.set_params(search_spaces=UNIT).fit(DATA)
+    assert not hasattr(searching, "best_params_")
     with pytest.raises(RuntimeError, match="too many topics"):
         search(estimator=Bowl(fails="raise"), error_score="raise").fit(DATA)
 
@@ -226,6 +240,11 @@ def test_workers_give_the_same_history_and_survive_a_crash():
     assert_array_equal(spread.run_scores_["score"], alone.run_scores_["score"])
     assert np.nanmin(spread.run_scores_["threads"]) == max(1, cpu_count() // 2)
     assert spread.best_estimator_.n_jobs == -1
+
+
+def test_a_crash_in_a_lone_run_spares_the_search():
+    with pytest.warns(FitFailedWarning, match="Terminated"):
+        search({"n_components": (5, 6)}, Bowl(fails="crash"), n_jobs=2).fit(DATA)
 
 
 def test_threads_give_the_same_history():
@@ -266,6 +285,7 @@ def test_ways_to_stop(monkeypatch):
     assert length(search(scoring=lambda e, X: next(rising), patience=2).fit(DATA)) == 8
     assert length(search().fit(DATA, callback=lambda result: len(result.x_iters) == 2)) == 2
     assert length(search(n_iter=50).fit(DATA, callback=[DeltaYStopper(1, n_best=3)])) == 3
+    assert length(search().fit(DATA, callback=DeltaXStopper(9))) == 2
     monkeypatch.setenv("BOWL_SECONDS", "0.02")
     assert length(search(max_time=0.01).fit(DATA)) == 1
 
@@ -303,20 +323,27 @@ def test_groups_and_weights_reach_their_consumers(routing):
     groups, weights = np.arange(150) % 3, np.random.default_rng(0).random(150) ** 9
     with config_context(enable_metadata_routing=routing):
         model, scorer = SVC(), make_scorer(accuracy_score)
-        given = {"groups": groups, "params": {"sample_weight": weights}}
         if routing:
             model.set_fit_request(sample_weight=True)
             scorer.set_score_request(sample_weight=True)
-            given = {"params": {"groups": groups, "sample_weight": weights}}
-        expected = cross_val_score(model, *IRIS, cv=GroupKFold(3), scoring=scorer, **given)
-        fitted = BayesSearchCV(model, {"C": [1.0]}, cv=GroupKFold(3), scoring=scorer)
-        fitted.fit(*IRIS, groups=groups, sample_weight=weights)
-    assert_allclose(fitted.run_scores_["score"].ravel(), expected)
+        grid, fitted = (
+            kind(model, {"C": [1.0]}, cv=GroupKFold(3), scoring=scorer, return_train_score=True)
+            for kind in (GridSearchCV, BayesSearchCV)
+        )
+        for searching in grid, fitted:
+            searching.fit(*IRIS, groups=groups, sample_weight=weights)
+    for name in "mean_test_score", "mean_train_score":
+        assert_allclose(fitted.cv_results_[name], grid.cv_results_[name])
     assert_array_equal(fitted.predict(IRIS[0]), SVC().fit(*IRIS, weights).predict(IRIS[0]))
 
 
 def test_a_search_can_itself_be_cross_validated():
     assert cross_val_score(clone(BayesSearchCV(SVC(), {"C": [1e-3, 1.0]})), *IRIS, cv=2).min() > 0.8
+
+
+def test_watched_stability_may_fail_too():
+    with pytest.warns(UserWarning, match="topic_stability failed"):
+        assert search(watch="topic_stability", n_repeats=2, n_iter=1).fit(DATA).best_score_ < 0
 
 
 def test_a_constraint_on_the_space():

@@ -20,7 +20,12 @@ from toys import DATA, Bowl, small, trials
 
 from sktopic import LDA
 from sktopic.metrics import make_topic_scorer
-from sktopic.model_selection import BayesSearchCV, best_configurations, read_journal
+from sktopic.model_selection import (
+    BayesSearchCV,
+    best_configurations,
+    evaluate_configurations,
+    read_journal,
+)
 from sktopic.model_selection._description import agree, describe, fingerprint
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.FitFailedWarning")
@@ -153,8 +158,11 @@ def test_objects_come_back_by_resuming_and_never_from_the_file(tmp_path):
     assert (
         search(tmp_path, search_spaces=space).fit(DATA).best_params_["extra"] is space["extra"][0]
     )
-    with pytest.warns(UserWarning, match="only the names"):
-        assert best_configurations(tmp_path) == [{"n_components": 3}]
+    (named,) = best_configurations(tmp_path)
+    assert named == {"n_components": 3, "extra": "SVC"}
+    wider = search(search_spaces=space | {"extra": [SVC(C=1), SVC(C=2)]}, start_points=[named])
+    assert wider.fit(DATA).cv_results_["params"][0]["extra"].C == 2
+    assert evaluate_configurations(wider, [named, {}], DATA)["params"][0]["extra"].C == 2
 
 
 def scaled(factor):
@@ -166,6 +174,7 @@ def things():
         *(1, 1.5, True, "1", None, np.nan, (1,), [1], {1}, {"a": 1}, {"a": 2}, {"b": 1}),
         *(list(range(99)), list(range(1, 100)), np.eye(2), np.ones((2, 2)), SVC, len, sum),
         *(lambda e, X: 1, lambda e, X: 2, lambda e, X: e.x, scaled(1), scaled(2)),
+        *(scaled(x) for x in (len, sum, {"a": 1}, {"a": 2})),
         *(make_scorer(f1_score, average=average) for average in ("micro", "macro")),
         *(LDA(), LDA(5), make_topic_scorer("npmi"), make_topic_scorer("cv")),
         make_topic_scorer("npmi", top_n=5),
@@ -177,6 +186,19 @@ def test_descriptions_agree_for_equal_things_alone():
     first, second = (json.loads(json.dumps(list(map(describe, things())))) for _ in range(2))
     agreeing = [(i, j) for i, a in enumerate(first) for j, b in enumerate(second) if agree(a, b)]
     assert agreeing == [(i, i) for i in range(len(first))]
+
+
+def test_a_scorer_may_count_its_calls():
+    n, log = 0, []
+
+    def counting(estimator, X):
+        nonlocal n
+        n += 1
+        log.append(n)
+
+    before = describe(counting)
+    counting(None, None)
+    assert agree(before, describe(counting))
 
 
 def test_a_new_parameter_of_a_class_does_not_void_a_journal():

@@ -20,7 +20,8 @@ def draws(dimension):
 
 def test_draws_follow_the_prior():
     assert np.bincount(draws((1, 3))).tolist() == [0, 2000, 2000, 2000]
-    assert set(draws([1, 3])) == {1, 3}
+    with pytest.warns(UserWarning, match="two choices"):
+        assert set(draws([1, 3])) == {1, 3}
     assert np.median(draws((1e-4, 1, "log-uniform"))) == pytest.approx(0.01)
     assert np.median(draws([1, 200, "log-uniform"])) == 10
     assert draws(Categorical("ab", prior=[0.25, 0.75])).count("a") == 1500

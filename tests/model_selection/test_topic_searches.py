@@ -4,7 +4,6 @@ import gc
 import tracemalloc
 from collections import Counter
 
-import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
@@ -16,12 +15,12 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_validate
 from sklearn.pipeline import make_pipeline
 
-from sktopic import LDA
+from sktopic import LDA, CombinedTM
 from sktopic.metrics import make_topic_scorer, topic_stability
 from sktopic.model_selection import BayesSearchCV, PublishedSplit, WholeCorpus
 from sktopic.preprocessing import SentenceEncoder
 
-pytestmark = pytest.mark.filterwarnings("ignore:.*never occur in the reference")
+pytestmark = pytest.mark.filterwarnings("ignore:.*(never occur in the reference|means two choices)")
 CORPUS = plant()
 TEXTS, LABELS = CORPUS.texts, CORPUS.labels
 CALLS = Counter()
@@ -69,7 +68,11 @@ def test_text_is_vectorised_once_a_fold_and_the_scores_are_unchanged(steps, X):
 
 def test_a_searched_vectorizer_is_fitted_for_each_setting():
     space = {"counting__max_features": [5, 9], "lda__n_components": [2, 3]}
-    scoring = lambda pipeline, X: len(pipeline[0].vocabulary_)  # noqa: E731
+
+    def scoring(pipeline, X):
+        assert pipeline.get_params()["counting__min_df"] == 1
+        return len(pipeline[0].vocabulary_)
+
     search = BayesSearchCV(make_pipeline(Counting(), lda()), space, scoring=scoring, cv=2)
     CALLS.clear()
     results = search.fit(TEXTS).cv_results_
@@ -78,17 +81,11 @@ def test_a_searched_vectorizer_is_fitted_for_each_setting():
     assert type(search.best_estimator_[0]) is Counting
 
 
-def test_each_document_is_embedded_once(monkeypatch):
-    embedded = []
-
-    def embed(self, texts):
-        embedded.extend(texts)
-        return np.array([[text.count(word) for word in CORPUS.words] for text in texts], "float32")
-
-    monkeypatch.setattr(SentenceEncoder, "_embed", embed)
-    pipeline = make_pipeline(SentenceEncoder(), LogisticRegression())
+@pytest.mark.parametrize("first", [SentenceEncoder(), CombinedTM(3, max_iter=1)])
+def test_each_document_is_embedded_once(toy_encoder, first):
+    pipeline = make_pipeline(first, LogisticRegression())
     BayesSearchCV(pipeline, {"logisticregression__C": [0.1, 1.0]}, cv=2).fit(TEXTS, LABELS)
-    assert sorted(embedded) == sorted(TEXTS)
+    assert sorted(toy_encoder) == sorted(TEXTS)
 
 
 def test_a_scorer_sees_only_the_test_fold():

@@ -79,7 +79,8 @@ def test_the_transfer_matrix():
 
 
 def test_the_transfer_matrix_uses_new_seeds():
-    fitted = search(scoring=lambda e, X: e.random_state, n_iter=1).fit(["a"])
+    fitted = search(scoring=lambda e, X: e.random_state, n_iter=1)
+    fitted.set_params(estimator__random_state=7).fit(["a"])
     assert (
         transfer_matrix({"a": fitted}, {"a": ["a"]}, normalize=False).iat[0, 0]
         != fitted.best_score_

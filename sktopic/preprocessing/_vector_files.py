@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from sktopic.metrics._checks import Floats
-
+Floats = NDArray[np.float64]
 LONGEST_LINE = 2**21
 MOST_DIMENSIONS = 2**16
 BLOCK = 2**20

@@ -1,0 +1,22 @@
+"""A test that needs a missing extra skips with that reason; in CI it fails."""
+
+import os
+import re
+
+import pytest
+
+collect_ignore = ["sktopic/neural/network"]  # imports PyTorch, and has no examples
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    """Look for the error of `import_extra`, wherever a test or an example met it."""
+    report = yield
+    if report.failed and not os.environ.get("SKTOPIC_FAIL_ON_SKIP"):
+        found = re.search(
+            r"ImportError: This needs .* sktopic's '(\w+)' extra", report.longreprtext
+        )
+        if found:
+            report.outcome = "skipped"
+            report.longrepr = str(item.path), 0, f"needs the {found[1]} extra"
+    return report

@@ -1,0 +1,49 @@
+"""Declaring an estimator by its fields, so that a family writes each parameter once."""
+
+import inspect
+import re
+from dataclasses import dataclass
+from typing import Any, TypeVar, dataclass_transform
+
+Class = TypeVar("Class", bound=type)
+
+_SECTION = re.compile(r"^(\w[\w ]*)\n-{3,}\n", re.MULTILINE)
+_ENTRY = re.compile(r"^(\w+) : .*(?:\n    .*)*", re.MULTILINE)
+
+
+@dataclass_transform(eq_default=False)
+def estimator(cls: Class) -> Class:
+    """Give a class an ``__init__`` that stores its fields, with those of its bases.
+
+    Its docstring gains the bases' entries under Parameters and Attributes, and its
+    `_parameter_constraints` theirs.
+    """
+    declared: Any = dataclass(eq=False, repr=False)(cls)
+    parameters = inspect.signature(declared).parameters
+    inherited = (vars(base).get("_parameter_constraints", {}) for base in reversed(cls.__mro__))
+    declared._parameter_constraints = {k: v for table in inherited for k, v in table.items()}
+
+    sections = _sections(cls)
+    for title in "Parameters", "Attributes":
+        bodies = (_sections(base).get(title, "") for base in reversed(cls.__mro__))
+        entries = {match[1]: match[0] for body in bodies for match in _ENTRY.finditer(body)}
+        if title == "Parameters":
+            entries = {
+                k: _with_default(entries[k], p) for k, p in parameters.items() if k in entries
+            }
+        sections[title] = "\n".join(entries.values())
+    order = dict.fromkeys(["", "Parameters", "Attributes", *sections])
+    parts = (f"{t}\n{'-' * len(t)}\n{sections[t]}" if t else sections[t] for t in order)
+    declared.__doc__ = "\n\n".join(part.strip() for part in parts)
+    return declared
+
+
+def _sections(cls: type) -> dict[str, str]:
+    pieces = ["", *_SECTION.split(inspect.cleandoc(cls.__doc__ or ""))]
+    return dict(zip(pieces[::2], pieces[1::2], strict=True))
+
+
+def _with_default(entry: str, parameter: inspect.Parameter) -> str:
+    head, _, body = entry.partition("\n")
+    default = repr(parameter.default).replace("'", '"')
+    return f"{head.split(', default=')[0]}, default={default}\n{body}"

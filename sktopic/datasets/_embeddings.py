@@ -1,0 +1,40 @@
+"""Putting the user's own embeddings into a corpus."""
+
+from typing import Any
+
+import narwhals.stable.v2 as nw
+from numpy.typing import ArrayLike
+
+from sktopic._tables import check_embeddings, with_lists
+from sktopic._texts import TEXT_COLUMN, require_texts
+
+
+def attach_embeddings(corpus: Any, embeddings: ArrayLike) -> Any:
+    """Add an ``embedding`` column, so that each vector follows its document into every fold.
+
+    Parameters
+    ----------
+    corpus : table, texts or token lists
+        The documents.
+    embeddings : array of shape (n_documents, width)
+        A vector for each, in the same order.
+
+    Returns
+    -------
+    corpus : table
+        A new table of the same kind; for a list, a pandas one.
+
+    Examples
+    --------
+    >>> from sktopic.datasets import attach_embeddings
+    >>> attach_embeddings(["a cat", "a loan"], [[1, 0], [0, 1]]).columns.tolist()
+    ['text', 'embedding']
+    """
+    import pandas as pd
+
+    if not nw.dependencies.is_into_dataframe(corpus):
+        index = corpus.index if isinstance(corpus, pd.Series) else None
+        corpus = pd.DataFrame({TEXT_COLUMN: require_texts(corpus, "corpus")}, index=index)
+    table = nw.from_native(corpus, eager_only=True)
+    vectors = check_embeddings(embeddings, len(table), "The embeddings")
+    return with_lists(table, {"embedding": list(vectors)})

@@ -1,0 +1,7 @@
+"""Topic models that are variational autoencoders. PyTorch is loaded only to use one."""
+
+from sktopic.neural._contextual import CombinedTM, ZeroShotTM
+from sktopic.neural._etm import ETM
+from sktopic.neural._models import NVDM, NeuralLDA, ProdLDA
+
+__all__ = ["ETM", "NVDM", "CombinedTM", "NeuralLDA", "ProdLDA", "ZeroShotTM"]

@@ -1,0 +1,246 @@
+"""What the neural models share: their parameters, and the way to the network and back."""
+
+from dataclasses import KW_ONLY, replace
+from numbers import Integral, Real
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import softmax
+
+from sktopic._compat import Interval, StrOptions
+from sktopic._completion import Predictor
+from sktopic._documents import Documents
+from sktopic._estimator import estimator
+from sktopic._extras import import_extra
+from sktopic._memory import require_memory
+from sktopic._seeds import RandomStateLike, draw_seed
+from sktopic.base import BaseTopicModel
+from sktopic.neural._design import ACTIVATIONS, OPTIMIZERS, Design, Inputs, Weights
+from sktopic.preprocessing._vocabulary import Vocabulary
+
+if TYPE_CHECKING:
+    from sktopic.neural.network._vae import Fitted
+
+Floats = NDArray[np.float64]
+FEWEST_BATCHES, SMALLEST_BATCH, LARGEST_BATCH = 12, 16, 200  # for batch_size="auto"
+DEFAULT_VALIDATION_FRACTION = 0.1
+_COUNT = Interval(Integral, 1, 10**9, closed="both")
+
+
+@estimator
+class NeuralTopicModel(BaseTopicModel):
+    """Base class of the models that are variational autoencoders.
+
+    Parameters
+    ----------
+    n_components : int
+        The number of topics.
+    n_layers : int
+        The number of the encoder's hidden layers.
+    n_neurons : int
+        The width of each.
+    activation : {"softplus", "relu", "leakyrelu", "rrelu", "elu", "selu", "sigmoid", "tanh"}
+        Their non-linearity.
+    dropout : float
+        The share of the last hidden layer that is dropped; in a product of experts, of θ too.
+    optimizer : {"adam", "sgd", "rmsprop", "adagrad", "adadelta", "asgd"}
+        One of PyTorch's.
+    learning_rate : float
+        Its step size.
+    momentum : float
+        For "sgd" and "rmsprop"; for "adam", its β₁.
+    weight_decay : float
+        The L2 penalty on all weights.
+    batch_size : "auto" or int
+        The most documents in a step. "auto" is 200, or less to make 12 steps an epoch.
+    max_iter : int
+        The number of epochs.
+    early_stopping : bool
+        Whether to stop when the validation loss stalls, and go back to its best epoch.
+    validation_fraction : float
+        The share of documents held out for that loss. None means 0.1 with early stopping,
+        and none without.
+    n_iter_no_change : int
+        How many epochs without progress end the training.
+    callbacks : list of skorch callbacks
+        They find ``train_loss``, and with a validation share ``valid_loss``, in the history.
+    device : str
+        Where to train. "auto" takes a CUDA GPU if there is one. `transform` uses the CPU.
+    vectorizer : transformer
+        Turns texts into counts; a clone is fitted. None means ``TextVectorizer()``.
+    vocabulary : list of str or mapping
+        The words of a count matrix's columns. With texts, the only words to count.
+    warm_start : bool
+        Whether `fit` goes on from the last weights, with a new optimiser. The words and the
+        network's shape must be the same.
+    n_jobs : int
+        The number of threads for training. None means 1, and -1 one for each core.
+    verbose : int or bool
+        Whether to show a progress bar with the time left.
+    random_state : int, RandomState, Generator or None
+        The seed. None takes a fresh one from the operating system.
+
+    Attributes
+    ----------
+    loss_curve_ : ndarray of shape (n_iter_,)
+        The negative ELBO for a training document, in each epoch.
+    validation_loss_curve_ : ndarray
+        The same for the held-out documents, if any, at their posterior means.
+    """
+
+    n_components: int = 10
+    _: KW_ONLY
+    n_layers: int = 1
+    n_neurons: int = 100
+    activation: str = "softplus"
+    dropout: float = 0.2
+    optimizer: str = "adam"
+    learning_rate: float = 0.002
+    momentum: float = 0.99
+    weight_decay: float = 0.0
+    batch_size: Literal["auto"] | int = "auto"
+    max_iter: int = 100
+    early_stopping: bool = False
+    validation_fraction: float | None = None
+    n_iter_no_change: int = 10
+    callbacks: list[Any] | None = None
+    device: str = "auto"
+    vectorizer: Any = None
+    vocabulary: Vocabulary | None = None
+    warm_start: bool = False
+    n_jobs: int | None = None
+    verbose: int | bool = 0
+    random_state: RandomStateLike = None
+
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        "n_components": [_COUNT],
+        "n_layers": [Interval(Integral, 1, 1000, closed="both")],
+        "n_neurons": [_COUNT],
+        "activation": [StrOptions(ACTIVATIONS)],
+        "dropout": [Interval(Real, 0, 1, closed="left")],
+        "optimizer": [StrOptions(OPTIMIZERS)],
+        "learning_rate": [Interval(Real, 0, 1e10, closed="right")],
+        "momentum": [Interval(Real, 0, 1, closed="left")],
+        "weight_decay": [Interval(Real, 0, 1e10, closed="both")],
+        "batch_size": [StrOptions({"auto"}), Interval(Integral, 2, None, closed="left")],
+        "max_iter": [_COUNT],
+        "early_stopping": ["boolean"],
+        "validation_fraction": [Interval(Real, 0, 1, closed="neither"), None],
+        "n_iter_no_change": [_COUNT],
+        "callbacks": [list, tuple, None],
+        "device": [str],
+        "warm_start": ["boolean"],
+    }
+    _search_space: ClassVar[dict[str, Any]] = {
+        **BaseTopicModel._search_space,
+        "activation": ["softplus", "relu", "sigmoid", "leakyrelu", "rrelu", "elu", "selu"],
+        "dropout": (0.0, 0.95),
+        "learning_rate": (1e-4, 0.1, "log-uniform"),
+        "momentum": (0.0, 0.99),
+        "n_layers": (1, 5),
+        "n_neurons": (100, 1000),
+        "optimizer": ["adam", "sgd", "rmsprop", "adagrad", "adadelta"],
+    }
+    _decoder: ClassVar[Any]
+
+    def _inputs(self, documents: Documents, fitting: bool) -> Inputs:
+        """Return what the encoder reads."""
+        return Inputs.of_counts(documents.counts)
+
+    def _prepare(self, documents: Documents, inputs: Inputs) -> tuple[Design, Weights, set[str]]:
+        """Return the network's design, the weights that are not random, and the frozen ones."""
+        sizes = map(int, (self.n_components, inputs.bags.shape[1], self.n_layers, self.n_neurons))
+        n_topics, n_words, n_layers, n_neurons = sizes
+        design = Design(n_topics, n_words, n_layers, n_neurons, str(self.activation), self._decoder)
+        start = {"decoder.background": np.log(documents.counts.word_totals() + 0.5)[:, None]}
+        return design, start, {"prior.mean", "prior.log_variance"}
+
+    def _conclude(self, network: "Fitted", latents: Floats) -> None:
+        """Set `components_`, and the model's own attributes."""
+        self.components_ = softmax(network.topic_logits(), axis=1)
+
+    def _shares(self, latents: Floats) -> Floats:
+        """Return θ."""
+        return softmax(latents, axis=1) if len(latents) else latents
+
+    def _fit(self, documents: Documents) -> None:
+        import_extra("skorch", "neural")
+        from sktopic.neural.network._training import train
+
+        inputs = self._inputs(documents, fitting=True)
+        design, start, frozen = self._prepare(documents, inputs)
+        earlier: tuple[Any, Any] = [], []
+        if self.warm_start and hasattr(self, "_weights"):
+            self._check_resumable(design, documents)
+            start = self._weights
+            earlier = self.loss_curve_, self.validation_loss_curve_
+        else:
+            self._seed: int = draw_seed(self.random_state)
+        parts = self._split(np.flatnonzero(documents.counts.doc_lengths))
+        batch_size = self._batch_size(len(parts[0]))
+        require_memory(
+            design.n_bytes(batch_size) + 24 * len(inputs) * design.n_topics,
+            f"A network for {design.n_words:,} words and {design.n_topics:,} topics",
+            "Use a smaller vocabulary, network or batch.",
+        )
+        rng = np.random.default_rng([self._seed, 1, len(earlier[0])])
+        trained = train(self, design, start, frozen, inputs, parts, batch_size, rng)
+
+        self._design: Design = design
+        self._weights: Weights = trained.weights
+        self.loss_curve_: Floats = np.append(earlier[0], trained.losses)
+        self.validation_loss_curve_: Floats = np.append(earlier[1], trained.validation_losses)
+        self.n_iter_ = len(self.loss_curve_)
+        network = self._network()
+        latents = network.latents(inputs)
+        self._check_finite(latents, *self._weights.values())
+        self._conclude(network, latents)
+        self.doc_topic_ = self._shares(latents)
+
+    def _infer(self, documents: Documents) -> Floats:
+        inputs = self._inputs(documents, fitting=False)
+        return self._shares(self._network().latents(inputs, bool(self.verbose)))
+
+    def _predictor(self, documents: Documents) -> Predictor:
+        network, whole = self._network(), self._inputs(documents, fitting=False)
+
+        def predict(seen: Any, rows: slice, held_out: Any) -> Floats:
+            inputs = replace(whole.take(rows), bags=Inputs.of_counts(seen).bags)
+            return network.log_probabilities(inputs, held_out)
+
+        return predict
+
+    def _network(self) -> "Fitted":
+        import_extra("torch", "neural")
+        from sktopic.neural.network._vae import Fitted
+
+        return Fitted(self._design, self._weights)
+
+    def _split(self, rows: NDArray[np.intp]) -> list[NDArray[np.intp]]:
+        """Return the rows to train on and those to validate on."""
+        share = self.validation_fraction or DEFAULT_VALIDATION_FRACTION * self.early_stopping
+        n_training = len(rows) - int(np.ceil(share * len(rows)))
+        if n_training < 1:
+            raise ValueError(
+                f"Of {len(rows)} document(s) with words, none is left to train on. Lower "
+                "validation_fraction, or do without it and early_stopping."
+            )
+        return np.split(np.random.default_rng([self._seed, 0]).permutation(rows), [n_training])
+
+    def _batch_size(self, n_documents: int) -> int:
+        if not isinstance(self.batch_size, str):
+            return min(int(self.batch_size), n_documents)
+        return int(np.clip(n_documents // FEWEST_BATCHES, SMALLEST_BATCH, LARGEST_BATCH))
+
+    def _check_resumable(self, design: Design, documents: Documents) -> None:
+        changed = [
+            name for name, value in vars(design).items() if vars(self._design)[name] != value
+        ]
+        if documents.words is not None and not np.array_equal(documents.words, self.words_):
+            changed = ["the vocabulary, which vocabulary=model.words_ would keep"]
+        if changed:
+            raise ValueError(
+                f"warm_start cannot go on, since this has changed: {', '.join(changed)}. Set "
+                "warm_start=False to start afresh."
+            )

@@ -1,0 +1,163 @@
+"""The contextualized topic models, which read sentence embeddings."""
+
+import os
+import warnings
+from dataclasses import KW_ONLY, replace
+from typing import Any, ClassVar
+
+import numpy as np
+from scipy import sparse
+
+from sktopic._compat import HasMethods
+from sktopic._completion import Predictor
+from sktopic._documents import Documents
+from sktopic._estimator import estimator
+from sktopic._extras import import_extra
+from sktopic.neural._design import Design, Inputs, Weights
+from sktopic.neural._embeddings import document_embeddings
+from sktopic.neural._models import DirichletModel
+from sktopic.preprocessing import SentenceEncoder
+
+
+@estimator
+class ContextualModel(DirichletModel):
+    """Base class of the models that give ProdLDA an embedding of each document.
+
+    Parameters
+    ----------
+    encoder : str, path or transformer
+        Embeds the raw text of each document that has no ``embedding`` in its table: a
+        model's name or folder, or a `SentenceEncoder`, which can keep a cache.
+    """
+
+    _: KW_ONLY
+    encoder: Any = None
+
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        "encoder": [str, os.PathLike, HasMethods("transform")],
+    }
+    _decoder = "product"
+    _reads_words: ClassVar[bool]
+    _embedding_length: ClassVar[float]  # to which the centred embeddings are scaled
+
+    def _inputs(self, documents: Documents, fitting: bool) -> Inputs:
+        counted = super()._inputs(documents, fitting) if fitting or self._reads_words else None
+        vectors, encoded, blank = document_embeddings(documents, self._sentence_encoder())
+        inputs = counted or Inputs(sparse.csr_array((len(vectors), len(self.words_))), None, blank)
+        if not self._reads_words:
+            inputs = replace(inputs, blank=blank)
+        if fitting:
+            self._used_encoder = bool(encoded.any())
+        elif not len(vectors):
+            return inputs
+        elif vectors.shape[1] != self._design.embedding_width:
+            raise ValueError(
+                f"These embeddings have width {vectors.shape[1]}, but {type(self).__name__} was "
+                f"fitted on width {self._design.embedding_width}. Embed both in the same way."
+            )
+        elif encoded.any() and not self._used_encoder and self.encoder == type(self).encoder:
+            warnings.warn(
+                f"{type(self).__name__} was fitted on your own embeddings, but these texts have "
+                f"none, and are embedded by {self.encoder}. If yours are from another model, "
+                "name it as encoder=, or add an 'embedding' column.",
+                stacklevel=5,
+            )
+        return replace(inputs, embeddings=vectors)
+
+    def _prepare(self, documents: Documents, inputs: Inputs) -> tuple[Design, Weights, set[str]]:
+        design, start, frozen = super()._prepare(documents, inputs)
+        assert inputs.embeddings is not None
+        # Encoders differ a hundredfold in scale, which should not decide their weight.
+        spread = np.sqrt(inputs.embeddings.var(axis=0, dtype=np.float64).sum())
+        start["encoder.centre"] = inputs.embeddings.mean(axis=0, dtype=np.float64)
+        start["encoder.scale"] = np.array(self._embedding_length / (spread or 1))
+        width = inputs.embeddings.shape[1]
+        return replace(design, embedding_width=width, reads_words=self._reads_words), start, frozen
+
+    def _predictor(self, documents: Documents) -> Predictor:
+        warnings.warn(
+            "A document's embedding also tells of its held-out half, so this score is too good. "
+            "Compare it only among models with the same embeddings.",
+            stacklevel=3,
+        )
+        return super()._predictor(documents)
+
+    def _sentence_encoder(self) -> Any:
+        if not isinstance(self.encoder, str | os.PathLike):
+            return self.encoder
+        # A model that was trained on a GPU must also work where there is none.
+        has_gpu = import_extra("torch", "neural").cuda.is_available
+        is_usable = self.device == "cpu" or (self.device != "auto" and has_gpu())
+        device = str(self.device) if is_usable else None
+        return SentenceEncoder(self.encoder, device=device, verbose=self.verbose)
+
+    def _embed_ahead(self, X: Any) -> None:
+        """Fill the cache, before a search's folds ask for parts of X."""
+        encoder = self._sentence_encoder()
+        if isinstance(encoder, SentenceEncoder) and "embedding" not in getattr(X, "columns", ()):
+            encoder.transform(X)
+
+
+@estimator
+class CombinedTM(ContextualModel):
+    """ProdLDA whose encoder reads a sentence embedding besides the bag of words.
+
+    The sentence encoder sees the raw text, and the vectorizer cleans it for the bag. It
+    needs the ``neural`` extra.
+
+    References
+    ----------
+    F. Bianchi, S. Terragni and D. Hovy, "Pre-training is a hot topic: contextualized
+    document embeddings improve topic coherence", ACL, 2021.
+
+    S. Terragni, PhD thesis, section 5.2.
+
+    Examples
+    --------
+    >>> from sktopic import CombinedTM
+    >>> from sktopic.datasets import attach_embeddings
+    >>> texts = ["The cat chased a dog.", "Banks raised loans."] * 20
+    >>> corpus = attach_embeddings(texts, [[1, 0], [0, 1]] * 20)  # or leave it to the encoder
+    >>> model = CombinedTM(n_components=2, random_state=0).fit(corpus)
+    >>> sorted(sorted(words) for words in model.top_words(3))
+    [['banks', 'loans', 'raised'], ['cat', 'chased', 'dog']]
+    """
+
+    _: KW_ONLY
+    encoder: Any = "sentence-transformers/all-MiniLM-L6-v2"
+
+    _reads_words = True
+    _embedding_length = 20.0  # or the counts would drown it
+
+
+@estimator
+class ZeroShotTM(ContextualModel):
+    """ProdLDA whose encoder reads a sentence embedding in place of the bag of words.
+
+    Words are needed only in training. With a multilingual encoder, it gives topics to
+    documents in languages that it has never seen. It needs the ``neural`` extra.
+
+    References
+    ----------
+    F. Bianchi, S. Terragni, D. Hovy, D. Nozza and E. Fersini, "Cross-lingual contextualized
+    topic models with zero-shot learning", EACL, 2021.
+
+    S. Terragni, PhD thesis, section 5.3.
+
+    Examples
+    --------
+    >>> from sktopic import ZeroShotTM
+    >>> from sktopic.datasets import attach_embeddings
+    >>> texts = ["The cat chased a dog.", "Banks raised loans."] * 20
+    >>> corpus = attach_embeddings(texts, [[1, 0], [0, 1]] * 20)  # or leave it to the encoder
+    >>> model = ZeroShotTM(n_components=2, random_state=0).fit(corpus)
+    >>> theta = model.transform(attach_embeddings(["Il gatto e il cane"], [[0.9, 0.1]]))
+    >>> sorted(model.top_words(3)[theta.argmax()])
+    ['cat', 'chased', 'dog']
+    """
+
+    _: KW_ONLY
+    encoder: Any = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+
+    _reads_words = False
+    _embedding_length = 3.0

@@ -1,0 +1,125 @@
+"""The embedded topic model."""
+
+import os
+from dataclasses import KW_ONLY, replace
+from numbers import Integral
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+from sklearn.utils import check_array
+
+from sktopic._compat import HasMethods, Interval
+from sktopic._documents import Documents
+from sktopic._estimator import estimator
+from sktopic.neural._base import Floats, NeuralTopicModel
+from sktopic.neural._design import Design, Inputs, Weights
+from sktopic.preprocessing import SentenceEncoder
+from sktopic.preprocessing._word_vectors import WordVectors
+
+if TYPE_CHECKING:
+    from sktopic.neural.network._vae import Fitted
+
+USUAL_LENGTH = 5.0  # given vectors train as if they had it, whatever their scale
+
+
+@estimator
+class ETM(NeuralTopicModel):
+    """The embedded topic model: topics and words are vectors in one space.
+
+    φ is the softmax of their inner products, so with pretrained vectors a topic also
+    covers words that are rare in the corpus. It needs the ``neural`` extra.
+
+    Parameters
+    ----------
+    embeddings : mapping, path, str or array of shape (n_words, width)
+        Pretrained word vectors: by word, as in gensim's KeyedVectors; in a word2vec or GloVe
+        file; from the sentence encoder of this name; or a row for each column of the
+        counts. None learns them. A word without a vector gets a learned one.
+    freeze_embeddings : bool
+        Whether pretrained vectors stay as they are, or are fine-tuned.
+    embedding_size : int
+        The width of the vectors, if none are given.
+
+    Attributes
+    ----------
+    topic_embeddings_ : ndarray of shape (n_components, width)
+        The topics' vectors.
+    word_embeddings_ : ndarray of shape (n_words, width)
+        The words' vectors.
+
+    References
+    ----------
+    A. Dieng, F. Ruiz and D. Blei, "Topic modeling in embedding spaces", TACL, 2020.
+
+    S. Terragni, PhD thesis, section 3.2.
+
+    Examples
+    --------
+    >>> from sktopic import ETM
+    >>> texts = ["The cat chased a dog.", "Banks raised loans."] * 20
+    >>> model = ETM(n_components=2, embedding_size=50, random_state=0).fit(texts)
+    >>> model.topic_embeddings_.shape, model.word_embeddings_.shape
+    ((2, 50), (6, 50))
+    """
+
+    _: KW_ONLY
+    momentum: float = 0.9
+    learning_rate: float = 0.005
+    embeddings: Any = None
+    freeze_embeddings: bool = True
+    embedding_size: int = 300
+
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        "embeddings": [HasMethods("__getitem__"), os.PathLike, SentenceEncoder, None],
+        "freeze_embeddings": ["boolean"],
+        "embedding_size": [Interval(Integral, 1, 2**16, closed="both")],
+    }
+    _search_space: ClassVar[dict[str, Any]] = {
+        "n_components": (5, 150),
+        "activation": ["softplus", "relu", "leakyrelu", "rrelu", "elu", "selu", "tanh"],
+        "dropout": (0.0, 0.95),
+        "embedding_size": [100, 200, 300],
+        "learning_rate": (1e-4, 0.1, "log-uniform"),
+        "n_neurons": (100, 1000),
+        "optimizer": ["adam", "asgd", "rmsprop", "adagrad", "adadelta"],
+        "weight_decay": (1e-6, 0.1, "log-uniform"),
+    }
+    _decoder = "embedded"
+
+    def _prepare(self, documents: Documents, inputs: Inputs) -> tuple[Design, Weights, set[str]]:
+        design, start, frozen = super()._prepare(documents, inputs)
+        if self.embeddings is None:
+            return replace(design, vector_width=int(self.embedding_size)), start, frozen
+        given = self._given_vectors(documents)
+        known = given.any(axis=1, keepdims=True)
+        length = np.sqrt(np.square(given).sum() / known.sum())
+        fixed = known & bool(self.freeze_embeddings)
+        start["decoder.given"] = given
+        start["decoder.learned"] = np.zeros_like(given)
+        start["decoder.freedom"] = np.where(fixed, 0, length / USUAL_LENGTH)
+        start["decoder.gain"] = np.array(USUAL_LENGTH / length)
+        if fixed.all():
+            frozen.add("decoder.learned")
+        return replace(design, vector_width=given.shape[1]), start, frozen
+
+    def _conclude(self, network: "Fitted", latents: Floats) -> None:
+        super()._conclude(network, latents)
+        decoder: Any = network.vae.decoder
+        self.word_embeddings_ = decoder.word_vectors().numpy()
+        self.topic_embeddings_ = (decoder.gain * decoder.topics).numpy().T
+
+    def _given_vectors(self, documents: Documents) -> Floats:
+        """Return a row for each word, of zeros where it has no vector."""
+        n_words = documents.counts.shape[1]
+        if isinstance(self.embeddings, list | tuple) or hasattr(self.embeddings, "shape"):
+            matrix = check_array(self.embeddings, dtype=np.float64, input_name="embeddings")
+            if len(matrix) != n_words or not matrix.any():
+                raise ValueError(
+                    f"embeddings has {len(matrix):,} rows, but must have one for each of the "
+                    f"{n_words:,} words, and not only zeros. Or pass a dict from words to vectors."
+                )
+            return matrix
+        words = documents.require_words("to look their embeddings up")
+        found = WordVectors(self.embeddings).look_up(words, "drop", "Theirs are learned.")
+        zeros = np.zeros_like(next(iter(found.values())))
+        return np.array([found.get(word, zeros) for word in words])

@@ -1,0 +1,1 @@
+"""The one VAE and its training. Everything here needs the ``neural`` extra."""

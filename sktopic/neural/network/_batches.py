@@ -1,0 +1,74 @@
+"""Batches of documents, sliced whole from a sparse matrix."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+from torch.nn import functional
+
+from sktopic.neural._design import Inputs
+
+
+@dataclass(frozen=True)
+class Batch:
+    """The non-zero counts of some documents, and their embeddings."""
+
+    starts: Tensor  # of each document's entries, and the end of the last
+    rows: Tensor
+    words: Tensor
+    counts: Tensor
+    lengths: Tensor
+    embeddings: Tensor | None
+
+    @classmethod
+    def of(cls, inputs: Inputs, device: str = "cpu", dtype: torch.dtype = torch.float32) -> "Batch":
+        """Put documents on a device."""
+        bags = inputs.bags
+        rows = np.repeat(np.arange(len(inputs)), np.diff(bags.indptr))
+        lengths = np.bincount(rows, bags.data, minlength=len(inputs))
+        starts, rows_, words = (
+            torch.tensor(a, dtype=torch.int64, device=device)
+            for a in (bags.indptr, rows, bags.indices)
+        )
+        counts, lengths_ = (
+            torch.tensor(a, dtype=dtype, device=device) for a in (bags.data, lengths)
+        )
+        vectors = inputs.embeddings
+        embeddings = None if vectors is None else torch.tensor(vectors, dtype=dtype, device=device)
+        return cls(starts, rows_, words, counts, lengths_, embeddings)
+
+    def __len__(self) -> int:
+        return len(self.lengths)
+
+    def times(self, by_word: Tensor) -> Tensor:
+        """Return ``counts @ by_word``."""
+        return functional.embedding_bag(
+            self.words,
+            by_word,
+            self.starts,
+            mode="sum",
+            per_sample_weights=self.counts,
+            include_last_offset=True,
+        )
+
+
+@dataclass(frozen=True)
+class Batches:
+    """Near-equal batches, since a last one of a single document has no variance."""
+
+    inputs: Inputs
+    rows: NDArray[np.intp]
+    size: int
+    device: str
+    shuffler: np.random.Generator | None
+
+    def __len__(self) -> int:
+        return max(1, min(-(-len(self.rows) // self.size), len(self.rows) // 2))
+
+    def __iter__(self) -> Iterator[tuple[Batch, None]]:
+        rows = self.rows if self.shuffler is None else self.shuffler.permutation(self.rows)
+        for part in np.array_split(rows, len(self)):
+            yield Batch.of(self.inputs.take(part), self.device), None

@@ -1,0 +1,149 @@
+"""From a latent vector to the probabilities of words."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+
+import torch
+from torch import Tensor, nn
+
+from sktopic.neural._design import Design
+from sktopic.neural.network._batches import Batch
+from sktopic.neural.network._layers import EPSILON, Moments, Workshop
+from sktopic.neural.network._products import log_normalizers, product
+
+GAIN = 5.0  # logits must travel much further than other weights do
+
+
+class Decoder(nn.Module, ABC):
+    """Matrices are words × topics, so that a word's row is quick to look up."""
+
+    background: Tensor  # the logarithm of each word's count in the corpus
+
+    def __init__(self, design: Design, shop: Workshop) -> None:
+        super().__init__()
+        self.shop = shop
+        self.register_buffer("background", torch.zeros(design.n_words, 1))
+
+    @abstractmethod
+    def forward(self, latent: Tensor, batch: Batch) -> Tensor:
+        """Return the log-probability of each of the batch's entries."""
+
+    @abstractmethod
+    def topic_logits(self) -> Tensor:
+        """Return what gives φ by a softmax over the words."""
+
+
+def _topic_weights(design: Design, shop: Workshop) -> nn.Parameter:
+    # Glorot's, but not so large with few words that training could not undo it.
+    bound = min(0.05, (6 / (design.n_words + design.n_topics)) ** 0.5)
+    return shop.weights(design.n_words, design.n_topics, bound=bound)
+
+
+def _entries(by_document: Tensor, by_word: Tensor, batch: Batch) -> Tensor:
+    """Return ``by_document @ by_word.T`` where the batch has counts."""
+    pairs = by_document.index_select(0, batch.rows) * by_word.index_select(0, batch.words)
+    return pairs.sum(dim=1)
+
+
+def _log_softmax(by_document: Tensor, by_word: Tensor, batch: Batch, shop: Workshop) -> Tensor:
+    normalizers = log_normalizers(by_document, by_word.T, shop.team)
+    return _entries(by_document, by_word, batch) - normalizers.index_select(0, batch.rows)
+
+
+class ProductOfExperts(Decoder):
+    """ProdLDA's ``softmax(batch_norm(θ @ β))``."""
+
+    def __init__(self, design: Design, shop: Workshop) -> None:
+        super().__init__(design, shop)
+        self.weight = _topic_weights(design, shop)
+        self.moments = Moments(design.n_words)
+
+    def forward(self, latent: Tensor, batch: Batch) -> Tensor:
+        """Normalise through the moments of θ, which is far smaller than ``θ @ β``."""
+        theta = self.shop.drop(latent.softmax(dim=1), self.training)
+        if not self.training:  # θ sums to 1, so the mean can go into the weights
+            return _log_softmax(theta, self.moments(self.weight.T).T, batch, self.shop)
+        centred = theta - (mean := theta.mean(dim=0))
+        spread = product(self.weight, centred.T @ centred / len(theta), self.shop.team)
+        variance = (spread * self.weight).sum(dim=1).clamp(min=0)
+        self.moments.remember(self.weight.detach() @ mean.detach(), variance)
+        weight = self.weight * (variance + EPSILON).rsqrt()[:, None]
+        return _log_softmax(centred, weight, batch, self.shop)
+
+    def topic_logits(self) -> Tensor:
+        """Return the logits of a document with one topic, weighted by √frequency.
+
+        Normalising gives every word the same range, so that rare ones would top the lists.
+        """
+        return self.moments(self.weight.T).T + self.background / 2
+
+
+class LogLinear(Decoder):
+    """NVDM's ``softmax(h @ R + b)``."""
+
+    def __init__(self, design: Design, shop: Workshop) -> None:
+        super().__init__(design, shop)
+        self.weight = _topic_weights(design, shop)
+        del self.background  # which is trained here
+        self.background = nn.Parameter(torch.zeros(design.n_words, 1))
+
+    def forward(self, latent: Tensor, batch: Batch) -> Tensor:
+        """Treat b as one more row of R."""
+        by_word = torch.cat([self.weight, self.background], dim=1)
+        return _log_softmax(nn.functional.pad(latent, (0, 1), value=1), by_word, batch, self.shop)
+
+    def topic_logits(self) -> Tensor:
+        """Return R."""
+        return self.weight
+
+
+class _Mixture(Decoder):
+    def forward(self, latent: Tensor, batch: Batch) -> Tensor:
+        """Mix the topics, as LDA does."""
+        phi = self.topic_logits().softmax(dim=0)
+        return (_entries(latent.softmax(dim=1), phi, batch) + 1e-30).log()
+
+
+class FreeMixture(_Mixture):
+    """NeuralLDA's topics, each a free distribution over the words."""
+
+    def __init__(self, design: Design, shop: Workshop) -> None:
+        super().__init__(design, shop)
+        self.weight = shop.weights(design.n_words, design.n_topics, bound=0.01)
+
+    def topic_logits(self) -> Tensor:
+        """Return the corpus's frequencies, and each topic's departure from them."""
+        return self.background + GAIN * self.weight
+
+
+class EmbeddedMixture(_Mixture):
+    """ETM's topics, each a vector among those of the words."""
+
+    given: Tensor
+    freedom: Tensor
+    gain: Tensor
+
+    def __init__(self, design: Design, shop: Workshop) -> None:
+        super().__init__(design, shop)
+        n_words, width = design.n_words, design.vector_width
+        self.topics = shop.weights(width, design.n_topics, bound=width**-0.5)
+        self.learned = shop.weights(n_words, width, bound=width**-0.5)
+        self.register_buffer("given", torch.zeros(n_words, width))
+        self.register_buffer("freedom", torch.ones(n_words, 1))  # 0 freezes a word
+        self.register_buffer("gain", torch.ones(()))  # makes up for the scale of given vectors
+
+    def word_vectors(self) -> Tensor:
+        """Return ρ."""
+        return torch.addcmul(self.given, self.freedom, self.learned)
+
+    def topic_logits(self) -> Tensor:
+        """Return each word's inner product with each topic."""
+        return product(self.word_vectors(), self.gain * self.topics, self.shop.team)
+
+
+DECODERS: dict[str, Callable[[Design, Workshop], Decoder]] = {
+    "product": ProductOfExperts,
+    "linear": LogLinear,
+    "mixture": FreeMixture,
+    "embedded": EmbeddedMixture,
+}

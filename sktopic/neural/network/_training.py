@@ -1,0 +1,169 @@
+"""Training the VAE with skorch."""
+
+import math
+from collections.abc import Collection, Sequence
+from copy import copy
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+from skorch import NeuralNet
+from skorch.callbacks import Callback, EarlyStopping
+
+from sktopic._progress import progress_bar
+from sktopic._threads import Team
+from sktopic.neural._design import Design, Inputs, Weights
+from sktopic.neural.network._batches import Batch, Batches
+from sktopic.neural.network._layers import Workshop
+from sktopic.neural.network._products import one_torch_thread
+from sktopic.neural.network._vae import VAE
+
+
+@dataclass(frozen=True)
+class Trained:
+    """All that is kept of a training run."""
+
+    weights: Weights
+    losses: list[float]
+    validation_losses: list[float]
+
+
+def train(
+    model: Any,
+    design: Design,
+    start: Weights,
+    frozen: Collection[str],
+    inputs: Inputs,
+    parts: Sequence[Any],
+    batch_size: int,
+    rng: np.random.Generator,
+) -> Trained:
+    """Train as a model's parameters say, on the first of two parts of the rows.
+
+    `start` replaces some or all of the random weights.
+    """
+    device, generator = (
+        _device(model.device),
+        torch.Generator().manual_seed(int(rng.integers(2**63))),
+    )
+    training, validation = parts
+    batches = (
+        Batches(inputs, training, batch_size, device, rng),
+        Batches(inputs, validation, batch_size, device, None) if len(validation) else None,
+    )
+    with (
+        one_torch_thread(),
+        torch.enable_grad(),
+        Team.for_jobs(model.n_jobs) as team,
+        progress_bar(int(model.max_iter), "Training", "epoch", bool(model.verbose)) as bar,
+    ):
+        vae = VAE(design, Workshop(team, float(model.dropout), generator)).float()
+        vae.load_state_dict({k: torch.tensor(v) for k, v in start.items()}, strict=False)
+        for name in frozen:
+            vae.get_parameter(name).requires_grad_(False)
+        net = _Net(
+            vae,
+            criterion=torch.nn.Identity,
+            max_epochs=int(model.max_iter),
+            lr=float(model.learning_rate),
+            callbacks=[_Watch(bar, type(model).__name__), *_callbacks(model)],
+            device=device,
+            verbose=0,
+            **_optimizer(model),
+        ).fit(batches)
+    finished = [epoch for epoch in net.history if "train_loss" in epoch]
+    return Trained(
+        vae.export(),
+        [epoch["train_loss"] for epoch in finished],
+        [epoch["valid_loss"] for epoch in finished if "valid_loss" in epoch],
+    )
+
+
+class _Net(NeuralNet):
+    """A net whose data are ready-made batches, and whose module returns the loss."""
+
+    _interrupted = False
+
+    def get_split_datasets(self, X: Any, y: object = None, **params: object) -> Any:
+        return X
+
+    def get_iterator(self, dataset: Batches, training: bool = False) -> Batches:
+        return dataset
+
+    def infer(self, x: Batch, **params: object) -> torch.Tensor:
+        return self.module_(x)
+
+    def get_loss(self, y_pred: torch.Tensor, *others: object, **named: object) -> torch.Tensor:
+        return y_pred
+
+    def fit_loop(self, *arguments: Any, **named: Any) -> None:
+        try:
+            super().fit_loop(*arguments, **named)
+        except KeyboardInterrupt:  # which is also how EarlyStopping stops
+            stoppers = [c for _, c in self.callbacks_ if isinstance(c, EarlyStopping)]
+            self._interrupted = all(c.misses_ != c.patience for c in stoppers)
+
+    def fit(self, X: Any) -> "_Net":
+        super().fit(X)
+        if self._interrupted:  # skorch would swallow it
+            raise KeyboardInterrupt
+        return self
+
+
+class _Watch(Callback):
+    """Shows progress, and ends a run that diverges."""
+
+    def __init__(self, bar: Any, name: str) -> None:
+        self.bar, self.name = bar, name
+
+    def on_batch_end(self, net: _Net, loss: torch.Tensor, **others: object) -> None:
+        if not math.isfinite(loss.item()):
+            raise FloatingPointError(
+                f"{self.name} diverged in epoch {len(net.history)}: its loss is not finite. "
+                f"Lower learning_rate, which is {net.lr:g}."
+            )
+
+    def on_epoch_end(self, net: _Net, **others: object) -> None:
+        del net.history[-1]["batches"][:-1]  # or memory would grow with every step
+        self.bar.set_postfix_str(f"loss {net.history[-1, 'train_loss']:.2f}", refresh=False)
+        self.bar.update(1)
+
+
+def _callbacks(model: Any) -> list[Any]:
+    """Copy skorch's own callbacks, which would leave the optimiser in the model's parameters."""
+
+    def spared(callback: Any) -> Any:
+        if isinstance(callback, tuple | list):
+            return callback[0], spared(callback[1])
+        return copy(callback) if type(callback).__module__.startswith("skorch.") else callback
+
+    callbacks = list(map(spared, model.callbacks or ()))
+    if model.early_stopping:
+        stopper = EarlyStopping(patience=int(model.n_iter_no_change), load_best=True)
+        callbacks.append(("early_stopping", stopper))
+    return callbacks
+
+
+def _optimizer(model: Any) -> dict[str, Any]:
+    momentum = float(model.momentum)
+    kind, options = {
+        "adam": (torch.optim.Adam, {"betas": (momentum, 0.99), "fused": True}),
+        "sgd": (torch.optim.SGD, {"momentum": momentum}),
+        "rmsprop": (torch.optim.RMSprop, {"momentum": momentum}),
+        "adagrad": (torch.optim.Adagrad, {}),
+        "adadelta": (torch.optim.Adadelta, {}),
+        "asgd": (torch.optim.ASGD, {}),
+    }[model.optimizer]
+    settings = {"weight_decay": float(model.weight_decay), **options}  # type: ignore[dict-item]
+    return {"optimizer": kind} | {f"optimizer__{name}": value for name, value in settings.items()}
+
+
+def _device(name: str) -> str:
+    if name == "auto":
+        return "cuda" if torch.cuda.is_available() else "cpu"
+    try:
+        torch.zeros(1, device=str(name)).item()
+    except (AssertionError, ImportError, RuntimeError) as error:
+        raise ValueError(f"The device {name!r} cannot be used ({error}). Try 'auto'.") from None
+    return str(name)

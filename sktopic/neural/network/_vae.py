@@ -1,0 +1,79 @@
+"""The variational autoencoder, and what a fitted model asks of it."""
+
+from dataclasses import replace
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from scipy import sparse
+from torch import Tensor, nn
+
+from sktopic._progress import progress_bar
+from sktopic._threads import Team
+from sktopic.neural._design import Design, Inputs, Weights
+from sktopic.neural.network._batches import Batch
+from sktopic.neural.network._decoders import DECODERS
+from sktopic.neural.network._encoder import Encoder, Prior
+from sktopic.neural.network._layers import Workshop
+
+FLOATS_AT_ONCE = 2**22
+
+
+class VAE(nn.Module):
+    """An encoder, a prior and a decoder."""
+
+    def __init__(self, design: Design, shop: Workshop) -> None:
+        super().__init__()
+        self.shop = shop
+        self.encoder = Encoder(design, shop)
+        self.prior = Prior(design.n_topics)
+        self.decoder = DECODERS[design.decoder](design, shop)
+
+    def forward(self, batch: Batch) -> Tensor:
+        """Return the negative ELBO for each document. Outside training, nothing is drawn."""
+        mean, log_variance = self.encoder(batch)
+        latent = mean
+        if self.training:
+            latent = mean + self.shop.normal(mean) * (0.5 * log_variance).exp()
+        likelihood = (self.decoder(latent, batch) * batch.counts).sum()
+        return (self.prior(mean, log_variance).sum() - likelihood) / len(batch)
+
+    def export(self) -> Weights:
+        """Return the weights as arrays, which load on any machine."""
+        return {name: value.cpu().numpy().copy() for name, value in self.state_dict().items()}
+
+
+class Fitted:
+    """A trained VAE on the CPU, in double precision."""
+
+    def __init__(self, design: Design, weights: Weights) -> None:
+        self.design = design
+        self.vae = VAE(design, Workshop(Team(1))).eval()
+        state = {name: torch.tensor(value, dtype=torch.float64) for name, value in weights.items()}
+        self.vae.load_state_dict(state, assign=True)
+        self.vae.requires_grad_(False)
+
+    def latents(self, inputs: Inputs, verbose: bool = False) -> NDArray[np.float64]:
+        """Return each posterior's mean; for a blank document, the prior's."""
+        means = np.empty((len(inputs), self.design.n_topics))
+        step = max(1, FLOATS_AT_ONCE // max(self.design.n_neurons, 2 * self.design.n_topics, 512))
+        with progress_bar(len(means), "Inferring", "document", verbose) as bar:
+            for start in range(0, len(means), step):
+                batch = Batch.of(inputs.take(slice(start, start + step)), dtype=torch.float64)
+                # The last digits depend on the batch's size, and are rounded away.
+                means[start : start + step] = self.vae.encoder(batch)[0].float().numpy()
+                bar.update(len(batch))
+        means[inputs.blank] = self.vae.prior.mean.numpy()
+        return means
+
+    def log_probabilities(self, seen: Inputs, held_out: sparse.coo_array) -> NDArray[np.float64]:
+        """Return the decoder's log-probability of each entry, which are sorted by row."""
+        latents, asked = torch.from_numpy(self.latents(seen)), replace(seen, bags=held_out.tocsr())
+        step = max(1, FLOATS_AT_ONCE // self.design.n_words)
+        parts = (slice(start, start + step) for start in range(0, len(seen), step))
+        found = [self.vae.decoder(latents[rows], Batch.of(asked.take(rows))) for rows in parts]
+        return torch.cat(found).numpy()
+
+    def topic_logits(self) -> NDArray[np.float64]:
+        """Return topics × words."""
+        return self.vae.decoder.topic_logits().numpy().T

@@ -1,0 +1,292 @@
+import pickle
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from planted import match, plant
+from processes import run_python
+from scipy import sparse
+from scipy.special import softmax
+from sklearn.base import clone
+from sklearn.preprocessing import FunctionTransformer
+
+from sktopic import ETM, NVDM, CombinedTM, NeuralLDA, ProdLDA, ZeroShotTM
+from sktopic._documents import read_documents
+from sktopic._extras import import_extra
+from sktopic.datasets import attach_embeddings
+from sktopic.metrics import cross_lingual_scores
+from sktopic.neural._design import ACTIVATIONS, OPTIMIZERS
+
+CORPUS = plant()
+X, TEXTS = CORPUS.counts, CORPUS.texts
+TABLE = attach_embeddings(TEXTS, CORPUS.theta)
+COUNT_MODELS = pytest.mark.parametrize("kind", [ProdLDA, NeuralLDA, NVDM, ETM])
+CONTEXTUAL = pytest.mark.parametrize("kind", [CombinedTM, ZeroShotTM])
+
+
+def quick(kind=ProdLDA, **settings):
+    return kind(**{"n_components": 3, "max_iter": 2, "random_state": 0} | settings)
+
+
+@COUNT_MODELS
+def test_the_defaults_recover_planted_topics(kind):
+    corpus = plant(900, 3, 60, 40, seed=10)
+    model = kind(3, random_state=0).fit(corpus.counts)
+    order, distances = match(model.components_, corpus.phi)
+    assert distances.max() < 0.5  # other topics are at about 0.9
+    assert np.mean(model.doc_topic_[:, order].argmax(axis=1) == corpus.labels) > 0.9
+    assert model.loss_curve_[-1] < model.loss_curve_[0]
+
+
+@pytest.mark.parametrize(
+    ("base", "changes"),
+    [
+        (quick(), [{"activation": name} for name in ACTIVATIONS - {"softplus"}]),
+        (quick(), [{"optimizer": name} for name in OPTIMIZERS - {"adam"}]),
+        (quick(), [{"n_layers": 3}, {"n_neurons": 7}, {"dropout": 0}, {"learning_rate": 0.1}]),
+        (quick(), [{"momentum": 0.5}, {"weight_decay": 0.1}, {"batch_size": 5}, {"max_iter": 3}]),
+        (
+            quick(),
+            [{"doc_topic_prior": 0.1}, {"learn_priors": False}, {"validation_fraction": 0.5}],
+        ),
+        (quick(optimizer="sgd"), [{"momentum": 0.5}]),
+        (quick(optimizer="rmsprop"), [{"momentum": 0.5}]),
+        (quick(ETM), [{"embedding_size": 5}, {"embeddings": CORPUS.phi.T}]),
+    ],
+)
+def test_every_parameter_has_an_effect(base, changes):
+    fits = [clone(base).set_params(**change).fit(X) for change in [{}, *changes]]
+    assert len({model.components_.tobytes() for model in fits}) == len(fits)
+
+
+def test_the_prior_is_laplaces_approximation():
+    alpha, K = np.full(5, 0.3), 5
+    model = quick(n_components=K, doc_topic_prior=0.3, learn_priors=False, weight_decay=1).fit(X)
+    assert_allclose(
+        model.prior_variance_, (1 - 2 / K) / alpha + np.sum(1 / alpha) / K**2, rtol=1e-6
+    )
+    assert not model.prior_mean_.any()
+    assert quick().fit(X).prior_mean_.all()
+
+
+@COUNT_MODELS
+def test_perplexity_uses_the_decoders_own_distribution(kind):
+    model = quick(kind, max_iter=10).fit(X)
+    documents = read_documents(model, X[:2])
+    everything = sparse.coo_array(np.ones((2, 40)))
+    found = np.exp(model._predictor(documents)(documents.counts, slice(0, 2), everything))
+    assert_allclose(found.reshape(2, 40).sum(axis=1), 1)
+    mixture = model.transform(X[:2]) @ model.components_
+    assert np.allclose(found, mixture.ravel()) == (kind in (NeuralLDA, ETM))
+
+
+@pytest.mark.parametrize("n_documents", [2, 10, 65])
+def test_awkward_numbers_of_documents_train(n_documents):
+    counts = plant(n_documents).counts
+    first, later = (quick(batch_size=64, max_iter=n).fit(counts) for n in (1, 5))
+    assert not np.allclose(
+        first._weights["encoder.from_words"], later._weights["encoder.from_words"]
+    )
+    assert later.transform(counts[[0]]).shape == (1, 3)
+
+
+@COUNT_MODELS
+@pytest.mark.parametrize("optimizer", ["adam", "sgd"])
+def test_a_huge_learning_rate_never_gives_nan(kind, optimizer):
+    try:
+        model = quick(kind, learning_rate=1e3, optimizer=optimizer, max_iter=5).fit(X)
+    except FloatingPointError as error:
+        assert "diverged" in str(error)  # noqa: PT017
+    else:
+        assert np.isfinite(
+            [model.components_.sum(), model.transform(X).sum(), model.score(X)]
+        ).all()
+
+
+def test_early_stopping_goes_back_to_the_best_epoch():
+    model = quick(NeuralLDA, early_stopping=True, n_iter_no_change=3, max_iter=500).fit(X)
+    assert len(model.loss_curve_) == len(model.validation_loss_curve_) == model.n_iter_ < 500
+    best = quick(NeuralLDA, validation_fraction=0.1, max_iter=model.n_iter_ - 3).fit(X)
+    assert_array_equal(model.components_, best.components_)
+    with pytest.raises(ValueError, match="none is left"):
+        model.fit(X[:1])
+
+
+def test_warm_start():
+    model = quick(NeuralLDA, max_iter=10, warm_start=True).fit(TEXTS).fit(TEXTS)
+    assert model.n_iter_ == 20
+    assert model.loss_curve_[10] < model.loss_curve_[2]
+    with pytest.raises(ValueError, match="vocabulary"):
+        model.fit(["other words"])
+    with pytest.raises(ValueError, match="n_neurons"):
+        model.set_params(n_neurons=5).fit(TEXTS)
+    assert model.transform(TEXTS).shape == (60, 3)
+
+
+def test_progress_and_bad_settings(capsys):
+    quick(verbose=1).fit(X)
+    assert "2/2" in capsys.readouterr().err
+    with pytest.raises(ValueError, match="device 'cuda:99'"):
+        quick(device="cuda:99").fit(X)
+    with pytest.raises(MemoryError, match="smaller"):
+        quick(n_neurons=10**6, n_layers=9).fit(X)
+
+
+def test_a_fitted_model_holds_nothing_of_pytorchs(toy_encoder):
+    stored = pickle.dumps(quick(CombinedTM, early_stopping=True).fit(TEXTS))
+    assert b"torch" not in stored
+    assert b"skorch" not in stored
+
+
+def test_a_missing_extra_is_named():
+    printed = run_python("""
+        import sys
+        sys.modules["skorch"] = None
+        from sktopic import ProdLDA
+        try:
+            ProdLDA().fit([[1]])
+        except ImportError as error:
+            print(error)
+    """)
+    assert 'pip install "sktopic[neural]"' in printed
+
+
+def test_a_large_sparse_matrix_trains_in_little_memory():
+    import_extra("skorch", "neural")
+    pytest.importorskip("resource")
+    printed = run_python("""
+        import resource, sys
+        import numpy as np
+        from scipy import sparse
+        from sktopic import ProdLDA
+
+        def peak():
+            return resource.getrusage(0).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+
+        words = np.random.default_rng(0).integers(30_000, size=400_000)
+        X = sparse.csr_array((np.ones(400_000), words, np.arange(0, 400_001, 20)), (20_000, 30_000))
+        ProdLDA(max_iter=1).fit(X[:5, :99])
+        before = peak()
+        ProdLDA(max_iter=1).fit(X).transform(X)
+        print(peak() - before)
+    """)
+    assert int(printed) < 2**29
+
+
+@pytest.mark.parametrize("frozen", [True, False])
+def test_etm_with_pretrained_vectors(frozen):
+    vectors = dict(
+        zip(CORPUS.words[1:], np.random.default_rng(0).normal(size=(39, 8)), strict=True)
+    )
+    model = quick(ETM, embeddings=vectors, freeze_embeddings=frozen, weight_decay=0.01)
+    with pytest.warns(UserWarning, match="'w0000'. Theirs are learned"):
+        model.set_params(vocabulary=CORPUS.words).fit(X)
+    assert np.allclose(model.word_embeddings_[1:], list(vectors.values())) == frozen
+    assert model.word_embeddings_[0].all()
+    logits = model.topic_embeddings_ @ model.word_embeddings_.T
+    assert_allclose(model.components_, softmax(logits, axis=1))
+
+
+@pytest.mark.parametrize(
+    ("embeddings", "message"),
+    [
+        (np.ones((39, 2)), "39 rows"),
+        (np.full((40, 2), np.nan), "embeddings contains NaN"),
+        ({"a": [1]}, "no words"),
+    ],
+)
+def test_bad_word_vectors(embeddings, message):
+    with pytest.raises(ValueError, match=message):
+        quick(ETM, embeddings=embeddings).fit(X)
+
+
+@CONTEXTUAL
+def test_the_encoder_sees_raw_text_and_only_where_needed(kind, toy_encoder):
+    texts = [f"The {text}!" for text in TEXTS]
+    model = quick(kind).fit(texts)
+    assert sorted(toy_encoder) == sorted(texts)
+    assert "the" not in model.words_
+    vectors, theta = model._sentence_encoder().transform(texts), model.transform(texts)
+    toy_encoder.clear()
+    for frame in pd.DataFrame, pl.DataFrame:
+        table = frame({"text": texts, "embedding": [None, *vectors[1:].tolist()]})
+        assert_array_equal(model.transform(table), theta)
+        assert_array_equal(
+            model.transform(attach_embeddings(frame({"text": texts}), vectors)), theta
+        )
+    assert toy_encoder == [texts[0]] * 2
+    assert model.transform([]).shape == (0, 3)
+
+
+def test_what_each_contextual_model_reads():
+    other_words, other_vectors = (
+        TABLE.assign(text=TEXTS[::-1]),
+        attach_embeddings(TABLE, CORPUS.theta[::-1]),
+    )
+    for kind, reads_words in (CombinedTM, True), (ZeroShotTM, False):
+        model = quick(kind).fit(TABLE)
+        assert not np.allclose(model.transform(other_vectors), model.doc_topic_)
+        assert np.allclose(model.transform(other_words), model.doc_topic_) != reads_words
+        with pytest.warns(UserWarning, match="too good"):
+            model.score(TABLE)
+    assert_array_equal(model.transform(TABLE[["embedding"]]), model.doc_topic_)
+
+
+@CONTEXTUAL
+def test_the_scale_of_embeddings_does_not_matter(kind):
+    scaled = attach_embeddings(TEXTS, 1024 * CORPUS.theta)
+    assert_allclose(quick(kind).fit(scaled).doc_topic_, quick(kind).fit(TABLE).doc_topic_)
+
+
+@CONTEXTUAL
+def test_bad_embeddings_are_refused_by_name(kind, toy_encoder):
+    model = quick(kind).fit(TABLE)
+    for cells, message in [
+        ([[1, 2]] * 60, r"width 2, but .* width 3"),
+        ([[1, 2, 3]] * 59 + [[1, np.nan, 3]], "embeddings hold NaN.*row 59"),
+        ([[1, 2, 3]] * 59 + [[1, 2]], r"widths \[2, 3\]"),
+        (["[1, 2, 3]"] * 60, "rows of numbers"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            model.transform(TABLE.assign(embedding=cells))
+    with pytest.raises(ValueError, match=r"\(59, 3\).*60 documents"):
+        attach_embeddings(TEXTS, CORPUS.theta[1:])
+    with pytest.raises(ValueError, match=r"encoder's embeddings have shape \(2, 2\)"):
+        quick(kind, encoder=FunctionTransformer(lambda texts: np.eye(2))).fit(TEXTS)
+    with pytest.raises(ValueError, match="no words"):
+        quick(kind).fit(X)
+    with pytest.warns(UserWarning, match="your own embeddings"):
+        quick(kind).fit(attach_embeddings(TEXTS, np.eye(60, 32))).transform(TEXTS)
+
+
+def test_zero_shot_reads_words_that_it_never_saw(encoder_name):
+    texts = [
+        "The cat chased a dog.",
+        "Banks raised loans.",
+        "A puppy ate fish.",
+        "Money earns interest.",
+    ]
+    model = ZeroShotTM(2, encoder=encoder_name, random_state=0).fit(texts * 10)
+    animals, finance = model.transform(["Kittens and rabbits", "Mortgage credit"]).argmax(axis=1)
+    assert [animals, finance] == model.doc_topic_[:2].argmax(axis=1).tolist()
+    assert animals != finance
+
+
+def test_cross_lingual_scores():
+    original, translated = (
+        [[0.5, 0.25, 0.25], [0.1, 0.8, 0.1]],
+        [[0.25, 0.25, 0.5], [0.1, 0.8, 0.1]],
+    )
+    vectors = {"a": [1, 0], "b": [0, 1], "c": [3, 0]}
+    scores = cross_lingual_scores(original, translated, [["a", "b"], ["b"], ["c"]], vectors)
+    expected = {"matches": 0.5, "kl": np.log(2) / 8, "centroid_similarity": (0.5**0.5 + 1) / 2}
+    assert scores == pytest.approx(expected)
+    for arguments, message in [
+        ((original, translated[:1]), "same order"),
+        (([[1, 1]], [[1, 0]]), "infinite"),
+        ((original, translated, [["a"]], vectors), "3 topics"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            cross_lingual_scores(*arguments)

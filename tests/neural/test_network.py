@@ -1,0 +1,164 @@
+"""The network's short cuts against the plain, dense formulas of the papers."""
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+from planted import plant
+from skorch.callbacks import Callback, EarlyStopping, GradientNormClipping, LRScheduler
+from torch.distributions import Normal, kl_divergence
+from torch.nn import functional
+from torch.testing import assert_close
+
+from sktopic import CombinedTM, ProdLDA
+from sktopic._threads import Team
+from sktopic.datasets import attach_embeddings
+from sktopic.neural._design import Design, Inputs
+from sktopic.neural.network._batches import Batch, Batches
+from sktopic.neural.network._decoders import GAIN
+from sktopic.neural.network._layers import Workshop
+from sktopic.neural.network._products import log_normalizers, product
+from sktopic.neural.network._vae import VAE
+
+X = plant().counts
+
+
+def batch_norm(values):
+    return functional.batch_norm(values, None, None, training=True)
+
+
+def plain_loss(w, design, bags, embeddings, noise):
+    if not design.embedding_width:
+        first = bags @ w["encoder.from_words"]
+    elif not design.reads_words:
+        first = embeddings @ w["encoder.from_embedding"]
+    else:
+        projected = embeddings @ w["encoder.projection"][:-1] + w["encoder.projection"][-1]
+        both = torch.cat([w["encoder.from_words"], w["encoder.from_embedding"]])
+        first = torch.cat([bags, projected], dim=1) @ both
+    hidden = functional.softplus(first + w["encoder.bias"])
+    hidden = functional.softplus(hidden @ w["encoder.hidden.0.weight"] + w["encoder.hidden.0.bias"])
+    heads = hidden @ w["encoder.heads.weight"] + w["encoder.heads.bias"]
+    mean, log_variance = (heads if design.decoder == "linear" else batch_norm(heads)).chunk(2, 1)
+    posterior = Normal(mean, (log_variance / 2).exp())
+    h = mean + noise * posterior.scale
+    probabilities = {
+        "product": lambda: batch_norm(h.softmax(1) @ w["decoder.weight"].T).softmax(1),
+        "linear": lambda: (h @ w["decoder.weight"].T + w["decoder.background"].T).softmax(1),
+        "mixture": lambda: h.softmax(1) @ (GAIN * w["decoder.weight"]).softmax(0).T,
+        "embedded": lambda: (
+            h.softmax(1) @ (w["decoder.learned"] @ w["decoder.topics"]).softmax(0).T
+        ),
+    }[design.decoder]()
+    prior = Normal(w["prior.mean"], (w["prior.log_variance"] / 2).exp())
+    return (kl_divergence(posterior, prior).sum() - (bags * probabilities.log()).sum()) / len(bags)
+
+
+@pytest.mark.parametrize(
+    ("decoder", "options", "n_documents"),
+    [
+        ("product", {}, 60),
+        ("linear", {}, 60),
+        ("mixture", {}, 60),
+        ("embedded", {"vector_width": 7}, 60),
+        ("product", {"embedding_width": 30}, 60),
+        ("product", {"embedding_width": 30}, 5),  # multiplied in the other order
+        ("product", {"embedding_width": 30, "reads_words": False}, 60),
+    ],
+)
+def test_loss_and_gradients_equal_the_dense_formulas(decoder, options, n_documents):
+    design, generator = Design(4, 40, 2, 20, "softplus", decoder, **options), torch.Generator()
+    shop = Workshop(Team(1), 0, generator.manual_seed(0))
+    vae = VAE(design, shop).double()
+    with torch.no_grad():
+        for weights in vae.parameters():
+            weights += 0.1 * shop.normal(weights)
+    vectors = np.random.default_rng(0).normal(size=(n_documents, 30)).astype(np.float32)
+    inputs = Inputs(
+        X[:n_documents], vectors if design.embedding_width else None, np.zeros(n_documents)
+    )
+    generator.manual_seed(1)
+    ours = vae(Batch.of(inputs, dtype=torch.float64))
+    generator.manual_seed(1)
+    dense, noise = (
+        torch.tensor(inputs.bags.toarray()).double(),
+        shop.normal(torch.zeros(n_documents, 4)),
+    )
+    plain = plain_loss(
+        dict(vae.named_parameters()), design, dense, torch.tensor(vectors).double(), noise
+    )
+    assert_close(ours, plain)
+    assert_close(*(torch.autograd.grad(loss, list(vae.parameters())) for loss in (ours, plain)))
+
+
+@pytest.mark.parametrize("shape", [(301, 70, 4001), (4001, 70, 301)])
+def test_products_that_are_cut_into_pieces(shape):
+    generator = torch.Generator().manual_seed(0)
+    factors = [
+        torch.randn(s, generator=generator).double().requires_grad_()
+        for s in (shape[:2], shape[1:])
+    ]
+    with Team(2) as team:
+        pairs = [
+            (product(*factors, team), torch.mm(*factors)),
+            (log_normalizers(*factors, team), torch.mm(*factors).logsumexp(1)),
+        ]
+        for ours, plain in pairs:
+            assert_close(ours, plain)
+            assert_close(*(torch.autograd.grad(x.sin().sum(), factors) for x in (ours, plain)))
+
+
+def test_threads_change_no_bit_of_a_large_model():
+    corpus, threads = plant(400, n_words=3000, length=100, beta=1), torch.get_num_threads()
+    table = attach_embeddings(corpus.tokens, np.random.default_rng(0).normal(size=(400, 384)))
+    before = torch.get_rng_state()
+    one, two = (
+        CombinedTM(
+            80, max_iter=2, batch_size=200, activation="rrelu", n_jobs=n, random_state=0
+        ).fit(table)
+        for n in (1, 2)
+    )
+    assert np.array_equal(one.components_, two.components_)
+    assert torch.get_num_threads() == threads
+    assert torch.equal(torch.get_rng_state(), before)
+
+
+@given(st.integers(1, 60), st.integers(2, 70))
+def test_batches_cover_the_rows_and_are_near_equal(n_rows, size):
+    inputs = Inputs(X, np.arange(60.0)[:, None], np.zeros(60))
+    batches = [
+        b for b, _ in Batches(inputs, np.arange(n_rows), size, "cpu", np.random.default_rng(0))
+    ]
+    sizes = list(map(len, batches))
+    assert sorted(torch.cat([b.embeddings[:, 0] for b in batches])) == list(range(n_rows))
+    assert min(2, n_rows) <= min(sizes) >= max(sizes) - 1
+    assert max(sizes) <= max(size, 3)
+
+
+class Recorder(Callback):
+    def on_train_begin(self, net, **others):
+        self.rates = []
+
+    def on_epoch_end(self, net, **others):
+        self.rates.append(net.optimizer_.param_groups[0]["lr"])
+
+
+def test_the_users_callbacks_run_and_leave_no_optimiser_behind():
+    scheduler = LRScheduler("StepLR", step_size=1, gamma=0.5)
+    callbacks = [recorder := Recorder(), ("rate", scheduler), GradientNormClipping(1)]
+    ProdLDA(3, max_iter=3, learning_rate=0.5, callbacks=callbacks).fit(X)
+    assert recorder.rates == [0.5, 0.25, 0.125]
+    assert not hasattr(scheduler, "lr_scheduler_")
+
+
+def test_the_users_early_stopping_is_not_ctrl_c():
+    stopper = EarlyStopping("train_loss", patience=2, threshold=0.9)
+    assert ProdLDA(3, callbacks=[stopper]).fit(X).n_iter_ == 3
+
+    class Press(Callback):
+        def on_batch_end(self, net, **others):
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        ProdLDA(3, callbacks=[stopper, Press()], early_stopping=True).fit(X)
