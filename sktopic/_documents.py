@@ -190,7 +190,9 @@ def _reads_tokens(vectorizer: Any) -> bool:
 
 
 def _unfitted(model: Any, words: Words | None) -> Any:
-    vectorizer = TextVectorizer() if model.vectorizer is None else clone(model.vectorizer)
+    vectorizer = (
+        model._default_vectorizer() if model.vectorizer is None else clone(model.vectorizer)
+    )
     return vectorizer if words is None else vectorizer.set_params(vocabulary=words.tolist())
 
 

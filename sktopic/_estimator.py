@@ -16,12 +16,16 @@ def estimator(cls: Class) -> Class:
     """Give a class an ``__init__`` that stores its fields, with those of its bases.
 
     Its docstring gains the bases' entries under Parameters and Attributes, and its
-    `_parameter_constraints` theirs.
+    `_parameter_constraints` and `_search_space` theirs. None takes a dimension out of the space.
     """
     declared: Any = dataclass(eq=False, repr=False)(cls)
     parameters = inspect.signature(declared).parameters
-    inherited = (vars(base).get("_parameter_constraints", {}) for base in reversed(cls.__mro__))
-    declared._parameter_constraints = {k: v for table in inherited for k, v in table.items()}
+    for name in "_parameter_constraints", "_search_space":
+        # What each class wrote itself is kept, or a second base would undo the first's changes.
+        setattr(cls, f"_own{name}", vars(cls).get(name, {}))
+        tables = (vars(b).get(f"_own{name}", vars(b).get(name, {})) for b in reversed(cls.__mro__))
+        merged = {key: value for table in tables for key, value in table.items()}
+        setattr(cls, name, {key: value for key, value in merged.items() if value is not None})
 
     sections = _sections(cls)
     for title in "Parameters", "Attributes":
@@ -32,7 +36,7 @@ def estimator(cls: Class) -> Class:
                 k: _with_default(entries[k], p) for k, p in parameters.items() if k in entries
             }
         sections[title] = "\n".join(entries.values())
-    order = dict.fromkeys(["", "Parameters", "Attributes", *sections])
+    order = [t for t in dict.fromkeys(["", "Parameters", "Attributes", *sections]) if sections[t]]
     parts = (f"{t}\n{'-' * len(t)}\n{sections[t]}" if t else sections[t] for t in order)
     declared.__doc__ = "\n\n".join(part.strip() for part in parts)
     return declared

@@ -105,7 +105,7 @@ def _from_table(X: Any) -> Texts | None:
         if (texts := _from_sequence(column.to_list())) is not None:
             return texts
     first_row = table.row(0) if len(table) else ()
-    if any(isinstance(cell, str | list) for cell in first_row):
+    if any(isinstance(cell, str | list | np.ndarray) for cell in first_row):
         shown = ", ".join(map(repr, names[:20])) + (", ..." if len(names) > 20 else "")
         raise NoTextColumnError(
             f"The table has no {TEXT_COLUMN!r} column that holds text, and is not a matrix of "

@@ -2,13 +2,26 @@
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import AbstractContextManager
+from functools import cache
 from threading import Event, Lock
 from typing import Self, TypeVar
 
 from joblib import cpu_count
+from threadpoolctl import ThreadpoolController
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+
+def one_blas_thread() -> AbstractContextManager[object]:
+    """Keep linear algebra to one thread, so that rounding does not depend on the cores."""
+    return _controller().limit(limits=1)
+
+
+@cache
+def _controller() -> ThreadpoolController:
+    return ThreadpoolController()
 
 
 class Team:
@@ -32,6 +45,9 @@ class Team:
             return cls(1)
         cores = cpu_count()  # threads wait by spinning, so more would only do harm
         return cls(min(int(n_jobs), cores) if n_jobs > 0 else max(1, cores + 1 + int(n_jobs)))
+
+    def __reduce__(self) -> tuple[type, tuple[int]]:
+        return Team, (1,)  # threads cannot be stored
 
     def __enter__(self) -> Self:
         return self

@@ -18,6 +18,7 @@ from sktopic._memory import require_memory
 from sktopic._ranking import top_words
 from sktopic._seeds import RANDOM_STATE_CONSTRAINT
 from sktopic._texts import rereadable
+from sktopic.preprocessing import TextVectorizer
 
 __all__ = ["BaseTopicModel"]
 
@@ -75,11 +76,16 @@ class BaseTopicModel(
     def _infer(self, documents: Documents) -> NDArray[np.float64]:
         """Return θ, with each row a function of the model and that document alone."""
 
+    def _default_vectorizer(self) -> Any:
+        """Return what ``vectorizer=None`` means."""
+        return TextVectorizer()
+
     def _predictor(self, documents: Documents) -> Predictor:
         """Return how to predict held-out words: by default, from the seen ones' θ and φ."""
 
         def predict(seen: Any, rows: slice, held_out: Any) -> NDArray[np.float64]:
-            theta = self._infer(Documents(None, documents.words, lambda: seen))
+            X = None if documents.table is None else documents.table[rows].to_native()
+            theta = self._infer(Documents(X, documents.words, lambda: seen))
             return log_mixture(theta, self.components_, held_out)
 
         return predict

@@ -50,14 +50,22 @@ def toy_encoder(monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def encoder_name(unavailable):
-    """Name a real sentence encoder, which is downloaded only where skips are failures."""
-    name = "sentence-transformers/all-MiniLM-L6-v2"
-    if not find_spec("sentence_transformers"):
-        unavailable("needs the embeddings extra")
-    from huggingface_hub import try_to_load_from_cache
+def downloaded(unavailable):
+    """Pass a real model's name through. It is downloaded only where skips are failures."""
 
-    is_at_hand = isinstance(try_to_load_from_cache(name, "model.safetensors"), str)
-    if not is_at_hand and unavailable is pytest.skip:
-        unavailable(f"needs the downloaded model {name}")
-    return name
+    def check(name):
+        if not find_spec("sentence_transformers"):
+            unavailable("needs the embeddings extra")
+        from huggingface_hub import try_to_load_from_cache
+
+        is_at_hand = isinstance(try_to_load_from_cache(name, "model.safetensors"), str)
+        if not is_at_hand and unavailable is pytest.skip:
+            unavailable(f"needs the downloaded model {name}")
+        return name
+
+    return check
+
+
+@pytest.fixture(scope="session")
+def encoder_name(downloaded):
+    return downloaded("sentence-transformers/all-MiniLM-L6-v2")

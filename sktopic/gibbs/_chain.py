@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from sktopic._threads import Team
 from sktopic.gibbs._grid import Grid
+from sktopic.gibbs._modifiers import Modifiers
 from sktopic.gibbs._tables import DenseCounts, SparseCounts, Tally, padded_floats
 from sktopic.gibbs.kernels import _bookkeeping, load_kernels
 
@@ -64,12 +65,18 @@ class Chain:
         self.totals = np.zeros(self.n_topics, dtype=np.int64)
         np.add.at(self.totals, tally.topics, tally.counts * tally.n_rows)
 
+    @property
+    def doc_counts(self) -> NDArray[np.int32]:
+        """A view of the documents × topics counts."""
+        return self.doc_table.counts[:, : self.n_topics]
+
     def advance(
         self,
         n_sweeps: int,
         alpha: NDArray[np.float64],
         beta: float,
         expected: Expected | None = None,
+        modifiers: Modifiers | None = None,
     ) -> None:
         """Sweep, adding each token's conditional probabilities to `expected` if given."""
         doc_sums, word_sums = expected or (None, None)
@@ -77,7 +84,14 @@ class Chain:
         words = Side(self.word_table, padded_floats(np.full(self.n_topics, beta)), word_sums)
         sweeps = range(self.n_sweeps, self.n_sweeps + n_sweeps)
         smoothing = beta * len(self.grid.word_sizes)
-        run = self._sweeps(self.grid, docs, words, self.totals, smoothing, self.seed, sweeps)
+        extra = (
+            {}
+            if modifiers is None
+            else {"factors": modifiers.for_sweeps(self.grid, self.doc_counts, alpha)}
+        )
+        run = self._sweeps(
+            self.grid, docs, words, self.totals, smoothing, self.seed, sweeps, **extra
+        )
         self.team.map(run.work, [self.team.cancelled] * min(self.team.size, self.grid.n_blocks))
         self.n_sweeps += n_sweeps
 

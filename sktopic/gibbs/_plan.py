@@ -24,7 +24,13 @@ GRID_STEPS = (2**15, 2**17, 2**19, 2**24, 2**28, 2**31)
 FEWEST_TOPICS_FOR_COARSE_GRID = 1000
 
 
-def plan(counts: Counts, word_totals: NDArray[np.int64], n_topics: int, sampler: str) -> Layout:
+def plan(
+    counts: Counts,
+    word_totals: NDArray[np.int64],
+    n_topics: int,
+    sampler: str,
+    coupled: bool = False,
+) -> Layout:
     """Choose a layout from the data alone, or refuse data that is past a limit."""
     n_tokens = counts.n_tokens
     _check_limits(n_tokens, word_totals)
@@ -33,7 +39,8 @@ def plan(counts: Counts, word_totals: NDArray[np.int64], n_topics: int, sampler:
     doublings = sum(n_tokens >= step for step in GRID_STEPS)
     if n_topics >= FEWEST_TOPICS_FOR_COARSE_GRID:
         doublings = max(1, doublings - 1)
-    n_blocks = 1 if exact else 2**doublings
+    # Documents that read their neighbours' counts must take turns.
+    n_blocks = 1 if exact or coupled else 2**doublings
     layout = Layout(sparse, n_blocks, exact)
     require_memory(
         _peak_bytes(layout, counts.doc_lengths, word_totals, n_topics),

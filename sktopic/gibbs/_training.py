@@ -1,5 +1,6 @@
 """Running a chain: when to sweep, learn the priors, record the likelihood and average."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,6 +8,7 @@ from numpy.typing import NDArray
 
 from sktopic._progress import progress_bar
 from sktopic.gibbs._chain import Chain, Expected
+from sktopic.gibbs._factors import Factor, gather
 from sktopic.gibbs._priors import Lengths, learn_alpha, learn_beta, log_joint
 
 STOCK_EVERY = 10  # sweeps between looks at the likelihood and the priors
@@ -36,7 +38,7 @@ def averaged_sweeps(sweeps: range) -> list[int]:
 
 
 def train(
-    chain: Chain, priors: Priors, n_sweeps: int, verbose: bool
+    chain: Chain, priors: Priors, factors: Sequence[Factor], n_sweeps: int, verbose: bool
 ) -> tuple[Expected, dict[int, float]]:
     """Move the chain and the priors on.
 
@@ -51,16 +53,19 @@ def train(
         np.zeros((len(grid.doc_sizes), chain.n_topics)), np.zeros((n_words, chain.n_topics))
     )
     longest_step = max(1, TOKENS_PER_PROGRESS_STEP // n_tokens)
+    if any(factor.changes_every_sweep for factor in factors):
+        longest_step = 1
     trace = {}
 
     with progress_bar(n_sweeps, "Sampling", "sweep", verbose) as bar:
         while (done := chain.n_sweeps) < sweeps.stop:
+            modifiers = gather(factors, chain, priors.alpha)
             if done + 1 in averaged:
-                chain.advance(1, priors.alpha, priors.beta, expected)
+                chain.advance(1, priors.alpha, priors.beta, expected, modifiers)
             else:
                 to_average = min(sweep for sweep in averaged if sweep > done) - 1 - done
                 step = min(to_average, STOCK_EVERY - done % STOCK_EVERY, longest_step)
-                chain.advance(step, priors.alpha, priors.beta)
+                chain.advance(step, priors.alpha, priors.beta, None, modifiers)
 
             on_schedule = chain.n_sweeps % STOCK_EVERY == 0
             if on_schedule or chain.n_sweeps == sweeps.stop:

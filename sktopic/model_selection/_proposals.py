@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from scipy.stats import qmc
 from sklearn.base import clone
 from skopt.acquisition import gaussian_ei, gaussian_lcb, gaussian_pi
-from threadpoolctl import threadpool_limits
 
+from sktopic._threads import one_blas_thread
 from sktopic.model_selection._front import nadir
 from sktopic.model_selection._space import Choices, Floats, Point, Range, Space
 
@@ -80,8 +80,7 @@ def propose(
     has_model = strategy.surrogate is not None and len(points) >= n_initial and space.size > 1
     if has_model and np.isfinite(scores).all(axis=1).any():
         targets, corner = _targets(scores, len(points), strategy.reference)
-        # On one thread, so that rounding does not depend on the number of cores.
-        with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
+        with one_blas_thread(), warnings.catch_warnings(action="ignore"):
             surrogate = _Surrogate(space, strategy, np.array(points), rng)
             merit, suggested = surrogate.fit(targets, corner)
             best = np.array(points)[moocore.is_nondominated(targets, maximise=True)]

@@ -16,7 +16,7 @@ from sktopic._extras import import_extra
 from sktopic._memory import require_memory
 from sktopic._seeds import RandomStateLike, draw_seed
 from sktopic.base import BaseTopicModel
-from sktopic.neural._design import ACTIVATIONS, OPTIMIZERS, Design, Inputs, Weights
+from sktopic.neural._design import ACTIVATIONS, OPTIMIZERS, Design, Frozen, Inputs, Weights
 from sktopic.preprocessing._vocabulary import Vocabulary
 
 if TYPE_CHECKING:
@@ -67,6 +67,7 @@ class NeuralTopicModel(BaseTopicModel):
         They find ``train_loss``, and with a validation share ``valid_loss``, in the history.
     device : str
         Where to train. "auto" takes a CUDA GPU if there is one. `transform` uses the CPU.
+        On a GPU, one seed gives one model only under ``torch.use_deterministic_algorithms``.
     vectorizer : transformer
         Turns texts into counts; a clone is fitted. None means ``TextVectorizer()``.
     vocabulary : list of str or mapping
@@ -133,7 +134,6 @@ class NeuralTopicModel(BaseTopicModel):
         "warm_start": ["boolean"],
     }
     _search_space: ClassVar[dict[str, Any]] = {
-        **BaseTopicModel._search_space,
         "activation": ["softplus", "relu", "sigmoid", "leakyrelu", "rrelu", "elu", "selu"],
         "dropout": (0.0, 0.95),
         "learning_rate": (1e-4, 0.1, "log-uniform"),
@@ -148,17 +148,26 @@ class NeuralTopicModel(BaseTopicModel):
         """Return what the encoder reads."""
         return Inputs.of_counts(documents.counts)
 
-    def _prepare(self, documents: Documents, inputs: Inputs) -> tuple[Design, Weights, set[str]]:
+    def _prepare(self, documents: Documents, inputs: Inputs) -> tuple[Design, Weights, Frozen]:
         """Return the network's design, the weights that are not random, and the frozen ones."""
         sizes = map(int, (self.n_components, inputs.bags.shape[1], self.n_layers, self.n_neurons))
         n_topics, n_words, n_layers, n_neurons = sizes
         design = Design(n_topics, n_words, n_layers, n_neurons, str(self.activation), self._decoder)
         start = {"decoder.background": np.log(documents.counts.word_totals() + 0.5)[:, None]}
-        return design, start, {"prior.mean", "prior.log_variance"}
+        start["prior.mean"] = start["prior.log_variance"] = np.zeros(n_topics)
+        every = np.ones(n_topics, dtype=bool)
+        return design, start, {"prior.mean": every, "prior.log_variance": every}
 
     def _conclude(self, network: "Fitted", latents: Floats) -> None:
         """Set `components_`, and the model's own attributes."""
         self.components_ = softmax(network.topic_logits(), axis=1)
+
+    def _resumed(self, start: Weights, frozen: Frozen) -> Weights:
+        """Return the last weights, but for those that the parameters fix."""
+        weights = {name: value.copy() for name, value in self._weights.items()}
+        for name, rows in frozen.items():
+            weights[name][rows] = start[name][rows]
+        return weights
 
     def _shares(self, latents: Floats) -> Floats:
         """Return θ."""
@@ -166,14 +175,15 @@ class NeuralTopicModel(BaseTopicModel):
 
     def _fit(self, documents: Documents) -> None:
         import_extra("skorch", "neural")
-        from sktopic.neural.network._training import train
+        from sktopic.neural.network._training import find_device, train
 
+        find_device(self.device)  # before the documents are embedded
         inputs = self._inputs(documents, fitting=True)
         design, start, frozen = self._prepare(documents, inputs)
         earlier: tuple[Any, Any] = [], []
         if self.warm_start and hasattr(self, "_weights"):
             self._check_resumable(design, documents)
-            start = self._weights
+            start = self._resumed(start, frozen)
             earlier = self.loss_curve_, self.validation_loss_curve_
         else:
             self._seed: int = draw_seed(self.random_state)

@@ -13,7 +13,7 @@ from sktopic._completion import Predictor
 from sktopic._documents import Documents
 from sktopic._estimator import estimator
 from sktopic._extras import import_extra
-from sktopic.neural._design import Design, Inputs, Weights
+from sktopic.neural._design import Design, Frozen, Inputs, Weights
 from sktopic.neural._embeddings import document_embeddings
 from sktopic.neural._models import DirichletModel
 from sktopic.preprocessing import SentenceEncoder
@@ -27,7 +27,8 @@ class ContextualModel(DirichletModel):
     ----------
     encoder : str, path or transformer
         Embeds the raw text of each document that has no ``embedding`` in its table: a
-        model's name or folder, or a `SentenceEncoder`, which can keep a cache.
+        model's name or folder, or a transformer that needs no `fit`, such as a
+        `SentenceEncoder` with a cache or a ``FrozenEstimator``.
     """
 
     _: KW_ONLY
@@ -47,24 +48,22 @@ class ContextualModel(DirichletModel):
         if not self._reads_words:
             inputs = replace(inputs, blank=blank)
         if fitting:
-            self._used_encoder = bool(encoded.any())
-        elif not len(vectors):
-            return inputs
-        elif vectors.shape[1] != self._design.embedding_width:
+            self._has_own_embeddings = not encoded.all()
+        elif len(vectors) and vectors.shape[1] != self._design.embedding_width:
             raise ValueError(
                 f"These embeddings have width {vectors.shape[1]}, but {type(self).__name__} was "
                 f"fitted on width {self._design.embedding_width}. Embed both in the same way."
             )
-        elif encoded.any() and not self._used_encoder and self.encoder == type(self).encoder:
+        if encoded.any() and self._has_own_embeddings and self.encoder == type(self).encoder:
             warnings.warn(
-                f"{type(self).__name__} was fitted on your own embeddings, but these texts have "
-                f"none, and are embedded by {self.encoder}. If yours are from another model, "
-                "name it as encoder=, or add an 'embedding' column.",
+                f"{type(self).__name__} is fitted on your own embeddings, but {encoded.sum():,} "
+                f"text(s) have none, and are embedded by {self.encoder}. If yours are from another "
+                "model, name it as encoder=, or fill the 'embedding' column.",
                 stacklevel=5,
             )
         return replace(inputs, embeddings=vectors)
 
-    def _prepare(self, documents: Documents, inputs: Inputs) -> tuple[Design, Weights, set[str]]:
+    def _prepare(self, documents: Documents, inputs: Inputs) -> tuple[Design, Weights, Frozen]:
         design, start, frozen = super()._prepare(documents, inputs)
         assert inputs.embeddings is not None
         # Encoders differ a hundredfold in scale, which should not decide their weight.

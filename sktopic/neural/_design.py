@@ -1,6 +1,6 @@
 """What an estimator asks of the network, in terms that need no PyTorch."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
@@ -13,6 +13,8 @@ ACTIVATIONS = {"elu", "leakyrelu", "relu", "rrelu", "selu", "sigmoid", "softplus
 OPTIMIZERS = {"adadelta", "adagrad", "adam", "asgd", "rmsprop", "sgd"}
 
 Weights = dict[str, NDArray[Any]]
+Frozen = dict[str, NDArray[np.bool_]]
+"""For some weights, which rows keep their starting values."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,7 @@ class Design:
     reads_words: bool = True
     embedding_width: int = 0  # of the documents, for the encoder
     vector_width: int = 0  # of the words, for the embedded decoder
+    predicts_links: bool = False
 
     def n_bytes(self, batch_size: int) -> int:
         """Return about how much memory training takes."""
@@ -48,6 +51,7 @@ class Inputs:
     bags: sparse.csr_array  # float32, with sorted and distinct columns
     embeddings: NDArray[np.float32] | None
     blank: NDArray[np.bool_]  # these get the prior
+    links: sparse.csr_array | None = None  # for training only
 
     @classmethod
     def of_counts(cls, counts: Counts) -> "Inputs":
@@ -63,4 +67,4 @@ class Inputs:
     def take(self, rows: Any) -> "Inputs":
         """Return some of the documents."""
         embeddings = None if self.embeddings is None else self.embeddings[rows]
-        return replace(self, bags=self.bags[rows], embeddings=embeddings, blank=self.blank[rows])
+        return Inputs(self.bags[rows], embeddings, self.blank[rows])

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.exceptions import NotFittedError
 
 from sktopic._documents import Documents
 from sktopic._tables import check_embeddings
@@ -23,14 +24,26 @@ class Embedded(NamedTuple):
 
 def document_embeddings(documents: Documents, encoder: Any) -> Embedded:
     """Take the ``embedding`` column, and fill its gaps."""
-    cells = documents.column("embedding") or [None] * documents.n_rows
+    table = documents.table
+    cells: list[Any] = [None] * documents.n_rows
+    if table is not None and "embedding" in table.columns:
+        column = table.get_column("embedding")  # as a list, it would take ten times the memory
+        cells = column.to_list() if column.null_count() else list(column.to_numpy())
     encoded = np.array([not np.ndim(cell) and is_missing(cell) for cell in cells], dtype=bool)
     blank = np.zeros_like(encoded)
     if encoded.any():
         rows = np.flatnonzero(encoded)
         texts = _texts(documents, rows)
         blank[rows] = [not text.strip() for text in texts]
-        vectors = check_embeddings(encoder.transform(texts), len(rows), "The encoder's embeddings")
+        try:
+            vectors = check_embeddings(
+                encoder.transform(texts), len(rows), "The encoder's embeddings"
+            )
+        except NotFittedError as error:
+            raise ValueError(
+                "The encoder is never fitted here. Fit it yourself, and wrap it in scikit-learn's "
+                "FrozenEstimator, so that it stays fitted in a search."
+            ) from error
         if encoded.all():
             return Embedded(vectors, encoded, blank)
         for row, vector in zip(rows, vectors, strict=True):

@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 from sklearn.utils import check_array
+from sklearn.utils.validation import check_is_fitted
 
 from sktopic._compat import HasMethods, Interval
 from sktopic._documents import Documents
 from sktopic._estimator import estimator
 from sktopic.neural._base import Floats, NeuralTopicModel
-from sktopic.neural._design import Design, Inputs, Weights
+from sktopic.neural._design import Design, Frozen, Inputs, Weights
 from sktopic.preprocessing import SentenceEncoder
 from sktopic.preprocessing._word_vectors import WordVectors
 
@@ -75,44 +76,46 @@ class ETM(NeuralTopicModel):
         "embedding_size": [Interval(Integral, 1, 2**16, closed="both")],
     }
     _search_space: ClassVar[dict[str, Any]] = {
-        "n_components": (5, 150),
+        "momentum": None,
+        "n_layers": None,
         "activation": ["softplus", "relu", "leakyrelu", "rrelu", "elu", "selu", "tanh"],
-        "dropout": (0.0, 0.95),
         "embedding_size": [100, 200, 300],
-        "learning_rate": (1e-4, 0.1, "log-uniform"),
-        "n_neurons": (100, 1000),
         "optimizer": ["adam", "asgd", "rmsprop", "adagrad", "adadelta"],
         "weight_decay": (1e-6, 0.1, "log-uniform"),
     }
     _decoder = "embedded"
 
-    def _prepare(self, documents: Documents, inputs: Inputs) -> tuple[Design, Weights, set[str]]:
+    def _prepare(self, documents: Documents, inputs: Inputs) -> tuple[Design, Weights, Frozen]:
         design, start, frozen = super()._prepare(documents, inputs)
         if self.embeddings is None:
+            self._unit = 1.0
             return replace(design, vector_width=int(self.embedding_size)), start, frozen
         given = self._given_vectors(documents)
-        known = given.any(axis=1, keepdims=True)
-        length = np.sqrt(np.square(given).sum() / known.sum())
-        fixed = known & bool(self.freeze_embeddings)
-        start["decoder.given"] = given
-        start["decoder.learned"] = np.zeros_like(given)
-        start["decoder.freedom"] = np.where(fixed, 0, length / USUAL_LENGTH)
-        start["decoder.gain"] = np.array(USUAL_LENGTH / length)
-        if fixed.all():
-            frozen.add("decoder.learned")
+        known = np.asarray(given.any(axis=1))
+        self._unit = np.sqrt(np.square(given).sum() / known.sum()) / USUAL_LENGTH
+        start["decoder.words"] = given / self._unit
+        if self.freeze_embeddings:
+            frozen["decoder.words"] = known
         return replace(design, vector_width=given.shape[1]), start, frozen
 
     def _conclude(self, network: "Fitted", latents: Floats) -> None:
         super()._conclude(network, latents)
-        decoder: Any = network.vae.decoder
-        self.word_embeddings_ = decoder.word_vectors().numpy()
-        self.topic_embeddings_ = (decoder.gain * decoder.topics).numpy().T
+        self.topic_embeddings_ = self._weights["decoder.topics"].T.astype(float) / self._unit
+
+    @property
+    def word_embeddings_(self) -> Floats:
+        """The words' vectors."""
+        check_is_fitted(self)
+        return self._weights["decoder.words"].astype(float) * self._unit
 
     def _given_vectors(self, documents: Documents) -> Floats:
         """Return a row for each word, of zeros where it has no vector."""
         n_words = documents.counts.shape[1]
-        if isinstance(self.embeddings, list | tuple) or hasattr(self.embeddings, "shape"):
-            matrix = check_array(self.embeddings, dtype=np.float64, input_name="embeddings")
+        source = self.embeddings
+        if hasattr(source, "loc") and all(isinstance(word, str) for word in source.index):
+            source = dict(zip(source.index, source.to_numpy(), strict=True))  # pandas, by word
+        if isinstance(source, list | tuple) or hasattr(source, "shape"):
+            matrix = check_array(source, dtype=np.float64, input_name="embeddings")
             if len(matrix) != n_words or not matrix.any():
                 raise ValueError(
                     f"embeddings has {len(matrix):,} rows, but must have one for each of the "
@@ -120,6 +123,6 @@ class ETM(NeuralTopicModel):
                 )
             return matrix
         words = documents.require_words("to look their embeddings up")
-        found = WordVectors(self.embeddings).look_up(words, "drop", "Theirs are learned.")
+        found = WordVectors(source).look_up(words, "drop", "Theirs are learned.")
         zeros = np.zeros_like(next(iter(found.values())))
         return np.array([found.get(word, zeros) for word in words])

@@ -12,7 +12,7 @@ from sktopic._compat import Interval
 from sktopic._documents import Documents
 from sktopic._estimator import estimator
 from sktopic.neural._base import Floats, NeuralTopicModel
-from sktopic.neural._design import Design, Inputs, Weights
+from sktopic.neural._design import Design, Frozen, Inputs, Weights
 
 if TYPE_CHECKING:
     from sktopic.neural.network._vae import Fitted
@@ -48,15 +48,14 @@ class DirichletModel(NeuralTopicModel):
         "learn_priors": ["boolean"],
     }
     _search_space: ClassVar[dict[str, Any]] = {
-        **NeuralTopicModel._search_space,
         "learn_priors": [True, False],
     }
 
-    def _prepare(self, documents: Documents, inputs: Inputs) -> tuple[Design, Weights, set[str]]:
+    def _prepare(self, documents: Documents, inputs: Inputs) -> tuple[Design, Weights, Frozen]:
         design, start, frozen = super()._prepare(documents, inputs)
         variance = (1 - 1 / max(2, design.n_topics)) / float(self.doc_topic_prior)
         start["prior.log_variance"] = np.full(design.n_topics, np.log(variance))
-        return design, start, set() if self.learn_priors else frozen
+        return design, start, {} if self.learn_priors else frozen
 
     def _conclude(self, network: "Fitted", latents: Floats) -> None:
         super()._conclude(network, latents)

@@ -129,7 +129,7 @@ class SentenceEncoder(TransformerMixin, BaseEstimator):
         self.transform(X)
 
     def _embed(self, texts: Sequence[str]) -> Vectors:
-        network = _load(_resolve(self.model), self.device, _identify(self.model))
+        network = _load(resolve_model(self.model), self.device, _identify(self.model))
         pieces = [_chunks(network, text) for text in texts]
         vectors = network.encode(
             [chunk for piece in pieces for chunk, _ in piece],
@@ -175,7 +175,8 @@ def _average(vectors: Vectors, weights: list[int]) -> Vectors:
     return (mean * length / (np.linalg.norm(mean) or 1)).astype(np.float32)
 
 
-def _resolve(model: str | os.PathLike[str]) -> str:
+def resolve_model(model: str | os.PathLike[str]) -> str:
+    """Return a folder's full path, or a name on the hub as it is."""
     folder = Path(model).expanduser()
     if folder.is_dir():
         return str(folder.resolve())
@@ -186,7 +187,7 @@ def _resolve(model: str | os.PathLike[str]) -> str:
 
 def _identify(model: str | os.PathLike[str]) -> str:
     """Return a model's name; or for a folder, a value that changes when its files do."""
-    name = _resolve(model)
+    name = resolve_model(model)
     files = sorted(path for path in Path(name).rglob("*") if path.is_file())
     marks = [(str(path), path.stat().st_size, path.stat().st_mtime_ns) for path in files]
     return hashlib.sha256(ascii((name, marks)).encode()).hexdigest()

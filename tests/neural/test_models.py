@@ -125,6 +125,16 @@ def test_warm_start():
     assert model.transform(TEXTS).shape == (60, 3)
 
 
+def test_a_warm_start_follows_new_parameters():
+    vectors = pd.DataFrame(np.random.default_rng(0).normal(size=(40, 4)), index=CORPUS.words)
+    model = quick(ETM, embeddings=vectors[::-1], vocabulary=CORPUS.words, warm_start=True)
+    for frozen in True, False, True:
+        model.set_params(freeze_embeddings=frozen).fit(X)
+        assert np.allclose(model.word_embeddings_, vectors) == frozen
+    model = quick(warm_start=True).fit(X).set_params(doc_topic_prior=0.01, learn_priors=False)
+    assert_allclose(model.fit(X).prior_variance_, 200 / 3, rtol=1e-6)
+
+
 def test_progress_and_bad_settings(capsys):
     quick(verbose=1).fit(X)
     assert "2/2" in capsys.readouterr().err

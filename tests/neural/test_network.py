@@ -6,7 +6,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from planted import plant
-from skorch.callbacks import Callback, EarlyStopping, GradientNormClipping, LRScheduler
+from skorch.callbacks import Callback, Checkpoint, EarlyStopping, GradientNormClipping, LRScheduler
 from torch.distributions import Normal, kl_divergence
 from torch.nn import functional
 from torch.testing import assert_close
@@ -47,9 +47,7 @@ def plain_loss(w, design, bags, embeddings, noise):
         "product": lambda: batch_norm(h.softmax(1) @ w["decoder.weight"].T).softmax(1),
         "linear": lambda: (h @ w["decoder.weight"].T + w["decoder.background"].T).softmax(1),
         "mixture": lambda: h.softmax(1) @ (GAIN * w["decoder.weight"]).softmax(0).T,
-        "embedded": lambda: (
-            h.softmax(1) @ (w["decoder.learned"] @ w["decoder.topics"]).softmax(0).T
-        ),
+        "embedded": lambda: h.softmax(1) @ (w["decoder.words"] @ w["decoder.topics"]).softmax(0).T,
     }[design.decoder]()
     prior = Normal(w["prior.mean"], (w["prior.log_variance"] / 2).exp())
     return (kl_divergence(posterior, prior).sum() - (bags * probabilities.log()).sum()) / len(bags)
@@ -141,6 +139,7 @@ class Recorder(Callback):
         self.rates = []
 
     def on_epoch_end(self, net, **others):
+        assert len(net.history[-1, "batches"]) == 4
         self.rates.append(net.optimizer_.param_groups[0]["lr"])
 
 
@@ -150,6 +149,14 @@ def test_the_users_callbacks_run_and_leave_no_optimiser_behind():
     ProdLDA(3, max_iter=3, learning_rate=0.5, callbacks=callbacks).fit(X)
     assert recorder.rates == [0.5, 0.25, 0.125]
     assert not hasattr(scheduler, "lr_scheduler_")
+
+
+def test_callbacks_may_store_the_net(tmp_path):
+    stored = Checkpoint(None, f_pickle="net.pkl", dirname=tmp_path)
+    ProdLDA(3, max_iter=2, callbacks=[stored], verbose=1).fit(X)
+    assert (tmp_path / "net.pkl").exists()
+    with pytest.raises(ValueError, match="validation_fraction"):
+        ProdLDA(callbacks=[EarlyStopping()]).fit(X)
 
 
 def test_the_users_early_stopping_is_not_ctrl_c():

@@ -4,6 +4,39 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+FACTOR_RANGE: tuple[float, float]
+
+class Rows:
+    def __init__(self, index: NDArray[np.int32], table: NDArray[np.float32]) -> None: ...
+
+class Term:
+    def __init__(self, edges: Any, n_topics: int) -> None: ...
+
+class SharePotential(Term): ...
+
+class CountPotential(Term):
+    def __init__(self, edges: Any, n_topics: int, floor: float) -> None: ...
+
+class SigmoidLinks(Term):
+    def __init__(
+        self,
+        edges: Any,
+        n_topics: int,
+        coefficients: NDArray[Any],
+        offsets: NDArray[Any],
+        weight: float,
+        strangers: Any,
+    ) -> None: ...
+
+class Coupling:
+    def __init__(
+        self,
+        terms: list[Term],
+        lengths: NDArray[np.int64],
+        neighbour_counts: NDArray[Any],
+        neighbour_lengths: NDArray[np.int64],
+    ) -> None: ...
+
 class Sweeps:
     def __init__(
         self,
@@ -17,7 +50,11 @@ class Sweeps:
     ) -> None: ...
     def work(self, cancelled: Event) -> None: ...
 
-class DenseSweeps(Sweeps): ...
+class DenseSweeps(Sweeps):
+    def __init__(
+        self, *arguments: Any, factors: tuple[Rows, Rows, Rows, Coupling | None] | None = None
+    ) -> None: ...
+
 class SparseSweeps(Sweeps): ...
 
 class Inference:
@@ -26,7 +63,8 @@ class Inference:
         starts: NDArray[np.int64],
         words: NDArray[np.int32],
         word_topic: NDArray[np.float32],
-        prior: NDArray[np.float32],
+        priors: Rows,
+        coupling: Coupling | None,
         expected: NDArray[np.float64],
         n_burn_in: int,
         n_sweeps: int,

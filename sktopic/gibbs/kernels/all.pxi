@@ -10,6 +10,7 @@ from sktopic._interrupt cimport Watch, tick
 from sktopic._random cimport next_uniform, substream
 
 include "draw.pxi"
+include "factors.pxi"
 include "sweep.pxi"
 include "dense.pxi"
 include "sparse.pxi"

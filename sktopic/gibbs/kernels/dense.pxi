@@ -5,32 +5,79 @@
 
 cdef enum:
     DENSE_BATCHES_PER_REFRESH = 32
+    NO_DOCUMENT = -1
     ROWS_TOGETHER = 4  # as many as the processor has registers for
+
+
+cdef struct Modifiers:  # of each token of a batch, in a model with factors
+    const float* doc_priors[BATCH]
+    const float* doc_factors[BATCH]
+    const float* word_factors[BATCH]
+    Py_ssize_t open_docs[BATCH]  # whose factors the coupling last worked out
 
 
 @cython.final
 cdef class DenseSweeps(Sweeps):
-    """Sweeps whose word table is a `DenseCounts`."""
+    """Sweeps whose word table is a `DenseCounts`. Plain LDA has no `factors`."""
 
-    cdef int32_t[:, ::1] word_counts
+    cdef:
+        int32_t[:, ::1] word_counts
+        Rows doc_priors, doc_factors, word_factors
+        Coupling coupling
 
-    def __init__(self, grid, docs, words, *args):
+    def __init__(self, grid, docs, words, *args, factors=None):
         super().__init__(grid, docs, words, *args)
         self.word_counts = words.table.counts
+        if factors is not None:
+            self.doc_priors, self.doc_factors, self.word_factors, self.coupling = factors
 
     cdef int sample(self, Cell* cell) except -1 nogil:
+        cdef Modifiers modifiers
+        cdef Py_ssize_t b
+        if self.doc_priors is None:
+            return self.sample_cell(cell, NULL)  # a constant, so the compiler drops the rest
+        for b in range(BATCH):
+            modifiers.open_docs[b] = NO_DOCUMENT
+        self.sample_cell(cell, &modifiers)
+        for b in range(BATCH):
+            self.close_document(&modifiers, b)
+        return 0
+
+    cdef inline int sample_cell(self, Cell* cell, Modifiers* modifiers) except -1 nogil:
         cdef Py_ssize_t stretch = 0 if self.exact else cell.n_tokens // BATCH
         cdef Py_ssize_t i
         for i in range(stretch):
             self.look_ahead(cell, (i % BATCH) * stretch + i)
-            self.sample_batch(cell, i, stretch, BATCH)
+            self.sample_batch(cell, i, stretch, BATCH, modifiers)
             if (i + 1) % DENSE_BATCHES_PER_REFRESH == 0:
                 self.refresh(cell)
                 tick(cell.watch, BATCH * DENSE_BATCHES_PER_REFRESH * self.width)
         for i in range(BATCH * stretch, cell.n_tokens):
-            self.sample_batch(cell, i, 0, 1)
+            self.sample_batch(cell, i, 0, 1, modifiers)
             tick(cell.watch, 32 + self.width)
         return 0
+
+    cdef inline int modify(
+        self, Cell* cell, Py_ssize_t token, Modifiers* modifiers, Py_ssize_t b
+    ) except -1 nogil:
+        """Find a removed token's factors. Its document's are worked out once for each visit."""
+        cdef Py_ssize_t doc = cell.docs[token]
+        cdef float* factor = cell.factors + b * self.width
+        modifiers.word_factors[b] = self.word_factors.of(cell.words[token])
+        if doc != modifiers.open_docs[b]:
+            self.close_document(modifiers, b)
+            modifiers.open_docs[b] = doc
+            modifiers.doc_priors[b] = self.doc_priors.of(doc)
+            modifiers.doc_factors[b] = self.doc_factors.of(doc)
+            if self.coupling is not None:
+                self.coupling.fill(doc, &self.doc_counts[doc, 0], factor, cell.watch)
+                modifiers.doc_factors[b] = factor
+        return 0
+
+    cdef void close_document(self, Modifiers* modifiers, Py_ssize_t b) noexcept nogil:
+        cdef Py_ssize_t doc = modifiers.open_docs[b]
+        if self.coupling is not None and doc != NO_DOCUMENT:
+            self.coupling.show(doc, &self.doc_counts[doc, 0])
 
     cdef inline void look_ahead(self, Cell* cell, Py_ssize_t token) noexcept nogil:
         """Ask memory for what a stretch needs soon; there are too many for it to guess."""
@@ -40,9 +87,10 @@ cdef class DenseSweeps(Sweeps):
         for k in range(0, 2 * self.width, 16):
             prefetch(next_docs + k)
 
-    cdef inline void sample_batch(
-        self, Cell* cell, Py_ssize_t first, Py_ssize_t stretch, Py_ssize_t batch
-    ) noexcept nogil:
+    cdef inline int sample_batch(
+        self, Cell* cell, Py_ssize_t first, Py_ssize_t stretch, Py_ssize_t batch,
+        Modifiers* modifiers,
+    ) except -1 nogil:
         """Sample the tokens `first + b * stretch`, for b in [0, batch)."""
         cdef:
             uint16_t* topics = cell.topics + first
@@ -65,17 +113,19 @@ cdef class DenseSweeps(Sweeps):
             totals[topic] -= 1
             if batch == 1:
                 cell.inverse[topic] = reciprocal(totals[topic] + self.smoothing)
+        if modifiers:
+            for b in range(batch):
+                self.modify(cell, first + b * stretch, modifiers, b)
 
         for b in range(0, batch, 4):  # weigh
             self.weigh(
-                sums + b * LANES, doc_rows + b, word_rows + b, cell.inverse,
-                min(batch, ROWS_TOGETHER),
+                sums, doc_rows, word_rows, cell.inverse, modifiers, b, min(batch, ROWS_TOGETHER)
             )
         for b in range(batch):
             close_sums(sums + b * LANES, load(sums + b * LANES + (width - LANES) * BATCH))
         if self.averaging:
             for b in range(batch):
-                self.add_conditional(cell, first + b * stretch, total_weight(sums + b * LANES))
+                self.add_conditional(cell, first + b * stretch, modifiers, b)
 
         for b in range(batch):  # draw
             targets[b] = total_weight(sums + b * LANES) * next_uniform(&stream)
@@ -90,10 +140,11 @@ cdef class DenseSweeps(Sweeps):
             if batch == 1:
                 cell.inverse[topic] = reciprocal(totals[topic] + self.smoothing)
         cell.stream = stream
+        return 0
 
     cdef inline void weigh(
         self, float* sums, int32_t** doc_rows, int32_t** word_rows, const float* inverse,
-        Py_ssize_t n_rows,
+        const Modifiers* modifiers, Py_ssize_t first, Py_ssize_t n_rows,
     ) noexcept nogil:
         """Sum up the conditional's weights for a few tokens, which share three loads."""
         cdef:
@@ -101,32 +152,46 @@ cdef class DenseSweeps(Sweeps):
             const float* word_priors = &self.word_prior[0]
             lanes running[ROWS_TOGETHER]
             lanes doc_prior, word_prior, scale, weights
-            Py_ssize_t b, k
-        for b in range(n_rows):
-            running[b] = splat(0)
+            Py_ssize_t i, b, k
+        for i in range(n_rows):
+            running[i] = splat(0)
         for k in range(0, self.width, 8):
             doc_prior, word_prior = load(doc_priors + k), load(word_priors + k)
             scale = load(inverse + k)
-            for b in range(n_rows):
-                weights = mul(
-                    add(load_counts(doc_rows[b] + k), doc_prior),
-                    add(load_counts(word_rows[b] + k), word_prior),
+            for i in range(n_rows):
+                b = first + i
+                weights = weigh_lanes(
+                    doc_rows[b], word_rows[b], doc_prior, word_prior, modifiers, b, k
                 )
-                running[b] = add(running[b], mul(weights, scale))
-                store(sums + k * BATCH + b * LANES, running[b])
+                running[i] = add(running[i], mul(weights, scale))
+                store(sums + k * BATCH + b * LANES, running[i])
 
-    cdef void add_conditional(self, Cell* cell, Py_ssize_t token, float total) noexcept nogil:
+    cdef void add_conditional(
+        self, Cell* cell, Py_ssize_t token, const Modifiers* modifiers, Py_ssize_t b
+    ) noexcept nogil:
         """Add a removed token's topic probabilities to the expected counts of its rows."""
         cdef:
             const int32_t* doc_row = &self.doc_counts[cell.docs[token], 0]
             const int32_t* word_row = &self.word_counts[cell.words[token], 0]
-            const float* doc_prior = &self.doc_prior[0]
-            const float* word_prior = &self.word_prior[0]
-            float* weights = cell.factors
+            float* weights = cell.inverse + self.width
             Py_ssize_t k
         for k in range(0, self.width, 8):
-            store(weights + k, mul(
-                add(load_counts(doc_row + k), load(doc_prior + k)),
-                add(load_counts(word_row + k), load(word_prior + k)),
+            store(weights + k, weigh_lanes(
+                doc_row, word_row, load(&self.doc_prior[k]), load(&self.word_prior[k]),
+                modifiers, b, k,
             ))
-        self.add_expected(cell, token, weights, cell.inverse, total)
+        self.add_expected(cell, token, weights, cell.inverse, total_weight(cell.sums + b * LANES))
+
+
+cdef inline lanes weigh_lanes(
+    const int32_t* doc_row, const int32_t* word_row, lanes doc_prior, lanes word_prior,
+    const Modifiers* modifiers, Py_ssize_t b, Py_ssize_t k,
+) noexcept nogil:
+    """Return eight topics' weights for token b of a batch, but for the totals."""
+    cdef lanes words = add(load_counts(word_row + k), word_prior)
+    if not modifiers:
+        return mul(add(load_counts(doc_row + k), doc_prior), words)
+    return mul(
+        mul(add(load_counts(doc_row + k), load(modifiers.doc_priors[b] + k)), words),
+        mul(load(modifiers.doc_factors[b] + k), load(modifiers.word_factors[b] + k)),
+    )

@@ -10,7 +10,9 @@ cdef struct Visit:  # one document being sampled
     int64_t sweep  # -1 brings the tokens in one by one, with nothing to remove
     uint64_t stream
     int32_t* counts
-    float* shares  # counts + prior
+    const float* prior
+    float* factor  # from the coupling, or ones
+    float* shares  # (counts + prior) * factor
     float* partial  # expected counts that have not been flushed yet
 
 
@@ -20,46 +22,52 @@ cdef class Inference:
 
     For one token of word w, taken out of `counts`, the NumPy equivalent is::
 
-        p = (counts + prior) * word_topic[w]
+        p = (counts + prior) * factor * word_topic[w]
         expected[row] += p / p.sum()
 
     Row i has the tokens `words[starts[i]:starts[i + 1]]` and the random stream `seeds[i]`.
+    A coupling, if any, gives its factor at the start of each sweep.
     """
 
     cdef:
         const int64_t[::1] starts
         const int32_t[::1] words
         const float[:, ::1] word_topic
-        const float[::1] prior
+        Rows priors
+        Coupling coupling
         double[:, ::1] expected
         uint16_t[::1] topics
         int64_t n_burn_in, n_sweeps
         const uint64_t[::1] seeds
         Py_ssize_t n_topics, width, next_row
 
-    def __init__(self, starts, words, word_topic, prior, expected, n_burn_in, n_sweeps, seeds):
+    def __init__(
+        self, starts, words, word_topic, priors, coupling, expected, n_burn_in, n_sweeps, seeds
+    ):
         self.starts, self.words = starts, words
-        self.word_topic, self.prior, self.expected = word_topic, prior, expected
+        self.word_topic, self.expected = word_topic, expected
+        self.priors, self.coupling = priors, coupling
         self.n_burn_in, self.n_sweeps, self.seeds = n_burn_in, n_sweeps, seeds
-        self.n_topics, self.width = expected.shape[1], len(prior)
+        self.n_topics, self.width = expected.shape[1], word_topic.shape[1]
         self.topics = np.empty(len(words), dtype=np.uint16)
 
     def run(self, cancelled):
         """Sample every row; raise if the event `cancelled` is set."""
         cdef:
             Py_ssize_t width = self.width, batch = 0, b
-            float[::1] scratch = aligned_zeros(SUMS_HEADER + 4 * BATCH * width, np.float32)
+            float[::1] scratch = aligned_zeros(SUMS_HEADER + 5 * BATCH * width, np.float32)
             float* sums = &scratch[SUMS_HEADER]
             Watch watch = Watch(0, <void*>cancelled)
             Visit visits[BATCH]
         with nogil:
             for b in range(BATCH):
-                visits[b].shares = sums + (BATCH + 3 * b) * width
+                visits[b].shares = sums + (BATCH + 4 * b) * width
                 visits[b].partial = visits[b].shares + width
-                visits[b].counts = <int32_t*>(visits[b].partial + width)
+                visits[b].factor = visits[b].partial + width
+                visits[b].counts = <int32_t*>(visits[b].factor + width)
                 batch += self.start_next_row(visits + b)
             while batch:
-                self.sample_batch(visits, batch, sums)
+                self.sample_batch(visits, batch, sums, &watch)
                 tick(&watch, batch * (32 + width))
                 for b in reversed(range(batch)):
                     if not self.move_on(visits + b):
@@ -76,8 +84,9 @@ cdef class Inference:
             visit.start, visit.end = self.starts[visit.row], self.starts[visit.row + 1]
             self.next_row += 1
         visit.token, visit.sweep, visit.stream = visit.start, -1, self.seeds[visit.row]
+        visit.prior = self.priors.of(visit.row)
         for i in range(self.width):
-            visit.counts[i], visit.shares[i] = 0, self.prior[i]
+            visit.counts[i], visit.factor[i], visit.shares[i] = 0, 1, visit.prior[i]
         return True
 
     cdef inline bint move_on(self, Visit* visit) noexcept nogil:
@@ -101,9 +110,16 @@ cdef class Inference:
             expected[k] += partial[k]
             partial[k] = 0
 
-    cdef inline void sample_batch(
-        self, Visit* visits, Py_ssize_t batch, float* sums
-    ) noexcept nogil:
+    cdef int couple(self, Visit* visit, Watch* watch) except -1 nogil:
+        cdef Py_ssize_t k
+        self.coupling.fill(visit.row, visit.counts, visit.factor, watch)
+        for k in range(self.n_topics):
+            self.change(visit, k, 0)
+        return 0
+
+    cdef inline int sample_batch(
+        self, Visit* visits, Py_ssize_t batch, float* sums, Watch* watch
+    ) except -1 nogil:
         cdef:
             const float* phi[BATCH]
             float targets[BATCH]
@@ -113,6 +129,8 @@ cdef class Inference:
             phi[b] = &self.word_topic[self.words[visits[b].token], 0]
             if visits[b].sweep >= 0:
                 self.change(visits + b, self.topics[visits[b].token], -1)
+            if self.coupling is not None and visits[b].token == visits[b].start:
+                self.couple(visits + b, watch)
         for b in range(batch):  # weigh
             weigh_product(sums + b * LANES, visits[b].shares, phi[b], width)
         for b in range(batch):  # draw
@@ -127,10 +145,13 @@ cdef class Inference:
             topic = min(drawn[b], self.n_topics - 1)
             self.topics[visits[b].token] = <uint16_t>topic
             self.change(visits + b, topic, 1)
+        return 0
 
     cdef inline void change(self, Visit* visit, Py_ssize_t topic, int32_t step) noexcept nogil:
         visit.counts[topic] += step
-        visit.shares[topic] = <float>visit.counts[topic] + self.prior[topic]
+        visit.shares[topic] = (
+            (<float>visit.counts[topic] + visit.prior[topic]) * visit.factor[topic]
+        )
 
 
 cdef inline void add_product(

@@ -17,7 +17,6 @@
 cdef enum:
     SPARSE_BATCHES_PER_REFRESH = 256
     STRETCHES = 4  # more would push the factors out of the nearest cache
-    NO_DOCUMENT = -1
 
 cdef struct Stretch:
     Py_ssize_t token, end

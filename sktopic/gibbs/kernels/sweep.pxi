@@ -24,7 +24,7 @@ cdef struct Cell:
     double* totals
     uint64_t stream
     float* sums  # for `pick`
-    float* inverse  # 1 / (totals + smoothing), as of the last refresh
+    float* inverse  # 1 / (totals + smoothing), as of the last refresh; then a spare row
     float* factors  # for the sampler's own use, (BATCH, width)
     Watch* watch
 
@@ -85,7 +85,7 @@ cdef class Sweeps:
     def work(self, cancelled):
         """Sample cells until none is left; raise if the event `cancelled` is set."""
         cdef float[::1] scratch = aligned_zeros(
-            SUMS_HEADER + (2 * BATCH + 1) * self.width, np.float32
+            SUMS_HEADER + (2 * BATCH + 2) * self.width, np.float32
         )
         cdef Watch watch = Watch(0, <void*>cancelled)
         cdef int64_t ticket

@@ -1,7 +1,8 @@
 """Batches of documents, sliced whole from a sparse matrix."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import torch
@@ -22,6 +23,7 @@ class Batch:
     counts: Tensor
     lengths: Tensor
     embeddings: Tensor | None
+    pairs: Tensor | None = None  # two rows, and whether they are linked
 
     @classmethod
     def of(cls, inputs: Inputs, device: str = "cpu", dtype: torch.dtype = torch.float32) -> "Batch":
@@ -70,5 +72,26 @@ class Batches:
 
     def __iter__(self) -> Iterator[tuple[Batch, None]]:
         rows = self.rows if self.shuffler is None else self.shuffler.permutation(self.rows)
+        links = self.inputs.links
+        if links is not None:  # held-out documents must not come in as neighbours
+            links = (links * np.isin(np.arange(len(self.inputs)), rows)).tocsr()
+            links.eliminate_zeros()
         for part in np.array_split(rows, len(self)):
-            yield Batch.of(self.inputs.take(part), self.device), None
+            if links is None:
+                yield Batch.of(self.inputs.take(part), self.device), None
+            else:
+                yield self._with_neighbours(part, links), None
+
+    def _with_neighbours(self, part: NDArray[np.intp], links: Any) -> Batch:
+        """Add a neighbour of each document that has any. Another's serves as a non-link."""
+        rng = self.shuffler or np.random.default_rng(0)
+        degrees = np.diff(links.indptr)[part]
+        sources = np.flatnonzero(degrees)
+        neighbours = links.indices[links.indptr[part[sources]] + rng.integers(degrees[sources])]
+        rows, targets = np.append(part, neighbours), len(part) + np.arange(len(sources))
+        pairs = np.column_stack([np.tile(sources, 2), np.append(targets, np.roll(targets, 1))])
+        linked = links[rows[pairs[:, 0]], rows[pairs[:, 1]]] if len(pairs) else []
+        table = torch.tensor(
+            np.column_stack([pairs, linked]), dtype=torch.int64, device=self.device
+        )
+        return replace(Batch.of(self.inputs.take(rows), self.device), pairs=table)

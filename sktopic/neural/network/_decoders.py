@@ -119,26 +119,15 @@ class FreeMixture(_Mixture):
 class EmbeddedMixture(_Mixture):
     """ETM's topics, each a vector among those of the words."""
 
-    given: Tensor
-    freedom: Tensor
-    gain: Tensor
-
     def __init__(self, design: Design, shop: Workshop) -> None:
         super().__init__(design, shop)
         n_words, width = design.n_words, design.vector_width
         self.topics = shop.weights(width, design.n_topics, bound=width**-0.5)
-        self.learned = shop.weights(n_words, width, bound=width**-0.5)
-        self.register_buffer("given", torch.zeros(n_words, width))
-        self.register_buffer("freedom", torch.ones(n_words, 1))  # 0 freezes a word
-        self.register_buffer("gain", torch.ones(()))  # makes up for the scale of given vectors
-
-    def word_vectors(self) -> Tensor:
-        """Return ρ."""
-        return torch.addcmul(self.given, self.freedom, self.learned)
+        self.words = shop.weights(n_words, width, bound=width**-0.5)
 
     def topic_logits(self) -> Tensor:
         """Return each word's inner product with each topic."""
-        return product(self.word_vectors(), self.gain * self.topics, self.shop.team)
+        return product(self.words, self.topics, self.shop.team)
 
 
 DECODERS: dict[str, Callable[[Design, Workshop], Decoder]] = {

@@ -1,6 +1,6 @@
 """Layers that draw from a private generator, where PyTorch's would use the global one."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import torch
 from torch import Tensor, nn
@@ -19,7 +19,8 @@ class Workshop:
 
     team: Team
     dropout: float = 0.0
-    generator: torch.Generator | None = field(default=None)  # None for weights yet to be loaded
+    generator: torch.Generator | None = None  # None for weights yet to be loaded
+    link_weight: float = 0.0
 
     def weights(self, *shape: int, bound: float) -> nn.Parameter:
         """Return weights that are uniform within ±bound."""

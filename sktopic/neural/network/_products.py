@@ -7,6 +7,7 @@ gets one thread, and the work is cut into pieces by its shape alone.
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import pairwise
+from threading import Lock
 from typing import Any
 
 import torch
@@ -17,15 +18,23 @@ from sktopic._threads import Team
 OPERATIONS_PER_PIECE, MOST_PIECES = 2 * 10**7, 4
 
 
+_lock = Lock()
+_counts_before: list[int] = []  # of fits under way; the first is the user's own
+
+
 @contextmanager
 def one_torch_thread() -> Iterator[None]:
     """Switch PyTorch's threads off for a while."""
-    before = torch.get_num_threads()
-    torch.set_num_threads(1)
+    with _lock:
+        _counts_before.append(torch.get_num_threads())
+        torch.set_num_threads(1)
     try:
         yield
     finally:
-        torch.set_num_threads(before)
+        with _lock:
+            if len(_counts_before) == 1:
+                torch.set_num_threads(_counts_before[0])
+            _counts_before.pop()
 
 
 def product(left: Tensor, right: Tensor, team: Team) -> Tensor:

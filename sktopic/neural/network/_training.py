@@ -1,7 +1,7 @@
 """Training the VAE with skorch."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass
 from typing import Any
@@ -13,7 +13,7 @@ from skorch.callbacks import Callback, EarlyStopping
 
 from sktopic._progress import progress_bar
 from sktopic._threads import Team
-from sktopic.neural._design import Design, Inputs, Weights
+from sktopic.neural._design import Design, Frozen, Inputs, Weights
 from sktopic.neural.network._batches import Batch, Batches
 from sktopic.neural.network._layers import Workshop
 from sktopic.neural.network._products import one_torch_thread
@@ -33,7 +33,7 @@ def train(
     model: Any,
     design: Design,
     start: Weights,
-    frozen: Collection[str],
+    frozen: Frozen,
     inputs: Inputs,
     parts: Sequence[Any],
     batch_size: int,
@@ -44,7 +44,7 @@ def train(
     `start` replaces some or all of the random weights.
     """
     device, generator = (
-        _device(model.device),
+        find_device(model.device),
         torch.Generator().manual_seed(int(rng.integers(2**63))),
     )
     training, validation = parts
@@ -58,16 +58,18 @@ def train(
         Team.for_jobs(model.n_jobs) as team,
         progress_bar(int(model.max_iter), "Training", "epoch", bool(model.verbose)) as bar,
     ):
-        vae = VAE(design, Workshop(team, float(model.dropout), generator)).float()
-        vae.load_state_dict({k: torch.tensor(v) for k, v in start.items()}, strict=False)
-        for name in frozen:
-            vae.get_parameter(name).requires_grad_(False)
+        shop = Workshop(team, float(model.dropout), generator, getattr(model, "link_weight", 0))
+        vae = VAE(design, shop).float()
+        vae.load_state_dict({k: torch.tensor(v.copy()) for k, v in start.items()}, strict=False)
+        for name, rows in frozen.items():
+            vae.get_parameter(name).requires_grad_(not rows.all())
+        partly = {name: rows for name, rows in frozen.items() if not rows.all()}
         net = _Net(
             vae,
             criterion=torch.nn.Identity,
             max_epochs=int(model.max_iter),
             lr=float(model.learning_rate),
-            callbacks=[_Watch(bar, type(model).__name__), *_callbacks(model)],
+            callbacks=[_Hold(partly), _Watch(bar, type(model).__name__), *_callbacks(model)],
             device=device,
             verbose=0,
             **_optimizer(model),
@@ -111,6 +113,24 @@ class _Net(NeuralNet):
         return self
 
 
+class _Hold(Callback):
+    """Puts the frozen rows of some weights back after each step."""
+
+    def __init__(self, frozen: Frozen) -> None:
+        self.frozen = frozen
+
+    def on_train_begin(self, net: _Net, **others: object) -> None:
+        self.held = []
+        for name, mask in self.frozen.items():
+            weights = net.module_.get_parameter(name).data
+            rows = torch.tensor(np.flatnonzero(mask), device=weights.device)
+            self.held.append((weights, rows, weights[rows]))
+
+    def on_batch_end(self, net: _Net, **others: object) -> None:
+        for weights, rows, values in self.held:
+            weights.index_copy_(0, rows, values)
+
+
 class _Watch(Callback):
     """Shows progress, and ends a run that diverges."""
 
@@ -124,19 +144,31 @@ class _Watch(Callback):
                 f"Lower learning_rate, which is {net.lr:g}."
             )
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {"bar": progress_bar(None, "", "", show=False), "name": self.name}
+
     def on_epoch_end(self, net: _Net, **others: object) -> None:
-        del net.history[-1]["batches"][:-1]  # or memory would grow with every step
+        if len(net.history) > 1:  # or memory would grow with every step
+            del net.history[-2]["batches"][:-1]
         self.bar.set_postfix_str(f"loss {net.history[-1, 'train_loss']:.2f}", refresh=False)
         self.bar.update(1)
 
 
 def _callbacks(model: Any) -> list[Any]:
     """Copy skorch's own callbacks, which would leave the optimiser in the model's parameters."""
+    has_validation = model.early_stopping or model.validation_fraction
 
     def spared(callback: Any) -> Any:
         if isinstance(callback, tuple | list):
             return callback[0], spared(callback[1])
-        return copy(callback) if type(callback).__module__.startswith("skorch.") else callback
+        if getattr(callback, "monitor", "") == "valid_loss" and not has_validation:
+            raise ValueError(
+                f"{type(callback).__name__} reads valid_loss. Set validation_fraction."
+            )
+        own = (
+            k.__module__.startswith("skorch.") for k in type(callback).__mro__ if k is not Callback
+        )
+        return copy(callback) if any(own) else callback
 
     callbacks = list(map(spared, model.callbacks or ()))
     if model.early_stopping:
@@ -159,7 +191,8 @@ def _optimizer(model: Any) -> dict[str, Any]:
     return {"optimizer": kind} | {f"optimizer__{name}": value for name, value in settings.items()}
 
 
-def _device(name: str) -> str:
+def find_device(name: str) -> str:
+    """Return the device that a name means, if it can be used."""
     if name == "auto":
         return "cuda" if torch.cuda.is_available() else "cpu"
     try:

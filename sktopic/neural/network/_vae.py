@@ -1,6 +1,7 @@
 """The variational autoencoder, and what a fitted model asks of it."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import torch
@@ -15,6 +16,7 @@ from sktopic.neural.network._batches import Batch
 from sktopic.neural.network._decoders import DECODERS
 from sktopic.neural.network._encoder import Encoder, Prior
 from sktopic.neural.network._layers import Workshop
+from sktopic.neural.network._links import LinkHead
 
 FLOATS_AT_ONCE = 2**22
 
@@ -28,6 +30,7 @@ class VAE(nn.Module):
         self.encoder = Encoder(design, shop)
         self.prior = Prior(design.n_topics)
         self.decoder = DECODERS[design.decoder](design, shop)
+        self.links = LinkHead(design, shop) if design.predicts_links else None
 
     def forward(self, batch: Batch) -> Tensor:
         """Return the negative ELBO for each document. Outside training, nothing is drawn."""
@@ -36,7 +39,10 @@ class VAE(nn.Module):
         if self.training:
             latent = mean + self.shop.normal(mean) * (0.5 * log_variance).exp()
         likelihood = (self.decoder(latent, batch) * batch.counts).sum()
-        return (self.prior(mean, log_variance).sum() - likelihood) / len(batch)
+        loss = self.prior(mean, log_variance).sum() - likelihood
+        if self.links is not None:
+            loss = loss + self.shop.link_weight * self.links.loss(latent.softmax(dim=1), batch)
+        return loss / len(batch)
 
     def export(self) -> Weights:
         """Return the weights as arrays, which load on any machine."""
@@ -47,11 +53,17 @@ class Fitted:
     """A trained VAE on the CPU, in double precision."""
 
     def __init__(self, design: Design, weights: Weights) -> None:
-        self.design = design
-        self.vae = VAE(design, Workshop(Team(1))).eval()
-        state = {name: torch.tensor(value, dtype=torch.float64) for name, value in weights.items()}
-        self.vae.load_state_dict(state, assign=True)
-        self.vae.requires_grad_(False)
+        self.design, self._weights = design, weights
+        self._vae = VAE(design, Workshop(Team(1))).eval()
+
+    def part(self, name: str) -> Any:
+        """Return the encoder, the decoder or the links; each is loaded when first needed."""
+        module = self._vae.get_submodule(name)
+        if next(module.parameters()).is_meta:
+            keys = module.state_dict()
+            state = {k: torch.from_numpy(self._weights[f"{name}.{k}"].astype(float)) for k in keys}
+            module.load_state_dict(state, assign=True)
+        return module.requires_grad_(False)
 
     def latents(self, inputs: Inputs, verbose: bool = False) -> NDArray[np.float64]:
         """Return each posterior's mean; for a blank document, the prior's."""
@@ -61,9 +73,9 @@ class Fitted:
             for start in range(0, len(means), step):
                 batch = Batch.of(inputs.take(slice(start, start + step)), dtype=torch.float64)
                 # The last digits depend on the batch's size, and are rounded away.
-                means[start : start + step] = self.vae.encoder(batch)[0].float().numpy()
+                means[start : start + step] = self.part("encoder")(batch)[0].float().numpy()
                 bar.update(len(batch))
-        means[inputs.blank] = self.vae.prior.mean.numpy()
+        means[inputs.blank] = self._weights["prior.mean"]
         return means
 
     def log_probabilities(self, seen: Inputs, held_out: sparse.coo_array) -> NDArray[np.float64]:
@@ -71,9 +83,20 @@ class Fitted:
         latents, asked = torch.from_numpy(self.latents(seen)), replace(seen, bags=held_out.tocsr())
         step = max(1, FLOATS_AT_ONCE // self.design.n_words)
         parts = (slice(start, start + step) for start in range(0, len(seen), step))
-        found = [self.vae.decoder(latents[rows], Batch.of(asked.take(rows))) for rows in parts]
+        found = [self.part("decoder")(latents[rows], Batch.of(asked.take(rows))) for rows in parts]
         return torch.cat(found).numpy()
+
+    def link_logits(
+        self, left: NDArray[np.float64], right: NDArray[np.float64]
+    ) -> NDArray[np.float64]:
+        """Return the log-odds of a link, row by row."""
+        step = max(1, FLOATS_AT_ONCE // self.design.n_neurons)
+        sides = (
+            side.split(step)
+            for side in torch.broadcast_tensors(torch.tensor(left), torch.tensor(right))
+        )
+        return torch.cat(list(map(self.part("links"), *sides))).numpy()
 
     def topic_logits(self) -> NDArray[np.float64]:
         """Return topics × words."""
-        return self.vae.decoder.topic_logits().numpy().T
+        return self.part("decoder").topic_logits().numpy().T

@@ -1,0 +1,193 @@
+"""What every relational model can be asked about links."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from scipy.special import expit, log_expit, softmax
+from sklearn.utils.validation import check_is_fitted
+
+from sktopic._documents import Documents, read_documents
+from sktopic._edges import Catalog
+from sktopic._memory import require_memory
+from sktopic._messages import name_some
+from sktopic._progress import progress_bar
+from sktopic._tables import cell_ids
+
+Floats = NDArray[np.float64]
+FLOATS_AT_ONCE = 2**22
+
+
+@dataclass(frozen=True)
+class Nodes:
+    """Documents as a link function sees them."""
+
+    shares: Floats
+    words: Any = None  # for the functions that use them, as are the blocks
+    blocks: Any = None
+
+    def take(self, rows: Any) -> "Nodes":
+        """Return some of the documents."""
+        if self.words is None:
+            return Nodes(self.shares[rows])
+        return Nodes(self.shares[rows], self.words[rows], self.blocks[rows])
+
+    def extended(self, more: "Nodes") -> "Nodes":
+        """Return these documents and those."""
+        shares = np.vstack([self.shares, more.shares])
+        if self.words is None:
+            return Nodes(shares)
+        words = sparse.vstack([self.words, more.words], format="csr")
+        return Nodes(shares, words, np.append(self.blocks, more.blocks))
+
+
+class Suggestions(NamedTuple):
+    """For each document, a row of training documents' ids and of their probabilities."""
+
+    ids: NDArray[np.object_]
+    probabilities: Floats
+
+
+class LinkPredictorMixin:
+    """A model sets `_training_nodes` and `_link_function`, with its two kinds of logits."""
+
+    _edge_columns: ClassVar[tuple[str, ...]] = ("links",)
+    _training_nodes: Nodes
+    _link_function: Any
+    components_: Floats
+
+    def _new_nodes(self, documents: Documents) -> Nodes:
+        """Return new documents as the link function sees them."""
+        raise NotImplementedError
+
+    def _topic_prior(self) -> Floats:
+        """Return each topic's weight before anything is known."""
+        raise NotImplementedError
+
+    def predict_links(self, pairs: Iterable[Any], X: Any = None) -> Floats:
+        """Return the probability of a link for each pair of documents.
+
+        Parameters
+        ----------
+        pairs : list of pairs, or array of shape (n_pairs, 2)
+            Ids of training documents, or of rows of `X`.
+        X : table, default=None
+            New documents, with an ``id`` column. Their own links shape their topics, so leave
+            out those that are to be predicted.
+
+        Returns
+        -------
+        probabilities : ndarray of shape (n_pairs,)
+            Among links and non-links in the mix that the model was trained on. They rank
+            pairs, and are far above the chance that any two documents are linked.
+        """
+        self._require_links()
+        catalog, nodes = self._catalog, self._training_nodes
+        if X is not None:
+            documents = read_documents(self, X)
+            if documents.column("id") is None:
+                raise ValueError("X needs an 'id' column, for the pairs to name its rows.")
+            catalog, nodes = catalog.extended(documents), nodes.extended(self._new_nodes(documents))
+        listed = pairs.to_numpy().tolist() if hasattr(pairs, "to_numpy") else list(pairs)
+        if any(isinstance(pair, str) or np.shape(pair) != (2,) for pair in listed):
+            raise ValueError("pairs must hold pairs of ids, such as [('a', 'b')].")
+        rows = _rows(catalog, [id_ for pair in listed for id_ in pair]).reshape(-1, 2)
+        parts = np.array_split(rows, 1 + len(rows) * len(self.components_) // FLOATS_AT_ONCE)
+        return expit(np.concatenate([self._link_function.logits(nodes, nodes, p) for p in parts]))
+
+    def suggest_links(self, X: Any, n: int = 10) -> Suggestions:
+        """Return the training documents that each document is most likely to link to.
+
+        Itself and those that it is linked to already are left out.
+
+        Parameters
+        ----------
+        X : texts, token lists, table or count matrix
+            The documents, in any form that `fit` takes.
+        n : int, default=10
+            How many for each.
+
+        Returns
+        -------
+        ids : ndarray of shape (n_documents, n)
+            Most likely first; None where no document is left.
+        probabilities : ndarray of shape (n_documents, n)
+            As from `predict_links`.
+        """
+        self._require_links()
+        if not isinstance(n, Integral) or n < 1:
+            raise ValueError(f"n must be a positive integer, not {n!r}.")
+        documents, n = read_documents(self, X), min(int(n), len(self.ids_))
+        nodes, linked = self._new_nodes(documents), self._catalog.resolve(documents, "links")
+        n_rows = len(nodes.shares)
+        require_memory(32 * n_rows * n, f"{n_rows * n:,} suggestions", "Lower n.")
+        own = np.array(
+            [self._catalog.row_of.get(i, -1) for i in documents.column("id") or [None] * n_rows]
+        )
+        best, logits = np.empty((n_rows, n), dtype=int), np.empty((n_rows, n))
+        step = max(1, FLOATS_AT_ONCE // len(self.ids_))
+        with progress_bar(n_rows, "Suggesting", "document", getattr(self, "verbose", 0)) as bar:
+            for rows in (slice(start, start + step) for start in range(0, n_rows, step)):
+                scores = self._link_function.all_logits(nodes.take(rows), self._training_nodes)
+                scores[linked[rows].nonzero()] = -np.inf
+                scores[own[rows] >= 0, own[rows][own[rows] >= 0]] = -np.inf
+                top = np.sort(np.argpartition(scores, -n, axis=1)[:, -n:], axis=1)
+                order = np.argsort(-np.take_along_axis(scores, top, 1), axis=1, kind="stable")
+                best[rows] = np.take_along_axis(top, order, 1)
+                logits[rows] = np.take_along_axis(scores, best[rows], 1)
+                bar.update(len(scores))
+        return Suggestions(np.where(np.isinf(logits), None, self.ids_[best]), expit(logits))
+
+    def predict_words(self, links: Iterable[Any]) -> Floats:
+        """Return the distribution of a word in each document of which only links are known.
+
+        Parameters
+        ----------
+        links : list of lists
+            For each document, the ids of the training documents that it links to. Other ids
+            are ignored.
+
+        Returns
+        -------
+        probabilities : ndarray of shape (n_documents, n_words)
+            Rows sum to 1; column j is ``words_[j]``.
+        """
+        self._require_links()
+        cells = [cell_ids(cell, "links", row) for row, cell in enumerate(links)]
+        n_topics, n_words = self.components_.shape
+        require_memory(8 * len(cells) * n_words, f"{len(cells):,} rows of words", "Ask for fewer.")
+        one_word = Nodes(np.eye(n_topics))  # a document of one word, for each topic of it
+        logs = np.tile(np.log(self._topic_prior()), (len(cells), 1))
+        for row, cell in zip(logs, cells, strict=True):
+            known = sorted(
+                {self._catalog.row_of[id_] for id_ in cell if id_ in self._catalog.row_of}
+            )
+            neighbours = Nodes(self._training_nodes.shares[known])
+            row += log_expit(self._link_function.all_logits(one_word, neighbours)).sum(axis=1)
+        return softmax(logs, axis=1) @ self.components_ if cells else np.empty((0, n_words))
+
+    def _learn_network(self, documents: Documents) -> None:
+        self._catalog = Catalog.of(documents, self._edge_columns)
+        self._edges = self._catalog.within(documents, "links")
+        self.ids_ = np.fromiter(self._catalog.ids, dtype=object, count=len(self._catalog.ids))
+        self.n_links_ = self._edges.nnz // 2
+
+    def _require_links(self) -> None:
+        check_is_fitted(self)
+        if not self.n_links_:
+            raise ValueError(
+                f"This {type(self).__name__} was fitted without links, and knows nothing of them. "
+                "Fit it on a table with the columns 'id' and 'links'."
+            )
+
+
+def _rows(catalog: Catalog, ids: list[Any]) -> NDArray[np.intp]:
+    if unknown := list(dict.fromkeys(id_ for id_ in ids if id_ not in catalog.row_of)):
+        raise ValueError(
+            f"No training document has the id {name_some(unknown)}. Pass new documents as X."
+        )
+    return np.array([catalog.row_of[id_] for id_ in ids], dtype=np.intp)

@@ -1,0 +1,226 @@
+"""What the models that are fitted by Gibbs sampling share."""
+
+from collections.abc import Sequence
+from dataclasses import KW_ONLY
+from numbers import Integral, Real
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from sktopic._compat import Interval, StrOptions
+from sktopic._documents import Documents
+from sktopic._estimator import estimator
+from sktopic._seeds import RandomStateLike, draw_seed
+from sktopic._threads import Team
+from sktopic.base import BaseTopicModel
+from sktopic.gibbs._chain import Chain, ChainState
+from sktopic.gibbs._factors import Factor
+from sktopic.gibbs._grid import Grid
+from sktopic.gibbs._inference import add_prior_and_normalize, infer_counts
+from sktopic.gibbs._modifiers import Floats, Modifiers
+from sktopic.gibbs._plan import MAX_TOPICS, plan
+from sktopic.gibbs._priors import LARGEST_PRIOR, SMALLEST_PRIOR
+from sktopic.gibbs._training import Priors, train
+from sktopic.preprocessing._vocabulary import Vocabulary
+
+FIRST_ALPHA_SUM, FIRST_BETA = 5.0, 0.01  # where learning starts
+_PRIOR = [StrOptions({"auto"}), Interval(Real, SMALLEST_PRIOR, LARGEST_PRIOR, closed="both")]
+
+
+@estimator
+class GibbsTopicModel(BaseTopicModel):
+    """Base class of LDA, and of the models whose conditional is LDA's times some factors.
+
+    Parameters
+    ----------
+    n_components : int
+        The number of topics, at most 65,535.
+    doc_topic_prior : "auto", float or array of shape (n_components,)
+        α; the smaller, the fewer topics in a document. "auto" learns a value for each
+        topic, every tenth sweep from the twentieth on. Anything else stays fixed.
+    topic_word_prior : "auto" or float
+        β; the smaller, the fewer words in a topic. "auto" learns one value for all.
+    max_iter : int
+        The number of sweeps over the corpus.
+    max_doc_update_iter : int
+        The number of sweeps over each document in `transform` and `score`.
+    vectorizer : transformer
+        Turns texts into counts; a clone is fitted. None means ``TextVectorizer()``.
+    vocabulary : list of str or mapping
+        The words of a count matrix's columns. With texts, the only words to count.
+    warm_start : bool
+        Whether `fit` continues the last chain for `max_iter` more sweeps. The documents
+        and `n_components` must be the same.
+    n_jobs : int
+        The number of threads. None means 1, and -1 one for each core.
+    verbose : int or bool
+        Whether to show a progress bar with the time left.
+    random_state : int, RandomState, Generator or None
+        The seed. None takes a fresh one from the operating system.
+
+    Attributes
+    ----------
+    components_ : ndarray of shape (n_components, n_words)
+        φ. Rows sum to 1.
+    doc_topic_ : ndarray of shape (n_documents, n_components)
+        θ of the training documents, from the training chain. `transform` samples them
+        afresh, and so differs a little.
+    words_ : ndarray of shape (n_words,)
+        The word of each column of `components_`.
+    doc_topic_prior_ : ndarray of shape (n_components,)
+        α, as given or learned.
+    topic_word_prior_ : float
+        β, as given or learned.
+    log_likelihood_ : ndarray of shape (n_records,)
+        log p(words, topics) per token, after every tenth sweep and the last. It levels off
+        as the chain settles. To compare models, use `score`.
+    log_likelihood_iter_ : ndarray of shape (n_records,)
+        The sweep of each record.
+    n_iter_ : int
+        The length of the chain in sweeps, with those before a warm start.
+    sampler_ : str
+        The sampler that was used.
+    vectorizer_ : transformer or None
+        The fitted vectorizer, if the model was fitted on text.
+    n_features_in_ : int
+        The number of columns, if the model was fitted on a matrix.
+    feature_names_in_ : ndarray of shape (n_words,)
+        Their names, if it was a data frame.
+    """
+
+    n_components: int = 10
+    _: KW_ONLY
+    doc_topic_prior: Literal["auto"] | float | ArrayLike = "auto"
+    topic_word_prior: Literal["auto"] | float = "auto"
+    max_iter: int = 1000
+    max_doc_update_iter: int = 50
+    vectorizer: Any = None
+    vocabulary: Vocabulary | None = None
+    warm_start: bool = False
+    n_jobs: int | None = None
+    verbose: int | bool = 0
+    random_state: RandomStateLike = None
+
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        "n_components": [Interval(Integral, 1, MAX_TOPICS, closed="both")],
+        "doc_topic_prior": [*_PRIOR, "array-like"],
+        "topic_word_prior": _PRIOR,
+        "max_iter": [Interval(Integral, 1, 10**12, closed="both")],
+        "max_doc_update_iter": [Interval(Integral, 1, 10**12, closed="both")],
+        "warm_start": ["boolean"],
+    }
+    _search_space: ClassVar[dict[str, Any]] = {
+        "doc_topic_prior": (1e-4, 10.0, "log-uniform"),
+        "topic_word_prior": (1e-4, 10.0, "log-uniform"),
+    }
+
+    def _n_topics(self, documents: Documents) -> int:
+        """Return how many topics to fit."""
+        return int(self.n_components)
+
+    def _factors(self, documents: Documents, n_topics: int, seed: int) -> list[Factor]:
+        """Return what the model adds to LDA on these documents. Each subclass adds its own."""
+        return []
+
+    def _conclude(self, documents: Documents, factors: Sequence[Factor], expected: Floats) -> None:
+        """Keep what the factors learned. `expected` holds the documents' topic counts."""
+
+    def _fit(self, documents: Documents) -> None:
+        counts, n_topics = documents.counts, self._n_topics(documents)
+        resuming = bool(self.warm_start) and hasattr(self, "_state")
+        if resuming and self._state.n_topics != n_topics:
+            raise _cannot_resume(f"n_components was {self._state.n_topics}, and is {n_topics}")
+        seed = self._state.seed if resuming else draw_seed(self.random_state)
+        priors = self._starting_priors(n_topics, resuming)
+        factors = self._factors(documents, n_topics, seed)
+        sampler = "dense" if factors else getattr(self, "sampler", "auto")
+        word_totals, coupled = counts.word_totals(), any(factor.couples for factor in factors)
+        layout = plan(counts, word_totals, n_topics, sampler, coupled)
+        grid = Grid(counts, word_totals, layout)
+        if not resuming:
+            self._state: ChainState = ChainState.random(grid, n_topics, seed)
+        elif self._state.fingerprint != grid.fingerprint:
+            raise _cannot_resume("X is not the corpus that it ran on")
+
+        with Team.for_jobs(self.n_jobs) as team:
+            chain = Chain(grid, self._state, layout.sparse, team)
+            expected, trace = train(chain, priors, factors, int(self.max_iter), bool(self.verbose))
+        self._state = chain.state()
+
+        self.doc_topic_prior_: Floats = priors.alpha
+        self.topic_word_prior_: float = priors.beta
+        grid.to_column_order(expected.words)
+        self.components_ = add_prior_and_normalize(expected.words, priors.beta, axis=0).T
+        self._conclude(documents, factors, expected.docs)
+        self.doc_topic_ = add_prior_and_normalize(expected.docs, self._training_priors(), axis=1)
+        if resuming:
+            trace = dict(zip(self.log_likelihood_iter_, self.log_likelihood_, strict=True)) | trace
+        self.log_likelihood_iter_: NDArray[np.int64] = np.array(list(trace))
+        self.log_likelihood_: Floats = np.array(list(trace.values()))
+        self.n_iter_ = self._state.n_sweeps
+        self.sampler_ = "sparse" if layout.sparse else "dense"
+
+    def _training_priors(self) -> Floats:
+        """Return α, for all training documents or for each."""
+        return self.doc_topic_prior_
+
+    def _infer(self, documents: Documents) -> Floats:
+        expected, modifiers = self._expect(documents)
+        return add_prior_and_normalize(expected, modifiers.alphas(self.doc_topic_prior_), axis=1)
+
+    def _expect(self, documents: Documents) -> tuple[Floats, Modifiers]:
+        """Return new documents' expected topic counts, and what they were sampled under."""
+        return self._sample(documents, Modifiers()), Modifiers()
+
+    def _sample(self, documents: Documents, modifiers: Modifiers) -> Floats:
+        with Team.for_jobs(self.n_jobs) as team:
+            return infer_counts(
+                documents.counts,
+                self.components_,
+                self.doc_topic_prior_,
+                modifiers,
+                int(self.max_doc_update_iter),
+                self._state.seed,
+                team,
+                bool(self.verbose),
+            )
+
+    def _starting_priors(self, n_topics: int, resuming: bool) -> Priors:
+        if not isinstance(self.doc_topic_prior, str):
+            alpha = _check_alpha(self.doc_topic_prior, n_topics)
+        elif resuming:
+            alpha = self.doc_topic_prior_
+        else:
+            alpha = np.full(n_topics, FIRST_ALPHA_SUM / n_topics)
+        if not isinstance(self.topic_word_prior, str):
+            beta = float(self.topic_word_prior)
+        else:
+            beta = self.topic_word_prior_ if resuming else FIRST_BETA
+        return Priors(
+            alpha,
+            beta,
+            learn_alpha=isinstance(self.doc_topic_prior, str),
+            learn_beta=isinstance(self.topic_word_prior, str),
+        )
+
+
+def _check_alpha(prior: ArrayLike, n_topics: int) -> NDArray[np.float64]:
+    alpha = np.asarray(prior)
+    if alpha.dtype.kind not in "fiub" or alpha.shape not in ((), (n_topics,)):
+        raise ValueError(
+            f"doc_topic_prior must be one number, or one for each of the {n_topics} topics, "
+            f"but has shape {alpha.shape} and type {alpha.dtype}."
+        )
+    if not np.all((alpha >= SMALLEST_PRIOR) & (alpha <= LARGEST_PRIOR)):
+        raise ValueError(
+            f"Every doc_topic_prior must lie between {SMALLEST_PRIOR:g} and {LARGEST_PRIOR:g}, "
+            f"but they range from {alpha.min():g} to {alpha.max():g}."
+        )
+    return np.full(n_topics, alpha, dtype=np.float64)
+
+
+def _cannot_resume(reason: str) -> ValueError:
+    return ValueError(
+        f"warm_start cannot continue the chain: {reason}. Set warm_start=False to start afresh."
+    )

@@ -1,0 +1,211 @@
+"""The relational models with constraints between documents."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import KW_ONLY
+from numbers import Real
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+from scipy import sparse
+
+from sktopic._compat import Interval, StrOptions
+from sktopic._documents import Documents
+from sktopic._edges import Catalog, draw_pairs, signed, undirected
+from sktopic._estimator import estimator
+from sktopic._labels import read_labels
+from sktopic._network import Nodes
+from sktopic._tables import EDGE_COLUMNS
+from sktopic.gibbs._factors import Factor, FixedTerm
+from sktopic.gibbs._links import LinkFunction, Links
+from sktopic.gibbs._modifiers import Floats, Modifiers, Term
+from sktopic.gibbs._rtm import RTM
+
+
+@estimator
+class RTMWithConstraints(RTM):
+    """Base class of the models that read the columns ``must_link`` and ``cannot_link``.
+
+    Parameters
+    ----------
+    constraint_fraction : float
+        The share of all pairs of labelled training documents to constrain by `y`: a pair with
+        a label in common is must-linked, and any other cannot-linked. The table's own
+        constraints come first. None, NaN and -1 mean no label.
+    transform_constraints : bool
+        Whether `transform` reads its rows' constraints. If these come from labels, that leaks
+        the labels into θ.
+
+    Attributes
+    ----------
+    n_constraints_ : int
+        The number of constrained pairs.
+    """
+
+    _: KW_ONLY
+    constraint_fraction: float = 0.0
+    transform_constraints: bool = False
+
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        "constraint_fraction": [Interval(Real, 0, 1, closed="both")],
+        "transform_constraints": ["boolean"],
+    }
+    _search_space: ClassVar[dict[str, Any]] = {"constraint_fraction": (1e-4, 0.5, "log-uniform")}
+    _edge_columns = EDGE_COLUMNS
+
+    @abstractmethod
+    def _constraint_factor(self, edges: sparse.csr_array, n_topics: int, seed: int) -> Factor:
+        """Return the factor of the training documents' constraints."""
+
+    @abstractmethod
+    def _constraint_term(self, edges: sparse.csr_array) -> Term:
+        """Return the term of new documents' constraints."""
+
+    def _factors(self, documents: Documents, n_topics: int, seed: int) -> list[Factor]:
+        factors, catalog = super()._factors(documents, n_topics, seed), self._catalog
+        must, cannot = (catalog.within(documents, name) for name in ("must_link", "cannot_link"))
+        edges = signed(must, cannot, self.ids_, self.ids_)
+        if self.constraint_fraction and documents.y is not None:
+            drawn = _from_labels(documents, float(self.constraint_fraction), seed)
+            edges = (2 * edges + drawn).sign()
+        self.n_constraints_ = edges.nnz // 2
+        return [*factors, self._constraint_factor(edges, n_topics, seed)] if edges.nnz else factors
+
+    def _among(
+        self, documents: Documents, catalog: Catalog, known: Nodes, lengths: Any
+    ) -> Modifiers:
+        modifiers = super()._among(documents, catalog, known, lengths)
+        if self.transform_constraints:
+            must, cannot = (
+                catalog.resolve(documents, name) for name in ("must_link", "cannot_link")
+            )
+            edges = signed(
+                must, cannot, documents.column("id") or range(must.shape[0]), catalog.ids
+            )
+            modifiers.terms.append(self._constraint_term(edges))
+        return modifiers
+
+
+@estimator
+class ConstrainedRTM(RTMWithConstraints):
+    """`RTM` that is told which documents share topics, and which do not (D-CRTM).
+
+    A token's weight for a topic grows with that topic's part in each must-linked document,
+    and shrinks with its part in each cannot-linked one.
+
+    Parameters
+    ----------
+    potential : {"normalized", "unnormalized"}
+        Whether that part is one plus the topic's share, or its count.
+    constraint_floor : float
+        λ of the unnormalised potential. Counts below it are taken as λ, so the larger it is,
+        the weaker the constraints.
+
+    References
+    ----------
+    S. Terragni, E. Fersini and E. Messina, "Constrained relational topic models",
+    Information Sciences, 2020.
+
+    S. Terragni, PhD thesis, equations 44 and 46.
+
+    Examples
+    --------
+    >>> from sktopic import ConstrainedRTM
+    >>> from sktopic.datasets import make_document_network
+    >>> corpus = make_document_network(100, 3, random_state=0).corpus
+    >>> model = ConstrainedRTM(3, constraint_fraction=0.1, max_iter=200, random_state=0)
+    >>> model.fit(corpus, corpus["label"]).n_constraints_
+    495
+    """
+
+    _: KW_ONLY
+    potential: Literal["normalized", "unnormalized"] = "normalized"
+    constraint_floor: float = 1.0
+
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        "potential": [StrOptions({"normalized", "unnormalized"})],
+        "constraint_floor": [Interval(Real, 1e-10, 1e10, closed="both")],
+    }
+
+    def _constraint_factor(self, edges: sparse.csr_array, n_topics: int, seed: int) -> Factor:
+        return FixedTerm(self._constraint_term(edges))
+
+    def _constraint_term(self, edges: sparse.csr_array) -> Term:
+        if self.potential == "normalized":
+            return Term("SharePotential", edges)
+        return Term("CountPotential", edges, float(self.constraint_floor))
+
+
+@estimator
+class BiRTM(RTMWithConstraints):
+    """`RTM` with the constraints between documents as a second network.
+
+    A must-link is an observed link in it and a cannot-link an observed non-link, under a
+    link function of its own.
+
+    Parameters
+    ----------
+    constraint_weight : float
+        The power of each constraint's likelihood.
+
+    Attributes
+    ----------
+    constraint_coef_ : ndarray of shape (n_components,)
+        η′, the second function's coefficients.
+    constraint_intercept_ : float
+        ν′, its intercept.
+
+    References
+    ----------
+    S. Terragni, PhD thesis, equation 48.
+
+    Examples
+    --------
+    >>> from sktopic import BiRTM
+    >>> from sktopic.datasets import make_document_network
+    >>> corpus = make_document_network(100, 3, random_state=0).corpus
+    >>> model = BiRTM(3, constraint_fraction=0.1, max_iter=200, random_state=0)
+    >>> bool(model.fit(corpus, corpus["label"]).constraint_coef_.min() > 0)
+    True
+    """
+
+    _: KW_ONLY
+    constraint_weight: float = 1.0
+
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        "constraint_weight": [Interval(Real, 0, 1e4, closed="both")]
+    }
+
+    def _constraint_factor(self, edges: sparse.csr_array, n_topics: int, seed: int) -> Factor:
+        links = self._links(edges, n_topics, seed)
+        links.weight = float(self.constraint_weight)
+        return links
+
+    def _conclude(self, documents: Documents, factors: Sequence[Factor], expected: Floats) -> None:
+        super()._conclude(documents, factors, expected)
+        second = (
+            f.function for f in factors if isinstance(f, Links) and f.edges is not self._edges
+        )
+        function = next(second, LinkFunction(np.zeros(expected.shape[1])))
+        self._constraint_function = function
+        self.constraint_coef_, self.constraint_intercept_ = (
+            function.coefficients,
+            function.intercept,
+        )
+
+    def _constraint_term(self, edges: sparse.csr_array) -> Term:
+        offsets = np.full(edges.nnz, self.constraint_intercept_)
+        return self._constraint_function.term(edges, offsets, float(self.constraint_weight))
+
+
+def _from_labels(documents: Documents, fraction: float, seed: int) -> sparse.csr_array:
+    """Draw pairs of labelled documents, as in section 4.2.4 of the thesis."""
+    n_rows = documents.n_rows
+    classes, label_sets = read_labels(documents.y, n_rows)
+    rows = np.repeat(np.arange(n_rows), list(map(len, label_sets)))
+    columns = np.array([label for labels in label_sets for label in labels], dtype=int)
+    members = sparse.csr_array((np.ones(len(rows), bool), (rows, columns)), (n_rows, len(classes)))
+    labelled = np.unique(rows)
+    pairs = labelled[draw_pairs(len(labelled), fraction, np.random.default_rng([seed, 1]))]
+    alike = np.diff((members[pairs[:, 0]] * members[pairs[:, 1]]).indptr) > 0
+    return undirected(pairs[alike], n_rows) - undirected(pairs[~alike], n_rows)

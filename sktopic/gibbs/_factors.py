@@ -1,0 +1,50 @@
+"""Factors: the parts that a model adds to LDA, and that may learn as the chain runs."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sktopic.gibbs._chain import Chain
+from sktopic.gibbs._modifiers import Floats, Modifiers, Rows, Term
+
+
+class Factor(ABC):
+    """It is asked before every run of sweeps, and so at least at every tenth sweep."""
+
+    couples = False  # whether documents read each other's counts
+    changes_every_sweep = False
+
+    @abstractmethod
+    def modify(self, modifiers: Modifiers, chain: Chain, alpha: Floats) -> None:
+        """Learn from the chain's state, if it is time to, and fill in this factor's part."""
+
+
+@dataclass
+class FixedDocumentFactor(Factor):
+    """A factor for each document that never changes."""
+
+    rows: Rows
+
+    def modify(self, modifiers: Modifiers, chain: Chain, alpha: Floats) -> None:
+        """Set the documents' factors."""
+        modifiers.doc_factors = self.rows
+
+
+@dataclass
+class FixedTerm(Factor):
+    """Edges whose factor has nothing to learn."""
+
+    term: Term
+    couples = True
+
+    def modify(self, modifiers: Modifiers, chain: Chain, alpha: Floats) -> None:
+        """Add the term."""
+        modifiers.terms.append(self.term)
+
+
+def gather(factors: Sequence[Factor], chain: Chain, alpha: Floats) -> Modifiers | None:
+    """Return what the next sweeps run under; None for plain LDA."""
+    modifiers = Modifiers()
+    for factor in factors:
+        factor.modify(modifiers, chain, alpha)
+    return modifiers if factors else None

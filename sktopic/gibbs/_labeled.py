@@ -1,0 +1,94 @@
+"""Labeled LDA."""
+
+from dataclasses import KW_ONLY
+from numbers import Integral
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sktopic._compat import Interval
+from sktopic._documents import Documents
+from sktopic._estimator import estimator
+from sktopic._labels import read_labels
+from sktopic.gibbs._base import GibbsTopicModel
+from sktopic.gibbs._factors import Factor, FixedDocumentFactor
+from sktopic.gibbs._modifiers import Floats, Rows
+from sktopic.gibbs._plan import MAX_TOPICS
+
+DEFAULT_N_TOPICS = 10
+
+
+@estimator
+class LabeledLDA(GibbsTopicModel):
+    """LDA with a topic for each label, in which a document uses only its own labels' topics.
+
+    Pass the labels as `y`: one for each document, a list for each, or an indicator matrix.
+    A document with None, NaN, -1 or an empty list is unlabelled, and may use any topic, as
+    all do in `transform`.
+
+    Parameters
+    ----------
+    n_components : int
+        The number of topics, if more are wanted than there are labels. The extra ones are
+        free: every document may use them.
+    doc_topic_prior : "auto", float or array of shape (n_topics,)
+        α. It is fixed by default, since labels would teach it that documents have one topic.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_labels,)
+        The label of each of the first topics, in sorted order.
+
+    References
+    ----------
+    D. Ramage, D. Hall, R. Nallapati and C. Manning, "Labeled LDA", EMNLP, 2009.
+
+    S. Terragni, PhD thesis, equation 18.
+
+    Examples
+    --------
+    >>> from sktopic import LabeledLDA
+    >>> texts = ["The cat chased a dog.", "Banks raised loans.", "A loan for a cat."]
+    >>> model = LabeledLDA(random_state=0).fit(texts, ["pets", "money", None])
+    >>> model.get_feature_names_out()[model.transform(["a dog"]).argmax()]
+    'pets'
+    """
+
+    n_components: int | None = None  # type: ignore[assignment]
+    _: KW_ONLY
+    doc_topic_prior: Any = 0.1
+
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        "n_components": [Interval(Integral, 1, MAX_TOPICS, closed="both"), None]
+    }
+
+    def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
+        """Return the labels, and then numbered names for the free topics."""
+        names = super().get_feature_names_out(input_features)
+        names[: len(self.classes_)] = list(map(str, self.classes_))
+        return names
+
+    def _n_topics(self, documents: Documents) -> int:
+        self.classes_, self._label_sets = read_labels(documents.y, documents.n_rows)
+        if len(self.classes_) > MAX_TOPICS:
+            raise ValueError(f"y has {len(self.classes_):,} labels; the limit is {MAX_TOPICS:,}.")
+        return max(len(self.classes_), int(self.n_components or 0)) or DEFAULT_N_TOPICS
+
+    def _factors(self, documents: Documents, n_topics: int, seed: int) -> list[Factor]:
+        return [FixedDocumentFactor(self._allowed(n_topics))] if len(self.classes_) else []
+
+    def _training_priors(self) -> Floats:
+        allowed = self._allowed(len(self.components_))
+        del self._label_sets  # a fitted model need not hold its training labels
+        return (self.doc_topic_prior_ * allowed.table)[allowed.index]
+
+    def _allowed(self, n_topics: int) -> Rows:
+        kinds: dict[tuple[int, ...], int] = {}
+        index = np.array([kinds.setdefault(labels, len(kinds)) for labels in self._label_sets])
+        table = np.ones((len(kinds), n_topics), dtype=bool)
+        for row, labels in zip(table, kinds, strict=True):
+            if labels:
+                row[: len(self.classes_)] = False
+                row[list(labels)] = True
+        return Rows(index, table)

@@ -1,0 +1,167 @@
+"""The relational topic model."""
+
+from collections.abc import Sequence
+from dataclasses import KW_ONLY
+from numbers import Real
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+from scipy import sparse
+
+from sktopic._compat import Interval, StrOptions
+from sktopic._documents import Documents
+from sktopic._edges import Catalog, pairs_of
+from sktopic._estimator import estimator
+from sktopic._network import LinkPredictorMixin, Nodes
+from sktopic.gibbs._base import GibbsTopicModel
+from sktopic.gibbs._factors import Factor
+from sktopic.gibbs._links import LinkFunction, Links
+from sktopic.gibbs._modifiers import Floats, Modifiers
+
+_POSITIVE = Interval(Real, 1e-10, 1e4, closed="both")
+
+
+@estimator
+class RTM(LinkPredictorMixin, GibbsTopicModel):
+    """The relational topic model: LDA in which linked documents tend to share topics.
+
+    `X` is a table with the columns ``text``, ``id`` and ``links``. Links have no direction.
+    `transform` draws a document towards the training documents that it is linked to, which
+    stay as they are. The sweep runs on one thread.
+
+    Parameters
+    ----------
+    link_weight : "auto" or float
+        The power of each link's likelihood. At 1, as in the paper, the words of a long
+        document drown its links. "auto" raises it with the documents' length, as far as
+        the topics of the text alone predict the links.
+    link_penalty : float
+        The L2 penalty on η, the link function's coefficients.
+    negative_ratio : float
+        How many non-links are drawn for each link, to learn that function, and push back in
+        the sweep. Predicted probabilities are for pairs in this mix.
+    link_new_rows : bool
+        Whether `transform` also uses the links among the rows that it is given. A row's θ
+        then depends on its batch.
+
+    Attributes
+    ----------
+    link_coef_ : ndarray of shape (n_components,)
+        η: how much sharing each topic adds to the log-odds of a link.
+    link_intercept_ : float
+        ν: those log-odds for documents that share none.
+    link_weight_ : float
+        The links' weight, as given or found.
+    ids_ : ndarray of shape (n_documents,)
+        The training documents' ids.
+    n_links_ : int
+        The number of distinct links among them.
+
+    References
+    ----------
+    J. Chang and D. Blei, "Relational topic models for document networks", AISTATS, 2009.
+
+    S. Terragni, PhD thesis, equations 19 to 21.
+
+    Examples
+    --------
+    >>> from sktopic import RTM
+    >>> from sktopic.datasets import make_document_network
+    >>> corpus = make_document_network(200, 3, random_state=0).corpus
+    >>> model = RTM(3, max_iter=200, random_state=0).fit(corpus)
+    >>> bool(model.link_coef_.min() > 0)
+    True
+    >>> model.suggest_links(corpus[:2], n=3).ids.shape
+    (2, 3)
+    """
+
+    _: KW_ONLY
+    link_weight: Literal["auto"] | float = "auto"
+    link_penalty: float = 0.1
+    negative_ratio: float = 1.0
+    link_new_rows: bool = False
+
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        "link_weight": [StrOptions({"auto"}), Interval(Real, 0, 1e4, closed="both")],
+        "link_penalty": [_POSITIVE],
+        "negative_ratio": [_POSITIVE],
+        "link_new_rows": ["boolean"],
+    }
+    _search_space: ClassVar[dict[str, Any]] = {"link_weight": (0.5, 30.0, "log-uniform")}
+
+    def _factors(self, documents: Documents, n_topics: int, seed: int) -> list[Factor]:
+        self._learn_network(documents)
+        self._link_function = LinkFunction(np.zeros(n_topics))
+        factors = super()._factors(documents, n_topics, seed)
+        if not self.n_links_:
+            return factors
+        return [*self._link_factors(documents, self._links(self._edges, n_topics, seed)), *factors]
+
+    def _links(self, edges: sparse.csr_array, n_topics: int, seed: int) -> Links:
+        """Return the factor of some edges, with a function that is yet to be learned."""
+        penalty, ratio, weight = float(self.link_penalty), float(self.negative_ratio), None
+        if not isinstance(self.link_weight, str):
+            weight = float(self.link_weight)
+        elif self.warm_start:  # the chain no longer shows what the text alone would give
+            weight = getattr(self, "link_weight_", 0) or None
+        return Links(edges, LinkFunction(np.zeros(n_topics)), weight, penalty, ratio, seed)
+
+    def _link_factors(self, documents: Documents, links: Links) -> list[Factor]:
+        """Return the links' factor, last, with any that it depends on."""
+        return [links]
+
+    def _conclude(self, documents: Documents, factors: Sequence[Factor], expected: Floats) -> None:
+        self._lengths = documents.counts.doc_lengths
+        self._training_nodes = Nodes(expected / np.maximum(self._lengths, 1)[:, None])
+        self.link_weight_ = 0.0
+        for factor in factors:
+            if isinstance(factor, Links):
+                nodes = factor.learn(expected, self._lengths, 0)
+                factor.function = factor.function.frozen(nodes.shares)
+                if factor.edges is self._edges:
+                    self._training_nodes, self._link_function = nodes, factor.function
+                    self.link_weight_ = factor.weight or 0.0
+        self.link_coef_ = self._link_function.coefficients
+        self.link_intercept_ = self._link_function.intercept
+
+    def _expect(self, documents: Documents) -> tuple[Floats, Modifiers]:
+        lengths = documents.counts.doc_lengths
+        modifiers = self._among(documents, self._catalog, self._training_nodes, self._lengths)
+        expected = self._sample(documents, modifiers)
+        if self.link_new_rows and documents.column("id") is not None:
+            # Once more, with the new rows as they have just been found among the neighbours.
+            nodes = self._describe(documents, expected, self._catalog, self._training_nodes)
+            modifiers = self._among(
+                documents,
+                self._catalog.extended(documents),
+                self._training_nodes.extended(nodes),
+                np.append(self._lengths, lengths),
+            )
+            expected = self._sample(documents, modifiers)
+        return expected, modifiers
+
+    def _among(
+        self, documents: Documents, catalog: Catalog, known: Nodes, lengths: Any
+    ) -> Modifiers:
+        """Return what new documents are sampled under, among frozen neighbours."""
+        modifiers = Modifiers(neighbours=(known.shares, lengths))
+        if self.n_links_:
+            edges = catalog.resolve(documents, "links")
+            nodes = self._describe(documents, None, catalog, known)
+            offsets = self._link_function.offsets(nodes, known, pairs_of(edges))
+            modifiers.terms.append(self._link_function.term(edges, offsets, self.link_weight_))
+        return modifiers
+
+    def _describe(
+        self, documents: Documents, expected: Floats | None, catalog: Catalog, known: Nodes
+    ) -> Nodes:
+        """Return new documents as the link function sees them; before sampling, without topics."""
+        lengths = np.maximum(documents.counts.doc_lengths, 1)[:, None]
+        return Nodes(np.empty((len(lengths), 0)) if expected is None else expected / lengths)
+
+    def _new_nodes(self, documents: Documents) -> Nodes:
+        expected, _ = self._expect(documents)
+        return self._describe(documents, expected, self._catalog, self._training_nodes)
+
+    def _topic_prior(self) -> Floats:
+        return self.doc_topic_prior_

@@ -1,0 +1,93 @@
+"""Must-links and cannot-links between words, as a factor."""
+
+import warnings
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Any
+
+import narwhals.stable.v2 as nw
+import numpy as np
+from scipy import sparse
+
+from sktopic._documents import Words
+from sktopic._edges import signed, undirected
+from sktopic._memory import require_memory
+from sktopic._messages import name_some
+from sktopic.gibbs._chain import Chain
+from sktopic.gibbs._factors import Factor
+from sktopic.gibbs._modifiers import Floats, Modifiers, Rows, factor_of
+
+
+@dataclass
+class WordPotential(Factor):
+    """Equation 16, from the words' counts at the start of each sweep."""
+
+    edges: sparse.csr_array
+    floor: float
+    changes_every_sweep = True
+
+    def __post_init__(self) -> None:
+        self._columns = np.flatnonzero(np.diff(self.edges.indptr))
+        self._among = self.edges[self._columns][:, self._columns].astype(float)
+
+    def modify(self, modifiers: Modifiers, chain: Chain, alpha: Floats) -> None:
+        """Set the constrained words' factors."""
+        words = chain.grid.word_of_column[self._columns]
+        counts = chain.word_table.counts[words, : chain.n_topics]
+        logs = self._among @ np.log(np.maximum(counts, self.floor))
+        index = np.zeros(self.edges.shape[0], dtype=np.int32)
+        index[words] = np.arange(1, len(words) + 1)
+        modifiers.word_factors = Rows(index, factor_of(np.vstack([0 * alpha, logs])))
+
+
+def word_edges(
+    must_link: Any, cannot_link: Any, words: Words, split: Callable[[str], list[str]]
+) -> sparse.csr_array:
+    """Return words × words, with 1 for a must-link and -1 for a cannot-link.
+
+    A word that is not in the vocabulary gets a second try, as `split` spells it.
+    """
+    groups = {
+        "must_link": _groups(must_link, "must_link"),
+        "cannot_link": _groups(cannot_link, "cannot_link"),
+    }
+    columns = {word: i for i, word in enumerate(words)}
+    named = dict.fromkeys(word for kind in groups.values() for group in kind for word in group)
+    for word in [word for word in named if word not in columns]:
+        if len(tokens := split(word)) == 1 and tokens[0] in columns:
+            columns[word] = columns[tokens[0]]
+    if unknown := [word for word in named if word not in columns]:
+        warnings.warn(
+            f"{len(unknown):,} of the {len(named):,} constrained words are not in the vocabulary, "
+            f"so their constraints are left out: {name_some(unknown)}.",
+            stacklevel=6,
+        )
+
+    def edges(kind: list[list[str]]) -> sparse.csr_array:
+        known = [{columns[word] for word in group if word in columns} for group in kind]
+        n_pairs = sum(len(group) ** 2 // 2 for group in known)
+        require_memory(200 * n_pairs, f"{n_pairs:,} pairs of words", "Use smaller groups.")
+        pairs = np.array([pair for group in known for pair in combinations(group, 2)], dtype=int)
+        return undirected(pairs.reshape(-1, 2), len(words))
+
+    return signed(edges(groups["must_link"]), edges(groups["cannot_link"]), words, words)
+
+
+def _groups(given: Any, name: str) -> list[list[str]]:
+    if nw.dependencies.is_into_dataframe(given):
+        table = nw.from_native(given, eager_only=True)
+        if "kind" in table.columns:
+            table = table.filter(nw.col("kind") == name)
+        ends = ["source", "target"] if {"source", "target"} <= {*table.columns} else table.columns
+        given = table.select(ends).rows()
+    groups = []
+    for group in () if given is None else given:
+        words = list(group) if isinstance(group, Iterable) and not isinstance(group, str) else []
+        if len(words) < 2 or not all(isinstance(word, str) for word in words):
+            raise ValueError(
+                f"{name} must hold pairs or larger groups of words, such as [('cat', 'dog')], but "
+                f"has {group!r}."
+            )
+        groups.append(words)
+    return groups

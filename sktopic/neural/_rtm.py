@@ -1,0 +1,107 @@
+"""The neural relational topic model."""
+
+from dataclasses import KW_ONLY, dataclass, replace
+from numbers import Real
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+
+from sktopic._compat import Interval
+from sktopic._documents import Documents
+from sktopic._edges import Pairs
+from sktopic._estimator import estimator
+from sktopic._network import LinkPredictorMixin, Nodes
+from sktopic.neural._base import Floats
+from sktopic.neural._design import Design, Frozen, Inputs, Weights
+from sktopic.neural._models import DirichletModel
+
+if TYPE_CHECKING:
+    from sktopic.neural.network._vae import Fitted
+
+
+@estimator
+class NeuralRTM(LinkPredictorMixin, DirichletModel):
+    """A stacked autoencoder of documents, trained together with a perceptron for their links.
+
+    `X` is as for `RTM`. Links shape the training; a document's θ comes from its words alone.
+    Without links, this is the thesis's SVAE. It needs the ``neural`` extra.
+
+    Parameters
+    ----------
+    link_weight : float
+        The weight of a document's link, and of the non-link drawn beside it, in the loss.
+
+    Attributes
+    ----------
+    ids_ : ndarray of shape (n_documents,)
+        The training documents' ids.
+    n_links_ : int
+        The number of distinct links among them.
+
+    References
+    ----------
+    H. Bai, Z. Chen, M. Lyu, I. King and Z. Xu, "Neural relational topic models for scientific
+    article analysis", CIKM, 2018.
+
+    S. Terragni, PhD thesis, section 4.3.4.
+
+    Examples
+    --------
+    >>> from sktopic import NeuralRTM
+    >>> from sktopic.datasets import make_document_network
+    >>> corpus = make_document_network(100, 3, random_state=0).corpus
+    >>> model = NeuralRTM(3, max_iter=10, random_state=0).fit(corpus)
+    >>> model.predict_links([(0, 1), (0, 2)]).shape
+    (2,)
+    """
+
+    _: KW_ONLY
+    n_layers: int = 2
+    link_weight: float = 10.0
+
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        "link_weight": [Interval(Real, 0, 1e4, closed="both")]
+    }
+    _search_space: ClassVar[dict[str, Any]] = {"link_weight": (1.0, 100.0, "log-uniform")}
+    _decoder = "mixture"
+
+    def _inputs(self, documents: Documents, fitting: bool) -> Inputs:
+        inputs = super()._inputs(documents, fitting)
+        if not fitting:
+            return inputs
+        self._learn_network(documents)
+        return replace(inputs, links=self._edges) if self.n_links_ else inputs
+
+    def _prepare(self, documents: Documents, inputs: Inputs) -> tuple[Design, Weights, Frozen]:
+        design, start, frozen = super()._prepare(documents, inputs)
+        return replace(design, predicts_links=bool(self.n_links_)), start, frozen
+
+    def _conclude(self, network: "Fitted", latents: Floats) -> None:
+        super()._conclude(network, latents)
+        self._training_nodes = Nodes(self._shares(latents))
+        self._link_function = _Perceptron(self._design, self._weights)
+
+    def _new_nodes(self, documents: Documents) -> Nodes:
+        return Nodes(self._infer(documents))
+
+    def _topic_prior(self) -> Floats:
+        return np.exp(self.prior_mean_)
+
+
+@dataclass(frozen=True)
+class _Perceptron:
+    design: Design
+    weights: Weights
+
+    def logits(self, left: Nodes, right: Nodes, pairs: Pairs) -> Floats:
+        return self._network().link_logits(left.shares[pairs[:, 0]], right.shares[pairs[:, 1]])
+
+    def all_logits(self, left: Nodes, right: Nodes) -> Floats:
+        network = self._network()
+        rows = [network.link_logits(shares[None], right.shares) for shares in left.shares]
+        return np.reshape(rows, (len(left.shares), len(right.shares)))
+
+    def _network(self) -> "Fitted":
+        from sktopic.neural.network._vae import Fitted
+
+        return Fitted(self.design, self.weights)

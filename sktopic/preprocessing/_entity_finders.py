@@ -1,0 +1,128 @@
+"""Three ways to find the mentions of entities in a text."""
+
+import os
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from functools import lru_cache
+from typing import Any
+from urllib.parse import unquote
+
+from sktopic._extras import import_extra
+from sktopic.preprocessing._encoder import resolve_model
+
+Mention = tuple[int, int, str]  # start, end and entity
+Finder = Callable[[str], Iterable[Mention]]
+
+_TOKEN = re.compile(r"\w+|[^\w\s]")
+OVERLAP = 64  # tokens, between the windows of a long text
+BUSY = (429, 500, 502, 503, 504)
+FIRST_PAUSE = 0.5
+
+
+def by_names(names: Collection[str] | Mapping[str, str]) -> Finder:
+    """Match token by token, so that time does not grow with the number of names."""
+    pairs = list(names.items() if isinstance(names, Mapping) else zip(names, names, strict=True))
+    if isinstance(names, str) or not all(
+        isinstance(x, str) and x.strip() for p in pairs for x in p
+    ):
+        raise ValueError("names must be a list of strings, none of them blank, or a dict of such.")
+    entities = {tuple(_TOKEN.findall(spelling)): entity for spelling, entity in pairs}
+    beginnings = {tokens[:n] for tokens in entities for n in range(1, len(tokens) + 1)}
+
+    def find(text: str) -> Iterator[Mention]:
+        matches = list(_TOKEN.finditer(text))
+        for first, opening in enumerate(matches):
+            tokens: tuple[str, ...] = ()
+            for last in range(first, len(matches)):
+                if (tokens := (*tokens, matches[last][0])) not in beginnings:
+                    break
+                if tokens in entities:
+                    yield opening.start(), matches[last].end(), entities[tokens]
+
+    return find
+
+
+def by_model(model: str | os.PathLike[str], confidence: float) -> Finder:
+    """Ask a token classifier, in overlapping windows."""
+    tagger = _load(resolve_model(model))
+
+    def find(text: str) -> Iterator[Mention]:
+        for found in tagger(text.encode(errors="replace").decode()):
+            if found["score"] >= confidence:
+                yield found["start"], found["end"], text[found["start"] : found["end"]]
+
+    return find
+
+
+def by_spotlight(url: str, confidence: float, support: int, timeout: float, retries: int) -> Finder:
+    """Ask a DBpedia Spotlight server's ``annotate`` service."""
+    import requests
+    from requests.adapters import HTTPAdapter, Retry
+
+    if not url.lower().startswith(("http://", "https://")):
+        raise ValueError(f"spotlight_url must start with http:// or https://, unlike {url!r}.")
+    session = requests.Session()
+    retry = Retry(
+        int(retries),
+        allowed_methods=["POST"],
+        status_forcelist=BUSY,
+        backoff_factor=FIRST_PAUSE,
+        respect_retry_after_header=False,  # which could be hours
+    )
+    for scheme in "http://", "https://":
+        session.mount(scheme, HTTPAdapter(max_retries=retry))
+
+    def find(text: str) -> list[Mention]:
+        text = text.encode(errors="replace").decode()
+        try:
+            answer = session.post(
+                url,
+                {"text": text, "confidence": confidence, "support": support},
+                headers={"Accept": "application/json"},
+                timeout=float(timeout),
+                allow_redirects=False,  # texts go only where the user said
+            )
+            if answer.status_code != 200:
+                raise OSError(f"it answered {answer.status_code} {answer.reason}")
+        except OSError as error:
+            raise OSError(
+                f"The Spotlight server at {url} failed: {error}. Check that it runs and that the "
+                "address ends in /annotate, or raise timeout and retries."
+            ) from None
+        try:
+            return list(_mentions(text, answer.json().get("Resources") or []))
+        except (AttributeError, LookupError, TypeError, ValueError):
+            raise OSError(
+                f"The answer from {url} is not Spotlight's, for this text: {answer.text[:200]!r}."
+            ) from None
+
+    return find
+
+
+def _mentions(text: str, resources: Any) -> Iterator[Mention]:
+    # The server counts as Java does, with two places for a character such as an emoji.
+    places = [i for i, character in enumerate(text) for _ in range(1 + (character > "\uffff"))]
+    for resource in [resources] if isinstance(resources, dict) else resources:
+        start, form = places[int(resource["@offset"])], str(resource["@surfaceForm"])
+        if not text.startswith(form, start):
+            raise ValueError
+        yield start, start + len(form), unquote(resource["@URI"].split("/resource/", 1)[-1])
+
+
+@lru_cache(maxsize=1)
+def _load(name: str) -> Any:
+    transformers = import_extra("transformers", "embeddings")
+    import_extra("torch", "embeddings")
+    try:
+        return transformers.pipeline(
+            "token-classification",
+            model=name,
+            aggregation_strategy="first",  # so that no word is cut in two
+            stride=OVERLAP,
+            trust_remote_code=False,
+        )
+    except OSError as error:
+        raise OSError(
+            f"The entity model {name!r} could not be loaded. Check its name and the network, or "
+            f"pass a folder that holds it. The cause: {error}"
+        ) from error

@@ -1,0 +1,131 @@
+"""The models with labels and word constraints, as users meet them."""
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from planted import plant
+from scipy import sparse
+from sklearn.pipeline import make_pipeline
+
+import sktopic
+from sktopic import LDA, ConstrainedLDA, EntityConstrainedLDA, LabeledLDA
+from sktopic.preprocessing import EntityMarker
+
+CORPUS = plant(90)
+X = CORPUS.counts
+TEXTS = ["cats purr", "dogs bark", "banks lend", "shops sell"] * 20
+
+
+@pytest.mark.parametrize("name", sorted(set(sktopic.gibbs.__all__) - {"LDA"}))
+def test_without_links_labels_or_constraints_it_is_lda(name):
+    settings = {"n_components": 4, "doc_topic_prior": "auto", "max_iter": 60, "random_state": 0}
+    table = pd.DataFrame({"id": range(90), "text": CORPUS.texts, "links": [[]] * 90})
+    model, lda = getattr(sktopic, name)(**settings).fit(table), LDA(**settings).fit(table)
+    assert_array_equal(model.components_, lda.components_)
+    assert_array_equal(model.doc_topic_, lda.doc_topic_)
+    assert_array_equal(model.transform(table), lda.transform(table))
+
+
+@pytest.mark.parametrize("partner", ["dogs", "banks", "shops"])
+def test_constraints_decide_which_words_share_a_topic(partner):
+    apart = [("cats", other) for other in {"dogs", "banks", "shops"} - {partner}]
+    model = ConstrainedLDA(
+        2, must_link=[("Cats", partner)], cannot_link=apart, max_iter=200, random_state=0
+    )
+    topic = dict(zip(model.fit(TEXTS).words_, model.components_.argmax(axis=0), strict=True))
+    assert topic["cats"] == topic[partner] != topic[apart[0][1]] == topic[apart[1][1]]
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        [("cats", "dogs", "bark"), ["dogs", "cats"], ("cats", "cats")],
+        np.array([["cats", "dogs"], ["cats", "bark"], ["bark", "dogs"]]),
+        pl.DataFrame({"a": ["cats", "cats", "bark"], "b": ["dogs", "bark", "dogs"]}),
+        pd.DataFrame(
+            {"source": ["cats", "cats", "bark", "sell"], "target": ["dogs", "bark", "dogs", "lend"]}
+        ).assign(kind=["must_link"] * 3 + ["cannot_link"]),
+    ],
+)
+def test_forms_of_word_constraints(given):
+    assert ConstrainedLDA(2, must_link=given, max_iter=1).fit(TEXTS).n_constraints_ == 3
+
+
+def test_bad_word_constraints():
+    with pytest.warns(UserWarning, match="1 of the 3 constrained words .* 'zebras'"):
+        assert ConstrainedLDA(must_link=[("cats", "dogs", "zebras")]).fit(TEXTS).n_constraints_ == 1
+    for model, data, message in [
+        (
+            ConstrainedLDA(must_link=[("cats", "dogs")], cannot_link=[("dogs", "cats")]),
+            TEXTS,
+            r"both.*\('cats', 'dogs'\)",
+        ),
+        (ConstrainedLDA(must_link=["cats", "dogs"]), TEXTS, "pairs or larger groups"),
+        (ConstrainedLDA(must_link=[("cats", "dogs")]), X, "have no words"),
+        (EntityConstrainedLDA(must_link=[("cats", "dogs")]), TEXTS, "EntityMarker"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            model.fit(data)
+
+
+def test_marked_entities_reach_the_model():
+    names = {
+        "Rome": "Rome",
+        "Mercury": "Mercury (planet)",
+        "C++": "C++",
+        "Washington, D.C.": "Washington, D.C.",
+    }
+    pairs = [
+        ("NE/Rome", "NE/Mercury_(planet)"),
+        ("NE/C++", "NE/Washington,_D.C."),
+        ("NE/Rome", "visit"),
+    ]
+    model = EntityConstrainedLDA(2, must_link=pairs, entity_prefix="NE/", max_iter=5)
+    texts = ["Visit (Rome), Mercury's sky.", "C++ in Washington, D.C.!"] * 3
+    make_pipeline(EntityMarker(names, prefix="NE/"), model).fit(texts)
+    assert model.n_constraints_ == 2
+    with pytest.warns(UserWarning, match="None of the constraints"):
+        model.set_params(must_link=pairs[2:]).fit(["NE/Rome visit"])
+
+
+def test_labeled_lda_keeps_documents_to_their_labels_and_the_free_topics():
+    y = np.array(["a", "b", "c"], dtype=object)[CORPUS.labels]
+    y[:20] = None
+    model = LabeledLDA(4, max_iter=100, random_state=0).fit(X, y)
+    assert model.get_feature_names_out().tolist() == ["a", "b", "c", "labeledlda3"]
+    assert_array_equal(model.doc_topic_[20:, :3] > 0, np.eye(3)[CORPUS.labels[20:]])
+    assert model.doc_topic_[:, 3].all()
+    assert_allclose(model.doc_topic_.sum(axis=1), 1)
+    assert np.mean(model.doc_topic_[:20, :3].argmax(axis=1) == CORPUS.labels[:20]) > 0.8
+
+
+@pytest.mark.parametrize(
+    "y",
+    [
+        [[0, 1], 1, -1, [0]],
+        pd.Series([{1, 0}, (1,), np.nan, np.array([0, 0])]),
+        pl.Series([[0, 1], [1], None, [0]]),
+        np.array([[1, 1], [0, 1], [0, 0], [1, 0]]),
+        sparse.csr_array([[1, 1], [0, 1], [0, 0], [1, 0]]),
+        pd.DataFrame({"p": [True, False, False, True], "q": [True, True, False, False]}),
+    ],
+)
+def test_forms_of_labels(y):
+    model = LabeledLDA(max_iter=3).fit(X[:4], y)
+    assert (model.doc_topic_ > 0).tolist() == [[1, 1], [0, 1], [1, 1], [1, 0]]
+
+
+@pytest.mark.parametrize(
+    ("y", "message"),
+    [
+        ([0], "1 entries"),
+        ([0, "a"], "all strings"),
+        (np.full((2, 2), 2), "0 and 1"),
+        ("ab", "an entry"),
+    ],
+)
+def test_bad_labels(y, message):
+    with pytest.raises(ValueError, match=message):
+        LabeledLDA().fit(X[:2], y)
