@@ -9,7 +9,7 @@ from pathlib import Path
 
 from sklearn.feature_extraction.text import CountVectorizer
 
-from sktopic.datasets import attach_embeddings, fetch_short_texts, fetch_wiki20k
+from sktopic.datasets import attach_embeddings, fetch_network, fetch_short_texts, fetch_wiki20k
 from sktopic.preprocessing import SentenceEncoder
 
 TOKENIZED = {
@@ -65,3 +65,10 @@ def embedded(name, *model):
     corpus = fetch_wiki20k(**home) if name == "Wiki20k" else fetch_short_texts(name, **home)
     vectors = encoder(*model).transform(corpus)
     return attach_embeddings(corpus.assign(text=corpus["text"].str.split()), vectors)
+
+
+def network(name):
+    """Return the training and the test table of a network, as token lists."""
+    corpus = fetch_network(name, data_home=data_path(""))
+    corpus["text"] = corpus["text"].str.split()
+    return corpus[corpus["split"] == "train"], corpus[corpus["split"] == "test"]

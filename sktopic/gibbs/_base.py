@@ -25,6 +25,7 @@ from sktopic.gibbs._training import Priors, train
 from sktopic.preprocessing._vocabulary import Vocabulary
 
 FIRST_ALPHA_SUM, FIRST_BETA = 5.0, 0.01  # where learning starts
+SUPERVISED_ALPHA = 0.1
 _PRIOR = [StrOptions({"auto"}), Interval(Real, SMALLEST_PRIOR, LARGEST_PRIOR, closed="both")]
 
 
@@ -39,6 +40,7 @@ class GibbsTopicModel(BaseTopicModel):
     doc_topic_prior : "auto", float or array of shape (n_components,)
         α; the smaller, the fewer topics in a document. "auto" learns a value for each
         topic, every tenth sweep from the twentieth on. Anything else stays fixed.
+        Where labels or constraints on documents would mislead it, "auto" is 0.1.
     topic_word_prior : "auto" or float
         β; the smaller, the fewer words in a topic. "auto" learns one value for all.
     max_iter : int
@@ -134,6 +136,9 @@ class GibbsTopicModel(BaseTopicModel):
         seed = self._state.seed if resuming else draw_seed(self.random_state)
         priors = self._starting_priors(n_topics, resuming)
         factors = self._factors(documents, n_topics, seed)
+        if priors.learn_alpha and any(factor.supervises for factor in factors):
+            # It would sink towards 0, and `transform` would stick at a document's first topic.
+            priors.alpha, priors.learn_alpha = np.full(n_topics, SUPERVISED_ALPHA), False
         sampler = "dense" if factors else getattr(self, "sampler", "auto")
         word_totals, coupled = counts.word_totals(), any(factor.couples for factor in factors)
         layout = plan(counts, word_totals, n_topics, sampler, coupled)

@@ -178,7 +178,7 @@ class BiRTM(RTMWithConstraints):
 
     def _constraint_factor(self, edges: sparse.csr_array, n_topics: int, seed: int) -> Factor:
         links = self._links(edges, n_topics, seed)
-        links.weight = float(self.constraint_weight)
+        links.weight, links.supervises = float(self.constraint_weight), True
         return links
 
     def _conclude(self, documents: Documents, factors: Sequence[Factor], expected: Floats) -> None:

@@ -13,6 +13,7 @@ class Factor(ABC):
 
     couples = False  # whether documents read each other's counts
     changes_every_sweep = False
+    supervises = False  # whether it makes training documents purer than new ones will be
 
     @abstractmethod
     def modify(self, modifiers: Modifiers, chain: Chain, alpha: Floats) -> None:
@@ -24,6 +25,7 @@ class FixedDocumentFactor(Factor):
     """A factor for each document that never changes."""
 
     rows: Rows
+    supervises = True
 
     def modify(self, modifiers: Modifiers, chain: Chain, alpha: Floats) -> None:
         """Set the documents' factors."""
@@ -35,7 +37,7 @@ class FixedTerm(Factor):
     """Edges whose factor has nothing to learn."""
 
     term: Term
-    couples = True
+    couples = supervises = True
 
     def modify(self, modifiers: Modifiers, chain: Chain, alpha: Floats) -> None:
         """Add the term."""

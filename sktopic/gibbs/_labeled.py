@@ -1,6 +1,5 @@
 """Labeled LDA."""
 
-from dataclasses import KW_ONLY
 from numbers import Integral
 from typing import Any, ClassVar
 
@@ -32,8 +31,6 @@ class LabeledLDA(GibbsTopicModel):
     n_components : int
         The number of topics, if more are wanted than there are labels. The extra ones are
         free: every document may use them.
-    doc_topic_prior : "auto", float or array of shape (n_topics,)
-        α. It is fixed by default, since labels would teach it that documents have one topic.
 
     Attributes
     ----------
@@ -56,8 +53,6 @@ class LabeledLDA(GibbsTopicModel):
     """
 
     n_components: int | None = None  # type: ignore[assignment]
-    _: KW_ONLY
-    doc_topic_prior: Any = 0.1
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         "n_components": [Interval(Integral, 1, MAX_TOPICS, closed="both"), None]

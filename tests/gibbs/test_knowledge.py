@@ -20,7 +20,7 @@ TEXTS = ["cats purr", "dogs bark", "banks lend", "shops sell"] * 20
 
 @pytest.mark.parametrize("name", sorted(set(sktopic.gibbs.__all__) - {"LDA"}))
 def test_without_links_labels_or_constraints_it_is_lda(name):
-    settings = {"n_components": 4, "doc_topic_prior": "auto", "max_iter": 60, "random_state": 0}
+    settings = {"n_components": 4, "max_iter": 60, "random_state": 0}
     table = pd.DataFrame({"id": range(90), "text": CORPUS.texts, "links": [[]] * 90})
     model, lda = getattr(sktopic, name)(**settings).fit(table), LDA(**settings).fit(table)
     assert_array_equal(model.components_, lda.components_)
