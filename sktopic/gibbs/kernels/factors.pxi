@@ -58,8 +58,7 @@ cdef class Term:
         cdef const float* shown = &self.shown[0, 0]
         cdef const float* signs = &self.signs[0]
         cdef const int32_t* neighbours = &self.neighbours[0]
-        cdef Py_ssize_t start = self.starts[row], end, edge, k, lane, width = self.width
-        cdef float sums[LANES]
+        cdef Py_ssize_t start = self.starts[row], end, edge, k, width = self.width
         cdef lanes running
         while start < self.starts[row + 1]:
             end = min(start + EDGES_PER_FLUSH, self.starts[row + 1])
@@ -69,9 +68,7 @@ cdef class Term:
                     running = add(
                         running, mul(splat(signs[edge]), load(shown + neighbours[edge] * width + k))
                     )
-                store(sums, running)
-                for lane in range(LANES):
-                    logs[k + lane] += sums[lane]
+                accumulate(logs + k, running, 1)
             start = end
 
 
@@ -123,17 +120,22 @@ cdef class SigmoidLinks(Term):
 
     cdef:
         const float[::1] coefficients, offsets
+        float[::1] steps  # what one token of each topic adds to `coefficients * shares`
         double[:, ::1] moments
         float per_link, stranger_offset
         double weight, share_of_one
 
     def __init__(self, edges, n_topics, coefficients, offsets, weight, strangers):
         super().__init__(edges, n_topics)
-        self.coefficients = coefficients.astype(np.float32)
+        padding = 0, self.width - n_topics
+        self.coefficients = np.pad(coefficients.astype(np.float32), padding)
+        self.steps = np.zeros(self.width, dtype=np.float32)
         self.offsets = offsets.astype(np.float32)
         self.weight = weight
         self.per_link, self.stranger_offset, moments = strangers
-        self.moments = np.zeros((2, n_topics)) if moments is None else np.array(moments)
+        self.moments = np.zeros((2, self.width))
+        if moments is not None:
+            self.moments = np.pad(moments, [(0, 0), padding])
         self.share_of_one = 1.0 / edges.shape[1] if moments is None else 0
 
     cdef void show(self, Py_ssize_t row, const float* counts, float length) noexcept nogil:
@@ -149,38 +151,92 @@ cdef class SigmoidLinks(Term):
     cdef void add_logs(
         self, Py_ssize_t row, const int32_t* counts, float length, double* logs
     ) noexcept nogil:
-        cdef const float* coefficients = &self.coefficients[0]
-        cdef const float* shares
-        cdef Py_ssize_t edge, k, end = self.starts[row + 1]
-        cdef float logit, sign, unmoved, pull, step = 1 / length
-        cdef double typical, non_links = self.weight * self.per_link * (end - self.starts[row])
-        for k in range(self.n_topics):
-            if min(self.moments[0, k], self.moments[1, k]) > 1e-12:
-                typical = self.moments[1, k] / self.moments[0, k]
-                pull = coefficients[k] * <float>typical * step
-                logit = self.stranger_offset + pull * <float>counts[k]
-                logs[k] += non_links * self.moments[0, k] / typical * (
-                    log_sigmoid(-logit - pull) - log_sigmoid(-logit)
-                )
-        for edge in range(self.starts[row], end):
-            if edge + 2 < end:
-                prefetch(&self.shown[self.neighbours[edge + 2], 0])
-            shares, sign, logit = &self.shown[self.neighbours[edge], 0], self.signs[edge], 0
-            for k in range(self.n_topics):
-                logit += coefficients[k] * shares[k] * <float>counts[k]
-            logit = self.offsets[edge] + logit * step
-            unmoved = log_sigmoid(sign * logit)
-            for k in range(self.n_topics):
-                if shares[k] > 0:
-                    logs[k] += self.weight * (
-                        log_sigmoid(sign * (logit + coefficients[k] * shares[k] * step)) - unmoved
-                    )
+        cdef Py_ssize_t start = self.starts[row], end = self.starts[row + 1], k
+        cdef lanes step = splat(1 / length)
+        for k in range(0, self.width, 8):
+            store(&self.steps[k], mul(load(&self.coefficients[k]), step))
+        self.add_strangers(counts, self.weight * self.per_link * (end - start), logs)
+        while start < end:
+            self.add_edges(start, min(start + EDGES_PER_FLUSH, end), counts, logs)
+            start += EDGES_PER_FLUSH
+
+    cdef void add_edges(
+        self, Py_ssize_t start, Py_ssize_t end, const int32_t* counts, double* logs
+    ) noexcept nogil:
+        cdef:
+            const float* shown = &self.shown[0, 0]
+            const float* steps = &self.steps[0]
+            const int32_t* neighbours = &self.neighbours[start]
+            Py_ssize_t i, k, width = self.width
+            float logits[EDGES_PER_FLUSH]
+            float sums[LANES]
+            lanes running, pulls
+        for i in range(end - start):
+            running = splat(0)
+            for k in range(0, width, 8):
+                pulls = mul(load(steps + k), load(shown + neighbours[i] * width + k))
+                running = add(running, mul(pulls, load_counts(counts + k)))
+            store(sums, prefix_sums(running))
+            logits[i] = self.offsets[start + i] + sums[LANES - 1]
+        for k in range(0, width, 8):
+            running = splat(0)
+            for i in range(end - start):
+                pulls = mul(load(steps + k), load(shown + neighbours[i] * width + k))
+                running = add(running, softplus(
+                    mul(splat(-self.signs[start + i]), add(splat(logits[i]), pulls))
+                ))
+            accumulate(logs + k, running, -self.weight)
+
+    cdef void add_strangers(self, const int32_t* counts, double n, double* logs) noexcept nogil:
+        cdef float typical[LANES]
+        cdef float numbers[LANES]
+        cdef double mean, mean_square
+        cdef Py_ssize_t k, lane
+        cdef lanes pulls, before, change
+        for k in range(0, self.width, 8):
+            for lane in range(LANES):
+                mean = max(self.moments[0, k + lane], 1e-12)  # rounding can leave less than 0
+                mean_square = min(max(self.moments[1, k + lane], mean * mean), mean)
+                typical[lane] = <float>mean_square / <float>mean
+                numbers[lane] = <float>mean / typical[lane]
+            pulls = mul(load(&self.steps[k]), load(typical))
+            before = add(splat(self.stranger_offset), mul(pulls, load_counts(counts + k)))
+            change = add(softplus(add(before, pulls)), mul(splat(-1), softplus(before)))
+            accumulate(logs + k, mul(load(numbers), change), -n)
 
 
-cdef inline float log_sigmoid(float x) noexcept nogil:
-    if x < 0:
-        return x - logf(1 + expf(x))
-    return -logf(1 + expf(-x))
+cdef inline void accumulate(double* logs, lanes values, double weight) noexcept nogil:
+    cdef float stored[LANES]
+    cdef Py_ssize_t lane
+    store(stored, values)
+    for lane in range(LANES):
+        logs[lane] += weight * stored[lane]
+
+
+# Taylor's series of exp(x), and a Chebyshev fit of log(1 + x) / x on [0, 1]; highest power first.
+cdef float[6] EXP_SERIES = [1.0 / 120, 1.0 / 24, 1.0 / 6, 0.5, 1, 1]
+cdef float[8] LOG_SERIES = [
+    -0.00837115, 0.04349390, -0.10685003, 0.17687477,
+    -0.24474774, 0.33271928, -0.49997175, 0.99999978,
+]
+
+
+cdef inline lanes polynomial(const float* series, Py_ssize_t n, lanes x) noexcept nogil:
+    cdef lanes result = splat(series[0])
+    cdef Py_ssize_t i
+    for i in range(1, n):
+        result = add(mul(result, x), splat(series[i]))
+    return result
+
+
+cdef inline lanes softplus(lanes x) noexcept nogil:
+    """Return `log(1 + exp(x))`, which is `-log_expit(-x)`, to about 1e-6."""
+    cdef lanes positive = maximum(x, splat(0))
+    cdef lanes minus_size = maximum(add(x, mul(splat(-2), positive)), splat(-16))
+    cdef lanes power = polynomial(EXP_SERIES, 6, mul(minus_size, splat(1.0 / 32)))
+    for _ in range(5):
+        power = mul(power, power)
+    return add(positive, mul(power, polynomial(LOG_SERIES, 8, power)))
 
 
 @cython.final

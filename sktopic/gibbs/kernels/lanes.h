@@ -35,6 +35,7 @@ LANE_OP lanes load(const float *p) { return _mm256_loadu_ps(p); }
 LANE_OP void store(float *p, lanes a) { _mm256_storeu_ps(p, a); }
 LANE_OP lanes add(lanes a, lanes b) { return _mm256_add_ps(a, b); }
 LANE_OP lanes mul(lanes a, lanes b) { return _mm256_mul_ps(a, b); }
+LANE_OP lanes maximum(lanes a, lanes b) { return _mm256_max_ps(a, b); }
 
 LANE_OP lanes load_counts(const int32_t *p) {
     return _mm256_cvtepi32_ps(_mm256_loadu_si256((const __m256i *)p));
@@ -84,6 +85,11 @@ LANE_OP lanes load(const float *p) { lanes r; EACH_LANE r.v[i] = p[i]; return r;
 LANE_OP void store(float *p, lanes a) { EACH_LANE p[i] = a.v[i]; }
 LANE_OP lanes add(lanes a, lanes b) { EACH_LANE a.v[i] += b.v[i]; return a; }
 LANE_OP lanes mul(lanes a, lanes b) { EACH_LANE a.v[i] *= b.v[i]; return a; }
+
+LANE_OP lanes maximum(lanes a, lanes b) {
+    EACH_LANE a.v[i] = a.v[i] > b.v[i] ? a.v[i] : b.v[i];
+    return a;
+}
 
 LANE_OP lanes load_counts(const int32_t *p) {
     lanes r;
