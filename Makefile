@@ -13,7 +13,7 @@ demo: $(VENV)/built
 	@$(BIN)/sktopic demo
 
 test: lint
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses=2
 
 lint: $(VENV)/built-for-tests
 	$(BIN)/ruff check .
