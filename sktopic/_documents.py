@@ -33,6 +33,7 @@ class Documents:
     words: Words | None  # None if the columns have no names
     count: Callable[[], Counts]
     y: Any = None
+    is_whole: bool = True  # or else the counts are those of half of each text
 
     @cached_property
     def counts(self) -> Counts:

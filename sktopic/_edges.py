@@ -12,6 +12,7 @@ from scipy import sparse
 from sktopic._documents import Documents
 from sktopic._memory import require_memory
 from sktopic._messages import name_some
+from sktopic._rows import row_seeds
 from sktopic._tables import cell_ids, document_ids
 
 Pairs = NDArray[np.intp]
@@ -27,6 +28,7 @@ class Catalog:
     # For each column, the rows that list an id, whether or not the catalog has that id.
     listed_by: dict[str, dict[Any, list[int]]] = field(default_factory=dict)
     is_numbered: bool = False  # whether the ids are only row numbers
+    contents: Any = None  # a digest of each row's counts
 
     @classmethod
     def of(cls, documents: Documents, columns: Sequence[str]) -> "Catalog":
@@ -41,7 +43,9 @@ class Catalog:
             return cls(list(range(documents.n_rows)), {}, is_numbered=True)
         ids = document_ids(table)
         listed = {column: _listed_by(documents, column, 0) for column in columns}
-        return cls(ids, {id_: row for row, id_ in enumerate(ids)}, listed)
+        return cls(
+            ids, {id_: row for row, id_ in enumerate(ids)}, listed, contents=_digests(documents)
+        )
 
     def extended(self, documents: Documents) -> "Catalog":
         """Add new documents. One with a known id takes the old one's place."""
@@ -70,7 +74,7 @@ class Catalog:
             raise ValueError(
                 f"The ids in 'id' and {column!r} must be strings or numbers."
             ) from None
-        self._warn_of_other_type(cells, column)
+        self.warn_of_other_type(cells, column)
         indptr = np.cumsum([0, *map(len, neighbours)])
         indices = np.fromiter((row for rows in neighbours for row in rows), np.int32, indptr[-1])
         entries = np.ones(len(indices), dtype=np.float32), indices, indptr
@@ -87,7 +91,23 @@ class Catalog:
             )
         return edges
 
-    def _warn_of_other_type(self, cells: list[list[Any]], column: str) -> None:
+    def warn_of_reused_ids(self, documents: Documents) -> None:
+        """Notice new documents that have the ids of old ones, and so would get their links."""
+        ids = (
+            documents.column("id") if documents.is_whole and any(self.listed_by.values()) else None
+        )
+        pairs = zip(ids, _digests(documents), strict=True) if ids else ()
+        if reused := [
+            i for i, new in pairs if i in self.row_of and self.contents[self.row_of[i]] != new
+        ]:
+            warnings.warn(
+                f"The id(s) {name_some(reused, 3)} had other words in `fit`, but are taken for the "
+                "same documents, with their links. Give new documents new ids.",
+                stacklevel=5,
+            )
+
+    def warn_of_other_type(self, cells: list[list[Any]], column: str) -> None:
+        """Notice ids that cannot match."""
         first = next((cell[0] for cell in cells if cell), None)
         if first is None or first in self.row_of or self.is_numbered:
             return
@@ -148,6 +168,11 @@ def draw_non_links(edges: sparse.csr_array, n_pairs: int, rng: np.random.Generat
     if not n_pairs:
         return pairs
     return pairs[(pairs[:, 0] != pairs[:, 1]) & (edges[pairs[:, 0], pairs[:, 1]] == 0)]
+
+
+def _digests(documents: Documents) -> NDArray[np.uint64]:
+    parts = (row_seeds(*chunk.sorted()[1:], 0) for chunk in documents.counts.chunks())
+    return np.concatenate(list(parts))
 
 
 def _cells(documents: Documents, column: str) -> list[list[Any]]:

@@ -1,5 +1,6 @@
 """Reading `y`, in which a document may have one label, several or none."""
 
+import warnings
 from typing import Any
 
 import narwhals.stable.v2 as nw
@@ -16,20 +17,34 @@ def read_labels(y: Any, n_documents: int) -> tuple[NDArray[Any], list[tuple[int,
     """Return the sorted labels, and the positions among them of each document's."""
     if y is None:
         return np.array([]), [()] * n_documents
+    if isinstance(y, list) and _is_nested_indicator(y):
+        y = np.array(y)
     if len(getattr(y, "shape", ())) == 2 and y.shape[1] > 1:
         classes, label_sets = _from_indicators(y)
     else:
-        cells = [_labels(cell) for cell in _cells(y)]
+        given = _cells(y)
+        cells = [_labels(cell) for cell in given]
         try:
             names = sorted({label for labels in cells for label in labels})
         except TypeError:
             raise ValueError("The labels in y must be all strings or all numbers.") from None
+        if any(isinstance(name, float) and not name.is_integer() for name in names):
+            raise ValueError("Unknown label type: y holds fractions, not classes. Bin it first.")
+        if names == [1] and any(isinstance(cell, int | float) and cell == -1 for cell in given):
+            warnings.warn("In y, -1 means no label. For two classes, use 0 and 1.", stacklevel=5)
         position = {label: i for i, label in enumerate(names)}
         classes = np.array(names, dtype=object if any(isinstance(n, str) for n in names) else None)
         label_sets = [tuple(sorted({position[label] for label in labels})) for labels in cells]
     if len(label_sets) != n_documents:
         raise ValueError(f"y has {len(label_sets):,} entries, but X has {n_documents:,} documents.")
     return classes, label_sets
+
+
+def _is_nested_indicator(y: list[Any]) -> bool:
+    """Tell rows of 0 and 1 from lists of the labels 0 and 1, in which none would repeat."""
+    if not all(isinstance(row, list) and len(row) == len(y[0]) for row in y):
+        return False
+    return all(x in (0, 1) for row in y for x in row) and any(len({*row}) < len(row) for row in y)
 
 
 def _cells(y: Any) -> list[Any]:
@@ -47,14 +62,15 @@ def _labels(cell: Any) -> list[Any]:
 
 
 def _from_indicators(y: Any) -> tuple[NDArray[Any], list[tuple[int, ...]]]:
-    values = y if sparse.issparse(y) else np.asarray(y)
-    if (
-        values.dtype.kind not in "biuf"
-        or np.any(sparse.csr_array(values).data[:] % 1 != 0)
-        or not (0 <= values.min() <= values.max() <= 1)
-    ):
+    try:
+        matrix = sparse.csr_array(
+            y if sparse.issparse(y) else np.asarray(y, dtype=float), copy=True
+        )
+    except (TypeError, ValueError):
+        matrix = None
+    if matrix is None or not np.isin(matrix.data, (0, 1)).all():
         raise ValueError("A y with several columns must hold 0 and 1. Or give lists of labels.")
-    matrix = sparse.csr_array(values != 0)
+    matrix.eliminate_zeros()
     matrix.sum_duplicates()
     classes = np.array(getattr(y, "columns", range(matrix.shape[1])))
     return classes, [tuple(row.tolist()) for row in np.split(matrix.indices, matrix.indptr[1:-1])]

@@ -157,7 +157,9 @@ class LinkPredictorMixin:
             Rows sum to 1; column j is ``words_[j]``.
         """
         self._require_links()
-        cells = [cell_ids(cell, "links", row) for row, cell in enumerate(links)]
+        given = links.to_list() if hasattr(links, "to_list") else links
+        cells = [cell_ids(cell, "links", row) for row, cell in enumerate(given)]
+        self._catalog.warn_of_other_type(cells, "links")
         n_topics, n_words = self.components_.shape
         require_memory(8 * len(cells) * n_words, f"{len(cells):,} rows of words", "Ask for fewer.")
         one_word = Nodes(np.eye(n_topics))  # a document of one word, for each topic of it

@@ -85,7 +85,7 @@ class BaseTopicModel(
 
         def predict(seen: Any, rows: slice, held_out: Any) -> NDArray[np.float64]:
             X = None if documents.table is None else documents.table[rows].to_native()
-            theta = self._infer(Documents(X, documents.words, lambda: seen))
+            theta = self._infer(Documents(X, documents.words, lambda: seen, is_whole=False))
             return log_mixture(theta, self.components_, held_out)
 
         return predict

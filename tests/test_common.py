@@ -288,7 +288,7 @@ def test_8_numpy_scalars_are_valid_parameters(fitted):
 
 def test_the_default_space_can_be_searched(model):
     search = BayesSearchCV(model, n_iter=2, cv=WholeCorpus(), scoring="topic_diversity")
-    search.set_params(refit=False, error_score="raise", random_state=0).fit(X)
+    search.set_params(refit=False, error_score="raise", random_state=0).fit(X, CORPUS.labels)
     assert "n_components" in search.best_params_
 
 

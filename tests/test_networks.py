@@ -205,6 +205,30 @@ def test_a_hub_with_5000_links():
         tracemalloc.stop()
 
 
+def test_a_hub_gets_no_topic_of_its_own_in_the_neural_model():
+    star = TRAIN.assign(links=[[0]] * 240, text=["hubword hubterm " * 15, *TRAIN["text"][1:]])
+    model = quick(NeuralRTM, max_iter=20).fit(star.assign(text=star["text"].str.split()))
+    assert model.components_[:, np.char.startswith(model.words_.astype(str), "hub")].max() < 0.1
+    assert model.predict_links([(0, 5)]) > model.predict_links([(5, 6)])
+
+
+def test_one_cannot_link_does_not_undo_the_must_links():
+    table = TRAIN.rename(columns={"links": "must_link"})
+    alone, beside = (
+        quick(BiRTM).fit(t) for t in (table, attach_edges(table, cannot_link=[(0, 1)]))
+    )
+    assert beside.constraint_coef_.min() > alone.constraint_coef_.min() / 2 > 0
+    with pytest.warns(UserWarning, match="cannot-links alone"):
+        quick(BiRTM).fit(TRAIN.rename(columns={"links": "cannot_link"}))
+
+
+def test_a_warm_start_keeps_the_blocks():
+    model = quick(WSBRTM, n_blocks=12, max_iter=100, warm_start=True).fit(TRAIN)
+    before = model.blocks_
+    model.set_params(max_iter=1).fit(TRAIN)
+    assert np.mean(model.blocks_ == before) > 0.5
+
+
 def test_blocks_are_found():
     model = quick(WSBRTM, n_blocks=3, max_iter=200).fit(CORPUS)
     assert adjusted_rand_score(CORPUS["label"], model.blocks_) > 0.6
@@ -253,7 +277,8 @@ def test_small_and_odd_networks(model):
         {"id": ["a", "b", "c"], "text": ["cat dog", "", "bank"], "links": [["b", "c"], ["c"], None]}
     )
     for max_iter in 1, 55:
-        small = clone(model).set_params(max_iter=max_iter, warm_start=True).fit(table).fit(table)
+        small = clone(model).set_params(max_iter=max_iter, warm_start=True)
+        small.fit(table, [0, 0, 1]).fit(table, [0, 0, 1])
         assert_allclose(small.transform(table)[1], small.transform([""])[0])
         assert_allclose(small.doc_topic_[1], small.transform([""])[0])
         assert np.isfinite(small.predict_links([("a", "b")])).all()
@@ -278,6 +303,10 @@ def test_mistakes_are_named():
     model = quick().fit(table)
     with pytest.warns(UserWarning, match="Text never matches a number"):
         model.transform(table.assign(links=[[1], []]))
+    with pytest.warns(UserWarning, match="'b' had other words"):
+        model.transform(table.assign(text="cat dog"))
+    with pytest.warns(UserWarning, match="without labels"):
+        quick(ConstrainedRTM, constraint_fraction=0.5).fit(table)
     for pairs, message in ([("a", "z")], "id 'z'"), (["ab"], "pairs of ids"):
         with pytest.raises(ValueError, match=message):
             model.predict_links(pairs)

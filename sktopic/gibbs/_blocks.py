@@ -11,7 +11,7 @@ from scipy.special import gammaln
 from sktopic._network import Nodes
 from sktopic.gibbs._chain import Chain
 from sktopic.gibbs._factors import Factor
-from sktopic.gibbs._links import FIRST_LEARNING_SWEEP, LinkFunction, Pairs
+from sktopic.gibbs._links import LinkFunction, Pairs
 from sktopic.gibbs._modifiers import Floats, Modifiers, Rows
 from sktopic.gibbs._priors import SMALLEST_PRIOR
 
@@ -49,12 +49,13 @@ class Blocks(Factor):
     topic_prior: float  # α′
     rate_prior: tuple[float, float]  # a and b
     seed: int
-    blocks: NDArray[np.intp] = field(init=False)
+    first_sweep: int
+    blocks: Any = None  # where to start; then each document's
     model: BlockModel | None = field(default=None, init=False)
 
     def modify(self, modifiers: Modifiers, chain: Chain, alpha: Floats) -> None:
         """Give each document its block's prior."""
-        if chain.n_sweeps < FIRST_LEARNING_SWEEP:
+        if chain.n_sweeps < self.first_sweep:
             return
         if self.model is None or chain.n_sweeps % SAMPLE_EVERY == 0:
             self.sample(chain.doc_counts, alpha, chain.n_sweeps)
@@ -64,7 +65,7 @@ class Blocks(Factor):
     def sample(self, counts: NDArray[Any], alpha: Floats, stream: int) -> None:
         """Draw all blocks once, given the posterior means of their parameters."""
         rng = np.random.default_rng([self.seed, 2, stream])
-        if self.model is None:  # links are too sparse for a random start to find its way
+        if self.blocks is None:  # links are too sparse for a random start to find its way
             self.blocks = _first_blocks(counts, self.n_blocks, rng)
         for rows in np.array_split(rng.permutation(len(counts)), N_TURNS):
             model = self.estimate(counts)

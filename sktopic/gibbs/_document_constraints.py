@@ -1,5 +1,6 @@
 """The relational models with constraints between documents."""
 
+import warnings
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import KW_ONLY
@@ -65,7 +66,9 @@ class RTMWithConstraints(RTM):
         factors, catalog = super()._factors(documents, n_topics, seed), self._catalog
         must, cannot = (catalog.within(documents, name) for name in ("must_link", "cannot_link"))
         edges = signed(must, cannot, self.ids_, self.ids_)
-        if self.constraint_fraction and documents.y is not None:
+        if self.constraint_fraction and documents.y is None:
+            warnings.warn("constraint_fraction does nothing without labels. Pass y.", stacklevel=4)
+        elif self.constraint_fraction:
             drawn = _from_labels(documents, float(self.constraint_fraction), seed)
             edges = (2 * edges + drawn).sign()
         self.n_constraints_ = edges.nnz // 2
@@ -177,6 +180,11 @@ class BiRTM(RTMWithConstraints):
     }
 
     def _constraint_factor(self, edges: sparse.csr_array, n_topics: int, seed: int) -> Factor:
+        if edges.max() < 1:
+            warnings.warn(
+                "BiRTM learns nothing from cannot-links alone. Add must-links, or use ConstrainedRTM.",
+                stacklevel=5,
+            )
         links = self._links(edges, n_topics, seed)
         links.weight, links.supervises = float(self.constraint_weight), True
         return links

@@ -19,7 +19,7 @@ from sktopic.gibbs._chain import Chain
 from sktopic.gibbs._factors import Factor
 from sktopic.gibbs._modifiers import Floats, Modifiers, Strangers, Term
 
-FIRST_LEARNING_SWEEP, LEARN_EVERY = 50, 50
+FIRST_SWEEP, LEARN_EVERY = 50, 50
 LONG_DOCUMENT = 50  # tokens; for link_weight="auto", which was chosen on training folds
 MOST_EXAMPLES, MOST_FLOATS = 30_000, 2**23  # for one regression
 
@@ -67,7 +67,7 @@ class LinkFunction:
 
 @dataclass
 class Links(Factor):
-    """Equation 21. Edges of -1 are known non-links; if there are none, some are drawn."""
+    """Equation 21. Edges of -1 are known non-links; if they are too few, more are drawn."""
 
     edges: sparse.csr_array
     function: LinkFunction
@@ -75,13 +75,14 @@ class Links(Factor):
     penalty: float
     negative_ratio: float
     seed: int
+    first_sweep: int
     nodes: Callable[[Floats], Nodes] = Nodes  # from the shares
     couples = True
     _offsets: Floats | None = field(default=None, init=False)
 
     def modify(self, modifiers: Modifiers, chain: Chain, alpha: Floats) -> None:
         """Add the links, once the topics have formed enough to learn their function from."""
-        if chain.n_sweeps < FIRST_LEARNING_SWEEP:
+        if chain.n_sweeps < self.first_sweep:
             return
         counts, lengths = chain.doc_counts, chain.grid.doc_sizes
         if self._offsets is None or chain.n_sweeps % LEARN_EVERY == 0:
@@ -95,7 +96,8 @@ class Links(Factor):
         rng = np.random.default_rng([self.seed, stream])
         upper = sparse.triu(self.edges, format="csr")
         pairs, labels = pairs_of(upper), upper.data > 0
-        ratio = self.negative_ratio if labels.all() else 0
+        # For each edge, so many more non-links that there are enough for each link.
+        ratio = max(0, self.negative_ratio * labels.mean() - (1 - labels.mean()))
         room = int(min(MOST_EXAMPLES, MOST_FLOATS / counts.shape[1]) / (1 + ratio)) + 1
         if len(pairs) > room:
             chosen = rng.choice(len(pairs), room, replace=False)

@@ -28,7 +28,7 @@ class Strangers(NamedTuple):
     either none of a topic or a typical share, such that its mean and mean square are right.
     """
 
-    per_link: float = 0.0
+    per_edge: float = 0.0
     offset: float = 0.0
     moments: Floats | None = None  # those two, if they are frozen
 

@@ -15,7 +15,7 @@ from sktopic._estimator import estimator
 from sktopic._network import LinkPredictorMixin, Nodes
 from sktopic.gibbs._base import GibbsTopicModel
 from sktopic.gibbs._factors import Factor
-from sktopic.gibbs._links import LinkFunction, Links
+from sktopic.gibbs._links import FIRST_SWEEP, LinkFunction, Links
 from sktopic.gibbs._modifiers import Floats, Modifiers
 
 _POSITIVE = Interval(Real, 1e-10, 1e4, closed="both")
@@ -104,7 +104,8 @@ class RTM(LinkPredictorMixin, GibbsTopicModel):
             weight = float(self.link_weight)
         elif self.warm_start:  # the chain no longer shows what the text alone would give
             weight = getattr(self, "link_weight_", 0) or None
-        return Links(edges, LinkFunction(np.zeros(n_topics)), weight, penalty, ratio, seed)
+        first = min(FIRST_SWEEP, int(self.max_iter) // 20 * 10)  # sooner in a short chain
+        return Links(edges, LinkFunction(np.zeros(n_topics)), weight, penalty, ratio, seed, first)
 
     def _link_factors(self, documents: Documents, links: Links) -> list[Factor]:
         """Return the links' factor, last, with any that it depends on."""
@@ -125,6 +126,7 @@ class RTM(LinkPredictorMixin, GibbsTopicModel):
         self.link_intercept_ = self._link_function.intercept
 
     def _expect(self, documents: Documents) -> tuple[Floats, Modifiers]:
+        self._catalog.warn_of_reused_ids(documents)
         lengths = documents.counts.doc_lengths
         modifiers = self._among(documents, self._catalog, self._training_nodes, self._lengths)
         expected = self._sample(documents, modifiers)

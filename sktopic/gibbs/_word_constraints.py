@@ -13,7 +13,7 @@ from scipy import sparse
 from sktopic._documents import Words
 from sktopic._edges import signed, undirected
 from sktopic._memory import require_memory
-from sktopic._messages import name_some
+from sktopic._messages import check_option, name_some
 from sktopic.gibbs._chain import Chain
 from sktopic.gibbs._factors import Factor
 from sktopic.gibbs._modifiers import Floats, Modifiers, Rows, factor_of
@@ -78,7 +78,9 @@ def _groups(given: Any, name: str) -> list[list[str]]:
     if nw.dependencies.is_into_dataframe(given):
         table = nw.from_native(given, eager_only=True)
         if "kind" in table.columns:
-            table = table.filter(nw.col("kind") == name)
+            for kind in table.get_column("kind").unique():
+                check_option("The column 'kind'", kind, ["must_link", "cannot_link"])
+            table = table.filter(nw.col("kind") == name).drop("kind")
         ends = ["source", "target"] if {"source", "target"} <= {*table.columns} else table.columns
         given = table.select(ends).rows()
     groups = []

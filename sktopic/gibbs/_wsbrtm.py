@@ -95,7 +95,9 @@ class WSBRTM(RTM):
         n_blocks, words = int(self.n_blocks), _word_shares(documents)
         priors = float(self.block_prior), float(self.block_topic_prior)
         rate_prior = float(self.rate_shape), float(self.rate_inverse_scale)
-        blocks = Blocks(links.edges, n_blocks, *priors, rate_prior, links.seed)
+        blocks = Blocks(links.edges, n_blocks, *priors, rate_prior, links.seed, links.first_sweep)
+        if self.warm_start and len(getattr(self, "block_topic_", ())) == n_blocks:
+            blocks.blocks = self.blocks_.copy()
         nothing = np.zeros(words.shape[1]), np.zeros((n_blocks + 1, n_blocks + 1))
         links.function = BlockLinkFunction(links.function.coefficients, 0.0, *nothing)
         links.nodes = lambda shares: Nodes(shares, words, blocks.blocks)

@@ -21,7 +21,7 @@ PREFIX = "ENTITY/"
 
 
 @estimator
-class EntityMarker(TransformerMixin, BaseEstimator):
+class EntityMarker(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
     """Replace each mention of a named entity by one token, such as ``ENTITY/New_York``.
 
     Give exactly one of `names`, `model` and `spotlight_url`. It learns nothing, and needs no
@@ -113,6 +113,14 @@ class EntityMarker(TransformerMixin, BaseEstimator):
             table, {TEXT_COLUMN if TEXT_COLUMN in table.columns else table.columns[0]: results}
         )
 
+    def get_feature_names_out(self, input_features: Any = None) -> Any:
+        """Return the input's names, since only the text changes."""
+        return input_features
+
+    def set_output(self, *, transform: str | None = None) -> Self:
+        """Do nothing: a table stays a table, and strings stay strings."""
+        return self
+
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.requires_fit = False
@@ -132,7 +140,8 @@ class EntityMarker(TransformerMixin, BaseEstimator):
     def _mark(self, text: str, mentions: Iterable[Mention]) -> str:
         pieces, done = [], 0
         for start, end, entity in sorted(mentions, key=lambda mention: (mention[0], -mention[1])):
-            if start >= done:  # of two that overlap, the earlier
+            # Of two that overlap, the earlier; and none that is marked already.
+            if start >= done and not (self.prefix and text.endswith(self.prefix, 0, start)):
                 before = " " * (start > 0 and not text[start - 1].isspace())
                 after = " " * (end < len(text) and not text[end].isspace())
                 pieces += [text[done:start], before, self.prefix, "_".join(entity.split()), after]

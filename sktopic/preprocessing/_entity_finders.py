@@ -1,7 +1,6 @@
 """Three ways to find the mentions of entities in a text."""
 
 import os
-import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import lru_cache
 from typing import Any
@@ -13,7 +12,8 @@ from sktopic.preprocessing._encoder import resolve_model
 Mention = tuple[int, int, str]  # start, end and entity
 Finder = Callable[[str], Iterable[Mention]]
 
-_TOKEN = re.compile(r"\w+|[^\w\s]")
+# A word with its marks; or one character, of punctuation or of a script without spaces.
+_TOKEN = r"(?V1)[\w--[\p{Han}\p{Hiragana}\p{Katakana}]]+|\S"
 OVERLAP = 64  # tokens, between the windows of a long text
 BUSY = (429, 500, 502, 503, 504)
 FIRST_PAUSE = 0.5
@@ -21,16 +21,19 @@ FIRST_PAUSE = 0.5
 
 def by_names(names: Collection[str] | Mapping[str, str]) -> Finder:
     """Match token by token, so that time does not grow with the number of names."""
+    import regex
+
     pairs = list(names.items() if isinstance(names, Mapping) else zip(names, names, strict=True))
     if isinstance(names, str) or not all(
         isinstance(x, str) and x.strip() for p in pairs for x in p
     ):
         raise ValueError("names must be a list of strings, none of them blank, or a dict of such.")
-    entities = {tuple(_TOKEN.findall(spelling)): entity for spelling, entity in pairs}
+    token = regex.compile(_TOKEN)
+    entities = {tuple(token.findall(spelling)): entity for spelling, entity in pairs}
     beginnings = {tokens[:n] for tokens in entities for n in range(1, len(tokens) + 1)}
 
     def find(text: str) -> Iterator[Mention]:
-        matches = list(_TOKEN.finditer(text))
+        matches = list(token.finditer(text))
         for first, opening in enumerate(matches):
             tokens: tuple[str, ...] = ()
             for last in range(first, len(matches)):

@@ -76,7 +76,9 @@ def equation_21(n_docs, d, function, linked, unlinked=(), offset=lambda other: 0
                 logs[k] += log_expit(sign * (logit + function.intercept + offset(other)))
         ratio, base, _ = function.strangers
         non_links = log_expit(-base - function.coefficients * typical * own)
-        logs[k] += len(linked) * ratio * (shares.mean(axis=0) / typical) @ non_links
+        logs[k] += (
+            (len(linked) + len(unlinked)) * ratio * (shares.mean(axis=0) / typical) @ non_links
+        )
     return logs
 
 

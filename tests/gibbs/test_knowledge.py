@@ -84,7 +84,10 @@ def test_marked_entities_reach_the_model():
     ]
     model = EntityConstrainedLDA(2, must_link=pairs, entity_prefix="NE/", max_iter=5)
     texts = ["Visit (Rome), Mercury's sky.", "C++ in Washington, D.C.!"] * 3
-    make_pipeline(EntityMarker(names, prefix="NE/"), model).fit(texts)
+    pipeline = make_pipeline(EntityMarker(names, prefix="NE/"), model).set_output(
+        transform="pandas"
+    )
+    assert list(pipeline.fit_transform(texts)) == list(pipeline.get_feature_names_out())
     assert model.n_constraints_ == 2
     with pytest.warns(UserWarning, match="None of the constraints"):
         model.set_params(must_link=pairs[2:]).fit(["NE/Rome visit"])
@@ -108,6 +111,7 @@ def test_labeled_lda_keeps_documents_to_their_labels_and_the_free_topics():
         pd.Series([{1, 0}, (1,), np.nan, np.array([0, 0])]),
         pl.Series([[0, 1], [1], None, [0]]),
         np.array([[1, 1], [0, 1], [0, 0], [1, 0]]),
+        [[1, 1], [0, 1], [0, 0], [1, 0]],
         sparse.csr_array([[1, 1], [0, 1], [0, 0], [1, 0]]),
         pd.DataFrame({"p": [True, False, False, True], "q": [True, True, False, False]}),
     ],
@@ -121,6 +125,7 @@ def test_forms_of_labels(y):
     ("y", "message"),
     [
         ([0], "1 entries"),
+        ([0.5, 1], "fractions"),
         ([0, "a"], "all strings"),
         (np.full((2, 2), 2), "0 and 1"),
         ("ab", "an entry"),

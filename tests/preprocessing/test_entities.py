@@ -26,6 +26,12 @@ def test_names_match_whole_words_and_the_longest_wins():
     ]
 
 
+def test_other_scripts_and_marking_twice():
+    marker = EntityMarker(["भारत", "北京"])
+    marked = marker.transform(["भारती भारत", "我在北京工作"])
+    assert marked == marker.transform(marked) == ["भारती ENTITY/भारत", "我在 ENTITY/北京 工作"]
+
+
 @pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame])
 def test_a_table_keeps_its_other_columns(frame):
     marked = EntityMarker(["Rome"], prefix="NE/").transform(

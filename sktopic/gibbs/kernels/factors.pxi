@@ -112,7 +112,7 @@ cdef class SigmoidLinks(Term):
         typical = mean_square / mean
         pulls = coefficients * typical / length
         before = strangers.offset + pulls * counts
-        numbers = strangers.per_link * mean / typical
+        numbers = strangers.per_edge * mean / typical
         logs += weight * numbers * (log_expit(-before - pulls) - log_expit(-before))
 
     Unless these moments are given, they follow the neighbours as they change.
@@ -122,7 +122,7 @@ cdef class SigmoidLinks(Term):
         const float[::1] coefficients, offsets
         float[::1] steps  # what one token of each topic adds to `coefficients * shares`
         double[:, ::1] moments
-        float per_link, stranger_offset
+        float per_edge, stranger_offset
         double weight, share_of_one
 
     def __init__(self, edges, n_topics, coefficients, offsets, weight, strangers):
@@ -132,7 +132,7 @@ cdef class SigmoidLinks(Term):
         self.steps = np.zeros(self.width, dtype=np.float32)
         self.offsets = offsets.astype(np.float32)
         self.weight = weight
-        self.per_link, self.stranger_offset, moments = strangers
+        self.per_edge, self.stranger_offset, moments = strangers
         self.moments = np.zeros((2, self.width))
         if moments is not None:
             self.moments = np.pad(moments, [(0, 0), padding])
@@ -155,7 +155,7 @@ cdef class SigmoidLinks(Term):
         cdef lanes step = splat(1 / length)
         for k in range(0, self.width, 8):
             store(&self.steps[k], mul(load(&self.coefficients[k]), step))
-        self.add_strangers(counts, self.weight * self.per_link * (end - start), logs)
+        self.add_strangers(counts, self.weight * self.per_edge * (end - start), logs)
         while start < end:
             self.add_edges(start, min(start + EDGES_PER_FLUSH, end), counts, logs)
             start += EDGES_PER_FLUSH

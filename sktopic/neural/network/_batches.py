@@ -23,7 +23,8 @@ class Batch:
     counts: Tensor
     lengths: Tensor
     embeddings: Tensor | None
-    pairs: Tensor | None = None  # two rows, and whether they are linked
+    neighbours: "Batch | None" = None
+    pairs: Tensor | None = None  # two rows of both together, and whether they are linked
 
     @classmethod
     def of(cls, inputs: Inputs, device: str = "cpu", dtype: torch.dtype = torch.float32) -> "Batch":
@@ -83,15 +84,18 @@ class Batches:
                 yield self._with_neighbours(part, links), None
 
     def _with_neighbours(self, part: NDArray[np.intp], links: Any) -> Batch:
-        """Add a neighbour of each document that has any. Another's serves as a non-link."""
+        """Add a neighbour of each document that has any, and pair it with another row too."""
         rng = self.shuffler or np.random.default_rng(0)
-        degrees = np.diff(links.indptr)[part]
-        sources = np.flatnonzero(degrees)
+        batch, degrees = Batch.of(self.inputs.take(part), self.device), np.diff(links.indptr)[part]
+        if not len(sources := np.flatnonzero(degrees)):
+            return batch
         neighbours = links.indices[links.indptr[part[sources]] + rng.integers(degrees[sources])]
-        rows, targets = np.append(part, neighbours), len(part) + np.arange(len(sources))
-        pairs = np.column_stack([np.tile(sources, 2), np.append(targets, np.roll(targets, 1))])
-        linked = links[rows[pairs[:, 0]], rows[pairs[:, 1]]] if len(pairs) else []
-        table = torch.tensor(
-            np.column_stack([pairs, linked]), dtype=torch.int64, device=self.device
+        others = (sources + rng.integers(1, max(2, len(part)), len(sources))) % len(part)
+        ends = np.tile(sources, 2), np.append(len(part) + np.arange(len(sources)), others)
+        rows = np.append(part, neighbours)
+        pairs = np.column_stack([*ends, links[rows[ends[0]], rows[ends[1]]]])
+        return replace(
+            batch,
+            neighbours=Batch.of(self.inputs.take(neighbours), self.device),
+            pairs=torch.tensor(pairs, dtype=torch.int64, device=self.device),
         )
-        return replace(Batch.of(self.inputs.take(rows), self.device), pairs=table)

@@ -35,16 +35,20 @@ class Encoder(nn.Module):
         self.hidden = nn.ModuleList(Dense(size, size, shop) for _ in range(design.n_layers - 1))
         self.heads = Dense(size, 2 * design.n_topics, shop)
         # It keeps every topic in use. NVDM's latent vectors are free, and need no such help.
-        self.norm = nn.Identity() if design.decoder == "linear" else Moments(2 * design.n_topics)
+        self.norm = None if design.decoder == "linear" else Moments(2 * design.n_topics)
 
     def forward(self, batch: Batch) -> tuple[Tensor, Tensor]:
-        """Return the mean and the logarithm of the variance."""
-        values = self.shop.activate(self._first_layer(batch), self.design.activation, self.training)
+        """Return the mean and the log-variance of the documents, and then of any neighbours."""
+        values = self._first_layer(batch)
+        if batch.neighbours is not None:
+            values = torch.cat([values, self._first_layer(batch.neighbours)])
+        values = self.shop.activate(values, self.design.activation, self.training)
         for layer in self.hidden:
             values = self.shop.activate(layer(values), self.design.activation, self.training)
-        mean, log_variance = self.norm(self.heads(self.shop.drop(values, self.training))).chunk(
-            2, 1
-        )
+        values = self.heads(self.shop.drop(values, self.training))
+        if self.norm is not None:
+            values = self.norm(values, len(batch))
+        mean, log_variance = values.chunk(2, dim=1)
         return mean, log_variance.clamp(max=LARGEST_LOG_VARIANCE)
 
     def _first_layer(self, batch: Batch) -> Tensor:

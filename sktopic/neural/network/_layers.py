@@ -86,10 +86,10 @@ class Moments(nn.Module):
         self.mean.lerp_(mean, share)
         self.variance.lerp_(variance, share)
 
-    def forward(self, values: Tensor) -> Tensor:
-        """Standardise each column."""
+    def forward(self, values: Tensor, n_counted: int | None = None) -> Tensor:
+        """Standardise each column; in training, by the moments of its first rows."""
         if not self.training:
             return (values - self.mean) * (self.variance + EPSILON).rsqrt()
-        centred = values - (mean := values.mean(dim=0))
-        self.remember(mean, variance := centred.square().mean(dim=0))
+        centred = values - (mean := values[:n_counted].mean(dim=0))
+        self.remember(mean, variance := centred[:n_counted].square().mean(dim=0))
         return centred * (variance + EPSILON).rsqrt()

@@ -35,12 +35,13 @@ class VAE(nn.Module):
     def forward(self, batch: Batch) -> Tensor:
         """Return the negative ELBO for each document. Outside training, nothing is drawn."""
         mean, log_variance = self.encoder(batch)
-        latent = mean
+        latent, own = mean, slice(len(batch))
         if self.training:
             latent = mean + self.shop.normal(mean) * (0.5 * log_variance).exp()
-        likelihood = (self.decoder(latent, batch) * batch.counts).sum()
-        loss = self.prior(mean, log_variance).sum() - likelihood
-        if self.links is not None:
+        # Neighbours count for the links alone, or a hub would outweigh the corpus.
+        likelihood = (self.decoder(latent[own], batch) * batch.counts).sum()
+        loss = self.prior(mean[own], log_variance[own]).sum() - likelihood
+        if self.links is not None and batch.pairs is not None:
             loss = loss + self.shop.link_weight * self.links.loss(latent.softmax(dim=1), batch)
         return loss / len(batch)
 
