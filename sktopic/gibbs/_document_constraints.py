@@ -182,7 +182,7 @@ class BiRTM(RTMWithConstraints):
     def _constraint_factor(self, edges: sparse.csr_array, n_topics: int, seed: int) -> Factor:
         if edges.max() < 1:
             warnings.warn(
-                "BiRTM learns nothing from cannot-links alone. Add must-links, or use ConstrainedRTM.",
+                "BiRTM learns nothing from cannot-links alone. Use ConstrainedRTM.",
                 stacklevel=5,
             )
         links = self._links(edges, n_topics, seed)

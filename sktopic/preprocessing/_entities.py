@@ -7,8 +7,8 @@ from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
 import narwhals.stable.v2 as nw
-from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.utils import Tags
+from sklearn.base import BaseEstimator
+from sklearn.utils import Tags, TransformerTags
 
 from sktopic._compat import Interval
 from sktopic._estimator import estimator
@@ -21,7 +21,7 @@ PREFIX = "ENTITY/"
 
 
 @estimator
-class EntityMarker(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
+class EntityMarker(BaseEstimator):
     """Replace each mention of a named entity by one token, such as ``ENTITY/New_York``.
 
     Give exactly one of `names`, `model` and `spotlight_url`. It learns nothing, and needs no
@@ -94,6 +94,10 @@ class EntityMarker(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
             raise ValueError("Give EntityMarker exactly one of names, model and spotlight_url.")
         return self
 
+    def fit_transform(self, X: Any, y: object = None) -> Any:
+        """Return `transform` of X."""
+        return self.transform(X)
+
     def transform(self, X: Any) -> Any:
         """Return the marked strings; for a table, a copy with them as its ``text`` column."""
         self.fit()
@@ -123,6 +127,7 @@ class EntityMarker(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
+        tags.transformer_tags = TransformerTags()
         tags.requires_fit = False
         tags.input_tags.string = True
         tags.input_tags.two_d_array = False
