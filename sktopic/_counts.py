@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 from scipy import sparse
 from sklearn.exceptions import DataConversionWarning
 
@@ -85,6 +85,13 @@ class Counts:
     def chunks(self, rows: slice | None = None, size: int = ENTRIES_PER_CHUNK) -> Iterator[Chunk]:
         """Yield the rows in pieces of about `size` entries."""
         return (_chunk(self.matrix, part) for part in _row_ranges(self.matrix.indptr, size, rows))
+
+    def floats(self, dtype: DTypeLike = np.float64) -> sparse.csr_array:
+        """Return a copy in the one form that equal matrices share: sorted, distinct, non-zero."""
+        matrix = sparse.csr_array(self.matrix.astype(dtype))
+        matrix.sum_duplicates()
+        matrix.eliminate_zeros()
+        return matrix
 
     def word_totals(self, rows: slice | None = None) -> NDArray[np.int64]:
         """Return each word's number of tokens in the given rows."""

@@ -1,6 +1,7 @@
 """The input convention: from counts, texts, token lists or a table, to documents."""
 
-from collections.abc import Callable, Sequence
+import warnings
+from collections.abc import Callable, Iterable, Sequence
 from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,6 +16,7 @@ from sklearn.utils.validation import check_array, validate_data
 
 from sktopic._counts import Counts
 from sktopic._memory import require_memory
+from sktopic._messages import name_some
 from sktopic._reuse import apply_once, fit_once, transform
 from sktopic._texts import Texts, find_texts, is_tokenized, rereadable
 from sktopic.preprocessing import TextVectorizer
@@ -161,6 +163,23 @@ def text_reader(model: Any, words: Words) -> Any:
     if model.vectorizer_ is not None:
         return model.vectorizer_
     return _fit_vectorizer(_unfitted(model, words), [""])[0]
+
+
+def find_columns(named: Iterable[str], words: Words, vectorizer: Any, what: str) -> dict[str, int]:
+    """Return the column of each word, as given or as the vectorizer spells it; warn of the rest."""
+    columns, wanted = {word: i for i, word in enumerate(words)}, list(dict.fromkeys(named))
+    spellings = {word: word for word in wanted}
+    missing = [word for word in wanted if word not in columns]
+    if missing and any(hasattr(vectorizer, name) for name in ("tokenize", "build_analyzer")):
+        spellings |= zip(missing, map(" ".join, tokenize(vectorizer, missing)), strict=True)
+    found = {word: columns[spelt] for word, spelt in spellings.items() if spelt in columns}
+    if unknown := [word for word in wanted if word not in found]:
+        warnings.warn(
+            f"{len(unknown):,} of the {len(wanted):,} {what} are not in the vocabulary, and are "
+            f"left out: {name_some(unknown)}.",
+            stacklevel=6,
+        )
+    return found
 
 
 def tokenize(vectorizer: Any, texts: Texts) -> Sequence[Sequence[str]]:

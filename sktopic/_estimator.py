@@ -25,7 +25,7 @@ def estimator(cls: Class) -> Class:
         setattr(cls, f"_own{name}", vars(cls).get(name, {}))
         tables = (vars(b).get(f"_own{name}", vars(b).get(name, {})) for b in reversed(cls.__mro__))
         merged = {key: value for table in tables for key, value in table.items()}
-        setattr(cls, name, {key: value for key, value in merged.items() if value is not None})
+        setattr(cls, name, {k: v for k, v in merged.items() if v is not None and k in parameters})
 
     sections = _sections(cls)
     for title in "Parameters", "Attributes":

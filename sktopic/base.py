@@ -1,7 +1,7 @@
 """What every topic model shares."""
 
 from abc import ABCMeta, abstractmethod
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from numbers import Integral
 from typing import Any, ClassVar, Self
 
@@ -106,6 +106,9 @@ class BaseTopicModel(
         self : object
             The fitted model.
         """
+        return self._fit_by(self._fit, X, y)
+
+    def _fit_by(self, learn: Callable[[Documents], None], X: Any, y: object) -> Self:
         self._validate_params()
         before = vars(self).copy()
         try:
@@ -116,7 +119,7 @@ class BaseTopicModel(
                     "X has no tokens at all: every count is zero. If it holds TF-IDF weights, "
                     "pass counts or raw text; if a vocabulary is given, check that it fits."
                 )
-            self._fit(documents)
+            learn(documents)
             self._check_finite(self.components_, self.doc_topic_)
             self._words_are_named = words is not None
             self.words_ = placeholder_words(counts.shape[1]) if words is None else words
@@ -225,6 +228,16 @@ class BaseTopicModel(
         """
         check_is_fitted(self)
         return top_words(self.components_, self.words_, n)
+
+    def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
+        """Return each topic's name: its label or its seeds' name if it has one, or a number."""
+        names, given = super().get_feature_names_out(input_features), self._topic_names()
+        names[: len(given)] = list(map(str, given))
+        return names
+
+    def _topic_names(self) -> list[Any]:
+        """Return the names of the first topics."""
+        return []
 
     @property
     def _n_features_out(self) -> int:

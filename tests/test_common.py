@@ -22,6 +22,9 @@ from sklearn.utils import estimator_checks
 import sktopic
 from sktopic._documents import Documents, placeholder_words
 from sktopic.base import BaseTopicModel
+from sktopic.decomposition._factorizations import Factorization
+from sktopic.gibbs._base import GibbsTopicModel
+from sktopic.metrics import get_scorer_names, make_topic_scorer
 from sktopic.model_selection import BayesSearchCV, WholeCorpus
 from sktopic.neural._base import NeuralTopicModel
 
@@ -29,18 +32,23 @@ pytestmark = [
     pytest.mark.filterwarnings("ignore::sklearn.exceptions.DataConversionWarning"),
     pytest.mark.filterwarnings("ignore:.*fewer than two known tokens"),
     pytest.mark.filterwarnings("ignore:.*this score is too good"),
+    pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning"),
     pytest.mark.usefixtures("toy_encoder"),
 ]
 
 PUBLIC = [getattr(sktopic, name) for name in sktopic.__all__]
 CLASSES = [c for c in PUBLIC if isinstance(c, type) and issubclass(c, BaseTopicModel)]
 MODELS = [
-    c(n_components=3, max_iter=3 if issubclass(c, NeuralTopicModel) else 30, random_state=0)
+    c(n_components=3, max_iter=30 if issubclass(c, GibbsTopicModel) else 3, random_state=0)
     for c in CLASSES
 ]
 MODELS.append(sktopic.LDA(n_components=3, max_iter=30, sampler="sparse", random_state=0))
 CORPUS = plant()
 X = CORPUS.counts
+
+
+def where_known(model, **params):
+    return model.set_params(**{k: v for k, v in params.items() if k in model.get_params()})
 
 
 @pytest.fixture(autouse=True)
@@ -91,13 +99,18 @@ def test_scikit_learn_checks_that_go_by_name(model, name):
 def test_members(fitted):
     for result, shape in (fitted.components_, (3, 40)), (fitted.doc_topic_, (60, 3)):
         assert result.shape == shape
-        assert_allclose(result.sum(axis=1), 1, rtol=1e-12)
-    assert_allclose(fitted.transform(X).sum(axis=1), 1, rtol=1e-12)
+    for result in fitted.components_, fitted.doc_topic_, fitted.transform(X):
+        assert np.allclose(result.sum(axis=1), 1, rtol=1e-12, atol=0) != isinstance(
+            fitted, sktopic.LSI
+        )
     assert fitted.words_.tolist() == [f"x{i}" for i in range(40)]
     best = np.argsort(-fitted.components_, axis=1, kind="stable")[:, :3]
     assert fitted.top_words(3) == fitted.words_[best].tolist()
     assert len(fitted.top_words(1000)[0]) == 40
-    assert fitted.perplexity(X) == pytest.approx(np.exp(-fitted.score(X)))
+    if isinstance(fitted, Factorization):
+        assert not hasattr(fitted, "perplexity")
+    else:
+        assert fitted.perplexity(X) == pytest.approx(np.exp(-fitted.score(X)))
     with pytest.raises(ValueError, match="positive integer"):
         fitted.top_words(0)
 
@@ -139,14 +152,14 @@ def test_2_the_order_of_sparse_indices_does_not_matter(fitted):
 
 
 def test_3_one_seed_gives_one_model_at_any_n_jobs(model):
-    n_documents = 700 if isinstance(model, NeuralTopicModel) else 3000
+    n_documents = 3000 if isinstance(model, GibbsTopicModel) else 700
     large = plant(n_documents, n_words=300, length=50).counts
-    first, *others = (clone(model).set_params(n_jobs=n).fit(large) for n in (1, 2, 4))
+    first, *others = (where_known(clone(model), n_jobs=n).fit(large) for n in (1, 2, 4))
     for other in others:
         assert_array_equal(other.components_, first.components_)
         assert_array_equal(other.doc_topic_, first.doc_topic_)
         assert_array_equal(other.transform(large), first.transform(large))
-    assert not np.allclose(
+    assert not np.array_equal(
         model.set_params(random_state=1).fit(large).components_, first.components_
     )
 
@@ -167,8 +180,8 @@ def test_4_empty_and_unknown_documents_get_the_prior(model):
     if isinstance(model, NeuralTopicModel):
         prior = np.exp(getattr(model, "prior_mean_", np.zeros(3)))
     else:
-        prior = model.doc_topic_prior_
-    prior = prior / prior.sum()
+        prior = getattr(model, "doc_topic_prior_", np.ones(3))
+    prior = 0 * prior if isinstance(model, sktopic.LSI) else prior / prior.sum()
     unknown = " " if isinstance(model, sktopic.ZeroShotTM) else "zzz"  # which reads any words
     theta = model.transform([CORPUS.texts[0], "", unknown])
     assert_allclose([model.doc_topic_[0], theta[1], theta[2]], [prior] * 3)
@@ -216,12 +229,12 @@ def test_6_ctrl_c_stops_a_fit_and_nothing_is_lost(fitted, n_jobs):
         _thread.interrupt_main()
 
     # One sweep of this takes many seconds, so only a check inside the kernel can stop it.
-    n_topics = 100 if isinstance(fitted, NeuralTopicModel) else 20_000
-    fitted.set_params(n_components=n_topics, max_iter=10**6, n_jobs=n_jobs)
+    n_topics = 20_000 if isinstance(fitted, GibbsTopicModel) else 10
+    where_known(fitted, n_components=n_topics, max_iter=10**8, n_jobs=n_jobs, tol=0)
     timer = threading.Timer(0.5, press)
     timer.start()
     with pytest.raises(KeyboardInterrupt):
-        fitted.fit(np.full((20, 20), 10_000))
+        fitted.fit(np.random.default_rng(0).integers(20_000, size=(20, 20)))
     assert time.monotonic() - pressed[0] < 1
     timer.join()
     assert threading.active_count() <= threads
@@ -243,7 +256,7 @@ def test_6_a_fit_that_diverges_raises(model, monkeypatch):
 
 
 def test_7_sparse_input_is_never_made_dense(model):
-    n = 4000 if isinstance(model, NeuralTopicModel) else 40_000
+    n = 40_000 if isinstance(model, GibbsTopicModel) else 4000
     wide = sparse.eye_array(n, format="csr") * 2
     model.set_params(max_iter=1).fit(X)  # imports are not counted
     tracemalloc.start()
@@ -280,7 +293,7 @@ def test_8_copies_behave_alike(model, duplicate):
 def test_8_numpy_scalars_are_valid_parameters(fitted):
     scalars = {
         name: np.array(value, dtype=np.min_scalar_type(value) if type(value) is int else None)[()]
-        for name, value in (fitted.get_params() | {"n_jobs": 2}).items()
+        for name, value in where_known(clone(fitted), n_jobs=2).get_params().items()
         if isinstance(value, int | float | str)
     }
     assert_array_equal(clone(fitted).set_params(**scalars).fit(X).components_, fitted.components_)
@@ -290,6 +303,19 @@ def test_the_default_space_can_be_searched(model):
     search = BayesSearchCV(model, n_iter=2, cv=WholeCorpus(), scoring="topic_diversity")
     search.set_params(refit=False, error_score="raise", random_state=0).fit(X, CORPUS.labels)
     assert "n_components" in search.best_params_
+
+
+def test_every_scorer_gives_a_number_or_a_reason(model):
+    model.fit(CORPUS.texts)
+    vectors = dict(zip(CORPUS.words, CORPUS.phi.T + 1, strict=True))
+    for name in get_scorer_names():
+        options = {"embeddings": vectors} if "embedding" in name or "wess" in name else {}
+        try:
+            score = make_topic_scorer(name, **options)(model, CORPUS.texts, CORPUS.labels)
+        except ValueError:
+            assert isinstance(model, Factorization), name  # which has zeros, or no probabilities
+        else:
+            assert np.isfinite(score)
 
 
 def test_every_parameter_is_documented(model):

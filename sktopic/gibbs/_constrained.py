@@ -11,7 +11,7 @@ import numpy as np
 from scipy import sparse
 
 from sktopic._compat import HasMethods, Interval, StrOptions
-from sktopic._documents import Documents, Words, tokenize
+from sktopic._documents import Documents, Words
 from sktopic._estimator import estimator
 from sktopic.gibbs._base import GibbsTopicModel
 from sktopic.gibbs._factors import Factor
@@ -82,7 +82,7 @@ class ConstrainedLDA(GibbsTopicModel):
             return factors
         words = documents.require_words("to apply must_link and cannot_link")
         edges = self._applicable(
-            word_edges(self.must_link, self.cannot_link, words, self._split), words
+            word_edges(self.must_link, self.cannot_link, words, self.vectorizer_), words
         )
         self.n_constraints_ = edges.nnz // 2
         return (
@@ -92,10 +92,6 @@ class ConstrainedLDA(GibbsTopicModel):
     def _applicable(self, edges: sparse.csr_array, words: Words) -> sparse.csr_array:
         """Return the constraints that the model's potential uses."""
         return edges
-
-    def _split(self, word: str) -> list[str]:
-        can_split = any(hasattr(self.vectorizer_, name) for name in ("tokenize", "build_analyzer"))
-        return list(tokenize(self.vectorizer_, [word])[0]) if can_split else []
 
 
 @estimator

@@ -4,7 +4,6 @@ from numbers import Integral
 from typing import Any, ClassVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from sktopic._compat import Interval
 from sktopic._documents import Documents
@@ -13,9 +12,7 @@ from sktopic._labels import read_labels
 from sktopic.gibbs._base import GibbsTopicModel
 from sktopic.gibbs._factors import Factor, FixedDocumentFactor
 from sktopic.gibbs._modifiers import Floats, Rows
-from sktopic.gibbs._plan import MAX_TOPICS
-
-DEFAULT_N_TOPICS = 10
+from sktopic.gibbs._plan import DEFAULT_N_TOPICS, MAX_TOPICS
 
 
 @estimator
@@ -58,11 +55,8 @@ class LabeledLDA(GibbsTopicModel):
         "n_components": [Interval(Integral, 1, MAX_TOPICS, closed="both"), None]
     }
 
-    def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
-        """Return the labels, and then numbered names for the free topics."""
-        names = super().get_feature_names_out(input_features)
-        names[: len(self.classes_)] = list(map(str, self.classes_))
-        return names
+    def _topic_names(self) -> list[Any]:
+        return list(self.classes_)
 
     def _n_topics(self, documents: Documents) -> int:
         self.classes_, self._label_sets = read_labels(documents.y, documents.n_rows)

@@ -8,6 +8,7 @@ from sktopic._memory import require_memory
 from sktopic.gibbs._grid import BYTES_PER_TOKEN, Layout
 from sktopic.gibbs._tables import DenseCounts, SparseCounts
 
+DEFAULT_N_TOPICS = 10
 MAX_TOPICS = 2**16 - 1
 MAX_TOKENS = 2**40
 

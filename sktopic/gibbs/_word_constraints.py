@@ -1,7 +1,6 @@
 """Must-links and cannot-links between words, as a factor."""
 
-import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import combinations
 from typing import Any
@@ -10,10 +9,10 @@ import narwhals.stable.v2 as nw
 import numpy as np
 from scipy import sparse
 
-from sktopic._documents import Words
+from sktopic._documents import Words, find_columns
 from sktopic._edges import signed, undirected
 from sktopic._memory import require_memory
-from sktopic._messages import check_option, name_some
+from sktopic._messages import check_option
 from sktopic.gibbs._chain import Chain
 from sktopic.gibbs._factors import Factor
 from sktopic.gibbs._modifiers import Floats, Modifiers, Rows, factor_of
@@ -41,28 +40,14 @@ class WordPotential(Factor):
         modifiers.word_factors = Rows(index, factor_of(np.vstack([0 * alpha, logs])))
 
 
-def word_edges(
-    must_link: Any, cannot_link: Any, words: Words, split: Callable[[str], list[str]]
-) -> sparse.csr_array:
-    """Return words × words, with 1 for a must-link and -1 for a cannot-link.
-
-    A word that is not in the vocabulary gets a second try, as `split` spells it.
-    """
+def word_edges(must_link: Any, cannot_link: Any, words: Words, vectorizer: Any) -> sparse.csr_array:
+    """Return words × words, with 1 for a must-link and -1 for a cannot-link."""
     groups = {
         "must_link": _groups(must_link, "must_link"),
         "cannot_link": _groups(cannot_link, "cannot_link"),
     }
-    columns = {word: i for i, word in enumerate(words)}
-    named = dict.fromkeys(word for kind in groups.values() for group in kind for word in group)
-    for word in [word for word in named if word not in columns]:
-        if len(tokens := split(word)) == 1 and tokens[0] in columns:
-            columns[word] = columns[tokens[0]]
-    if unknown := [word for word in named if word not in columns]:
-        warnings.warn(
-            f"{len(unknown):,} of the {len(named):,} constrained words are not in the vocabulary, "
-            f"so their constraints are left out: {name_some(unknown)}.",
-            stacklevel=6,
-        )
+    named = (word for kind in groups.values() for group in kind for word in group)
+    columns = find_columns(named, words, vectorizer, "constrained words")
 
     def edges(kind: list[list[str]]) -> sparse.csr_array:
         known = [{columns[word] for word in group if word in columns} for group in kind]

@@ -148,7 +148,6 @@ class WSBRTM(RTM):
 
 
 def _word_shares(documents: Documents) -> sparse.csr_array:
-    shares = sparse.csr_array(documents.counts.matrix.astype(float))
-    shares.sum_duplicates()
+    shares = documents.counts.floats()
     shares.data /= np.repeat(np.maximum(documents.counts.doc_lengths, 1), np.diff(shares.indptr))
     return shares

@@ -55,11 +55,8 @@ class Inputs:
 
     @classmethod
     def of_counts(cls, counts: Counts) -> "Inputs":
-        """Copy counts into the one form that equal rows share."""
-        bags = sparse.csr_array(counts.matrix.astype(np.float32))
-        bags.sum_duplicates()
-        bags.eliminate_zeros()
-        return cls(bags, None, counts.doc_lengths == 0)
+        """Return documents without embeddings."""
+        return cls(counts.floats(np.float32), None, counts.doc_lengths == 0)
 
     def __len__(self) -> int:
         return len(self.blank)

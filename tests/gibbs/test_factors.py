@@ -132,6 +132,12 @@ CASES = {
         nothing,
         lambda n, w: equation_16(n, w, 1.5),
     ),
+    "seeds": (
+        "SeededLDA",
+        {"seed_words": {"a": ["u", "v"], "b": ["v"]}, "seed_weight": 9},
+        nothing,
+        lambda n, w: np.log(9) * (np.arange(K) < {3: 1, 4: 2}.get(w, 0)),
+    ),
     "18": ("LabeledLDA", {}, lambda n, d, factors: equation_18(d), nothing),
     "21": ("RTM", RELATIONAL, links, nothing),
     "22": ("WSBRTM", RELATIONAL | {"n_blocks": 3}, equation_22, nothing),

@@ -5,13 +5,13 @@ import pandas as pd
 import polars as pl
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from planted import plant
+from planted import match, plant
 from scipy import sparse
 from sklearn.pipeline import make_pipeline
 
 import sktopic
-from sktopic import LDA, ConstrainedLDA, EntityConstrainedLDA, LabeledLDA
-from sktopic.preprocessing import EntityMarker
+from sktopic import LDA, ConstrainedLDA, EntityConstrainedLDA, LabeledLDA, SeededLDA
+from sktopic.preprocessing import EntityMarker, TextVectorizer
 
 CORPUS = plant(90)
 X = CORPUS.counts
@@ -134,3 +134,29 @@ def test_forms_of_labels(y):
 def test_bad_labels(y, message):
     with pytest.raises(ValueError, match=message):
         LabeledLDA().fit(X[:2], y)
+
+
+@pytest.mark.parametrize("order", [(0, 1, 2), (2, 0, 1)])
+def test_seeds_decide_which_topic_is_which(order):
+    own = (CORPUS.phi / CORPUS.phi.sum(axis=0)).max(axis=0) > 0.9
+    seeds = {f"t{k}": [CORPUS.words[(CORPUS.phi[k] * own).argmax()]] for k in order}
+    model = SeededLDA(seed_words=seeds, vocabulary=CORPUS.words, max_iter=100, random_state=0).fit(
+        X
+    )
+    found, distances = match(model.components_, CORPUS.phi[list(order)])
+    assert found.tolist() == [0, 1, 2]
+    assert distances.max() < 0.15
+
+
+def test_seeds_are_spelt_by_the_vectorizer_and_may_be_shared():
+    seeds = {"pets": ["Cats", "zebra", "sell"], "money": {"BANKS", "sell"}}
+    model = SeededLDA(
+        3, seed_words=seeds, vectorizer=TextVectorizer(lemmatize=True), random_state=0
+    )
+    with pytest.warns(UserWarning, match="1 of the 4 seed words .* 'zebra'"):
+        model.fit(TEXTS)
+    assert model.seed_words_["pets"] == ["cat", "sell"]
+    assert model.get_feature_names_out().tolist() == ["pets", "money", "seededlda2"]
+    for bad, message in ({"pets": "cats"}, "list of words"), ({"pets": []}, "None of the seeds"):
+        with pytest.raises(ValueError, match=message):
+            model.set_params(seed_words=bad).fit(TEXTS)

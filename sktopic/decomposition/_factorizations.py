@@ -1,0 +1,285 @@
+"""NMF and LSI, which approximate the matrix of counts by a product of two."""
+
+from abc import abstractmethod
+from dataclasses import KW_ONLY
+from numbers import Integral, Real
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import linalg, optimize, sparse
+from sklearn import decomposition
+from sklearn.feature_extraction.text import TfidfTransformer
+from sklearn.utils.extmath import randomized_svd, svd_flip
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.validation import check_is_fitted
+
+from sktopic._compat import Interval, StrOptions
+from sktopic._documents import Documents, read_documents
+from sktopic._estimator import estimator
+from sktopic._memory import require_memory
+from sktopic._progress import progress_bar
+from sktopic._seeds import RandomStateLike, draw_seed
+from sktopic._threads import one_blas_thread
+from sktopic.base import BaseTopicModel
+from sktopic.preprocessing._vocabulary import Vocabulary
+
+Floats = NDArray[np.float64]
+_COUNT = Interval(Integral, 1, 10**9, closed="both")
+_STARTS = ["random", "nndsvd", "nndsvda", "nndsvdar"]
+
+
+@estimator
+class Factorization(BaseTopicModel):
+    """Base class of the models that minimise a squared error, and give no probabilities.
+
+    Parameters
+    ----------
+    n_components : int
+        The number of topics.
+    tfidf : bool
+        Whether to weight the counts by TF-IDF, and scale each document to length 1. Pass
+        plain counts or text either way.
+    vectorizer : transformer
+        Turns texts into counts; a clone is fitted. None means ``TextVectorizer()``.
+    vocabulary : list of str or mapping
+        The words of a count matrix's columns. With texts, the only words to count.
+    random_state : int, RandomState, Generator or None
+        The seed. None takes a fresh one from the operating system.
+    """
+
+    n_components: int = 10
+    _: KW_ONLY
+    tfidf: bool = True
+    vectorizer: Any = None
+    vocabulary: Vocabulary | None = None
+    random_state: RandomStateLike = None
+
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        "n_components": [_COUNT],
+        "tfidf": ["boolean"],
+    }
+    _search_space: ClassVar[dict[str, Any]] = {"tfidf": [True, False]}
+
+    @abstractmethod
+    def _factorize(self, matrix: sparse.csr_array, seed: int) -> None:
+        """Set `components_`, `doc_topic_` and `n_iter_`."""
+
+    @abstractmethod
+    def _loadings(self, matrix: sparse.csr_array) -> Floats:
+        """Return what `components_` is multiplied by to approximate each row."""
+
+    def score(self, X: Any, y: object = None) -> float:
+        """Return minus the share of the weighted matrix's sum of squares that is left unexplained.
+
+        More topics always explain more, so this cannot choose their number.
+
+        Parameters
+        ----------
+        X : texts, token lists, table or count matrix
+            The documents.
+        y : ignored
+            Present for use in a Pipeline.
+
+        Returns
+        -------
+        score : float
+            From -1 to 0; greater is better.
+        """
+        check_is_fitted(self)
+        matrix = self._weighted(read_documents(self, X))
+        if not (total := float(np.square(matrix.data).sum())):
+            raise ValueError("No document has a word that the model knows, so none can be scored.")
+        loadings, basis = self._loadings(matrix), self.components_
+        explained = np.sum(loadings * (2 * (matrix @ basis.T) - loadings @ (basis @ basis.T)))
+        return min(0.0, float(explained) / total - 1)
+
+    @available_if(lambda self: False)
+    def perplexity(self, X: Any) -> float:
+        """Do not exist, since these models give words no probability."""
+        raise NotImplementedError
+
+    def _fit(self, documents: Documents) -> None:
+        n_documents, n_words = documents.counts.shape
+        require_memory(
+            40 * (n_documents + n_words + int(self.n_components)) * (int(self.n_components) + 10),
+            f"Fitting {self.n_components:,} topics to {n_documents:,} documents",
+            "Use fewer topics.",
+        )
+        self._weighting = TfidfTransformer().fit(documents.counts.floats()) if self.tfidf else None
+        with one_blas_thread():
+            self._factorize(self._weighted(documents), draw_seed(self.random_state) >> 32)
+
+    def _weighted(self, documents: Documents) -> sparse.csr_array:
+        matrix = documents.counts.floats()
+        if self._weighting is None or not matrix.shape[0]:
+            return matrix
+        return sparse.csr_array(self._weighting.transform(matrix))
+
+
+@estimator
+class NMF(Factorization):
+    """Non-negative matrix factorisation, by scikit-learn's coordinate descent.
+
+    It is quick, and does well on short texts. The factors are scaled so that the rows of
+    `components_` and of θ sum to 1. A document without known words gets equal shares.
+
+    Parameters
+    ----------
+    init : {"random", "nndsvd", "nndsvda", "nndsvdar"}
+        How to start. All but "random" start from singular vectors, and hardly depend on the
+        seed. None means "nndsvda", or "random" for more topics than documents or words.
+    alpha : float
+        The penalty on the factors. It is not scaled by the size of the matrix.
+    l1_ratio : float
+        The share of that penalty that is L1, and makes the factors sparse; the rest is L2.
+    regularization : {"both", "components", "transformation"}
+        Whether it falls on both factors, on the topics' or on the documents'.
+    max_iter : int
+        The most passes.
+    tol : float
+        How small a pass's progress, against the first's, ends the fit.
+    verbose : int or bool
+        Whether to print each pass's progress.
+
+    References
+    ----------
+    P. Paatero and U. Tapper, "Positive matrix factorization", Environmetrics, 1994.
+
+    S. Terragni, PhD thesis, section 7.1.1.
+
+    Examples
+    --------
+    >>> from sktopic import NMF
+    >>> texts = ["The cat chased a dog.", "Banks raised loans."] * 10
+    >>> sorted(sorted(words) for words in NMF(2, random_state=0).fit(texts).top_words(3))
+    [['banks', 'loans', 'raised'], ['cat', 'chased', 'dog']]
+    """
+
+    _: KW_ONLY
+    init: str | None = None
+    alpha: float = 0.0
+    l1_ratio: float = 0.0
+    regularization: Literal["both", "components", "transformation"] = "both"
+    max_iter: int = 400
+    tol: float = 1e-4
+    verbose: int | bool = 0
+
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        "init": [StrOptions(set(_STARTS)), None],
+        "alpha": [Interval(Real, 0, 1e10, closed="both")],
+        "l1_ratio": [Interval(Real, 0, 1, closed="both")],
+        "regularization": [StrOptions({"both", "components", "transformation"})],
+        "max_iter": [_COUNT],
+        "tol": [Interval(Real, 0, None, closed="left")],
+    }
+    _search_space: ClassVar[dict[str, Any]] = {
+        "alpha": (0.0, 0.5),
+        "l1_ratio": (0.0, 1.0),
+        "init": _STARTS,
+        "regularization": ["both", "components", "transformation"],
+    }
+
+    def _factorize(self, matrix: sparse.csr_array, seed: int) -> None:
+        on_documents = float(self.alpha) * (self.regularization != "components")
+        on_topics = float(self.alpha) * (self.regularization != "transformation")
+        solver = decomposition.NMF(
+            int(self.n_components),
+            init=self.init if int(self.n_components) <= min(matrix.shape) else "random",
+            alpha_W=on_documents / matrix.shape[1],
+            alpha_H=on_topics / matrix.shape[0],
+            l1_ratio=float(self.l1_ratio),
+            max_iter=int(self.max_iter),
+            tol=float(self.tol),
+            verbose=int(self.verbose),
+            random_state=seed,
+        ).set_output(transform="default")
+        with np.errstate(invalid="ignore"):  # its own error, which rounding can take below 0
+            weights = solver.fit_transform(matrix)
+        self._masses = solver.components_.sum(axis=1)
+        if not (weights @ self._masses).any():
+            raise ValueError(f"alpha={self.alpha} is so large that every topic is empty. Lower it.")
+        self._penalties = on_documents * self.l1_ratio, on_documents * (1 - self.l1_ratio)
+        self.components_, self.n_iter_ = _shares(solver.components_), solver.n_iter_
+        self.doc_topic_ = _shares(weights * self._masses * (np.diff(matrix.indptr) > 0)[:, None])
+
+    def _loadings(self, matrix: sparse.csr_array) -> Floats:
+        """Solve each row exactly. scikit-learn's `transform` stops by a test on the whole batch."""
+        topics, (l1, l2) = self.components_ * self._masses[:, None], self._penalties
+        weights = np.zeros((matrix.shape[0], len(topics)))
+        with (
+            one_blas_thread(),
+            progress_bar(len(weights), "Inferring", "document", bool(self.verbose)) as bar,
+        ):
+            gram = topics @ topics.T
+            root = linalg.cholesky(gram + (l2 + 1e-10 * gram.max()) * np.eye(len(gram)))
+            whiten = linalg.solve_triangular(root, np.eye(len(root)), trans="T")
+            for row, products in zip(weights, matrix @ topics.T - l1, strict=True):
+                if products.max() > 0:
+                    target = np.einsum("ij,j->i", whiten, products)
+                    row[:] = optimize.nnls(root, target, maxiter=50 * len(root))[0]
+                bar.update(1)
+        return weights * self._masses
+
+    def _infer(self, documents: Documents) -> Floats:
+        return _shares(self._loadings(self._weighted(documents)))
+
+
+@estimator
+class LSI(Factorization):
+    """Latent semantic indexing, by scikit-learn's randomised singular value decomposition.
+
+    `components_` holds signed loadings, with the largest of each row positive, and `transform`
+    signed scores. So it suits features and similarity more than reading, and metrics that need
+    probabilities refuse it. Topics beyond the matrix's smaller side are all zeros.
+
+    Parameters
+    ----------
+    max_iter : int
+        The number of power iterations; more are more exact.
+
+    Attributes
+    ----------
+    singular_values_ : ndarray of shape (n_components,)
+        Each topic's weight, in descending order.
+
+    References
+    ----------
+    S. Deerwester, S. Dumais, G. Furnas, T. Landauer and R. Harshman, "Indexing by latent
+    semantic analysis", JASIS, 1990.
+
+    Examples
+    --------
+    >>> from sktopic import LSI
+    >>> texts = ["The cat chased a dog."] * 12 + ["Banks raised loans."] * 8
+    >>> [sorted(words) for words in LSI(2, random_state=0).fit(texts).top_words(3)]
+    [['cat', 'chased', 'dog'], ['banks', 'loans', 'raised']]
+    """
+
+    _: KW_ONLY
+    max_iter: int = 7
+
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {"max_iter": [_COUNT]}
+
+    def _factorize(self, matrix: sparse.csr_array, seed: int) -> None:
+        n_topics, self.n_iter_ = int(self.n_components), int(self.max_iter)
+        left, values, right = randomized_svd(
+            matrix, min(n_topics, *matrix.shape), n_iter=self.n_iter_, random_state=seed
+        )
+        missing = 0, n_topics - len(values)
+        self.components_ = np.pad(
+            svd_flip(left, right, u_based_decision=False)[1], [missing, (0, 0)]
+        )
+        self.singular_values_, self.doc_topic_ = np.pad(values, missing), self._loadings(matrix)
+
+    def _loadings(self, matrix: sparse.csr_array) -> Floats:
+        return matrix @ self.components_.T
+
+    def _infer(self, documents: Documents) -> Floats:
+        return self._loadings(self._weighted(documents))
+
+
+def _shares(weights: Floats) -> Floats:
+    """Scale each row to sum to 1; one of zeros becomes uniform."""
+    weights = np.ascontiguousarray(weights + ~weights.any(axis=1, keepdims=True))
+    return weights / weights.sum(axis=1, keepdims=True)

@@ -1,0 +1,182 @@
+"""LDA by variational Bayes."""
+
+from copy import deepcopy
+from dataclasses import KW_ONLY
+from numbers import Integral, Real
+from typing import Any, ClassVar, Literal, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.decomposition import LatentDirichletAllocation
+
+from sktopic._compat import Interval, StrOptions
+from sktopic._documents import Documents, read_documents
+from sktopic._estimator import estimator
+from sktopic._memory import require_memory
+from sktopic._seeds import RandomStateLike, draw_seed
+from sktopic._threads import one_blas_thread
+from sktopic.base import BaseTopicModel
+from sktopic.preprocessing._vocabulary import Vocabulary
+
+_PRIOR = [Interval(Real, 1e-10, 1e10, closed="both"), None]
+_COUNT = [Interval(Integral, 1, 10**12, closed="both")]
+
+
+class _Solver(LatentDirichletAllocation):
+    """scikit-learn's, without its cap of 1 on the priors, which its updates do not need."""
+
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        **LatentDirichletAllocation._parameter_constraints,
+        "doc_topic_prior": _PRIOR,
+        "topic_word_prior": _PRIOR,
+    }
+
+
+@estimator
+class VariationalLDA(BaseTopicModel):
+    """Latent Dirichlet allocation, by scikit-learn's variational Bayes.
+
+    `LDA` is faster and finds better topics. This one can learn from batches, by `partial_fit`.
+
+    Parameters
+    ----------
+    n_components : int
+        The number of topics.
+    doc_topic_prior : float
+        α; None means ``1 / n_components``. Unlike in scikit-learn, it may be above 1.
+    topic_word_prior : float
+        β, likewise.
+    learning_method : {"batch", "online"}
+        Whether `fit` updates the topics after each pass, or after each `batch_size` documents.
+    learning_decay : float
+        Online, step t has the size ``(learning_offset + t) ** -learning_decay``.
+    learning_offset : float
+        The larger, the smaller the first steps.
+    batch_size : int
+        The documents in an online step.
+    total_samples : int
+        About how many documents `partial_fit` will see in all.
+    max_iter : int
+        The number of passes in `fit`.
+    max_doc_update_iter : int
+        The most updates of one document's θ.
+    vectorizer : transformer
+        Turns texts into counts; a clone is fitted. None means ``TextVectorizer()``.
+    vocabulary : list of str or mapping
+        The words of a count matrix's columns. With texts, the only words to count.
+    verbose : int or bool
+        Whether to print each pass.
+    random_state : int, RandomState, Generator or None
+        The seed. None takes a fresh one from the operating system.
+
+    Attributes
+    ----------
+    doc_topic_prior_ : ndarray of shape (n_components,)
+        α.
+    topic_word_prior_ : float
+        β.
+
+    References
+    ----------
+    M. Hoffman, D. Blei and F. Bach, "Online learning for latent Dirichlet allocation",
+    NeurIPS, 2010.
+
+    Examples
+    --------
+    >>> from sktopic import VariationalLDA
+    >>> model = VariationalLDA(2, total_samples=40, random_state=0)
+    >>> for batch in [["The cat chased a dog.", "Banks raised loans."] * 10] * 2:
+    ...     _ = model.partial_fit(batch)
+    >>> model.transform(["A dog and a cat"]).shape
+    (1, 2)
+    """
+
+    n_components: int = 10
+    _: KW_ONLY
+    doc_topic_prior: float | None = None
+    topic_word_prior: float | None = None
+    learning_method: Literal["batch", "online"] = "batch"
+    learning_decay: float = 0.7
+    learning_offset: float = 10.0
+    batch_size: int = 128
+    total_samples: int = 1_000_000
+    max_iter: int = 20
+    max_doc_update_iter: int = 100
+    vectorizer: Any = None
+    vocabulary: Vocabulary | None = None
+    verbose: int | bool = 0
+    random_state: RandomStateLike = None
+
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        "n_components": _COUNT,
+        "doc_topic_prior": _PRIOR,
+        "topic_word_prior": _PRIOR,
+        "learning_method": [StrOptions({"batch", "online"})],
+        "learning_decay": [Interval(Real, 0, 1, closed="both")],
+        "learning_offset": [Interval(Real, 1, None, closed="left")],
+        "batch_size": _COUNT,
+        "total_samples": [Interval(Real, 0, None, closed="neither")],
+        "max_iter": _COUNT,
+        "max_doc_update_iter": _COUNT,
+    }
+    _search_space: ClassVar[dict[str, Any]] = {
+        "doc_topic_prior": (1e-4, 10.0, "log-uniform"),
+        "topic_word_prior": (1e-4, 10.0, "log-uniform"),
+    }
+
+    def partial_fit(self, X: Any, y: object = None) -> Self:
+        """Learn from one more batch. If that fails, the model stays as it was.
+
+        The first batch fixes the words, unless `vocabulary` does, and the parameters.
+        `doc_topic_` is that of the last batch.
+
+        Parameters
+        ----------
+        X : texts, token lists, table or count matrix
+            The documents, in any form that `fit` takes.
+        y : ignored
+            Present for use in a Pipeline.
+
+        Returns
+        -------
+        self : object
+            The model.
+        """
+        if not hasattr(self, "_solver"):
+            return self._fit_by(
+                lambda first: self._learn(self._new_solver(first).partial_fit, first), X, y
+            )
+        self._learn(deepcopy(self._solver).partial_fit, read_documents(self, X))
+        return self
+
+    def _fit(self, documents: Documents) -> None:
+        self._learn(self._new_solver(documents).fit, documents)
+
+    def _new_solver(self, documents: Documents) -> _Solver:
+        require_memory(
+            40 * sum(documents.counts.shape) * int(self.n_components),
+            f"Fitting {self.n_components:,} topics to {documents.counts.shape[1]:,} words",
+            "Use fewer topics or a smaller vocabulary.",
+        )
+        shared = _Solver().get_params().keys() & self.get_params(deep=False).keys()
+        settings = {name: np.array(getattr(self, name)).item() for name in shared}
+        settings["random_state"] = draw_seed(self.random_state) >> 32
+        return _Solver(n_jobs=1, **settings).set_output(transform="default")
+
+    def _learn(self, fit: Any, documents: Documents) -> None:
+        """Change nothing until all has gone well."""
+        matrix = documents.counts.floats()
+        with one_blas_thread(), np.errstate(over="ignore"):  # in a perplexity that is not used
+            solver = fit(matrix)
+            theta = solver.transform(matrix)
+        phi = solver.components_ / solver.components_.sum(axis=1, keepdims=True)
+        self._check_finite(phi, theta)
+        self._solver, self.components_, self.doc_topic_ = solver, phi, theta
+        self.doc_topic_prior_ = np.full(len(phi), solver.doc_topic_prior_)
+        self.topic_word_prior_, self.n_iter_ = solver.topic_word_prior_, solver.n_iter_
+
+    def _infer(self, documents: Documents) -> NDArray[np.float64]:
+        if not documents.counts.shape[0]:
+            return np.empty((0, len(self.components_)))
+        with one_blas_thread():
+            return self._solver.transform(documents.counts.floats())

@@ -1,0 +1,159 @@
+"""How topics' shares vary with the documents' covariates."""
+
+from numbers import Real
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import linalg, stats
+
+from sktopic._documents import read_documents
+from sktopic._locate import TopicStep, locate
+from sktopic._messages import name_some
+from sktopic._texts import rereadable
+from sktopic.base import BaseTopicModel
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Floats = NDArray[np.float64]
+FLOATS_AT_ONCE = 2**22
+
+
+def covariate_effects(
+    model: Any,
+    X: Any,
+    formula: str,
+    *,
+    covariates: Any = None,
+    at: Any = None,
+    confidence: float = 0.95,
+) -> "pd.DataFrame":
+    """Regress each topic's share on the documents' covariates.
+
+    A model's θ is drawn towards its prior, which would shrink every effect, above all in
+    short texts. So for LDA and its kin the shares are estimated afresh without bias, and
+    documents without a known word are left out. The errors in those estimates are part of the
+    residuals, and so of the intervals. The topics themselves are taken as given.
+
+    Parameters
+    ----------
+    model : estimator
+        A fitted topic model, Pipeline or search.
+    X : texts, token lists, table or count matrix
+        The documents.
+    formula : str
+        In formulaic's notation, such as ``"party + bs(date, df=5)"``. Text is a category, and
+        a date is a number of years. A formula is code: take none from a stranger.
+    covariates : table or dict of columns, default=None
+        A row for each document. None means `X`.
+    at : table or dict of columns, default=None
+        Values of the covariates. If given, the result is each topic's expected share at each
+        row, such as topics over time, in place of the coefficients.
+    confidence : float, default=0.95
+        The intervals' level.
+
+    Returns
+    -------
+    effects : pandas.DataFrame
+        A row for each topic and term: ``topic``, ``name``, ``term``, ``estimate``,
+        ``std_error``, ``low``, ``high`` and ``p_value``. With `at`, its columns replace
+        ``term``, and there is no p-value.
+
+    References
+    ----------
+    M. Roberts, B. Stewart and D. Tingley, "stm: an R package for structural topic models",
+    Journal of Statistical Software, 2019.
+
+    J. MacKinnon and H. White, "Some heteroskedasticity-consistent covariance matrix
+    estimators with improved finite sample properties", Journal of Econometrics, 1985.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from sktopic import SeededLDA
+    >>> from sktopic.inspection import covariate_effects
+    >>> texts = ["The cat chased a dog.", "Banks raised loans.", "Banks raised loans."] * 20
+    >>> corpus = pd.DataFrame({"text": texts, "desk": ["home", "city", "home"] * 20})
+    >>> model = SeededLDA(seed_words={"pets": ["cat"], "money": ["loans"]}, random_state=0)
+    >>> effects = covariate_effects(model.fit(corpus), corpus, "desk")
+    >>> effects.loc[1, ["name", "term", "estimate"]].tolist()
+    ['pets', 'desk[T.home]', np.float64(0.5...)]
+    """
+    import pandas as pd
+
+    from sktopic.inspection._formula import Design, to_pandas
+
+    if not isinstance(confidence, Real) or not 0 < confidence < 1:
+        raise ValueError(f"confidence must lie between 0 and 1, not {confidence!r}.")
+    step, X = locate(model), rereadable(X)
+    design = Design(formula, X if covariates is None else covariates)
+    asked = np.eye(len(design.terms)) if at is None else design.at(at)
+    shares, used = _shares(step, X)
+    if len(shares) != len(design.matrix):
+        raise ValueError(
+            f"X has {len(shares):,} documents, but covariates {len(design.matrix):,} rows."
+        )
+    estimates, errors = _regress(design.matrix[used], shares[used], asked, design.terms)
+
+    student = stats.t(used.sum() - len(design.terms))
+    margins = student.ppf((1 + confidence) / 2) * errors
+    results = {"estimate": estimates, "std_error": errors}
+    results |= {"low": estimates - margins, "high": estimates + margins}
+    if at is None:
+        results["p_value"] = 2 * student.sf(np.abs(estimates) / np.maximum(errors, 1e-12))
+    rows = pd.DataFrame({"term": design.terms}) if at is None else to_pandas(at, "`at`")
+    topics = np.repeat(np.arange(shares.shape[1]), len(rows))
+    names = getattr(step.model, "get_feature_names_out", lambda: np.arange(shares.shape[1]))()
+    parts = (
+        pd.DataFrame({"topic": topics, "name": names[topics]}),
+        pd.concat([rows] * shares.shape[1], ignore_index=True),
+        pd.DataFrame({name: values.T.ravel() for name, values in results.items()}),
+    )
+    taken = {*parts[0], *parts[2]}
+    return pd.concat(
+        [parts[0], parts[1].rename(columns=lambda c: f"at_{c}" if c in taken else c), parts[2]],
+        axis=1,
+    )
+
+
+def _shares(step: TopicStep, X: Any) -> tuple[Floats, NDArray[np.bool_]]:
+    """Return each document's topic shares, and which documents have any."""
+    model = step.model
+    if not (isinstance(model, BaseTopicModel) and hasattr(model, "doc_topic_prior_")):
+        theta = step.transform(X)
+        return theta, np.ones(len(theta), dtype=bool)
+    # A document's word frequencies have the mean θ @ φ. Weighted least squares inverts that.
+    counts, phi = read_documents(model, step.model_input(X)).counts, model.components_
+    weighted = phi / (model.doc_topic_.mean(axis=0) @ phi)
+    unmixing = linalg.pinvh(weighted @ phi.T, rtol=1e-10) @ weighted
+    lengths = counts.doc_lengths
+    return counts.floats() @ unmixing.T / np.maximum(lengths, 1)[:, None], lengths > 0
+
+
+def _regress(
+    design: Floats, shares: Floats, asked: Floats, terms: list[str]
+) -> tuple[Floats, Floats]:
+    """Return ``asked @ coefficients`` for each topic, and its HC3 standard error."""
+    if len(design) <= len(terms):
+        raise ValueError(
+            f"{len(design):,} documents are too few for {len(terms):,} terms. Use fewer."
+        )
+    scales = np.maximum(np.linalg.norm(design, axis=0), 1e-300)
+    basis, triangle = linalg.qr(design / scales, mode="economic")
+    if redundant := [t for t, d in zip(terms, triangle.diagonal(), strict=True) if abs(d) < 1e-11]:
+        raise ValueError(
+            f"The term(s) {name_some(redundant)} follow from the others. Leave them out."
+        )
+    leverage = np.square(basis).sum(axis=1)
+    if leverage.max() > 1 - 1e-9:
+        raise ValueError(
+            "A single document decides a term, as when a category has only one, so its error is "
+            "unknown. Merge or drop the rare categories."
+        )
+    projected = basis.T @ shares
+    squares = np.square((shares - basis @ projected) / (1 - leverage)[:, None])
+    contrasts = linalg.solve_triangular(triangle, (asked / scales).T, trans="T").T
+    pieces = np.array_split(contrasts, 1 + len(contrasts) * len(design) // FLOATS_AT_ONCE)
+    variances = np.vstack([np.square(piece @ basis.T) @ squares for piece in pieces])
+    return contrasts @ projected, np.sqrt(variances)

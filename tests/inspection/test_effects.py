@@ -1,0 +1,130 @@
+import datetime
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from numpy.testing import assert_allclose
+from planted import match, plant
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.pipeline import make_pipeline
+
+from sktopic import LDA, NMF
+from sktopic.inspection import covariate_effects
+
+CORPUS = plant(90)
+TABLE = pd.DataFrame(
+    {
+        "text": CORPUS.texts,
+        "party": np.array(["left", "right", "green"])[CORPUS.labels],
+        "age of author": np.random.default_rng(0).integers(20, 70, 90),
+        "date": pd.date_range("2020-01-01", periods=90, freq="7D"),
+    },
+    index=range(500, 590),
+)
+MODEL = LDA(3, max_iter=100, random_state=0).fit(TABLE)
+
+
+def test_estimates_and_errors_against_the_textbook_formulas():
+    model = NMF(3, random_state=0).fit(TABLE)
+    effects = covariate_effects(model, TABLE, "party + `age of author`").query("topic == 1")
+    assert effects["term"].tolist() == [
+        "Intercept",
+        "party[T.left]",
+        "party[T.right]",
+        "age of author",
+    ]
+    A = np.column_stack(
+        [np.ones(90), TABLE["party"] == "left", TABLE["party"] == "right", TABLE["age of author"]]
+    )
+    y, solver = model.transform(TABLE)[:, 1], np.linalg.inv(A.T @ A) @ A.T
+    inflated = (y - A @ solver @ y) / (1 - np.diag(A @ solver))
+    assert_allclose(effects["estimate"], solver @ y)
+    assert_allclose(
+        effects["std_error"], np.sqrt(np.diag(solver @ np.diag(inflated**2) @ solver.T))
+    )
+    assert ((effects["p_value"] < 0.05) == (effects["low"] * effects["high"] > 0)).all()
+
+
+def test_intervals_cover_a_planted_effect_and_a_planted_absence():
+    """Texts of eight words, in which regressing θ itself shrinks the effect."""
+    rng, covered = np.random.default_rng(0), []
+    phi, group = np.kron(np.eye(3), np.ones(10)) / 10, np.arange(600) % 2
+    priors = np.array([[0.6, 0.2, 0.4], [0.2, 0.6, 0.4]])
+    for seed in range(100):
+        counts = rng.multinomial(8, np.array([rng.dirichlet(priors[g]) for g in group]) @ phi)
+        model = LDA(3, max_iter=150, random_state=seed).fit(counts)
+        effects = covariate_effects(model, counts, "group", covariates={"group": group})
+        found = effects.query("term == 'group'").iloc[match(model.components_, phi)[0]]
+        true = (priors[1] - priors[0]) / 1.2
+        covered.append((found["low"].to_numpy() <= true) & (true <= found["high"].to_numpy()))
+    effect, absence = np.mean(covered, axis=0)[[0, 2]]
+    assert 0.9 <= effect <= 0.99
+    assert 0.9 <= absence <= 0.99
+
+
+def test_shares_at_given_values():
+    shares = covariate_effects(MODEL, TABLE, "party", at={"party": ["right", "left"]})
+    assert shares.columns.tolist() == [
+        "topic",
+        "name",
+        "party",
+        "estimate",
+        "std_error",
+        "low",
+        "high",
+    ]
+    assert_allclose(shares.groupby("party")["estimate"].sum(), 1)
+    plain = MODEL.transform(TABLE[TABLE["party"] == "right"]).mean(axis=0)
+    assert_allclose(shares.query("party == 'right'")["estimate"], plain, atol=0.05)
+
+
+def test_a_date_counts_in_years_in_any_table():
+    days = [datetime.date(2020, 3, 1), datetime.date(2021, 3, 1)]
+    slopes = covariate_effects(MODEL, TABLE, "date").query("term == 'date'")["estimate"]
+    polars = pl.DataFrame({"text": CORPUS.texts, "date": TABLE["date"].dt.date.tolist()})
+    ends = covariate_effects(MODEL, polars, "date", at=pl.DataFrame({"date": days}))["estimate"]
+    assert_allclose(np.diff(ends.to_numpy().reshape(3, 2)).ravel(), slopes, rtol=1e-3)
+    assert len(covariate_effects(MODEL, TABLE, "bs(date, df=4)", at={"date": days})) == 6
+
+
+def test_a_pipeline_and_documents_without_words():
+    pipeline = make_pipeline(CountVectorizer(), LDA(3, max_iter=50)).fit(CORPUS.texts)
+    more = pd.concat([TABLE, TABLE[:5].assign(text="")])
+    a, b = (covariate_effects(pipeline, t["text"], "party", covariates=t) for t in (TABLE, more))
+    assert_allclose(a["high"], b["high"])
+
+
+@pytest.mark.parametrize(
+    ("formula", "options", "message"),
+    [
+        ("praty", {}, "uses 'praty'"),
+        ("party +", {}, "cannot be read"),
+        ("y ~ party", {}, "right side"),
+        ("party", {"at": {"party": ["blue"]}}, "No document has 'blue'"),
+        (
+            "C(`age of author` > 40) + C(n)",
+            {
+                "covariates": TABLE.assign(n=np.arange(90) % 3),
+                "at": {"age of author": [1], "n": [7]},
+            },
+            "cannot be applied",
+        ),
+        (
+            "bs(date, df=4)",
+            {"at": {"date": pd.to_datetime(["1999-01-01"])}},
+            "cannot be applied.*bounds",
+        ),
+        ("x", {"covariates": {"x": [1.0] * 89 + [None]}}, "'x' is missing in 1 row.*row 89"),
+        ("x", {"covariates": {"x": [1, 2]}}, "90 documents"),
+        ("x", {"covariates": {"x": ["a"] * 89 + ["b"]}}, "rare categories"),
+        ("x", {"covariates": {"x": [2] * 90}}, "follow from the others"),
+        ("log(x)", {"covariates": {"x": range(90)}}, "NaN or infinite"),
+        ("text", {}, "too few"),
+        ("x", {"covariates": [1] * 90}, "from a table"),
+        ("party", {"confidence": 95}, "between 0 and 1"),
+    ],
+)
+def test_mistakes(formula, options, message):
+    with pytest.raises(ValueError, match=message):
+        covariate_effects(MODEL, TABLE, formula, **options)

@@ -1,0 +1,101 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from planted import match, plant
+from sklearn import decomposition
+from sklearn.base import clone
+from sklearn.feature_extraction.text import TfidfTransformer
+
+from sktopic import LSI, NMF, VariationalLDA
+from sktopic._seeds import draw_seed
+from sktopic.metrics import make_topic_scorer
+
+pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+CORPUS = plant(200)
+X = CORPUS.counts
+
+
+@pytest.mark.parametrize("model", [NMF(3, tfidf=False), NMF(3), VariationalLDA(3)], ids=repr)
+def test_planted_topics_are_found(model):
+    assert match(model.set_params(random_state=0).fit(X).components_, CORPUS.phi)[1].max() < 0.2
+
+
+@pytest.mark.parametrize("regularization", ["both", "components", "transformation"])
+def test_nmfs_transform_solves_the_problem_that_the_fit_did(regularization):
+    settings = {"alpha": 0.2, "l1_ratio": 0.5, "tol": 1e-9, "max_iter": 3000, "random_state": 0}
+    model = NMF(3, regularization=regularization, **settings).fit(X)
+    assert_allclose(model.transform(X), model.doc_topic_, atol=2e-3)
+
+
+def test_nmfs_score_is_the_relative_squared_error():
+    weighted = TfidfTransformer().fit_transform(X).toarray()
+    error = decomposition.NMF(3, tol=1e-9).fit(weighted).reconstruction_err_
+    assert NMF(3, tol=1e-9).fit(X).score(X) == pytest.approx(-(error**2) / 200, rel=1e-5)
+    with pytest.raises(ValueError, match="every topic is empty"):
+        NMF(3, alpha=1e6, l1_ratio=1).fit(X)
+
+
+@pytest.mark.parametrize("tfidf", [False, True])
+def test_lsi_is_the_singular_value_decomposition(tfidf):
+    dense = (TfidfTransformer().fit_transform(X) if tfidf else X).toarray()
+    _, values, right = np.linalg.svd(dense)
+    model = LSI(3, tfidf=tfidf, random_state=0).fit(X)
+    assert_allclose(np.abs(model.components_), np.abs(right[:3]), atol=1e-6)
+    assert_allclose(model.transform(X), dense @ model.components_.T, atol=1e-12)
+    assert model.score(X) == pytest.approx(-np.sum(values[3:] ** 2) / np.sum(values**2))
+    assert (model.components_.max(axis=1) >= -model.components_.min(axis=1)).all()
+    with pytest.raises(ValueError, match="negative"):
+        make_topic_scorer("kl_uniform")(model, X)
+
+
+@pytest.mark.parametrize("kind", [NMF, LSI, VariationalLDA])
+def test_more_topics_than_documents(kind):
+    assert kind(9, random_state=0).fit(X[:2]).transform(X).shape == (200, 9)
+    assert kind(2).fit(CORPUS.texts).transform([]).shape == (0, 2)
+
+
+@pytest.mark.parametrize(
+    ("base", "changes"),
+    [
+        (
+            NMF(3, alpha=0.1, max_iter=9),
+            {"tfidf": False, "init": "random", "alpha": 0, "l1_ratio": 1},
+        ),
+        (
+            NMF(3, alpha=0.1, max_iter=9),
+            {"regularization": "components", "max_iter": 4, "tol": 0.5},
+        ),
+        (LSI(9), {"max_iter": 1}),
+        (
+            VariationalLDA(3, max_iter=1),
+            {"doc_topic_prior": 10, "topic_word_prior": 10, "max_iter": 2},
+        ),
+        (VariationalLDA(3, max_iter=1), {"learning_method": "online", "max_doc_update_iter": 1}),
+        (
+            VariationalLDA(3, max_iter=1, learning_method="online"),
+            {"learning_decay": 0.9, "learning_offset": 2, "batch_size": 50},
+        ),
+    ],
+)
+def test_every_parameter_has_an_effect(base, changes):
+    fits = [
+        clone(base).set_params(random_state=0, **dict(c)).fit(X)
+        for c in [[], *zip(changes.items())]
+    ]
+    assert len({model.components_.tobytes() for model in fits}) == len(fits)
+
+
+def test_partial_fit_is_scikit_learns_and_a_refused_batch_changes_nothing():
+    model = VariationalLDA(3, total_samples=200, vocabulary=CORPUS.words, random_state=0)
+    plain = decomposition.LatentDirichletAllocation(
+        3, total_samples=200, random_state=draw_seed(0) >> 32
+    )
+    texts = CORPUS.texts
+    for start in range(0, 200, 50):
+        plain.partial_fit(X[start : start + 50].astype(float))
+        model.partial_fit(texts[start : start + 50])
+    assert_allclose(model.transform(X), plain.transform(X))
+    before = model.transform(X)
+    with pytest.raises(ValueError, match="Negative"):
+        model.partial_fit(-X)
+    assert_array_equal(model.transform(X), before)
