@@ -27,6 +27,7 @@ def estimator(cls: Class) -> Class:
         merged = {key: value for table in tables for key, value in table.items()}
         setattr(cls, name, {k: v for k, v in merged.items() if v is not None and k in parameters})
 
+    declared._own_doc = cls.__doc__
     sections = _sections(cls)
     for title in "Parameters", "Attributes":
         bodies = (_sections(base).get(title, "") for base in reversed(cls.__mro__))
@@ -43,11 +44,13 @@ def estimator(cls: Class) -> Class:
 
 
 def _sections(cls: type) -> dict[str, str]:
-    pieces = ["", *_SECTION.split(inspect.cleandoc(cls.__doc__ or ""))]
+    pieces = ["", *_SECTION.split(inspect.cleandoc(vars(cls).get("_own_doc", cls.__doc__) or ""))]
     return dict(zip(pieces[::2], pieces[1::2], strict=True))
 
 
 def _with_default(entry: str, parameter: inspect.Parameter) -> str:
     head, _, body = entry.partition("\n")
+    if parameter.default is parameter.empty:
+        return entry
     default = repr(parameter.default).replace("'", '"')
     return f"{head.split(', default=')[0]}, default={default}\n{body}"

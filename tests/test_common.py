@@ -2,6 +2,7 @@
 
 import _thread
 import copy
+import inspect
 import pickle
 import random
 import re
@@ -25,8 +26,9 @@ from sktopic.base import BaseTopicModel
 from sktopic.decomposition._factorizations import Factorization
 from sktopic.gibbs._base import GibbsTopicModel
 from sktopic.metrics import get_scorer_names, make_topic_scorer
-from sktopic.model_selection import BayesSearchCV, WholeCorpus
+from sktopic.model_selection import BayesSearchCV, ParetoSearchCV, WholeCorpus
 from sktopic.neural._base import NeuralTopicModel
+from sktopic.preprocessing import EntityMarker
 
 pytestmark = [
     pytest.mark.filterwarnings("ignore::sklearn.exceptions.DataConversionWarning"),
@@ -318,11 +320,10 @@ def test_every_scorer_gives_a_number_or_a_reason(model):
             assert np.isfinite(score)
 
 
-def test_every_parameter_is_documented(model):
-    section = type(model).__doc__.split("Parameters\n")[1].split("Attributes\n")[0]
-    assert sorted(re.findall(r"^ *(\w+) : .*default=", section, re.M)) == sorted(
-        model.get_params(False)
-    )
+@pytest.mark.parametrize("kind", [*CLASSES, BayesSearchCV, ParetoSearchCV, EntityMarker])
+def test_every_parameter_is_documented(kind):
+    section = kind.__doc__.split("Parameters\n")[1].split("\n\n")[0]
+    assert re.findall(r"^(\w+) : ", section, re.M) == list(inspect.signature(kind).parameters)
 
 
 def test_set_output_keeps_the_index_of_a_table(model):

@@ -1,8 +1,8 @@
 """Bayesian search for the best value of one score."""
 
-import os
 import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
+from dataclasses import KW_ONLY
 from typing import Any, ClassVar, Literal
 
 import numpy as np
@@ -10,6 +10,7 @@ from scipy.optimize import OptimizeResult
 from sklearn.utils.validation import check_is_fitted
 
 from sktopic._compat import StrOptions
+from sktopic._estimator import estimator
 from sktopic._seeds import RandomStateLike
 from sktopic.model_selection._evaluation import nested
 from sktopic.model_selection._history import History
@@ -22,6 +23,7 @@ from sktopic.model_selection._space import Floats
 from sktopic.model_selection._space_sources import spaces_and_budgets
 
 
+@estimator
 class BayesSearchCV(BaseSearch):
     """Tune an estimator by Bayesian optimisation, and say which candidates tie with the best.
 
@@ -31,90 +33,32 @@ class BayesSearchCV(BaseSearch):
 
     Parameters
     ----------
-    estimator : estimator
-        Any scikit-learn estimator or Pipeline.
-    search_spaces : dict, list, path or None, default=None
-        For each parameter: ``(low, high)``, ``(low, high, "log-uniform")``, a list of choices,
-        or a `Real`, `Integer` or `Categorical`. Several such dicts, or pairs of a dict and
-        its `n_iter`, are searched in turn. A path goes to `load_space`, and None means
-        `default_space`.
-    optimizer_kwargs : dict, default=None
+    optimizer_kwargs : dict
         scikit-optimize's ``base_estimator``, ``acq_func``, ``acq_func_kwargs``,
         ``n_initial_points`` and ``space_constraint``. They override the parameters below.
-    n_iter : int, default=50
-        The number of trials.
-    scoring : str, callable, list, dict or None, default=None
+    scoring : str, callable, list, dict or None
         Names of sktopic's and scikit-learn's scorers, "topic_stability", or scorers. Of
         several, the one that `refit` names is maximised, or else the first. None means the
         estimator's ``score``.
-    fit_params : dict, default=None
+    fit_params : dict
         For the estimator's ``fit``.
-    n_jobs : int, default=1
-        How many fits run at once, over folds, repeats and a batch's candidates. The
-        estimator's own ``n_jobs`` is lowered to its share of the cores.
-    n_points : int, default=1
-        How many candidates are proposed as one batch.
     iid : ignored
         Holds its place among scikit-optimize's arguments.
-    refit : bool, str or callable, default=True
+    refit : bool, str or callable
         Whether to fit the best candidate on all the data. "simplest" takes
         `simplest_index_` instead, and a callable picks an index from `cv_results_`.
-    cv : int, splitter or iterable, default=None
-        As in scikit-learn; None means five folds, unshuffled. See also `WholeCorpus` and
-        `PublishedSplit`.
-    verbose : int or bool, default=0
-        Whether to show a progress bar with the best so far.
-    pre_dispatch : int or str, default="2*n_jobs"
-        As in scikit-learn.
-    random_state : int, RandomState, Generator or None, default=None
-        Seeds the proposals, the repeats, and whatever else has no seed.
-    error_score : "raise" or float, default=nan
-        What `cv_results_` shows for a run that failed. Its trial is ranked last either way.
-    return_train_score : bool, default=False
-        Whether to score the training folds too.
-    n_repeats : int, default=1
-        How many seeds each candidate is fitted with, on each fold. Above 1, they replace
-        every nested ``random_state``.
-    watch : list or dict, default=None
-        More scores to record, given as in `scoring`.
-    surrogate : {"gp", "random_forest", "extra_trees", "random"}, default="gp"
-        The model of the scores. "random" is plain random search.
-    acquisition : {"ei", "pi", "ucb"}, default="ei"
+    acquisition : {"ei", "pi", "ucb"}
         Expected improvement, probability of improvement or upper confidence bound.
-    n_initial_points : int, default=None
-        How many trials come before the surrogate's first: `start_points`, then a Latin
-        hypercube. None means the number of parameters plus two.
-    start_points : list of dict, default=None
-        Candidates to try first, such as those from `best_configurations`.
-    patience : int, default=None
-        Stop after this many trials, past the initial ones, that improve nothing.
-    max_time : float, default=None
-        Seconds after which a call to `fit` begins no further batch.
-    checkpoint : str or path, default=None
-        A journal to write each trial to, and to resume from.
 
     Attributes
     ----------
-    cv_results_ : dict of arrays
-        A row for each trial, with scikit-learn's columns, ``error`` and ``median_test_*``,
-        which decides the rank. Repeats add ``repeat<i>_test_*`` and ``seed_std_test_*``.
-    run_scores_ : dict of ndarray of shape (n_trials, n_repeats, n_splits)
-        Every run's score, by name.
-    best_index_, best_params_, best_score_, best_estimator_
-        The chosen trial, its parameters, its median score and its refitted estimator.
-    objectives_ : list of str
-        The names of the scores that were maximised.
-    seeds_ : list of int
-        The seed of each repeat. A nested ``random_state`` mixes its own name into it.
-    corpus_features_ : dict or None
-        `corpus_features` of the data, if it could be a corpus.
-    scorer_, multimetric_, n_splits_, refit_time_
-        As in scikit-learn.
     tied_indices_ : ndarray
         The trials that a paired t-test over seeds and folds, at 95 %, cannot tell from the
         top one; best first. ``cv_results_["tied_with_best"]`` marks them.
-    simplest_index_, simplest_params_
+    simplest_index_ : int
         The one of these with the lowest ``n_components``.
+    simplest_params_ : dict
+        Its parameters.
 
     References
     ----------
@@ -136,69 +80,32 @@ class BayesSearchCV(BaseSearch):
     {'n_components': 2}
     """
 
+    estimator: Any
+    search_spaces: Any = None
+    optimizer_kwargs: Mapping[str, Any] | None = None
+    n_iter: int = 50
+    scoring: Any = None
+    fit_params: dict[str, Any] | None = None
+    n_jobs: int | None = 1
+    n_points: int = 1
+    iid: object = "deprecated"
+    refit: bool | str | Callable[[dict[str, Any]], int] = True
+    cv: Any = None
+    verbose: int | bool = 0
+    pre_dispatch: int | str = "2*n_jobs"
+    random_state: RandomStateLike = None
+    error_score: Literal["raise"] | float = np.nan
+    return_train_score: bool = False
+    _: KW_ONLY
+    acquisition: Literal["ei", "pi", "ucb"] = "ei"
+
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
-        **BaseSearch._parameter_constraints,
         "optimizer_kwargs": [Mapping, None],
         "fit_params": [dict, None],
         "iid": ["boolean", StrOptions({"deprecated"})],
         "acquisition": [StrOptions(set(ACQUISITIONS))],
     }
     _progress_name = "best"
-
-    def __init__(
-        self,
-        estimator: Any,
-        search_spaces: Any = None,
-        optimizer_kwargs: Mapping[str, Any] | None = None,
-        n_iter: int = 50,
-        scoring: Any = None,
-        fit_params: dict[str, Any] | None = None,
-        n_jobs: int | None = 1,
-        n_points: int = 1,
-        iid: object = "deprecated",
-        refit: bool | str | Callable[[dict[str, Any]], int] = True,
-        cv: Any = None,
-        verbose: int | bool = 0,
-        pre_dispatch: int | str = "2*n_jobs",
-        random_state: RandomStateLike = None,
-        error_score: Literal["raise"] | float = np.nan,
-        return_train_score: bool = False,
-        *,
-        n_repeats: int = 1,
-        watch: Any = None,
-        surrogate: Literal["gp", "random_forest", "extra_trees", "random"] = "gp",
-        acquisition: Literal["ei", "pi", "ucb"] = "ei",
-        n_initial_points: int | None = None,
-        start_points: Sequence[Mapping[str, Any]] | None = None,
-        patience: int | None = None,
-        max_time: float | None = None,
-        checkpoint: str | os.PathLike[str] | None = None,
-    ) -> None:
-        self.estimator = estimator
-        self.search_spaces = search_spaces
-        self.optimizer_kwargs = optimizer_kwargs
-        self.n_iter = n_iter
-        self.scoring = scoring
-        self.fit_params = fit_params
-        self.n_jobs = n_jobs
-        self.n_points = n_points
-        self.iid = iid
-        self.refit = refit
-        self.cv = cv
-        self.verbose = verbose
-        self.pre_dispatch = pre_dispatch
-        self.random_state = random_state
-        self.error_score = error_score
-        self.return_train_score = return_train_score
-        self.n_repeats = n_repeats
-        self.watch = watch
-        self.surrogate = surrogate
-        self.acquisition = acquisition
-        self.n_initial_points = n_initial_points
-        self.start_points = start_points
-        self.patience = patience
-        self.max_time = max_time
-        self.checkpoint = checkpoint
 
     @property
     def total_iterations(self) -> int:

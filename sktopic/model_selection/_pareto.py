@@ -1,7 +1,7 @@
 """Bayesian search for the best trade-offs between several scores."""
 
-import os
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import KW_ONLY
 from numbers import Real
 from typing import Any, ClassVar, Literal
 
@@ -9,6 +9,7 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from sktopic._compat import StrOptions
+from sktopic._estimator import estimator
 from sktopic._seeds import RandomStateLike
 from sktopic.model_selection._front import check_preference, front, hypervolumes, nadir, ranking
 from sktopic.model_selection._history import History
@@ -20,6 +21,7 @@ from sktopic.model_selection._space import Floats
 MOST_OBJECTIVES = 6  # exact hypervolumes take exponentially longer
 
 
+@estimator
 class ParetoSearchCV(BaseSearch):
     """Find the candidates that no other beats on every score, and choose among them.
 
@@ -29,65 +31,20 @@ class ParetoSearchCV(BaseSearch):
 
     Parameters
     ----------
-    estimator : estimator
-        Any scikit-learn estimator or Pipeline.
-    search_spaces : dict, list, path or None, default=None
-        For each parameter: ``(low, high)``, ``(low, high, "log-uniform")``, a list of choices,
-        or a `Real`, `Integer` or `Categorical`. Several such dicts, or pairs of a dict and
-        its `n_iter`, are searched in turn. A path goes to `load_space`, and None means
-        `default_space`.
-    scoring : list or dict, default=("npmi", "inverted_rbo")
+    scoring : list or dict
         Two to six objectives: names of sktopic's and scikit-learn's scorers,
         "topic_stability", or scorers.
-    n_iter : int, default=50
-        The number of trials.
-    n_jobs : int, default=1
-        How many fits run at once, over folds, repeats and a batch's candidates. The
-        estimator's own ``n_jobs`` is lowered to its share of the cores.
-    n_points : int, default=1
-        How many candidates are proposed as one batch.
-    refit : bool, str, dict or callable, default=True
+    refit : bool, str, dict or callable
         Which trial to fit on all the data: True for the knee, or as `by` in `pick`. A
         callable picks an index from `cv_results_`.
-    at_least : dict, default=None
+    at_least : dict
         The lowest acceptable value of some scores, for that choice.
-    cv : int, splitter or iterable, default=None
-        As in scikit-learn; None means five folds, unshuffled. See also `WholeCorpus` and
-        `PublishedSplit`.
-    verbose : int or bool, default=0
-        Whether to show a progress bar with the best so far.
-    pre_dispatch : int or str, default="2*n_jobs"
-        As in scikit-learn.
-    random_state : int, RandomState, Generator or None, default=None
-        Seeds the proposals, the repeats, and whatever else has no seed.
-    error_score : "raise" or float, default=nan
-        What `cv_results_` shows for a run that failed. Its trial is ranked last either way.
-    return_train_score : bool, default=False
-        Whether to score the training folds too.
-    n_repeats : int, default=1
-        How many seeds each candidate is fitted with, on each fold. Above 1, they replace
-        every nested ``random_state``.
-    watch : list or dict, default=None
-        More scores to record, given as in `scoring`.
-    surrogate : {"gp", "random_forest", "extra_trees", "random"}, default="gp"
-        The model of the scores. "random" is plain random search.
-    scalarization : {"tchebyshev", "linear"}, default="tchebyshev"
+    scalarization : {"tchebyshev", "linear"}
         How the bounds are combined. A linear sum misses the hollow parts of a front.
-    reference_point : list of float, default=None
+    reference_point : list of float
         The corner from which hypervolume is measured, with a value for each objective.
         The search aims above it. None means a little below the worst values found; to
         compare searches, give one.
-    n_initial_points : int, default=None
-        How many trials come before the surrogate's first: `start_points`, then a Latin
-        hypercube. None means the number of parameters plus two.
-    start_points : list of dict, default=None
-        Candidates to try first, such as those from `best_configurations`.
-    patience : int, default=None
-        Stop after this many trials, past the initial ones, that improve nothing.
-    max_time : float, default=None
-        Seconds after which a call to `fit` begins no further batch.
-    checkpoint : str or path, default=None
-        A journal to write each trial to, and to resume from.
 
     Attributes
     ----------
@@ -101,21 +58,6 @@ class ParetoSearchCV(BaseSearch):
         The volume that the trials so far dominate, above `reference_point_`.
     reference_point_ : ndarray of shape (n_objectives,)
         As given or found.
-    cv_results_ : dict of arrays
-        A row for each trial, with scikit-learn's columns, ``error`` and ``median_test_*``,
-        which decides the rank. Repeats add ``repeat<i>_test_*`` and ``seed_std_test_*``.
-    run_scores_ : dict of ndarray of shape (n_trials, n_repeats, n_splits)
-        Every run's score, by name.
-    best_index_, best_params_, best_score_, best_estimator_
-        The chosen trial, its parameters, its median score and its refitted estimator.
-    objectives_ : list of str
-        The names of the scores that were maximised.
-    seeds_ : list of int
-        The seed of each repeat. A nested ``random_state`` mixes its own name into it.
-    corpus_features_ : dict or None
-        `corpus_features` of the data, if it could be a corpus.
-    scorer_, multimetric_, n_splits_, refit_time_
-        As in scikit-learn.
 
     References
     ----------
@@ -142,67 +84,31 @@ class ParetoSearchCV(BaseSearch):
     {'n_components': 2}
     """
 
+    estimator: Any
+    search_spaces: Any = None
+    _: KW_ONLY
+    scoring: Any = ("npmi", "inverted_rbo")
+    n_iter: int = 50
+    n_jobs: int | None = 1
+    n_points: int = 1
+    refit: bool | str | Mapping[str, float] | Callable[[dict[str, Any]], int] = True
+    at_least: Mapping[str, float] | None = None
+    cv: Any = None
+    verbose: int | bool = 0
+    pre_dispatch: int | str = "2*n_jobs"
+    random_state: RandomStateLike = None
+    error_score: Literal["raise"] | float = np.nan
+    return_train_score: bool = False
+    scalarization: Literal["tchebyshev", "linear"] = "tchebyshev"
+    reference_point: Sequence[float] | None = None
+
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
-        **BaseSearch._parameter_constraints,
         "refit": ["boolean", str, Mapping, callable],
         "at_least": [Mapping, None],
         "scalarization": [StrOptions({"tchebyshev", "linear"})],
         "reference_point": ["array-like", None],
     }
     _progress_name = "hypervolume"
-
-    def __init__(
-        self,
-        estimator: Any,
-        search_spaces: Any = None,
-        *,
-        scoring: Any = ("npmi", "inverted_rbo"),
-        n_iter: int = 50,
-        n_jobs: int | None = 1,
-        n_points: int = 1,
-        refit: bool | str | Mapping[str, float] | Callable[[dict[str, Any]], int] = True,
-        at_least: Mapping[str, float] | None = None,
-        cv: Any = None,
-        verbose: int | bool = 0,
-        pre_dispatch: int | str = "2*n_jobs",
-        random_state: RandomStateLike = None,
-        error_score: Literal["raise"] | float = np.nan,
-        return_train_score: bool = False,
-        n_repeats: int = 1,
-        watch: Any = None,
-        surrogate: Literal["gp", "random_forest", "extra_trees", "random"] = "gp",
-        scalarization: Literal["tchebyshev", "linear"] = "tchebyshev",
-        reference_point: Sequence[float] | None = None,
-        n_initial_points: int | None = None,
-        start_points: Sequence[Mapping[str, Any]] | None = None,
-        patience: int | None = None,
-        max_time: float | None = None,
-        checkpoint: str | os.PathLike[str] | None = None,
-    ) -> None:
-        self.estimator = estimator
-        self.search_spaces = search_spaces
-        self.scoring = scoring
-        self.n_iter = n_iter
-        self.n_jobs = n_jobs
-        self.n_points = n_points
-        self.refit = refit
-        self.at_least = at_least
-        self.cv = cv
-        self.verbose = verbose
-        self.pre_dispatch = pre_dispatch
-        self.random_state = random_state
-        self.error_score = error_score
-        self.return_train_score = return_train_score
-        self.n_repeats = n_repeats
-        self.watch = watch
-        self.surrogate = surrogate
-        self.scalarization = scalarization
-        self.reference_point = reference_point
-        self.n_initial_points = n_initial_points
-        self.start_points = start_points
-        self.patience = patience
-        self.max_time = max_time
-        self.checkpoint = checkpoint
 
     def pick(
         self, by: str | Mapping[str, float] = "knee", *, at_least: Mapping[str, float] | None = None
@@ -211,10 +117,10 @@ class ParetoSearchCV(BaseSearch):
 
         Parameters
         ----------
-        by : "knee", a score's name or dict, default="knee"
+        by : "knee", a score's name or dict
             With each score scaled to run from 0 to 1 along the front: the trial nearest to
             the ideal point; the best by one score; or the best by a weighted sum.
-        at_least : dict, default=None
+        at_least : dict
             The lowest acceptable value of some scores.
 
         Returns

@@ -4,13 +4,13 @@ import os
 import warnings
 from abc import abstractmethod
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import copy
-from dataclasses import replace
+from dataclasses import KW_ONLY, replace
 from numbers import Integral, Real
 from tempfile import TemporaryDirectory
 from time import perf_counter
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 from sklearn.base import is_classifier
@@ -21,6 +21,7 @@ from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping, proces
 from sklearn.utils.validation import check_is_fitted
 
 from sktopic._compat import BaseSearchCV, Interval, StrOptions, index_params, safe_indexing
+from sktopic._estimator import estimator
 from sktopic._reuse import Reuse
 from sktopic._seeds import RANDOM_STATE_CONSTRAINT, draw_seed
 from sktopic.model_selection._corpus_features import corpus_features
@@ -40,11 +41,94 @@ from sktopic.model_selection._splitters import PublishedSplit
 _COUNT = Interval(Integral, 1, None, closed="left")
 
 
+@estimator
 class BaseSearch(BaseSearchCV):
-    """A search with its own loop. Subclasses say what is maximised, and which trial wins."""
+    """A search with its own loop. Subclasses say what is maximised, and which trial wins.
+
+    Parameters
+    ----------
+    estimator : estimator
+        Any scikit-learn estimator or Pipeline.
+    search_spaces : dict, list, path or None
+        For each parameter: ``(low, high)``, ``(low, high, "log-uniform")``, a list of choices,
+        or a `Real`, `Integer` or `Categorical`. Several such dicts, or pairs of a dict and
+        its `n_iter`, are searched in turn. A path goes to `load_space`, and None means
+        `default_space`.
+    n_iter : int
+        The number of trials.
+    n_jobs : int
+        How many fits run at once, over folds, repeats and a batch's candidates. The
+        estimator's own ``n_jobs`` is lowered to its share of the cores.
+    n_points : int
+        How many candidates are proposed as one batch.
+    cv : int, splitter or iterable
+        As in scikit-learn; None means five folds, unshuffled. See also `WholeCorpus` and
+        `PublishedSplit`.
+    verbose : int or bool
+        Whether to show a progress bar with the best so far.
+    pre_dispatch : int or str
+        As in scikit-learn.
+    random_state : int, RandomState, Generator or None
+        Seeds the proposals, the repeats, and whatever else has no seed.
+    error_score : "raise" or float
+        What `cv_results_` shows for a run that failed. Its trial is ranked last either way.
+    return_train_score : bool
+        Whether to score the training folds too.
+    n_repeats : int
+        How many seeds each candidate is fitted with, on each fold. Above 1, they replace
+        every nested ``random_state``.
+    watch : list or dict
+        More scores to record, given as in `scoring`.
+    surrogate : {"gp", "random_forest", "extra_trees", "random"}
+        The model of the scores. "random" is plain random search.
+    n_initial_points : int
+        How many trials come before the surrogate's first: `start_points`, then a Latin
+        hypercube. None means the number of parameters plus two.
+    start_points : list of dict
+        Candidates to try first, such as those from `best_configurations`.
+    patience : int
+        Stop after this many trials, past the initial ones, that improve nothing.
+    max_time : float
+        Seconds after which a call to `fit` begins no further batch.
+    checkpoint : str or path
+        A journal to write each trial to, and to resume from.
+
+    Attributes
+    ----------
+    cv_results_ : dict of arrays
+        A row for each trial, with scikit-learn's columns, ``error`` and ``median_test_*``,
+        which decides the rank. Repeats add ``repeat<i>_test_*`` and ``seed_std_test_*``.
+    run_scores_ : dict of ndarray of shape (n_trials, n_repeats, n_splits)
+        Every run's score, by name.
+    best_index_ : int
+        The chosen trial.
+    best_params_ : dict
+        Its parameters.
+    best_score_ : float
+        Its median score.
+    best_estimator_ : estimator
+        Its estimator, refitted.
+    objectives_ : list of str
+        The names of the scores that were maximised.
+    seeds_ : list of int
+        The seed of each repeat. A nested ``random_state`` mixes its own name into it.
+    corpus_features_ : dict or None
+        `corpus_features` of the data, if it could be a corpus.
+    scorer_ : callable or dict
+        As in scikit-learn, like ``multimetric_``, ``n_splits_`` and ``refit_time_``.
+    """
+
+    _: KW_ONLY
+    n_repeats: int = 1
+    watch: Any = None
+    surrogate: Literal["gp", "random_forest", "extra_trees", "random"] = "gp"
+    n_initial_points: int | None = None
+    start_points: Sequence[Mapping[str, Any]] | None = None
+    patience: int | None = None
+    max_time: float | None = None
+    checkpoint: str | os.PathLike[str] | None = None
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
-        **BaseSearchCV._parameter_constraints,
         "search_spaces": [Mapping, list, str, os.PathLike, None],
         "scoring": [str, callable, list, tuple, dict, None],
         "watch": [str, list, tuple, dict, None],
