@@ -31,6 +31,8 @@ def test_nmfs_score_is_the_relative_squared_error():
     weighted = TfidfTransformer().fit_transform(X).toarray()
     error = decomposition.NMF(3, tol=1e-9).fit(weighted).reconstruction_err_
     assert NMF(3, tol=1e-9).fit(X).score(X) == pytest.approx(-(error**2) / 200, rel=1e-5)
+    with pytest.warns(UserWarning, match="topics are empty"):
+        NMF(2, alpha=1, l1_ratio=1, tfidf=False).fit([[90, 0], [0, 1]])
     with pytest.raises(ValueError, match="every topic is empty"):
         NMF(3, alpha=1e6, l1_ratio=1).fit(X)
 

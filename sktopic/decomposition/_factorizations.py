@@ -1,5 +1,6 @@
 """NMF and LSI, which approximate the matrix of counts by a product of two."""
 
+import warnings
 from abc import abstractmethod
 from dataclasses import KW_ONLY
 from numbers import Integral, Real
@@ -174,7 +175,7 @@ class NMF(Factorization):
         "tol": [Interval(Real, 0, None, closed="left")],
     }
     _search_space: ClassVar[dict[str, Any]] = {
-        "alpha": (0.0, 0.5),
+        "alpha": (1e-4, 0.5, "log-uniform"),
         "l1_ratio": (0.0, 1.0),
         "init": _STARTS,
         "regularization": ["both", "components", "transformation"],
@@ -199,6 +200,12 @@ class NMF(Factorization):
         self._masses = solver.components_.sum(axis=1)
         if not (weights @ self._masses).any():
             raise ValueError(f"alpha={self.alpha} is so large that every topic is empty. Lower it.")
+        if n_empty := np.count_nonzero(self._masses == 0):
+            warnings.warn(
+                f"{n_empty} of the topics are empty, and their top words mean nothing. Lower alpha "
+                "or n_components.",
+                stacklevel=5,
+            )
         self._penalties = on_documents * self.l1_ratio, on_documents * (1 - self.l1_ratio)
         self.components_, self.n_iter_ = _shares(solver.components_), solver.n_iter_
         self.doc_topic_ = _shares(weights * self._masses * (np.diff(matrix.indptr) > 0)[:, None])

@@ -146,7 +146,8 @@ class VariationalLDA(BaseTopicModel):
             return self._fit_by(
                 lambda first: self._learn(self._new_solver(first).partial_fit, first), X, y
             )
-        self._learn(deepcopy(self._solver).partial_fit, read_documents(self, X))
+        if (documents := read_documents(self, X)).counts.shape[0]:
+            self._learn(deepcopy(self._solver).partial_fit, documents)
         return self
 
     def _fit(self, documents: Documents) -> None:

@@ -1,5 +1,6 @@
 """How topics' shares vary with the documents' covariates."""
 
+import warnings
 from numbers import Real
 from typing import TYPE_CHECKING, Any
 
@@ -7,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import linalg, stats
 
+from sktopic._counts import Counts
 from sktopic._documents import read_documents
 from sktopic._locate import TopicStep, locate
 from sktopic._messages import name_some
@@ -18,6 +20,8 @@ if TYPE_CHECKING:
 
 Floats = NDArray[np.float64]
 FLOATS_AT_ONCE = 2**22
+UNUSED = 0.05  # of an even share; such a topic is little more than its prior
+MOST_INFLATION, MOST_NEGATIVE = 100, 0.05  # of a share's variance; of the corpus's shares
 
 
 def covariate_effects(
@@ -87,6 +91,9 @@ def covariate_effects(
     if not isinstance(confidence, Real) or not 0 < confidence < 1:
         raise ValueError(f"confidence must lie between 0 and 1, not {confidence!r}.")
     step, X = locate(model), rereadable(X)
+    indices = [getattr(table, "index", None) for table in (X, covariates)]
+    if all(isinstance(i, pd.Index) for i in indices) and not X.index.equals(covariates.index):
+        raise ValueError("X and covariates have different indices. Put their rows in one order.")
     design = Design(formula, X if covariates is None else covariates)
     asked = np.eye(len(design.terms)) if at is None else design.at(at)
     shares, used = _shares(step, X)
@@ -119,16 +126,36 @@ def covariate_effects(
 
 def _shares(step: TopicStep, X: Any) -> tuple[Floats, NDArray[np.bool_]]:
     """Return each document's topic shares, and which documents have any."""
-    model = step.model
-    if not (isinstance(model, BaseTopicModel) and hasattr(model, "doc_topic_prior_")):
-        theta = step.transform(X)
-        return theta, np.ones(len(theta), dtype=bool)
-    # A document's word frequencies have the mean θ @ φ. Weighted least squares inverts that.
-    counts, phi = read_documents(model, step.model_input(X)).counts, model.components_
-    weighted = phi / (model.doc_topic_.mean(axis=0) @ phi)
-    unmixing = linalg.pinvh(weighted @ phi.T, rtol=1e-10) @ weighted
-    lengths = counts.doc_lengths
-    return counts.floats() @ unmixing.T / np.maximum(lengths, 1)[:, None], lengths > 0
+    if isinstance(step.model, BaseTopicModel) and hasattr(step.model, "doc_topic_prior_"):
+        counts = read_documents(step.model, step.model_input(X)).counts
+        if (shares := _unmixed(step.model, counts)) is not None:
+            return shares, counts.doc_lengths > 0
+        warnings.warn(
+            "The topics are too alike, or too smooth, for their shares to be estimated without "
+            "bias. θ is used instead, so effects are drawn towards 0. Refit with fewer topics or "
+            "a lower topic_word_prior.",
+            stacklevel=3,
+        )
+    theta = step.transform(X)
+    return theta, np.ones(len(theta), dtype=bool)
+
+
+def _unmixed(model: BaseTopicModel, counts: Counts) -> Floats | None:
+    """Invert θ @ φ, the mean of a document's word frequencies, by weighted least squares."""
+    masses = model.doc_topic_.mean(axis=0)
+    in_use = masses > UNUSED / len(masses)
+    phi = model.components_[in_use]
+    weighted = phi / (masses[in_use] @ phi)
+    gram = weighted @ phi.T
+    inverse = linalg.inv(gram) if np.linalg.cond(gram) < 1e12 else None
+    if inverse is None or (inverse.diagonal() * gram.diagonal()).max() > MOST_INFLATION:
+        return None
+    shares = np.zeros((counts.shape[0], len(masses)))
+    shares[:, in_use] = counts.floats() @ (inverse @ weighted).T
+    overall = shares.sum(axis=0) / max(1, counts.n_tokens)
+    if overall[overall < 0].sum() < -MOST_NEGATIVE:
+        return None
+    return shares / np.maximum(counts.doc_lengths, 1)[:, None]
 
 
 def _regress(
@@ -143,7 +170,8 @@ def _regress(
     basis, triangle = linalg.qr(design / scales, mode="economic")
     if redundant := [t for t, d in zip(terms, triangle.diagonal(), strict=True) if abs(d) < 1e-11]:
         raise ValueError(
-            f"The term(s) {name_some(redundant)} follow from the others. Leave them out."
+            f"The term(s) {name_some(redundant)} follow from the others. Leave them out; "
+            "for cr() or cc(), add constraints='center'."
         )
     leverage = np.square(basis).sum(axis=1)
     if leverage.max() > 1 - 1e-9:

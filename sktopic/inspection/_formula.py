@@ -7,15 +7,20 @@ from typing import Any
 import narwhals.stable.v2 as nw
 import numpy as np
 import pandas as pd
-from formulaic import Formula, ModelMatrix
+from formulaic import Formula, ModelMatrix, SimpleFormula
 from formulaic.errors import DataMismatchWarning, FormulaicError
 from numpy.typing import NDArray
+from pandas.api.types import infer_dtype
 
 from sktopic._memory import require_memory
 from sktopic._messages import name_some
 
-DAYS_A_YEAR = 365.2425
-_NAME = re.compile(r"`([^`]+)`|\b(\w+)\b(?!\s*(?:\(|=[^=]))")  # not a function or a keyword
+# A name in backticks, a string to skip, or a name that is neither a function's nor a keyword.
+_NAME = re.compile(r"""`([^`]+)`|'[^']*'|"[^"]*"|\b(\w+)\b(?!\s*(?:\(|=[^=]))""")
+_DATES = "date", "datetime", "datetime64", "period"
+_NUMBERS = {"integer": np.int64} | dict.fromkeys(
+    ["floating", "decimal", "mixed-integer-float"], float
+)
 
 
 class Design:
@@ -26,13 +31,16 @@ class Design:
             parsed = Formula(formula)
         except FormulaicError as error:
             raise ValueError(f"The formula {formula!r} cannot be read: {error}") from None
-        if hasattr(parsed, "lhs"):
-            raise ValueError("Give the formula's right side alone, such as 'party + year'.")
+        if not isinstance(parsed, SimpleFormula):
+            raise ValueError(
+                "Give the formula's right side alone, in one part, such as 'party + year'."
+            )
         table, self._formula = to_pandas(table, "the table"), formula
         # formulaic does not list the columns inside transforms such as bs().
         mentioned = {"".join(parts) for parts in _NAME.findall(formula)} & set(table.columns)
         self._columns = sorted(mentioned | set(map(str, parsed.required_variables)))
         self._table = _covariates(table, self._columns, "the table")
+        self._dates = [name for name in self._columns if infer_dtype(table[name]) in _DATES]
         self._categories = {
             name: set(column)
             for name, column in self._table.items()
@@ -46,6 +54,10 @@ class Design:
 
     def at(self, table: Any) -> NDArray[np.float64]:
         """Return the rows for other values of the covariates."""
+        table = to_pandas(table, "`at`")
+        for name in self._dates:
+            if name in table and infer_dtype(table[name]) == "string":
+                table[name] = pd.to_datetime(table[name], format="ISO8601")
         values = _covariates(table, self._columns, "`at`")
         for name, known in self._categories.items():
             if unseen := [value for value in values[name].unique() if value not in known]:
@@ -53,7 +65,19 @@ class Design:
                     f"No document has {name_some(unseen)} as its {name!r}, so nothing is known of "
                     f"that. Choose from {name_some(sorted(known, key=str))}."
                 )
-        return self._finite(self._build(self._specification, values))
+            levels = self._table[name].cat.categories
+            codes = pd.Index(levels, dtype=object).get_indexer(values[name].astype(object))
+            values[name] = pd.Categorical.from_codes(codes, dtype=self._table[name].dtype)
+        both = pd.concat([self._table, values], ignore_index=True)
+        own, asked = np.split(
+            self._finite(self._build(self._specification, both)), [len(self.matrix)]
+        )
+        if not np.allclose(own, self.matrix, rtol=1e-12, atol=1e-12):
+            raise ValueError(
+                f"The formula {self._formula!r} works out a statistic, which `at` would "
+                "change. Use center() or scale(), or write the number."
+            )
+        return asked
 
     def _build(self, recipe: Any, table: pd.DataFrame) -> ModelMatrix[Any]:
         try:
@@ -63,7 +87,10 @@ class Design:
             ):
                 return recipe.get_model_matrix(table, context={}, na_action="ignore")
         except (DataMismatchWarning, FormulaicError) as error:
-            raise ValueError(f"The formula {self._formula!r} cannot be applied: {error}") from None
+            hint = f" Note that {name_some(self._dates)} is a number of years." * bool(self._dates)
+            raise ValueError(
+                f"The formula {self._formula!r} cannot be applied: {error}{hint}"
+            ) from None
 
     def _finite(self, built: Any) -> NDArray[np.float64]:
         matrix = np.asarray(built, dtype=float)
@@ -81,7 +108,13 @@ def to_pandas(table: Any, name: str) -> pd.DataFrame:
         return pd.DataFrame(table).reset_index(drop=True)
     if not nw.dependencies.is_into_dataframe(table):
         raise ValueError(f"Covariates come from a table, but {name} is a {type(table).__name__}.")
-    return pd.DataFrame(nw.from_native(table, eager_only=True).to_dict(as_series=False))
+    frame = nw.from_native(table, eager_only=True)
+    ordered = {
+        name: pd.CategoricalDtype(kind.categories, ordered=True)
+        for name, kind in frame.schema.items()
+        if isinstance(kind, nw.Enum)
+    }
+    return pd.DataFrame(frame.to_dict(as_series=False)).astype(ordered)
 
 
 def _covariates(table: Any, names: list[str], where: str) -> pd.DataFrame:
@@ -99,12 +132,20 @@ def _covariates(table: Any, names: list[str], where: str) -> pd.DataFrame:
                 f"{name!r} is missing in {column.isna().sum():,} row(s) of {where}, first in row "
                 f"{column.isna().argmax()}. Drop those rows, or fill them in."
             )
-        if pd.api.types.infer_dtype(column) in ("date", "datetime", "datetime64"):
-            since = pd.to_datetime(column, utc=True) - pd.Timestamp(0, tz="UTC")
-            column = 1970 + since.dt.total_seconds() / (86_400 * DAYS_A_YEAR)
-        elif isinstance(column.dtype, pd.CategoricalDtype):
-            column = column.cat.remove_unused_categories()
-        elif column.dtype.kind not in "fiu":
-            column = column.astype("category")
-        columns[name] = column
+        columns[name] = _plain(column)
     return pd.DataFrame(columns, index=table.index)
+
+
+def _plain(column: pd.Series) -> pd.Series:
+    """Return a category, or numbers too wide to overflow: dates in years, durations in days."""
+    kind = infer_dtype(column)
+    if kind in _DATES:
+        dates = column.dt.start_time if isinstance(column.dtype, pd.PeriodDtype) else column
+        when = pd.to_datetime(dates, utc=getattr(dates.dtype, "tz", None) is None).dt
+        day = when.day_of_year - 1 + (when.hour + (when.minute + when.second / 60) / 60) / 24
+        return when.year + day / (365 + when.is_leap_year)
+    if kind.startswith("timedelta"):
+        return pd.to_timedelta(column).dt.total_seconds() / 86_400
+    if kind in _NUMBERS:
+        return column.astype(_NUMBERS[kind])
+    return column.astype("category").cat.remove_unused_categories()

@@ -57,7 +57,6 @@ class NeuralRTM(LinkPredictorMixin, DirichletModel):
 
     _: KW_ONLY
     n_layers: int = 2
-    activation: str = "relu"
     momentum: float = 0.9
     link_weight: float = 10.0
 

@@ -80,12 +80,49 @@ def test_shares_at_given_values():
 
 
 def test_a_date_counts_in_years_in_any_table():
-    days = [datetime.date(2020, 3, 1), datetime.date(2021, 3, 1)]
+    days = [datetime.date(2020, 1, 1), datetime.date(2021, 1, 1)]
     slopes = covariate_effects(MODEL, TABLE, "date").query("term == 'date'")["estimate"]
     polars = pl.DataFrame({"text": CORPUS.texts, "date": TABLE["date"].dt.date.tolist()})
     ends = covariate_effects(MODEL, polars, "date", at=pl.DataFrame({"date": days}))["estimate"]
-    assert_allclose(np.diff(ends.to_numpy().reshape(3, 2)).ravel(), slopes, rtol=1e-3)
+    assert_allclose(np.diff(ends.to_numpy().reshape(3, 2)).ravel(), slopes)
     assert len(covariate_effects(MODEL, TABLE, "bs(date, df=4)", at={"date": days})) == 6
+
+
+@pytest.mark.parametrize(
+    ("formula", "odd", "plain", "at", "plain_at"),
+    [
+        ("x", pd.Categorical(2000 + CORPUS.labels), CORPUS.labels.astype(str), [2002], ["2"]),
+        ("x", CORPUS.labels == 1, np.where(CORPUS.labels == 1, "y", "n"), [True], ["y"]),
+        ("x + I(x**2)", np.arange(90, dtype=np.int8), np.arange(90.0), [50], [50]),
+        (
+            "I(x >= 2020)",
+            pd.period_range("1980", periods=90, freq="Y"),
+            np.arange(1980, 2070),
+            ["2020-01-01"],
+            [2020],
+        ),
+        ("x", pd.to_timedelta(np.arange(90), "D"), np.arange(90), [pd.Timedelta(days=3)], [3]),
+    ],
+)
+def test_kinds_of_columns(formula, odd, plain, at, plain_at):
+    found, expected = (
+        covariate_effects(MODEL, TABLE, formula, covariates={"x": x}, at={"x": values})["high"]
+        for x, values in ((odd, at), (plain, plain_at))
+    )
+    assert_allclose(found, expected)
+
+
+def test_an_enum_keeps_its_order():
+    party = pl.Series("party", TABLE["party"].tolist(), pl.Enum(["right", "left", "green"]))
+    effects = covariate_effects(MODEL, CORPUS.texts, "party", covariates=party.to_frame())
+    assert effects["term"][:3].tolist() == ["Intercept", "party[T.left]", "party[T.green]"]
+
+
+def test_topics_that_are_too_smooth_fall_back_on_theta():
+    model = LDA(9, topic_word_prior=1000, doc_topic_prior=1, max_iter=30, random_state=0).fit(TABLE)
+    with pytest.warns(UserWarning, match="too alike"):
+        shares = covariate_effects(model, TABLE, "party", at={"party": ["left"]})
+    assert shares["estimate"].between(0, 1).all()
 
 
 def test_a_pipeline_and_documents_without_words():
@@ -99,6 +136,9 @@ def test_a_pipeline_and_documents_without_words():
     ("formula", "options", "message"),
     [
         ("praty", {}, "uses 'praty'"),
+        ("party | date", {}, "one part"),
+        ("I(date - date.mean())", {"at": {"date": ["2021-01-01"]}}, "a statistic"),
+        ("party", {"covariates": TABLE[::-1]}, "different indices"),
         ("party +", {}, "cannot be read"),
         ("y ~ party", {}, "right side"),
         ("party", {"at": {"party": ["blue"]}}, "No document has 'blue'"),
