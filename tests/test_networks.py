@@ -32,7 +32,7 @@ MODELS = [
     BiRTM(3, constraint_fraction=0.02, max_iter=150, random_state=0),
     ConstrainedRTM(3, constraint_fraction=0.02, max_iter=150, random_state=0),
     EntityConstrainedRTM(3, max_iter=150, random_state=0),
-    NeuralRTM(3, max_iter=30, random_state=0),
+    NeuralRTM(3, random_state=0),
 ]
 
 

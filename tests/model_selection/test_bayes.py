@@ -1,4 +1,5 @@
 import json
+import os
 import pickle
 import random
 
@@ -245,6 +246,11 @@ def test_workers_give_the_same_history_and_survive_a_crash():
 def test_a_crash_in_a_lone_run_spares_the_search():
     with pytest.warns(FitFailedWarning, match="Terminated"):
         search({"n_components": (5, 6)}, Bowl(fails="crash"), n_jobs=2).fit(DATA)
+
+
+def test_workers_last_the_whole_search():
+    fitted = search(n_jobs=2, n_repeats=2, n_iter=4, watch={"pid": lambda e, X: os.getpid()})
+    assert len(np.unique(fitted.fit(DATA).run_scores_["pid"])) <= 2
 
 
 def test_threads_give_the_same_history():
