@@ -18,7 +18,7 @@ from scipy.sparse import csr_matrix
 from sktopic import CombinedTM
 from sktopic.preprocessing import TextVectorizer
 
-EPOCHS = {"Tweet": 20, "GoogleNews": 3, "Wiki20k": 3}  # every epoch takes as long
+RUNS = {"Tweet": (8, 3), "GoogleNews": (3, 1)}  # epochs, which all take as long; and pairs
 
 
 def ours(corpus, n_epochs, n_threads):
@@ -49,12 +49,13 @@ def theirs(corpus, n_epochs, n_threads):
 
 if __name__ == "__main__":
     print("| Corpus | Threads | sktopic | The authors' | Ratio |")
-    for name, n_epochs in EPOCHS.items():
+    for name, (n_epochs, n_pairs) in RUNS.items():
         corpus = embedded(name)
         ours(corpus[:400], 1, 1), theirs(corpus[:400], 1, 1)  # imports
         for n_threads in 1, 2:
             pairs = [
-                [side(corpus, n_epochs, n_threads) for side in (ours, theirs)] for _ in range(3)
+                [side(corpus, n_epochs, n_threads) for side in (ours, theirs)]
+                for _ in range(n_pairs)
             ]
             a, b = np.median(pairs, axis=0) / n_epochs
             print(f"| {name} | {n_threads} | {a:.2f} | {b:.2f} | {b / a:.1f}× |", flush=True)

@@ -10,6 +10,7 @@ from itertools import pairwise
 from threading import Lock
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -71,7 +72,7 @@ class _LogNormalizers(torch.autograd.Function):
         powers = left.new_empty(len(left), right.shape[1])
 
         def exponentiate(rows: slice) -> Tensor:
-            logits = torch.mm(left[rows], right, out=powers[rows])
+            logits = _into(powers[rows], left[rows], right)
             peaks = logits.amax(dim=1, keepdim=True)
             return torch.cat([peaks, logits.sub_(peaks).exp_().sum(dim=1, keepdim=True)], dim=1)
 
@@ -98,11 +99,20 @@ def _multiply(left: Tensor, right: Tensor, team: Team) -> Tensor:
 
     def fill(part: slice) -> None:
         if by_rows:
-            torch.mm(left[part], right, out=result[part])
+            _into(result[part], left[part], right)
         else:
-            torch.mm(left, right[:, part], out=result[:, part])
+            _into(result[:, part], left, right[:, part])
 
     team.map(fill, _pieces(max(result.shape), left, right))
+    return result
+
+
+def _into(result: Tensor, left: Tensor, right: Tensor) -> Tensor:
+    if not left.is_cpu:
+        return torch.mm(left, right, out=result)
+    with np.errstate(all="ignore"):  # the loss will show it
+        # NumPy's BLAS is quicker than PyTorch's on AMD's processors.
+        np.matmul(left.numpy(), right.numpy(), out=result.numpy())
     return result
 
 

@@ -12,7 +12,7 @@ from skorch import NeuralNet
 from skorch.callbacks import Callback, EarlyStopping
 
 from sktopic._progress import progress_bar
-from sktopic._threads import Team
+from sktopic._threads import Team, one_blas_thread
 from sktopic.neural._design import Design, Frozen, Inputs, Weights
 from sktopic.neural.network._batches import Batch, Batches
 from sktopic.neural.network._layers import Workshop
@@ -54,6 +54,7 @@ def train(
     )
     with (
         one_torch_thread(),
+        one_blas_thread(),
         torch.enable_grad(),
         Team.for_jobs(model.n_jobs) as team,
         progress_bar(int(model.max_iter), "Training", "epoch", bool(model.verbose)) as bar,
