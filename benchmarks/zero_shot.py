@@ -1,4 +1,4 @@
-"""ZeroShotTM, trained on English Wikipedia abstracts, on XQuAD's translated paragraphs."""
+"""ZeroShotTM, trained on 8,000 English Wikipedia abstracts, on XQuAD's translated paragraphs."""
 
 import numpy as np
 from corpora import embedded, encoder, raw_texts
@@ -16,7 +16,7 @@ def fitted(corpus, n_topics, seed):
 
 
 if __name__ == "__main__":
-    corpus = embedded("Wiki20k", ZeroShotTM.encoder)
+    corpus = embedded("Wiki20k", ZeroShotTM.encoder, longest=8000)
     print("| Topics | Language | Matches | KL | Centroid similarity |")
     for n_topics in 25, 50:
         rows = {name: [] for name in (*LANGUAGES, "mean", "chance")}

@@ -7,7 +7,8 @@ import pytest
 from planted import plant
 
 from sktopic import LDA
-from sktopic.metrics import _vectors, embedding_coherence, make_topic_scorer
+from sktopic.metrics import embedding_coherence, make_topic_scorer
+from sktopic.preprocessing import _word_vectors
 
 WORDS = ["cat", "café", "dog", "12"]
 MATRIX = np.random.default_rng(0).normal(size=(4, 3)).astype(np.float32)
@@ -86,10 +87,10 @@ def test_a_mistyped_path_is_not_looked_for_online(name):
 
 
 def test_a_scorer_reads_its_file_once(tmp_path, monkeypatch):
-    corpus, reads, read = plant(), [], _vectors.read_vectors
+    corpus, reads, read = plant(), [], _word_vectors.read_vectors
     path = tmp_path / "vectors.txt"
     path.write_text("".join(f"{word} 1 {i}\n" for i, word in enumerate(corpus.words)))
-    monkeypatch.setattr(_vectors, "read_vectors", lambda *args: reads.append(1) or read(*args))
+    monkeypatch.setattr(_word_vectors, "read_vectors", lambda *args: reads.append(1) or read(*args))
     scorer = make_topic_scorer("embedding_coherence", embeddings=path)
     scores = {scorer(LDA(k, max_iter=5).fit(corpus.texts)) for k in (2, 5, 9)}
     assert (len(scores), len(reads)) == (3, 1)
