@@ -15,7 +15,7 @@ CORPUS = {"id": [12, 7, 30], "text": ["a", "b", "c"]}
         b"12 7\n30  7\n",
         b"# a comment, with a comma\r\n12\t7\r\n\r\n30\t7",
         "Citations\nTarget;Source\n7;12\n7;30\n".encode("utf-16"),
-        gzip.compress(b'from,to,\n"12", 7,\n30,7,\n'),
+        gzip.compress(b'from,to,\n"12", 7,\n30,7,\n', mtime=0),
     ],
 )
 @pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame])
