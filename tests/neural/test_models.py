@@ -272,13 +272,13 @@ def test_bad_embeddings_are_refused_by_name(kind, toy_encoder):
 
 
 def test_zero_shot_reads_words_that_it_never_saw(encoder_name):
-    texts = [
-        "The cat chased a dog.",
-        "Banks raised loans.",
-        "A puppy ate fish.",
-        "Money earns interest.",
-    ]
-    model = ZeroShotTM(2, encoder=encoder_name, random_state=0).fit(texts * 10)
+    themes = (
+        ["cat", "dog", "puppy", "fish", "horse", "mouse"],
+        ["bank", "loan", "money", "tax", "debt", "profit"],
+    )
+    rng = np.random.default_rng(0)
+    texts = [" ".join(rng.choice(themes[row % 2], 12)) for row in range(40)]
+    model = ZeroShotTM(2, encoder=encoder_name, random_state=0).fit(texts)
     animals, finance = model.transform(["Kittens and rabbits", "Mortgage credit"]).argmax(axis=1)
     assert [animals, finance] == model.doc_topic_[:2].argmax(axis=1).tolist()
     assert animals != finance
