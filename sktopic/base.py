@@ -1,7 +1,8 @@
 """What every topic model shares."""
 
 from abc import ABCMeta, abstractmethod
-from collections.abc import Callable, Collection
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Mapping
 from numbers import Integral
 from typing import Any, ClassVar, Self
 
@@ -40,6 +41,8 @@ class BaseTopicModel(
         θ of the training documents, from the training run itself.
     words_ : ndarray of shape (n_words,)
         The word of each column of `components_`.
+    topic_names_ : dict of int to str
+        The names given by `set_topic_names`.
     vectorizer_ : transformer or None
         The fitted vectorizer, if the model was fitted on text.
     n_iter_ : int
@@ -120,6 +123,8 @@ class BaseTopicModel(
                     "pass counts or raw text; if a vocabulary is given, check that it fits."
                 )
             learn(documents)
+            if not (self._continues(learn) and "topic_names_" in before):
+                self.topic_names_: dict[int, str] = {}
             self._check_finite(self.components_, self.doc_topic_)
             self._words_are_named = words is not None
             self.words_ = placeholder_words(counts.shape[1]) if words is None else words
@@ -127,6 +132,10 @@ class BaseTopicModel(
             self.__dict__ = before
             raise
         return self
+
+    def _continues(self, learn: Callable[[Documents], None]) -> bool:
+        """Tell whether this way of learning keeps the topics' ids, as `partial_fit` does."""
+        return learn != self._fit or bool(getattr(self, "warm_start", False))
 
     def fit_transform(self, X: Any, y: object = None) -> NDArray[np.float64]:
         """Return ``fit(X).transform(X)``; the training run's own θ is `doc_topic_`.
@@ -230,10 +239,42 @@ class BaseTopicModel(
         return top_words(self.components_, self.words_, n)
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
-        """Return each topic's name: its label or its seeds' name if it has one, or a number."""
-        names, given = super().get_feature_names_out(input_features), self._topic_names()
-        names[: len(given)] = list(map(str, given))
+        """Return each topic's name: the one that was set, its label or seeds', or a number."""
+        names, learned = super().get_feature_names_out(input_features), self._topic_names()
+        names[: len(learned)] = list(map(str, learned))
+        for topic, name in self.topic_names_.items():
+            names[topic] = name
         return names
+
+    def set_topic_names(self, names: Iterable[str | None] | Mapping[int, str | None]) -> Self:
+        """Name topics, for feature names, tables, plots and saved files. A new fit forgets them.
+
+        Parameters
+        ----------
+        names : list of str, or mapping from topic ids to str
+            One name for each topic, or for some. None takes a topic's name away.
+
+        Returns
+        -------
+        self : object
+            The model.
+
+        Examples
+        --------
+        >>> from sktopic import LDA
+        >>> lda = LDA(3, random_state=0).fit([[1, 0, 4], [0, 3, 1]])
+        >>> lda.set_topic_names({1: "sport"}).get_feature_names_out().tolist()
+        ['lda0', 'sport', 'lda2']
+        """
+        check_is_fitted(self)
+        before = self.topic_names_
+        merged = before | _check_names(names, len(self.components_))
+        self.topic_names_ = {topic: name for topic, name in merged.items() if name is not None}
+        repeated = [name for name, n in Counter(self.get_feature_names_out()).items() if n > 1]
+        if repeated:
+            self.topic_names_ = before
+            raise ValueError(f"Several topics would be named {repeated[0]!r}. Give each its own.")
+        return self
 
     def _topic_names(self) -> list[Any]:
         """Return the names of the first topics."""
@@ -255,3 +296,19 @@ class BaseTopicModel(
         tags.input_tags.sparse = True
         tags.input_tags.positive_only = True
         return tags
+
+
+def _check_names(names: Any, n_topics: int) -> dict[int, str | None]:
+    if not isinstance(names, Mapping):
+        names = dict(enumerate([names] if isinstance(names, str) else names))
+        if len(names) != n_topics:
+            raise ValueError(
+                f"There are {len(names)} names for {n_topics} topics. Give one for each, or "
+                "name some by their ids, as in {0: 'sport'}."
+            )
+    for topic, name in names.items():
+        if not isinstance(topic, Integral) or not 0 <= int(topic) < n_topics:
+            raise ValueError(f"There is no topic {topic!r}: the ids run from 0 to {n_topics - 1}.")
+        if name is not None and not (isinstance(name, str) and name.strip()):
+            raise ValueError(f"The name of topic {topic} must be some text, but is {name!r}.")
+    return {int(topic): None if name is None else str(name) for topic, name in names.items()}

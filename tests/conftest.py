@@ -1,4 +1,5 @@
 import os
+import shutil
 from importlib.util import find_spec
 from pathlib import Path
 from zlib import crc32
@@ -26,6 +27,21 @@ def shared(unavailable):
     if not folder or not Path(folder).is_dir():
         unavailable("needs the public corpora and reference values; set SKTOPIC_SHARED")
     return Path(folder)
+
+
+@pytest.fixture(scope="module")
+def browser(unavailable):
+    """Start Chromium. Playwright runs an event loop meanwhile, so it must not outlive a module."""
+    from playwright.sync_api import sync_playwright
+
+    names = "chromium", "chromium-browser", "google-chrome"
+    path = os.environ.get("SKTOPIC_CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
+    if path is None:
+        unavailable("needs Chromium, on the PATH or as SKTOPIC_CHROMIUM")
+    with sync_playwright() as playwright:
+        chromium = playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])
+        yield chromium
+        chromium.close()
 
 
 @pytest.fixture(params=available_builds())

@@ -161,9 +161,9 @@ def test_3_one_seed_gives_one_model_at_any_n_jobs(model):
         assert_array_equal(other.components_, first.components_)
         assert_array_equal(other.doc_topic_, first.doc_topic_)
         assert_array_equal(other.transform(large), first.transform(large))
-    assert not np.array_equal(
-        model.set_params(random_state=1).fit(large).components_, first.components_
-    )
+    # A factorisation has one answer, up to rounding.
+    same = np.array_equal if isinstance(model, Factorization) else np.allclose
+    assert not same(model.set_params(random_state=1).fit(large).components_, first.components_)
 
 
 @pytest.mark.parametrize("seed", [None, 0, np.random.RandomState(0), np.random.default_rng(0)])
@@ -332,3 +332,19 @@ def test_set_output_keeps_the_index_of_a_table(model):
     assert theta.index.equals(table.index)
     assert list(theta.columns) == list(model.get_feature_names_out())
     assert np.isfinite(model.score(table))
+
+
+def test_topic_names_last_until_the_next_fit(fitted):
+    numbered = fitted.get_feature_names_out().tolist()
+    fitted.set_topic_names(["a", "b", "c"]).set_topic_names({1: None})
+    for names, message in [
+        ({0: "c"}, "Several topics"),
+        ({3: "d"}, "no topic 3"),
+        ("abc", "1 names for 3"),
+        ({0: " "}, "some text"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            fitted.set_topic_names(names)
+    theta = fitted.set_output(transform="pandas").transform(X)
+    assert list(theta.columns) == ["a", numbered[1], "c"]
+    assert fitted.fit(X).get_feature_names_out().tolist() == numbered

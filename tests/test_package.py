@@ -16,7 +16,9 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("doc/*.md"))]
 LAYERS = [
     {"__main__"},
     {"cli"},
+    {"dashboard"},
     {"__init__"},
+    {"plotting", "report", "persistence"},
     {"model_selection", "inspection"},
     {"metrics", "gibbs", "neural", "decomposition", "datasets"},
     {"_locate"},
