@@ -66,6 +66,7 @@ def test_import_loads_nothing_heavy():
         sys.meta_path.insert(0, Spy())
         import sktopic, sktopic.cli, sktopic.datasets, sktopic.metrics, sktopic.preprocessing
         import sktopic.model_selection
+        from sktopic import *
     """).split()
     assert "sktopic.gibbs" in printed
     heavy = {"torch", "dask", "matplotlib", "flask", "fastapi", "gensim", "sentence_transformers"}

@@ -1,0 +1,56 @@
+import os
+
+import pytest
+
+from sktopic._files.atomic import atomic_write, check_writable
+
+posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissions and links")
+
+
+def write(path, content, then=None):
+    with atomic_write(path) as file:
+        file.write(content)
+        if then:
+            raise then
+
+
+@pytest.mark.parametrize("failure", [OSError, KeyboardInterrupt])
+def test_a_failure_keeps_the_old_file_and_leaves_nothing(tmp_path, failure):
+    path = tmp_path / "file"
+    write(path, b"old")
+    with pytest.raises(failure):
+        write(path, b"new", then=failure)
+    check_writable(path)
+    assert path.read_bytes() == b"old"
+    assert list(tmp_path.iterdir()) == [path]
+
+
+@posix_only
+def test_permissions_and_links_are_kept(tmp_path):
+    path, link, plain = tmp_path / "file", tmp_path / "link", tmp_path / "plain"
+    write(path, b"old")
+    plain.touch()
+    assert path.stat().st_mode == plain.stat().st_mode
+    path.chmod(0o640)
+    link.symlink_to(path)
+    write(link, b"new")
+    assert link.is_symlink()
+    assert (path.read_bytes(), path.stat().st_mode & 0o777) == (b"new", 0o640)
+
+
+@posix_only
+def test_a_pipe_is_written_to_and_not_replaced(tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    with os.fdopen(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
+        write(pipe, b"new")
+        assert reader.read() == b"new"
+    assert pipe.is_fifo()
+
+
+@pytest.mark.parametrize(
+    ("name", "error"), [("missing/file", FileNotFoundError), (".", IsADirectoryError)]
+)
+def test_an_unwritable_path_is_named(tmp_path, name, error):
+    with pytest.raises(error, match="folder") as caught:
+        check_writable(tmp_path / name)
+    assert caught.value.filename == str(tmp_path / name)
