@@ -1,5 +1,20 @@
 """Asking questions of a fitted model."""
 
+from sktopic.inspection._documents import similar_documents, top_documents
 from sktopic.inspection._effects import covariate_effects
+from sktopic.inspection._names import propose_names
+from sktopic.inspection._pyldavis import to_pyldavis
+from sktopic.inspection._table import topic_table
+from sktopic.inspection._word_topics import word_topics
+from sktopic.inspection._words import rank_words
 
-__all__ = ["covariate_effects"]
+__all__ = [
+    "covariate_effects",
+    "propose_names",
+    "rank_words",
+    "similar_documents",
+    "to_pyldavis",
+    "top_documents",
+    "topic_table",
+    "word_topics",
+]

@@ -14,11 +14,11 @@ from sktopic._locate import TopicStep, locate
 from sktopic._messages import name_some
 from sktopic._texts import rereadable
 from sktopic.base import BaseTopicModel
+from sktopic.inspection._topics import Floats, Topics
 
 if TYPE_CHECKING:
     import pandas as pd
 
-Floats = NDArray[np.float64]
 FLOATS_AT_ONCE = 2**22
 UNUSED = 0.05  # of an even share; such a topic is little more than its prior
 MOST_INFLATION, MOST_NEGATIVE = 100, 0.05  # of a share's variance; of the corpus's shares
@@ -111,7 +111,7 @@ def covariate_effects(
         results["p_value"] = 2 * student.sf(np.abs(estimates) / np.maximum(errors, 1e-12))
     rows = pd.DataFrame({"term": design.terms}) if at is None else to_pandas(at, "`at`")
     topics = np.repeat(np.arange(shares.shape[1]), len(rows))
-    names = getattr(step.model, "get_feature_names_out", lambda: np.arange(shares.shape[1]))()
+    names = np.array(Topics(step).names, dtype=object)
     parts = (
         pd.DataFrame({"topic": topics, "name": names[topics]}),
         pd.concat([rows] * shares.shape[1], ignore_index=True),

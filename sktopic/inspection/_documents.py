@@ -1,0 +1,177 @@
+"""Finding documents: a topic's best, and those most like a given one."""
+
+from numbers import Integral
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sktopic.inspection._map import directions
+from sktopic.inspection._reading import Reading
+from sktopic.inspection._topics import Floats, Topics, check_count
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Rows = NDArray[np.intp]
+ENOUGH_WORDS = 10
+
+
+def top_documents(
+    estimator: Any,
+    X: Any,
+    topic: int | str | None = None,
+    *,
+    n: int = 5,
+    min_words: int | None = None,
+) -> "pd.DataFrame":
+    """Return the documents in which a topic has the greatest share.
+
+    Of equal shares the longer document is first. One with none of the topic is never listed.
+
+    Parameters
+    ----------
+    estimator : estimator
+        A fitted topic model, Pipeline or search.
+    X : texts, token lists, table or count matrix
+        The documents to choose from.
+    topic : int or str, default=None
+        A topic's id or name; None for every topic.
+    n : int, default=5
+        How many documents for each topic.
+    min_words : int, default=None
+        Documents with fewer known words are left out, since one word is easily all of one
+        topic. None means 10, or half of the median length if that is less.
+
+    Returns
+    -------
+    documents : pandas.DataFrame
+        With the columns ``topic``, ``name``, ``row`` (the position in `X`), ``share`` (for
+        LSI, the score), and ``id`` and ``text`` if `X` has them.
+
+    Examples
+    --------
+    >>> from sktopic import SeededLDA
+    >>> from sktopic.inspection import top_documents
+    >>> texts = ["The cat chased a dog.", "Banks raised loans."] * 10
+    >>> model = SeededLDA(seed_words={"pets": ["cat"], "money": ["loans"]}, random_state=0)
+    >>> top_documents(model.fit(texts), texts, "money", n=1)[["topic", "row", "text"]]
+       topic  row                 text
+    0      1    1  Banks raised loans.
+    """
+    topics, n = Topics.of(estimator), check_count("n", n)
+    asked = range(len(topics)) if topic is None else [topics.check_id(topic)]
+    reading = Reading(topics, X)
+    candidates = long_enough(reading, min_words)
+    found = [best_rows(reading, reading.theta[:, k], candidates, n) for k in asked]
+    ids, rows = np.repeat(asked, list(map(len, found))), np.concatenate(found)
+    names = np.array(topics.names, dtype=object)[ids]
+    return _table(reading, topic=ids, name=names, row=rows, share=reading.theta[rows, ids])
+
+
+def similar_documents(
+    estimator: Any, X: Any, document: Any, *, n: int = 5, min_words: int | None = None
+) -> "pd.DataFrame":
+    """Return the documents whose topics are most like those of a given one.
+
+    Similarity is Bhattacharyya's coefficient of the two θ, from 0 to 1, which ranks as the
+    Hellinger distance does. For LSI it is their cosine. Only positive ones are listed.
+
+    Parameters
+    ----------
+    estimator : estimator
+        A fitted topic model, Pipeline or search.
+    X : texts, token lists, table or count matrix
+        The documents to choose from.
+    document : int, str, or one document in the form of `X`
+        A position in `X`, or a string in its ``id`` column; that row is left out of the
+        result. Anything else, such as another string, is a new document.
+    n : int, default=5
+        How many documents.
+    min_words : int, default=None
+        As for `top_documents`.
+
+    Returns
+    -------
+    documents : pandas.DataFrame
+        With the columns ``row`` (the position in `X`), ``similarity``, and ``id`` and ``text``
+        if `X` has them.
+
+    Examples
+    --------
+    >>> from sktopic import LDA
+    >>> from sktopic.inspection import similar_documents
+    >>> texts = ["The cat chased a dog.", "Banks raised loans."] * 10
+    >>> lda = LDA(2, random_state=0).fit(texts)
+    >>> similar_documents(lda, texts, "My dog", n=1)["text"].tolist()
+    ['The cat chased a dog.']
+    """
+    topics, n = Topics.of(estimator), check_count("n", n)
+    reading = Reading(topics, X)
+    source, row = _find(reading, document)
+    if source.lengths[row] == 0 and not _reads_embeddings(topics):
+        raise ValueError(
+            "The document has no word that the model knows, so it is like no other. Give a "
+            "longer text, a position in X, or a string from its id column."
+        )
+    query = directions(source.theta[[row]], topics.is_signed)[0]
+    similarities = (directions(reading.theta, topics.is_signed) @ query).clip(-1, 1)
+    candidates = long_enough(reading, min_words)
+    if source is reading:
+        candidates = candidates[candidates != row]
+    rows = best_rows(reading, similarities, candidates, n)
+    return _table(reading, row=rows, similarity=similarities[rows])
+
+
+def long_enough(reading: Reading, min_words: int | None = None) -> Rows:
+    """Return the rows that have words enough for their θ to mean something."""
+    if min_words is not None:
+        return np.flatnonzero(reading.lengths >= check_count("min_words", min_words, least=0))
+    rows = np.arange(len(reading.theta))
+    if _reads_embeddings(reading.topics):
+        return rows
+    least = min(ENOUGH_WORDS, np.median(reading.lengths) / 2)
+    return rows[(reading.lengths >= least) & (reading.lengths > 0)]
+
+
+def best_rows(reading: Reading, scores: Floats, candidates: Rows, n: int) -> Rows:
+    """Return the `n` candidates with the highest positive scores; of equal ones, the longest."""
+    rows = candidates[scores[candidates] > 0]
+    rounded = scores[rows].round(12)
+    if len(rows) > n:
+        in_reach = rounded >= np.partition(rounded, -n)[-n]
+        rows, rounded = rows[in_reach], rounded[in_reach]
+    return rows[np.lexsort((-reading.lengths[rows], -rounded))[:n]]
+
+
+def _reads_embeddings(topics: Topics) -> bool:
+    """Tell whether the model can place a text without knowing its words, as in another language."""
+    return hasattr(topics.step.model, "encoder")
+
+
+def _find(reading: Reading, document: Any) -> tuple[Reading, int]:
+    """Return the documents that hold the given one, and its row there."""
+    if isinstance(document, Integral):
+        if not 0 <= int(document) < len(reading.theta):
+            raise ValueError(
+                f"X has no row {document}: the positions run from 0 to {len(reading.theta) - 1}."
+            )
+        return reading, int(document)
+    if isinstance(document, str) and document in (ids := reading.ids or []):
+        return reading, ids.index(document)
+    new = Reading(reading.topics, [document] if isinstance(document, str) else document)
+    if len(new.theta) != 1:
+        raise ValueError(
+            f"document must be one document, but is {len(new.theta):,}. Put a list of tokens "
+            "inside another list."
+        )
+    return new, 0
+
+
+def _table(reading: Reading, **columns: Any) -> "pd.DataFrame":
+    import pandas as pd
+
+    for name, values in ("id", reading.ids), ("text", reading.texts):
+        if values is not None:
+            columns[name] = pd.Series([values[row] for row in columns["row"]], dtype=object)
+    return pd.DataFrame(columns)

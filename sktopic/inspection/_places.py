@@ -1,0 +1,155 @@
+"""Where a model's words stand in the text, which vectorizers do not record.
+
+The text is cut into pieces whose places are known. The vectorizer itself then says which word
+each distinct piece becomes, so that case, lemmas and stop words are as the model saw them. A
+word is never found more often than it was counted.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from sktopic._documents import tokenize
+from sktopic.inspection._reading import Reading
+from sktopic.preprocessing import TextVectorizer
+from sktopic.preprocessing._analyzer import Analyzer
+from sktopic.preprocessing._cleaning import _ADDRESS, _EMAIL, _ENTITY, _MARKUP
+from sktopic.preprocessing._entities import PREFIX
+
+Span = tuple[int, int]
+WITHIN_PHRASE = re.compile(r"[ \t-]*\n?[ \t]*")
+TEXTS_AT_ONCE = 500
+
+
+class Place(NamedTuple):
+    """``document[start:end]`` is the model's word `column`."""
+
+    start: int
+    end: int
+    column: int
+
+
+class Piece(NamedTuple):
+    """``text[start:end]`` is read as `word`."""
+
+    start: int
+    end: int
+    word: str
+
+
+def find_places(
+    reading: Reading, rows: Sequence[int], longest: int | None = None
+) -> Iterator[list[Place]]:
+    """Yield the places of each row's words, in order, within its `longest` first characters."""
+    texts, words = reading.texts, reading.topics.words
+    cut = _cutter(reading.vectorizer)
+    forms: dict[str, Sequence[str]] = {}
+    for first in range(0, len(rows), TEXTS_AT_ONCE):
+        batch = rows[first : first + TEXTS_AT_ONCE]
+        documents = ["" if texts is None else texts[row][:longest] for row in batch]
+        strings = {text: list(cut(text)) for text in documents if isinstance(text, str)}
+        seen = {text[start:end] for text, spans in strings.items() for start, end in spans}
+        if new := sorted(seen - forms.keys()):
+            forms |= zip(new, tokenize(reading.vectorizer, new), strict=True)
+
+        for row, document in zip(batch, documents, strict=True):
+            columns, counts = reading.words_of(row)
+            terms = dict(zip(words[columns], columns.tolist(), strict=True))
+            if isinstance(document, str):
+                pieces = [
+                    Piece(start, end, word)
+                    for start, end in strings[document]
+                    for word in forms[document[start:end]]
+                ]
+                unplaced = dict(zip(terms, counts.tolist(), strict=True))
+                yield [
+                    Place(a, b, terms[term]) for a, b, term in _match(document, pieces, unplaced)
+                ]
+            else:
+                yield [Place(i, i + 1, terms[t]) for i, t in enumerate(document) if t in terms]
+
+
+def _match(text: str, pieces: list[Piece], unplaced: dict[str, int]) -> Iterator[Piece]:
+    """Yield the counted terms among the pieces. A phrase uses its pieces up; an n-gram does not."""
+    compounds: dict[str, list[tuple[str, list[str]]]] = {}  # by first part, the longest first
+    for term in sorted((term for term in unplaced if not term.isalnum()), key=len, reverse=True):
+        name = term.removeprefix(PREFIX).lower() if term.startswith(PREFIX) else term
+        if (parts := name.split(" " if " " in name else "_")) != [term]:
+            compounds.setdefault(parts[0], []).append((term, parts))
+
+    used_until = 0
+    for position, piece in enumerate(pieces):
+        if position < used_until:
+            continue
+        for term, parts in compounds.get(piece.word, ()):
+            run, is_phrase = pieces[position : position + len(parts)], " " not in term
+            if unplaced[term] < 1 or [word for _, _, word in run] != parts:
+                continue
+            if is_phrase and not are_adjacent(text, run):
+                continue
+            unplaced[term] -= 1
+            yield Piece(piece.start, run[-1].end, term)
+            if is_phrase:
+                used_until = position + len(parts)
+                break
+        if position >= used_until and unplaced.get(piece.word, 0) >= 1:
+            unplaced[piece.word] -= 1
+            yield piece
+
+
+def are_adjacent(text: str, run: Sequence[Piece | Place]) -> bool:
+    """Tell whether only spaces and hyphens stand between some pieces of a text."""
+    return all(
+        WITHIN_PHRASE.fullmatch(text, run[i - 1].end, run[i].start)
+        and run[i - 1].end <= run[i].start
+        for i in range(1, len(run))
+    )
+
+
+def _cutter(vectorizer: Any) -> Callable[[str], Iterable[Span]]:
+    """Return a function that cuts a text where this vectorizer would."""
+    if isinstance(vectorizer, TextVectorizer):
+        return _TextCutter(vectorizer)
+    if getattr(vectorizer, "analyzer", None) == "word":
+        if vectorizer.tokenizer is None:
+            pattern = re.compile(vectorizer.token_pattern, re.IGNORECASE)
+            return lambda text: (match.span(pattern.groups) for match in pattern.finditer(text))
+    elif not callable(getattr(vectorizer, "analyzer", None)):  # no words, or runs of characters
+        return lambda text: ()
+    return lambda text: (match.span() for match in re.finditer(r"\S+", text))
+
+
+class _TextCutter:
+    """Cuts a text as a `TextVectorizer` does, but keeps the places."""
+
+    def __init__(self, vectorizer: TextVectorizer) -> None:
+        import regex
+
+        analyzer = Analyzer(vectorizer, ())
+        self.tokenizer, self.whole = analyzer.tokenizer, analyzer.whole
+        self.skipped = [_MARKUP, _ENTITY] if vectorizer.strip_markup else []
+        self.skipped += [_ADDRESS, _EMAIL] if vectorizer.strip_urls else []
+        letters = r"[\p{L}\p{N}][\p{L}\p{N}\p{M}\u200c\u200d\xad\u2060]*+"
+        joints = "·׳״" if analyzer.eliding else "·׳״'’"
+        self.word = regex.compile(rf"{letters}(?:(?:_++|[{joints}](?=\p{{L}})){letters})*+")
+
+    def __call__(self, text: str) -> Iterator[Span]:
+        for pattern in self.skipped:
+            text = pattern.sub(lambda match: " " * len(match[0]), text)
+        done = 0
+        for match in self.whole.finditer(text) if self.whole else ():
+            yield from self._words(text, done, match.start())
+            yield match.span()
+            done = match.end()
+        yield from self._words(text, done, len(text))
+
+    def _words(self, text: str, start: int, end: int) -> Iterator[Span]:
+        if self.tokenizer is None:
+            yield from (match.span() for match in self.word.finditer(text, start, end))
+            return
+        for token in self.tokenizer(text[start:end].encode(errors="replace").decode()):
+            # A token that the tokenizer has rewritten must not be sought all through the text.
+            found = text.find(token, start, min(end, start + len(token) + 1000))
+            if token and found >= 0:
+                start = found + len(token)
+                yield found, start

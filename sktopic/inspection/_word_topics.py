@@ -1,0 +1,86 @@
+"""Which words of a document went to which topic."""
+
+from collections import Counter
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from sktopic.inspection._places import find_places
+from sktopic.inspection._reading import Reading
+from sktopic.inspection._topics import Floats, Topics, as_shares
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+NO_TOPIC = NO_PLACE = -1
+
+
+def word_topics(estimator: Any, X: Any) -> "pd.DataFrame":
+    """Return the likeliest topic of each word of some documents, and its place in the text.
+
+    Word w of document d has topic k with a probability in proportion to θ[d, k] φ[k, w]. For
+    LSI these products are the topics' parts in rebuilding the word; the positive ones count.
+
+    Parameters
+    ----------
+    estimator : estimator
+        A fitted topic model, Pipeline or search.
+    X : str, texts, token lists, table or count matrix
+        One text, or some documents.
+
+    Returns
+    -------
+    words : pandas.DataFrame
+        With the columns ``row`` (the document's position in `X`), ``word``, ``count``,
+        ``start``, ``end``, ``topic``, ``name`` and ``probability``. Each occurrence has a line,
+        in reading order, and is ``document[start:end]`` in a string or a list of tokens. Where
+        places are unknown, as in a matrix, they are missing, and one line counts all of a word.
+        Words that the model lacks, or that none of the document's topics has, are left out.
+
+    Examples
+    --------
+    >>> from sktopic import SeededLDA
+    >>> from sktopic.inspection import word_topics
+    >>> texts = ["The cat chased a dog.", "Banks raised loans."] * 10
+    >>> model = SeededLDA(seed_words={"pets": ["cat"], "money": ["loans"]}, random_state=0)
+    >>> word_topics(model.fit(texts), "Loans for a dog")[["word", "start", "end", "name"]]
+        word  start  end   name
+    0  loans      0    5  money
+    1    dog     12   15   pets
+    """
+    import pandas as pd
+
+    topics = Topics.of(estimator)
+    reading = Reading(topics, [X] if isinstance(X, str) else X)
+    parts = []
+    for row, places in enumerate(find_places(reading, range(len(reading.theta)))):
+        unplaced = Counter(dict(zip(*reading.words_of(row), strict=True)))
+        unplaced -= Counter(place.column for place in places)
+        lines = [(column, 1, start, end) for start, end, column in places]
+        lines += [(column, count, NO_PLACE, NO_PLACE) for column, count in unplaced.items()]
+        columns, *others = np.array(lines, dtype=np.float64).reshape(-1, 4).T
+        assigned = likeliest_topics(reading, row, columns)
+        parts.append(np.column_stack([np.full(len(lines), row), columns, *others, *assigned]))
+
+    names = ["row", "word", "count", "start", "end", "topic", "probability"]
+    table = pd.DataFrame(np.vstack(parts), columns=names)
+    table = table[table["topic"] != NO_TOPIC].reset_index(drop=True).replace(NO_PLACE, np.nan)
+    count_type = np.int64 if reading.counts.dtype.kind in "iub" else np.float64
+    table = table.astype({"row": int, "count": count_type, "topic": int})
+    table = table.astype({"start": "Int64", "end": "Int64"})
+    table["word"] = topics.words[table["word"].astype(int)]
+    table.insert(6, "name", np.array(topics.names, dtype=object)[table["topic"]])
+    return table
+
+
+def likeliest_topics(
+    reading: Reading, row: int, columns: ArrayLike
+) -> tuple[NDArray[np.intp], Floats]:
+    """Return the topic of some words in a document, or `NO_TOPIC`, and its probability."""
+    distinct, position = np.unique(np.asarray(columns, dtype=np.intp), return_inverse=True)
+    products = reading.topics.weights[:, distinct].T * reading.theta[row]
+    posterior = as_shares(np.maximum(products, 0))
+    probabilities = posterior.max(axis=1)
+    best = np.where(probabilities > 0, posterior.argmax(axis=1), NO_TOPIC)
+    return best[position], probabilities[position]

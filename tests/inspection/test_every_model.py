@@ -1,0 +1,147 @@
+"""Every inspection works on every model and in every wrapping, or says why it cannot."""
+
+from importlib.util import find_spec
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from numpy.testing import assert_allclose
+from planted import plant
+from sklearn import decomposition
+from sklearn.compose import make_column_transformer
+from sklearn.exceptions import NotFittedError
+from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline, make_union
+from sklearn.svm import LinearSVC
+
+import sktopic
+from sktopic import LDA
+from sktopic.base import BaseTopicModel
+from sktopic.inspection import (
+    propose_names,
+    rank_words,
+    similar_documents,
+    to_pyldavis,
+    top_documents,
+    topic_table,
+    word_topics,
+)
+from sktopic.neural._base import NeuralTopicModel
+
+pytestmark = [
+    pytest.mark.filterwarnings("ignore::UserWarning"),
+    pytest.mark.usefixtures("toy_encoder"),
+]
+
+PUBLIC = [getattr(sktopic, name) for name in sktopic.__all__]
+CLASSES = [c for c in PUBLIC if isinstance(c, type) and issubclass(c, BaseTopicModel)]
+CORPUS = plant(n_documents=30)
+TEXTS = CORPUS.texts
+
+
+def inspect_all(estimator, X, is_signed=False):
+    table = topic_table(estimator, X)
+    assert table["topic"].tolist() == list(range(len(table)))
+    assert_allclose(table["share"].sum(), 1)
+    assert table["coherence"].between(-1, 1).all()
+    assert table["top_words"].tolist() == rank_words(estimator)
+    assert len(set(propose_names(estimator, X))) == len(table)
+    assert (top_documents(estimator, X)["share"] > 0).all()
+    assert similar_documents(estimator, X, 0, n=3)["similarity"].between(0, 1).sum() == 3
+    words = word_topics(estimator, X)
+    assert words["probability"].between(0, 1).all()
+    assert set(words["row"]) == set(range(len(TEXTS)))
+    if is_signed:
+        with pytest.raises(ValueError, match="signed loadings"):
+            rank_words(estimator, method="frex")
+        with pytest.raises(ValueError, match="signed loadings"):
+            to_pyldavis(estimator, X)
+    else:
+        assert all(rank_words(estimator, method="frex") + rank_words(estimator, method="relevance"))
+        assert_allclose(to_pyldavis(estimator, X)["doc_topic_dists"].mean(axis=0), table["share"])
+    return words
+
+
+@pytest.mark.parametrize("cls", CLASSES, ids=lambda cls: cls.__name__)
+def test_every_model(cls, unavailable):
+    if issubclass(cls, NeuralTopicModel) and not find_spec("torch"):
+        unavailable("needs the neural extra")
+    model = cls(n_components=3, max_iter=3, random_state=0).fit(TEXTS, CORPUS.labels)
+    words = inspect_all(model, TEXTS, is_signed=model.components_.min() < 0)
+    assert all(TEXTS[w.row][w.start : w.end] == w.word for w in words.itertuples())
+    names = propose_names(model, TEXTS)
+    assert topic_table(model.set_topic_names(names))["name"].tolist() == names
+
+
+def lda():
+    return LDA(3, max_iter=20, random_state=0)
+
+
+def their_lda():
+    return decomposition.LatentDirichletAllocation(3, max_iter=2, random_state=0)
+
+
+WITH_TEXT = {
+    "classifier": (make_pipeline(CountVectorizer(), lda(), LinearSVC()), TEXTS),
+    "search": (GridSearchCV(lda(), {"n_components": [3]}, cv=2), TEXTS),
+    "their LDA": (make_pipeline(CountVectorizer(), their_lda()), TEXTS),
+    "their NMF": (make_pipeline(TfidfVectorizer(), decomposition.NMF(3, random_state=0)), TEXTS),
+    "their SVD": (make_pipeline(TfidfVectorizer(), decomposition.TruncatedSVD(3)), TEXTS),
+    "a column": (
+        make_pipeline(make_column_transformer((CountVectorizer(), "body")), lda()),
+        pd.DataFrame({"body": TEXTS, "desk": "city"}),
+    ),
+    "polars": (lda(), pl.DataFrame({"text": TEXTS, "id": range(30)})),
+    "pandas output": (lda().set_output(transform="pandas"), pd.Series(TEXTS, range(30, 0, -1))),
+}
+
+
+@pytest.mark.parametrize("name", WITH_TEXT)
+def test_pipelines_searches_and_tables(name):
+    estimator, X = WITH_TEXT[name]
+    words = inspect_all(estimator.fit(X, CORPUS.labels), X, is_signed="SVD" in name)
+    assert all(TEXTS[w.row][w.start : w.end] == w.word for w in words.itertuples())
+    assert len(words) > 0.5 * CORPUS.counts.sum()
+
+
+WITHOUT_PLACES = {
+    "sparse": (lda(), CORPUS.counts),
+    "frame": (lda(), pd.DataFrame(CORPUS.counts.toarray(), columns=["id", *CORPUS.words[1:]])),
+    "their LDA": (their_lda(), CORPUS.counts.toarray()),
+}
+
+
+@pytest.mark.parametrize("name", WITHOUT_PLACES)
+def test_counts(name):
+    estimator, X = WITHOUT_PLACES[name]
+    words = inspect_all(estimator.fit(X), X)
+    assert words["start"].isna().all()
+    assert words.groupby("row")["count"].sum().tolist() == CORPUS.counts.sum(axis=1).tolist()
+    assert list(top_documents(estimator, X)) == ["topic", "name", "row", "share"]
+
+
+def test_token_lists():
+    tokens = CORPUS.tokens
+    words = inspect_all(lda().fit(tokens), tokens)
+    assert [tokens[w.row][w.start : w.end] for w in words.itertuples()] == [
+        [token] for token in np.concatenate(tokens)
+    ]
+
+
+def test_several_vectorizers_give_counts_without_places():
+    union = make_union(CountVectorizer(), CountVectorizer(ngram_range=(2, 2), min_df=5))
+    words = inspect_all(make_pipeline(union, lda()).fit(TEXTS), TEXTS)
+    assert words["start"].isna().all()
+
+
+def test_unfitted_models_and_no_documents():
+    with pytest.raises(NotFittedError):
+        topic_table(LDA())
+    model = lda().fit(TEXTS)
+    for ask in topic_table, top_documents, word_topics, to_pyldavis:
+        with pytest.raises(ValueError, match="no documents"):
+            ask(model, [])
+    with pytest.raises(ValueError, match="Pass them as X"):
+        top_documents(model, None)
