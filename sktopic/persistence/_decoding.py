@@ -1,0 +1,104 @@
+"""From JSON and arrays back to an estimator. Nothing in them is trusted."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from sktopic.persistence._archive import Arrays, RefusedFileError
+from sktopic.persistence._checks import check_estimator
+from sktopic.persistence._encoding import MOST_DEPTH
+from sktopic.persistence._estimators import Parts, assemble
+from sktopic.persistence._tags import BIT_GENERATORS, CONSTANTS, ESTIMATORS, RECORDS
+
+PATTERN_FLAGS = re.ASCII | re.IGNORECASE | re.MULTILINE | re.DOTALL | re.VERBOSE | re.UNICODE
+MT19937_WORDS = 624
+
+
+def decode(node: Any, arrays: Arrays, depth: int = 0) -> Any:
+    """Return the value that a node stands for."""
+    if depth > 3 * MOST_DEPTH:  # a level of the model takes up to three of JSON
+        raise ValueError("It is nested too deeply.")
+    if isinstance(node, list):
+        return [decode(n, arrays, depth + 1) if isinstance(n, list | dict) else n for n in node]
+    if not isinstance(node, dict):
+        return node
+
+    def named(nodes: dict[str, Any]) -> dict[str, Any]:
+        return {name: decode(inner, arrays, depth + 1) for name, inner in nodes.items()}
+
+    match node["type"]:
+        case "estimator":
+            cls = _look_up(node["class"], ESTIMATORS)
+            parts = Parts(named(node["parameters"]), named(node["attributes"]), node["output"])
+            check_estimator(estimator := assemble(cls, parts))
+            return estimator
+        case "record":
+            return _look_up(node["class"], RECORDS)(**named(node["fields"]))
+        case "array":
+            return arrays[node["member"]]
+    return _build(named(node))
+
+
+def _build(node: dict[str, Any]) -> Any:
+    """Return plain data, from a node whose parts are decoded already."""
+    match node:
+        case {"type": "float", "value": "nan" | "inf" | "-inf" as value}:
+            return float(value)
+        case {"type": "tuple" | "set" | "frozenset" as kind, "items": list(items)}:
+            return {"tuple": tuple, "set": set, "frozenset": frozenset}[kind](items)
+        case {"type": "dict", "keys": list(keys), "values": list(values)}:
+            return dict(zip(keys, values, strict=True))
+        case {"type": "pattern", "pattern": str(pattern), "flags": int(flags)}:
+            return re.compile(pattern, flags & PATTERN_FLAGS)
+        case {"type": "path", "path": str(path)}:
+            return Path(path)
+        case {"type": "constant", "name": name}:
+            return _look_up(name, CONSTANTS)
+        case {"type": "rows", "array": np.ndarray() as array} if array.size:
+            return list(array)
+        case {"type": "objects", "shape": tuple(shape), "items": list(items)}:
+            return np.fromiter(items, dtype=object, count=len(items)).reshape(shape)
+        case {"type": "sparse", "shape": tuple(shape)}:
+            return _sparse(node["data"], node["indices"], node["indptr"], shape)
+        case {"type": "series", "index": list(index), "values": np.ndarray() as values}:
+            return pd.Series(values, index)
+        case {"type": "table", "index": list(index), "columns": dict(columns)} if all(
+            isinstance(column, np.ndarray) for column in columns.values()
+        ):
+            return pd.DataFrame(columns, index)
+        case {"type": "random_state", "state": dict(state)}:
+            random_state = np.random.RandomState(_bit_generator(state))
+            random_state.set_state(state)
+            return random_state
+        case {"type": "generator", "state": dict(state)}:
+            return np.random.Generator(_bit_generator(state))
+    raise ValueError(f"A node of type {node['type']!r} is unknown or malformed.")
+
+
+def _look_up(tag: str, table: dict[str, Any]) -> Any:
+    if tag not in table:
+        raise RefusedFileError(
+            f"names {tag!r:.100}, which this release does not know. If it comes from a newer "
+            "sktopic, run: pip install --upgrade sktopic"
+        )
+    return table[tag]
+
+
+def _sparse(data: Any, indices: Any, indptr: Any, shape: tuple[int, int]) -> sparse.csr_array:
+    matrix = sparse.csr_array((data, indices, indptr), shape)
+    matrix.check_format()
+    if np.any(matrix.indptr[1:] < matrix.indptr[:-1]):  # SciPy looks only if there are entries
+        raise ValueError("A sparse matrix has rows out of order.")
+    return matrix
+
+
+def _bit_generator(state: dict[str, Any]) -> Any:
+    if not 0 <= state["state"].get("pos", 0) <= MT19937_WORDS:  # NumPy would read from there
+        raise ValueError("A random generator's position is outside its state.")
+    generator = _look_up(state["bit_generator"], BIT_GENERATORS)(0)
+    generator.state = state
+    return generator

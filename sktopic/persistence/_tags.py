@@ -1,0 +1,71 @@
+"""All that a file may name. A tag is promised for ever, wherever its class moves."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.feature_extraction import text
+from sklearn.frozen import FrozenEstimator
+from sklearn.pipeline import Pipeline
+
+from sktopic import decomposition, gibbs, neural
+from sktopic._edges import Catalog
+from sktopic._network import Nodes
+from sktopic.decomposition._variational import _Solver
+from sktopic.gibbs._blocks import BlockLinkFunction, BlockModel
+from sktopic.gibbs._chain import ChainState
+from sktopic.gibbs._links import LinkFunction
+from sktopic.gibbs._modifiers import Strangers
+from sktopic.neural._design import Design
+from sktopic.neural._rtm import _Perceptron
+from sktopic.preprocessing import EntityMarker, SentenceEncoder, TextVectorizer
+
+MODELS: dict[str, type] = {
+    name: getattr(family, name)
+    for family in (gibbs, decomposition, neural)
+    for name in family.__all__
+}
+
+ESTIMATORS: dict[str, type] = MODELS | {
+    "TextVectorizer": TextVectorizer,
+    "SentenceEncoder": SentenceEncoder,
+    "EntityMarker": EntityMarker,
+    "Pipeline": Pipeline,
+    "FrozenEstimator": FrozenEstimator,
+    "CountVectorizer": text.CountVectorizer,
+    "TfidfVectorizer": text.TfidfVectorizer,
+    "HashingVectorizer": text.HashingVectorizer,
+    "TfidfTransformer": text.TfidfTransformer,
+    "VariationalSolver": _Solver,
+}
+
+# The dataclasses and named tuples that fitted models hold.
+RECORDS: dict[str, type] = {
+    "BlockLinkFunction": BlockLinkFunction,
+    "BlockModel": BlockModel,
+    "Catalog": Catalog,
+    "ChainState": ChainState,
+    "Design": Design,
+    "LinkFunction": LinkFunction,
+    "LinkPerceptron": _Perceptron,
+    "Nodes": Nodes,
+    "Strangers": Strangers,
+}
+
+# What a vectorizer may have as its dtype, tokenizer or analyzer.
+CONSTANTS: dict[str, Any] = {
+    "bool": bool,
+    "int": int,
+    "float": float,
+    "list": list,
+    "str.split": str.split,
+    "str.lower": str.lower,
+    **{f"numpy.{name}": getattr(np, name) for name in ("float32", "float64")},
+    **{f"numpy.{u}int{n}": getattr(np, f"{u}int{n}") for u in ("", "u") for n in (8, 16, 32, 64)},
+}
+
+BIT_GENERATORS: dict[str, type] = {"MT19937": np.random.MT19937, "PCG64": np.random.PCG64}
+
+
+def tag_of(value: object, table: dict[str, Any]) -> str | None:
+    """Return the tag of this very object, if it has one. A subclass has none."""
+    return next((tag for tag, known in table.items() if known is value), None)

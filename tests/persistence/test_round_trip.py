@@ -1,0 +1,247 @@
+"""What is saved comes back the same."""
+
+import json
+import re
+import zipfile
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose, assert_array_equal
+from processes import run_python
+from saved_models import CORPUS, DATA, MODELS, NAMES, NEWEST, fit_tiny, stored_theta, theta
+from sklearn.base import clone
+from sklearn.exceptions import NotFittedError
+from sklearn.feature_extraction import text
+from sklearn.frozen import FrozenEstimator
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.svm import LinearSVC
+
+import sktopic
+from sktopic import ETM, LDA, LSI, ConstrainedLDA, VariationalLDA
+from sktopic.model_selection import BayesSearchCV
+from sktopic.persistence._decoding import decode
+from sktopic.persistence._encoding import Encoder
+from sktopic.preprocessing import EntityMarker, SentenceEncoder, TextVectorizer
+
+pytestmark = [
+    pytest.mark.filterwarnings("ignore::sklearn.exceptions.DataConversionWarning"),
+    pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning"),
+]
+TEXTS = CORPUS["text"].tolist()
+fitted = cache(fit_tiny)
+
+
+@pytest.fixture
+def reloaded(tmp_path):
+    def save_and_load(model):
+        sktopic.save(model, tmp_path / "model.sktopic")
+        return sktopic.load(tmp_path / "model.sktopic")
+
+    return save_and_load
+
+
+def small_lda(**params):
+    return LDA(3, max_iter=10, random_state=0).set_params(**params)
+
+
+def test_theta_and_names_are_identical_in_a_new_process(tmp_path):
+    names = [name for name in NAMES if find_spec("skorch") or name not in sktopic.neural.__all__]
+    for name in names:
+        sktopic.save(fitted(name), tmp_path / name)
+    printed = run_python(f"""
+        import json, sys
+        sys.path.insert(0, {str(DATA.parent)!r})
+        import saved_models, sktopic
+        models = {{name: sktopic.load({str(tmp_path)!r} + "/" + name) for name in {names}}}
+        assert "torch" not in sys.modules
+        for model in models.values():
+            results = saved_models.theta(model), model.get_feature_names_out()
+            print(json.dumps([result.tolist() for result in results]))
+    """)
+    for name, line in zip(names, printed.splitlines(), strict=True):
+        model = fitted(name)
+        assert json.loads(line) == [theta(model).tolist(), list(model.get_feature_names_out())]
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_nothing_is_lost(name, reloaded, tmp_path):
+    loaded = reloaded(model := fitted(name))
+    assert vars(loaded).keys() == vars(model).keys()
+    assert repr(clone(loaded)) == repr(model)
+    sktopic.save(loaded, tmp_path / "again")
+    assert (tmp_path / "again").read_bytes() == (tmp_path / "model.sktopic").read_bytes()
+    if hasattr(model, "predict_links"):
+        assert_array_equal(*(m.suggest_links(CORPUS, 2).ids for m in (model, loaded)))
+
+
+@pytest.mark.parametrize(
+    "path", sorted(DATA.glob("model-v*/*.sktopic")), ids=lambda p: f"{p.parent.name}-{p.stem}"
+)
+def test_files_of_every_version_still_work(path):
+    assert_allclose(theta(sktopic.load(path))[:3], stored_theta(path.parent)[path.stem], atol=1e-4)
+
+
+def layout(node):
+    """Return the classes in a file, each with the names of what it has learned."""
+    if isinstance(node, list):
+        return set().union(*map(layout, node))
+    if not isinstance(node, dict):
+        return set()
+    names = [*node.get("attributes", ()), *node.get("fields", ())] if "class" in node else []
+    return {(node["class"], name) for name in names} | layout(list(node.values()))
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_old_files_have_the_attributes_that_models_have_now(name):
+    sample = NEWEST / f"{name}.sktopic"
+    assert sample.exists(), "Add a sample: python tests/saved_models.py"
+    old, new = (Encoder().encode(model, ()) for model in (sktopic.load(sample), fitted(name)))
+    assert layout(old) == layout(new), "Add a step to UPGRADES, in sktopic/persistence/_store.py"
+
+
+@pytest.mark.parametrize("name", ["LDA", "WSBRTM", "ProdLDA"])
+def test_a_warm_start_goes_on_as_if_nothing_had_happened(name, reloaded):
+    model = fit_tiny(name).set_params(warm_start=True, max_iter=10)
+    loaded = reloaded(model)
+    assert_array_equal(loaded.fit(CORPUS).components_, model.fit(CORPUS).components_)
+    assert (loaded.n_iter_, loaded.topic_names_) == (30, {1: "déjà vu"})
+
+
+def test_partial_fit_goes_on_as_if_nothing_had_happened(reloaded):
+    model = VariationalLDA(3, random_state=0).partial_fit(TEXTS[:6])
+    loaded = reloaded(model).partial_fit(TEXTS[6:])
+    assert_array_equal(loaded.components_, model.partial_fit(TEXTS[6:]).components_)
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        [text.CountVectorizer(ngram_range=(1, 2), stop_words="english", dtype=np.int32)],
+        [text.CountVectorizer(analyzer=str.split, vocabulary=pd.Index(["fur", "cash", "fog"]))],
+        [text.CountVectorizer(), text.TfidfTransformer(sublinear_tf=True, norm=None)],
+        [text.TfidfVectorizer(norm=None, dtype=np.float32)],
+        [text.TfidfVectorizer(norm=None, use_idf=False, max_features=5)],
+        [text.HashingVectorizer(n_features=32, alternate_sign=False, norm=None)],
+        [make_pipeline(TextVectorizer(keep_whole=re.compile("black CAT", re.I)), "passthrough")],
+        [FrozenEstimator(TextVectorizer(extra_stop_words={"dog"}).fit(TEXTS))],
+    ],
+    ids=lambda steps: type(steps[-1]).__name__,
+)
+def test_pipelines(steps, reloaded):
+    pipeline = make_pipeline(*steps, small_lda()).fit(TEXTS)
+    loaded = reloaded(pipeline)
+    assert_array_equal(loaded.transform(TEXTS), pipeline.transform(TEXTS))
+    assert_array_equal(clone(loaded).fit_transform(TEXTS[:5]), pipeline.fit_transform(TEXTS[:5]))
+
+
+def test_set_output_and_the_columns_of_a_frame_are_kept(reloaded):
+    counts = pd.DataFrame(np.eye(3, dtype=int), columns=["a", "b", "c"])
+    model = small_lda().set_output(transform="pandas").fit(counts).set_topic_names(["x", "y", "z"])
+    pd.testing.assert_frame_equal(reloaded(model).transform(counts), model.transform(counts))
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: small_lda(n_components=np.int8(2), doc_topic_prior=np.array([1, 2], np.float32)),
+        lambda: small_lda(random_state=np.random.RandomState(1)),
+        lambda: small_lda(random_state=np.random.default_rng(1)),
+        lambda: small_lda(vocabulary=dict.fromkeys(["dog", "fee"]).keys()),
+        lambda: ConstrainedLDA(
+            random_state=0, must_link=pd.DataFrame({"a": ["dog"], "b": ["fee"]})
+        ),
+        lambda: ConstrainedLDA(
+            random_state=0, must_link=pl.DataFrame({"a": ["dog"], "b": ["fee"]})
+        ),
+    ],
+)
+def test_parameters_give_the_same_next_fit(make, reloaded):
+    model = make().set_params(max_iter=5).fit(TEXTS)
+    assert_array_equal(reloaded(model).fit(TEXTS).components_, model.fit(TEXTS).components_)
+
+
+def test_many_word_vectors_take_one_array(reloaded, tmp_path):
+    vectors = {word: np.arange(3.0) + i for i, word in enumerate(["dog", *map(str, range(11_000))])}
+    with pytest.warns(UserWarning, match="cover"):
+        model = ETM(2, embeddings=vectors, max_iter=1).fit(TEXTS)
+    assert reloaded(model).embeddings["7"].tolist() == [8, 9, 10]
+    with zipfile.ZipFile(tmp_path / "model.sktopic") as archive:
+        assert len(archive.namelist()) < 50
+
+
+KEYS = st.none() | st.booleans() | st.integers() | st.text() | st.tuples(st.text(), st.integers())
+
+
+@given(
+    st.recursive(
+        KEYS | st.floats() | st.just(Path("a/b")),
+        lambda inner: st.lists(inner) | st.tuples(inner, inner) | st.dictionaries(KEYS, inner),
+        max_leaves=10,
+    )
+)
+def test_plain_values(value):
+    document = json.dumps(Encoder().encode(value, ()), allow_nan=False)
+    assert repr(decode(json.loads(document), {})) == repr(value)
+
+
+@pytest.mark.parametrize("cls", [GridSearchCV, BayesSearchCV])
+def test_a_search_saves_its_best_estimator(cls, reloaded):
+    pipeline = make_pipeline(TextVectorizer(), LSI(random_state=0))
+    settings = {"n_iter": 2, "n_repeats": 1} if cls is BayesSearchCV else {}
+    search = cls(pipeline, {"lsi__n_components": [2, 3]}, cv=2, **settings).fit(TEXTS)
+    assert_array_equal(reloaded(search).transform(TEXTS), search.transform(TEXTS))
+    with pytest.raises(ValueError, match="refit=True"):
+        reloaded(clone(search).set_params(refit=False).fit(TEXTS))
+
+
+def test_caches_and_devices_stay_behind(reloaded, tmp_path):
+    encoder = SentenceEncoder("no/such-model", cache_dir=tmp_path, device="cuda")
+    loaded = reloaded(make_pipeline(encoder, memory=str(tmp_path)))
+    assert (loaded.memory, loaded[0].cache_dir, loaded[0].device) == (None, None, None)
+    assert loaded[0].model == "no/such-model"
+
+
+class MyLDA(LDA):
+    pass
+
+
+@pytest.mark.parametrize(
+    ("model", "message"),
+    [
+        (
+            small_lda(vectorizer=TextVectorizer(tokenizer=lambda text: text.split())),
+            r"LDA.vectorizer.tokenizer cannot be saved. It is code \(<lambda>\)",
+        ),
+        (make_pipeline(small_lda(), LinearSVC()), r"steps\[1\]\[1\] .* a LinearSVC.*\[:-1\]"),
+        (MyLDA(max_iter=1), "It is a MyLDA"),
+    ],
+    ids=["lambda", "classifier", "subclass"],
+)
+def test_what_cannot_be_stored_is_named_and_the_old_file_stays(model, message, tmp_path):
+    (path := tmp_path / "model").write_bytes(b"old")
+    with pytest.raises(ValueError, match=message):
+        sktopic.save(model.fit(TEXTS, CORPUS["label"]), path)
+    assert [file.read_bytes() for file in tmp_path.iterdir()] == [b"old"]
+
+
+def test_other_refusals(reloaded):
+    with pytest.raises(NotFittedError):
+        reloaded(LDA())
+    with pytest.raises(TypeError, match="a model and then a path"):
+        sktopic.save("model.sktopic", fitted("LDA"))
+    with pytest.raises(ValueError, match="input='content'"):
+        reloaded(text.CountVectorizer().fit(TEXTS).set_params(input="filename"))
+    with pytest.raises(ValueError, match="spotlight_url"):
+        reloaded(EntityMarker(spotlight_url="http://spotlight.invalid/annotate"))
+    model = small_lda().fit(TEXTS)
+    model.parent_ = [model]
+    with pytest.raises(ValueError, match="holds itself"):
+        reloaded(model)
