@@ -7,13 +7,13 @@ import math
 import zipfile
 from collections.abc import Callable, Mapping
 from functools import partial
-from importlib import import_module
 from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.lib import format as npy
 from numpy.typing import NDArray
 
+import sktopic
 from sktopic._memory import require_memory
 
 FORMAT, MANIFEST, MODEL = "sktopic-model", "manifest.json", "model.json"
@@ -47,7 +47,7 @@ def write_archive(file: BinaryIO, version: int, tree: Any, arrays: Arrays) -> No
         for name, array in arrays.items():
             write = partial(npy.write_array, array=array, version=(1, 0), allow_pickle=False)
             digests[name] = _write_member(archive, name, write)
-        release = import_module("sktopic").__version__
+        release = sktopic.__version__
         manifest = {"format": FORMAT, "version": version, "sktopic": release, "sha256": digests}
         archive.writestr(_entry(MANIFEST), json.dumps(manifest, indent=1))
 

@@ -7,7 +7,9 @@ from sklearn.feature_extraction import text
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 
-from sktopic import decomposition, gibbs, neural
+import sktopic.decomposition
+import sktopic.gibbs
+import sktopic.neural
 from sktopic._edges import Catalog
 from sktopic._network import Nodes
 from sktopic.decomposition._variational import _Solver
@@ -21,7 +23,7 @@ from sktopic.preprocessing import EntityMarker, SentenceEncoder, TextVectorizer
 
 MODELS: dict[str, type] = {
     name: getattr(family, name)
-    for family in (gibbs, decomposition, neural)
+    for family in (sktopic.gibbs, sktopic.decomposition, sktopic.neural)
     for name in family.__all__
 }
 
