@@ -1,0 +1,126 @@
+"""The report's documents: as many, and as much of each, as its size allows."""
+
+from collections.abc import Iterator
+from itertools import accumulate, chain, zip_longest
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from sktopic.inspection._documents import best_rows, long_enough
+from sktopic.inspection._places import Place, find_places
+from sktopic.inspection._reading import Reading
+from sktopic.inspection._word_topics import NO_TOPIC, likeliest_topics
+from sktopic.report._json import clipped, encodable, rounded, to_json
+
+DOCUMENTS_PER_TOPIC = 20
+LONGEST_EXCERPT, SHORTEST_EXCERPT, LONGEST_ID = 5000, 40, 80  # in characters
+LEAST_BYTES = 200  # for one document; rather than go below this, fewer are shown
+MOST_TOPICS, LEAST_SHARE = 6, 0.03  # listed for a document
+
+Entry = dict[str, Any]
+Mark = tuple[int, int, int]  # start, end and topic
+
+
+class Documents(NamedTuple):
+    """``best[topic]`` lists pairs of a position in `entries` and the topic's share there."""
+
+    entries: list[Entry]
+    best: list[list[list[Any]]]
+
+
+def describe_documents(reading: Reading, most: int, n_bytes: int) -> Documents:
+    """Describe each topic's best documents, and then an even sample of the others."""
+    theta, candidates = reading.theta, long_enough(reading)
+    best = [best_rows(reading, s, candidates, DOCUMENTS_PER_TOPIC).tolist() for s in theta.T]
+    in_turns = chain.from_iterable(zip_longest(*best))  # so that a limit is fair to all topics
+    featured = [row for row in dict.fromkeys(in_turns) if row is not None][:most]
+    others = np.setdiff1d(np.arange(len(theta)), featured)
+
+    entries = list(_fitting(reading, featured, n_bytes // 2))
+    room = n_bytes - len(to_json(entries))
+    n_others = min(len(others), most - len(featured), room // LEAST_BYTES)
+    sample = others[np.linspace(0, len(others), n_others, endpoint=False).astype(int)]
+    entries += _fitting(reading, sample.tolist(), room)
+
+    entries.sort(key=lambda entry: entry["row"])
+    positions = {entry["row"]: i for i, entry in enumerate(entries)}
+    return Documents(
+        entries,
+        [
+            [[positions[row], rounded(theta[row, topic])] for row in rows if row in positions]
+            for topic, rows in enumerate(best)
+        ],
+    )
+
+
+def _fitting(reading: Reading, rows: list[int], n_bytes: int) -> Iterator[Entry]:
+    """Yield the rows, each cut to an equal part of the bytes, until those are used up."""
+    allowance = max(n_bytes // max(1, len(rows)), LEAST_BYTES)
+    longest = min(allowance, LONGEST_EXCERPT)
+    for row, places in zip(rows, find_places(reading, rows, longest), strict=True):
+        text, places = _as_text(reading, row, places, longest)
+        marks = _marks(reading, row, places)
+        facts, length = _facts(reading, row), min(longest, len(text))
+        while True:
+            entry = facts | _excerpt(text, marks, length)
+            size = len(to_json(entry)) + 1
+            if size <= allowance or length <= SHORTEST_EXCERPT:
+                break
+            length = max(SHORTEST_EXCERPT, int(0.9 * length * allowance / size))
+        n_bytes -= size
+        if n_bytes < 0:
+            return
+        yield entry
+
+
+def _facts(reading: Reading, row: int) -> Entry:
+    theta = reading.theta[row]
+    sizes = np.abs(theta)
+    largest = np.argsort(-sizes, kind="stable")[:MOST_TOPICS].tolist()
+    least = LEAST_SHARE * (sizes.max() if reading.topics.is_signed else 1)
+    listed = [k for k in largest if sizes[k] >= least] or largest[:1]
+    facts = {"row": row, "words": round(float(reading.lengths[row]))}
+    facts["topics"] = [[k, rounded(theta[k])] for k in listed]
+    return facts if reading.ids is None else facts | {"id": clipped(reading.ids[row], LONGEST_ID)}
+
+
+def _as_text(
+    reading: Reading, row: int, places: list[Place], longest: int
+) -> tuple[str, list[Place]]:
+    """Return a document as a string with places in it; of counts, the commonest words first."""
+    if reading.texts is None:
+        columns, counts = reading.words_of(row)
+        columns = columns[np.argsort(-counts, kind="stable")[:longest]]
+        tokens = list(map(str, reading.topics.words[columns]))
+        places = [Place(i, i + 1, column) for i, column in enumerate(columns)]
+    elif isinstance(document := reading.texts[row], str):
+        return document, places
+    else:
+        tokens = list(document[: longest + 1])
+    starts = [0, *accumulate(len(token) + 1 for token in tokens)]
+    return " ".join(tokens), [Place(starts[a], starts[b] - 1, column) for a, b, column in places]
+
+
+def _marks(reading: Reading, row: int, places: list[Place]) -> list[Mark]:
+    """Return the words that went to a topic; of n-grams that overlap, the first."""
+    topics, _ = likeliest_topics(reading, row, [place.column for place in places])
+    marks, done = [], 0
+    for (start, end, _), topic in zip(places, topics.tolist(), strict=True):
+        if start >= done and topic != NO_TOPIC:
+            marks.append((start, end, topic))
+            done = end
+    return marks
+
+
+def _excerpt(text: str, marks: list[Mark], length: int) -> Entry:
+    """Return a text's start, and flat triples: characters skipped, characters marked, topic."""
+    is_cut = length < len(text)
+    if is_cut and (space := text.rfind(" ", length // 2, length)) > 0:
+        length = space
+    flat, done = [], 0
+    for start, end, topic in marks:
+        if end > length:
+            break
+        flat += start - done, end - start, topic
+        done = end
+    return {"text": encodable(text[:length]), "marks": flat} | ({"cut": 1} if is_cut else {})

@@ -1,0 +1,88 @@
+"""The report's metrics and settings."""
+
+import reprlib
+from collections.abc import Iterator, Mapping
+from inspect import signature
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from sktopic.inspection._reading import Reading
+from sktopic.inspection._topics import Floats, Topics
+from sktopic.metrics import exclusivity, inverted_rbo, topic_diversity
+from sktopic.report._json import clipped, rounded
+
+_BRIEF = reprlib.Repr()
+_BRIEF.maxstring = _BRIEF.maxother = 200
+
+
+def check_metrics(metrics: object) -> dict[str, float]:
+    """Return the scores that a user has measured."""
+    if metrics is None:
+        return {}
+    scores = dict(metrics.items()) if hasattr(metrics, "items") else None
+    if scores is None or not all(isinstance(score, Real) for score in scores.values()):
+        raise ValueError(
+            f"metrics must map names to numbers, as in {{'accuracy': 0.9}}, not {metrics!r:.200}."
+        )
+    return scores
+
+
+def describe_metrics(
+    reading: Reading, coherences: Floats, given: Mapping[str, float]
+) -> list[dict[str, Any]]:
+    """Return each score with its name and meaning."""
+    scores = [*_measure(reading, coherences), *((name, value, "") for name, value in given.items())]
+    return [
+        {"name": clipped(name), "value": rounded(value, 6), "meaning": meaning}
+        for name, value, meaning in scores
+    ]
+
+
+def _measure(reading: Reading, coherences: Floats) -> Iterator[tuple[str, float, str]]:
+    topics, scored = reading.topics, np.isfinite(coherences)
+    if scored.any():
+        where = "in one document" if reading.tokens is None else "within ten words of each other"
+        meaning = f"How often a topic's ten top words occur {where}, from −1 to 1; 0 is chance."
+        yield "Coherence (NPMI)", coherences[scored].mean(), meaning
+    if len(topics) < 2:
+        return
+    top_words = topics.step.top_words(10)
+    top_n = len(top_words[0])
+    meaning = "The part of all topics' top words that are distinct, from 0 to 1."
+    yield "Topic diversity", float(topic_diversity(top_words, top_n=top_n)), meaning
+    meaning = "How much topics' lists of words differ, above all at the top, from 0 to 1."
+    yield "Inverted RBO", float(inverted_rbo(top_words, top_n=top_n)), meaning
+    if not topics.is_signed and topics.weights.any(axis=1).all():
+        meaning = "How much a topic's top words belong to it alone, from 0 to 1."
+        yield "Exclusivity", float(exclusivity(topics.weights)), meaning
+
+
+def describe_settings(estimator: Any, topics: Topics) -> list[dict[str, Any]]:
+    """Return the parameters of the model and of the steps before it, and a search's choice."""
+    model = topics.step.model
+    steps = [model, *topics.step.before, getattr(model, "vectorizer_", None)]
+    groups = [(type(s).__name__, _parameters(s)) for s in steps if hasattr(s, "get_params")]
+    if chosen := getattr(estimator, "best_params_", None):
+        rows = [_parameter(name, value, is_default=False) for name, value in chosen.items()]
+        groups.append((f"Chosen by {type(estimator).__name__}", rows))
+    return [{"name": name, "parameters": parameters} for name, parameters in groups]
+
+
+def _parameters(step: Any) -> list[dict[str, Any]]:
+    defaults = {name: p.default for name, p in signature(type(step)).parameters.items()}
+    return [
+        _parameter(name, value, is_default=_text(value) == _text(defaults.get(name)))
+        for name, value in step.get_params(deep=False).items()
+    ]
+
+
+def _parameter(name: str, value: object, is_default: bool) -> dict[str, Any]:
+    return {"name": clipped(name), "value": _text(value), "isDefault": is_default}
+
+
+def _text(value: object) -> str:
+    if isinstance(value, np.generic):
+        value = value.item()
+    return clipped(getattr(value, "__name__", None) or " ".join(_BRIEF.repr(value).split()))

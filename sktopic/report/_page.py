@@ -1,0 +1,116 @@
+"""Putting the report's data, style and code into one file."""
+
+import html
+import os
+import re
+from base64 import b64encode
+from collections.abc import Mapping
+from hashlib import sha256
+from pathlib import Path
+from string import Template
+from typing import Any
+
+from sktopic._files.atomic import atomic_write, check_writable
+from sktopic.report._data import report_data
+from sktopic.report._json import to_json
+
+STATIC = Path(__file__).with_name("static")
+_IMPORT = re.compile(r'^import \{[^}]*\} from "\./([\w-]+\.js)";\n', re.MULTILINE)
+
+
+def write_report(
+    estimator: Any,
+    X: Any,
+    path: str | os.PathLike[str],
+    *,
+    title: str | None = None,
+    metrics: Mapping[str, float] | None = None,
+    max_documents: int = 20_000,
+    verbose: bool = False,
+) -> Path:
+    """Write one HTML file in which to browse a model's topics, words and documents.
+
+    It needs no server and loads nothing from the network. With up to 100 topics it stays under
+    10 MB, because documents are cut short to fit. It holds their text, so mind whom you mail it.
+
+    Parameters
+    ----------
+    estimator : estimator
+        A fitted topic model, Pipeline or search, of at most 2,000 topics.
+    X : texts, token lists, table or count matrix
+        The documents to show, in which shares and coherence are measured.
+    path : str or path
+        The file. An old one is replaced only once the new one is whole.
+    title : str, default=None
+        The heading; None names the model.
+    metrics : dict of str to float, default=None
+        Scores of your own, such as held-out perplexity, to show beside the report's.
+    max_documents : int, default=20000
+        The most documents to include: first each topic's best 20, and then an even sample
+        of the others. With 0 the report has no document's text or id.
+    verbose : bool, default=False
+        Whether to show a progress bar.
+
+    Returns
+    -------
+    path : pathlib.Path
+        Where the file is.
+
+    References
+    ----------
+    C. Sievert and K. Shirley, "LDAvis: a method for visualizing and interpreting topics", 2014.
+
+    Examples
+    --------
+    >>> from tempfile import TemporaryDirectory
+    >>> from sktopic import LDA
+    >>> from sktopic.report import write_report
+    >>> texts = ["The cat chased a dog.", "Banks raised loans."] * 10
+    >>> lda = LDA(2, random_state=0).fit(texts)
+    >>> with TemporaryDirectory() as folder:
+    ...     write_report(lda, texts, f"{folder}/topics.html", title="Pets and money").name
+    'topics.html'
+    """
+    if not isinstance(path, str | os.PathLike):
+        raise ValueError(
+            f"path must name a file, but is a {type(path).__name__}. The order is "
+            "write_report(estimator, X, path)."
+        )
+    check_writable(path)
+    data = report_data(
+        estimator, X, title=title, metrics=metrics, max_documents=max_documents, verbose=verbose
+    )
+    with atomic_write(path) as file:
+        file.write(render_page(data))
+    return Path(path).expanduser()
+
+
+def render_page(data: dict[str, Any]) -> bytes:
+    """Return the whole page, under a policy that lets only its own style and code run."""
+    style, script = _read("report.css") + _read("page.css"), _bundle("page.js", set())
+    page = Template(_read("page.html")).substitute(
+        title=html.escape(data["title"]),
+        style=style,
+        style_digest=_digest(style),
+        script=script,
+        script_digest=_digest(script),
+        data=to_json(data).decode(),
+    )
+    return page.encode()
+
+
+def _bundle(name: str, included: set[str]) -> str:
+    """Return a module with each import replaced by its code, so all share one set of names."""
+    if name in included:
+        return ""
+    included.add(name)
+    code = re.sub(r"^export ", "", _read(name), flags=re.MULTILINE)
+    return _IMPORT.sub(lambda match: _bundle(match[1], included), code)
+
+
+def _read(name: str) -> str:
+    return (STATIC / name).read_text(encoding="utf-8")
+
+
+def _digest(code: str) -> str:
+    return "sha256-" + b64encode(sha256(code.encode()).digest()).decode()

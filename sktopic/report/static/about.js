@@ -1,0 +1,50 @@
+// The last tab: the model's metrics and settings, and what the report leaves out.
+
+import { card, element, note } from "./dom.js";
+import { decimal, plural, whole } from "./format.js";
+
+export function aboutTab({ data }) {
+  const metrics = data.metrics.map(({ name, value, meaning }) =>
+    card(name, null, element("p", { class: "rp-score" }, score(value)), meaning && note(meaning)),
+  );
+  const node = element(
+    "div",
+    { class: "rp-stack" },
+    element("h2", { tabindex: -1 }, "Metrics"),
+    element("div", { class: "rp-tiles" }, metrics),
+    element("h2", {}, "Settings"),
+    element("div", { class: "rp-tiles rp-wide" }, data.settings.map(settingsCard)),
+    note(
+      `Shares, counts and coherence are measured on ${plural(data.nDocuments, "document")}. `,
+      `This report shows ${whole(data.documents.length)} of them, and `,
+      `${whole(data.words.length)} of the model's ${plural(data.nWords, "word")}. `,
+      `Topics and rows count from 0. Written by ${data.writer}.`,
+    ),
+  );
+  return { node, show: () => null };
+}
+
+function score(value) {
+  if (value === null) return "–";
+  if (value !== 0 && Math.abs(value) < 0.001) return value.toExponential(2);
+  return decimal(value, Math.abs(value) < 100 ? 3 : 1);
+}
+
+function settingsCard({ name, parameters }) {
+  const changed = parameters.filter((parameter) => !parameter.isDefault);
+  const defaults = parameters.filter((parameter) => parameter.isDefault);
+  const summary = element("summary", {}, `${plural(defaults.length, "default")}`);
+  return card(
+    name,
+    null,
+    changed.length > 0 && settingsTable(changed),
+    defaults.length > 0 && element("details", {}, summary, settingsTable(defaults)),
+  );
+}
+
+function settingsTable(parameters) {
+  const rows = parameters.map(({ name, value }) =>
+    element("tr", {}, element("th", { scope: "row" }, name), element("td", {}, value)),
+  );
+  return element("table", { class: "rp-settings" }, element("tbody", {}, rows));
+}
