@@ -1,0 +1,184 @@
+"""One document, or one word, across the topics."""
+
+from dataclasses import dataclass
+from difflib import get_close_matches
+from typing import Any, Self
+
+import numpy as np
+
+from sktopic._documents import tokenize
+from sktopic._messages import name_some
+from sktopic.inspection._reading import Reading
+from sktopic.inspection._topics import Floats, Topics, check_count
+from sktopic.plotting._base import MOST_ROWS, Display, Layout, check_size
+from sktopic.plotting._style import BLUE, ROW_HEIGHT, list_along_y, numbers, shorten, tidy
+
+TITLE_WIDTH = 56  # characters
+
+
+@dataclass(eq=False, repr=False)
+class TopicBars(Display):
+    """A bar for each of the heaviest topics."""
+
+    weights: Floats
+    labels: list[str]
+    title: str
+    weight_name: str
+    n_topics: int | None = 10
+
+    @property
+    def _shown(self) -> Any:
+        n_topics = None if self.n_topics is None else check_count("n_topics", self.n_topics)
+        return np.argsort(-np.abs(self.weights), kind="stable")[:n_topics]
+
+    def _layout(self) -> Layout:
+        check_size(len(self._shown), MOST_ROWS, "bars")
+        return Layout(7.2, 1.1 + ROW_HEIGHT * len(self._shown))
+
+    def _draw(self) -> None:
+        ax, shown = self.ax_, self._shown
+        part = f" (top {len(shown)} of {len(self.weights)} topics)"
+        tidy(ax, self.weight_name + part * (len(shown) < len(self.weights)), "", grid="x")
+        weights = self.weights[shown]
+        bars = ax.barh(range(len(shown)), weights, 0.75, color=BLUE)
+        ax.bar_label(bars, numbers(weights), padding=3, fontsize="small")
+        list_along_y(ax, [self.labels[topic] for topic in shown])
+        ax.margins(x=0.18)
+        ax.locator_params(axis="x", nbins=5)
+        ax.set_title(shorten(self.title, TITLE_WIDTH), loc="left", fontsize="medium")
+
+
+class DocumentTopicsDisplay(TopicBars):
+    """The topics of one document, the largest first. Make it by `from_estimator`.
+
+    Parameters
+    ----------
+    weights : ndarray of shape (n_all_topics,)
+        The document's θ, by topic id.
+    labels : list of str
+        Each topic's id, with its name or its top words.
+    title, weight_name : str
+        The document's text; what the bars measure.
+    n_topics : int or None, default=10
+        How many bars to draw; None for all.
+
+    Examples
+    --------
+    >>> from sktopic import SeededLDA
+    >>> from sktopic.plotting import DocumentTopicsDisplay
+    >>> model = SeededLDA(seed_words={"pets": ["cat"], "money": ["loans"]}, random_state=0)
+    >>> model = model.fit(["The cat chased a dog.", "Banks raised loans."] * 10)
+    >>> display = DocumentTopicsDisplay.from_estimator(model, "Banks and their loans")
+    >>> display.labels[display.weights.argmax()]
+    '1: money'
+    """
+
+    @classmethod
+    def from_estimator(
+        cls, estimator: Any, document: Any, *, n_topics: int | None = 10, ax: Any = None
+    ) -> Self:
+        """Infer a document's topics, and draw them.
+
+        Parameters
+        ----------
+        estimator : estimator
+            A fitted topic model, Pipeline or search.
+        document : str, or one row of what the estimator takes
+            Such as ``corpus[3:4]``, ``counts[[3]]`` or ``[tokens]``.
+        n_topics : int or None, default=10
+            How many of the largest to draw; None for all.
+        ax : Matplotlib axes, default=None
+            As in `plot`.
+
+        Returns
+        -------
+        display : DocumentTopicsDisplay
+            Already drawn.
+        """
+        topics = Topics.of(estimator)
+        reading = Reading(topics, [document] if isinstance(document, str) else document)
+        if len(reading.theta) != 1:
+            raise ValueError(
+                f"document must be one document, but is {len(reading.theta):,}. Pass a string, "
+                "or one row, such as corpus[3:4] or [tokens]."
+            )
+        text = "" if reading.texts is None else reading.texts[0]
+        title = text if isinstance(text, str) else " ".join(text)
+        if reading.lengths[0] == 0:
+            title = f"(no known word) {title}"
+        weight_name = "score" if topics.is_signed else "share of the document"
+        return cls(reading.theta[0], topics.labels(), title, weight_name, n_topics).plot(ax)
+
+
+class WordTopicsDisplay(TopicBars):
+    """One word's weight in each topic, the largest first. Make it by `from_estimator`.
+
+    Parameters
+    ----------
+    weights : ndarray of shape (n_all_topics,)
+        The word's column of φ, or of LSI's loadings.
+    labels : list of str
+        Each topic's id, with its name or its top words.
+    title, weight_name : str
+        The word, as the model has it; what the bars measure.
+    n_topics : int or None, default=10
+        How many bars to draw; None for all.
+
+    Examples
+    --------
+    >>> from sktopic import SeededLDA
+    >>> from sktopic.plotting import WordTopicsDisplay
+    >>> model = SeededLDA(seed_words={"pets": ["cat"], "money": ["loans"]}, random_state=0)
+    >>> model = model.fit(["The cat chased a dog.", "Banks raised loans."] * 10)
+    >>> display = WordTopicsDisplay.from_estimator(model, "Dog")
+    >>> display.title, display.labels[display.weights.argmax()]
+    ('dog', '0: pets')
+    """
+
+    @classmethod
+    def from_estimator(
+        cls, estimator: Any, word: str, *, n_topics: int | None = 10, ax: Any = None
+    ) -> Self:
+        """Draw how probable a word is in each topic.
+
+        Parameters
+        ----------
+        estimator : estimator
+            A fitted topic model, Pipeline or search.
+        word : str
+            One of the model's words, or a form that its vectorizer turns into one.
+        n_topics : int or None, default=10
+            How many of the largest to draw; None for all.
+        ax : Matplotlib axes, default=None
+            As in `plot`.
+
+        Returns
+        -------
+        display : WordTopicsDisplay
+            Already drawn.
+        """
+        topics = Topics.of(estimator)
+        column = _column_of(word, topics)
+        weights, title = topics.weights[:, column].copy(), str(topics.words[column])
+        weight_name = "loading" if topics.is_signed else "probability in the topic"
+        return cls(weights, topics.labels(), title, weight_name, n_topics).plot(ax)
+
+
+def _column_of(word: str, topics: Topics) -> int:
+    if not isinstance(word, str):
+        raise TypeError(f"word must be one string, not {word!r}.")
+    columns = {str(known): column for column, known in enumerate(topics.words)}
+    if word in columns:
+        return columns[word]
+    try:
+        vectorizer = topics.step.find_tokenizer()[1]
+    except ValueError:  # several vectorizers side by side
+        vectorizer = None
+    if vectorizer is not None and (read := " ".join(tokenize(vectorizer, [word])[0])) in columns:
+        return columns[read]
+    alike = get_close_matches(word.lower(), columns)
+    raise ValueError(
+        f"The model does not know {shorten(word)!r}: it may be a stop word, or too rare or too "
+        f"common. Its {'nearest words are' if alike else 'words include'} "
+        f"{name_some(alike or list(columns)[:3])}."
+    )

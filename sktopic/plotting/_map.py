@@ -1,0 +1,116 @@
+"""A map of the topics."""
+
+from dataclasses import dataclass
+from math import ceil
+from typing import Any, Self
+
+import numpy as np
+
+from sktopic.inspection._map import topic_coordinates
+from sktopic.inspection._reading import Reading
+from sktopic.inspection._topics import Floats, Topics
+from sktopic.plotting._base import MOST_ROWS, Display, Layout, check_size
+from sktopic.plotting._labels import number_points
+from sktopic.plotting._style import BLUE, PALE_BLUE, shorten
+
+COVERED = 0.25  # the part of the map that all the discs would cover
+KEY_WIDTH, KEY_LINE = 2.4, 0.155  # inches for a column of the key, and for a line of it
+KEY_CHARACTERS = 36
+
+
+@dataclass(eq=False, repr=False)
+class TopicMapDisplay(Display):
+    """The topics as discs: near if their words are alike, with areas that show their shares.
+
+    Make it by `from_estimator`. The places come from metric scaling of Hellinger distances. A
+    plane cannot keep all of those, and its directions mean nothing.
+
+    Parameters
+    ----------
+    coordinates : ndarray of shape (n_topics, 2)
+        Within [-1, 1].
+    shares : ndarray of shape (n_topics,)
+        Each topic's part of the corpus.
+    labels : list of str
+        Each topic's id, with its name or its top words.
+
+    References
+    ----------
+    C. Sievert and K. Shirley, "LDAvis: a method for visualizing and interpreting topics", 2014.
+
+    Examples
+    --------
+    >>> from sktopic import LDA
+    >>> from sktopic.plotting import TopicMapDisplay
+    >>> lda = LDA(3, random_state=0).fit(["The cat chased a dog.", "Banks raised loans."] * 10)
+    >>> TopicMapDisplay.from_estimator(lda).coordinates.shape
+    (3, 2)
+    """
+
+    coordinates: Floats
+    shares: Floats
+    labels: list[str]
+
+    @classmethod
+    def from_estimator(cls, estimator: Any, X: Any = None, *, ax: Any = None) -> Self:
+        """Draw a model's topics, numbered by their ids, with a key.
+
+        Parameters
+        ----------
+        estimator : estimator
+            A fitted topic model, Pipeline or search.
+        X : texts, token lists, table or count matrix, default=None
+            The documents in which shares are measured. None means those of training.
+        ax : Matplotlib axes, default=None
+            As in `plot`.
+
+        Returns
+        -------
+        display : TopicMapDisplay
+            Already drawn.
+        """
+        topics = Topics.of(estimator)
+        check_size(len(topics), MOST_ROWS, "topics")
+        shares = topics.shares(None if X is None else Reading(topics, X).theta)
+        return cls(topic_coordinates(topics.weights), shares, topics.labels()).plot(ax)
+
+    @property
+    def _side(self) -> float:
+        """The map's height in inches."""
+        return max(4.2, 0.82 * len(self.labels) ** 0.5)
+
+    @property
+    def _n_key_columns(self) -> int:
+        return ceil(len(self.labels) / int((self._side - 0.3) / KEY_LINE))
+
+    def _layout(self) -> Layout:
+        return Layout(self._side + KEY_WIDTH * self._n_key_columns, self._side)
+
+    def _draw(self) -> None:
+        from matplotlib.collections import PatchCollection
+        from matplotlib.patches import Circle, Patch
+
+        ax, largest_first = self.ax_, np.argsort(-self.shares, kind="stable")
+        centres = self.coordinates[largest_first]
+        radii = np.sqrt(self.shares[largest_first] * COVERED * 2**2 / np.pi)
+        discs = [Circle(centre, radius) for centre, radius in zip(centres, radii, strict=True)]
+        ax.add_collection(PatchCollection(discs, facecolor=PALE_BLUE, edgecolor=BLUE, alpha=0.6))
+        reach = 1.05 * max(1, (np.abs(centres).max(axis=1) + radii).max())
+        right = reach * (2 * self._layout().width / self._side - 1)  # room for the key
+        ax.set(xlim=(-reach, right), ylim=(-reach, reach), aspect="equal")
+        ax.set_axis_off()
+        number_points(ax, centres, largest_first, font_size=8 if len(centres) > 20 else 11)
+        ax.legend(
+            [Patch(visible=False)] * len(self.labels),
+            [shorten(label, KEY_CHARACTERS) for label in self.labels],
+            loc="center left",
+            bbox_to_anchor=(reach, 0),
+            bbox_transform=ax.transData,
+            ncols=self._n_key_columns,
+            fontsize=8,
+            frameon=False,
+            handlelength=0,
+            handletextpad=0,
+            labelspacing=0.3,
+            columnspacing=1,
+        )

@@ -1,0 +1,195 @@
+"""How a search went, trial by trial."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+
+from sktopic.model_selection._front import hypervolumes, nadir
+from sktopic.plotting._base import Display, Layout
+from sktopic.plotting._style import (
+    BLUE,
+    GREY,
+    INK,
+    PALE_BLUE,
+    VERMILION,
+    count_along_x,
+    legend_above,
+    named,
+    tidy,
+)
+from sktopic.plotting._trials import Floats, Trials
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+INCHES_PER_BOX, WIDEST = 0.11, 24
+
+
+@dataclass(eq=False, repr=False)
+class BestSoFarDisplay(Display):
+    """The best score that a search had found after each trial. Make it by `from_search`.
+
+    Parameters
+    ----------
+    best_so_far : ndarray of shape (n_trials,)
+        NaN before the first success.
+    scores : ndarray of shape (n_trials,) or None
+        Each trial's own score, NaN if it failed. A hypervolume has none.
+    score_name : str
+        What is measured.
+    name : str, default=None
+        Tells this search from others on the same axes.
+
+    Examples
+    --------
+    >>> from sktopic import LDA
+    >>> from sktopic.model_selection import BayesSearchCV
+    >>> from sktopic.plotting import BestSoFarDisplay
+    >>> texts = ["The cat chased a dog.", "Banks raised their loan rates."] * 10
+    >>> search = BayesSearchCV(LDA(max_iter=20), {"n_components": [1, 2]}, cv=2, n_repeats=3)
+    >>> display = BestSoFarDisplay.from_search(search.fit(texts))
+    >>> print(display.best_so_far[-1] == search.best_score_)
+    True
+    """
+
+    best_so_far: Floats
+    scores: Floats | None
+    score_name: str
+    name: str | None = None
+
+    @classmethod
+    def from_search(
+        cls, search: Any, *, score: str | None = None, name: str | None = None, ax: Any = None
+    ) -> Self:
+        """Draw a search's progress.
+
+        Parameters
+        ----------
+        search : fitted search, or the path of its journal
+            It may still be running.
+        score : str, default=None
+            Any score that was recorded. None means the objective, or the hypervolume of several.
+        name : str, default=None
+            For the legend, when several searches share `ax`.
+        ax : Matplotlib axes, default=None
+            As in `plot`.
+
+        Returns
+        -------
+        display : BestSoFarDisplay
+            Already drawn.
+        """
+        trials = Trials(search)
+        if score is None and len(trials.objectives) > 1:
+            table = np.column_stack([trials.medians(each) for each in trials.objectives])
+            corner = getattr(trials.search, "reference_point_", nadir(table))
+            return cls(hypervolumes(table, corner), None, "hypervolume", name).plot(ax)
+        scores = trials.medians(score)
+        return cls(np.fmax.accumulate(scores), scores, trials.name(score), name).plot(ax)
+
+    def _draw(self) -> None:
+        ax, label = self.ax_, named("best so far", self.name)
+        tidy(ax, "trial", self.score_name)
+        (line,) = ax.plot(self.best_so_far, drawstyle="steps-post", linewidth=2, label=label)
+        if self.scores is None:
+            ax.scatter(len(self.best_so_far) - 1, self.best_so_far[-1], 16, color=line.get_color())
+        else:
+            trials, label = np.arange(len(self.scores)), named("one trial", self.name)
+            ax.scatter(trials, self.scores, 16, color=line.get_color(), alpha=0.6, label=label)
+            _mark_failures(ax, np.isnan(self.scores))
+        count_along_x(ax)
+        legend_above(ax)
+
+
+@dataclass(eq=False, repr=False)
+class TrialScoresDisplay(Display):
+    """A box plot of each trial's runs, to set its noise against the gaps between trials.
+
+    Make it by `from_search`. A box spans the middle half of the runs, and its whiskers all.
+
+    Parameters
+    ----------
+    scores : ndarray of shape (n_trials, n_runs)
+        NaN where a trial failed.
+    chosen : int
+        The trial to point out.
+    score_name : str
+        What is measured.
+    runs_name : str
+        What the runs are, such as "seeds".
+
+    References
+    ----------
+    S. Terragni, PhD thesis, figure 6.4.
+
+    Examples
+    --------
+    >>> from sktopic import LDA
+    >>> from sktopic.model_selection import BayesSearchCV
+    >>> from sktopic.plotting import TrialScoresDisplay
+    >>> texts = ["The cat chased a dog.", "Banks raised their loan rates."] * 10
+    >>> search = BayesSearchCV(LDA(max_iter=20), {"n_components": [1, 2]}, cv=2, n_repeats=3)
+    >>> TrialScoresDisplay.from_search(search.fit(texts)).scores.shape
+    (2, 3)
+    """
+
+    scores: Floats
+    chosen: int
+    score_name: str
+    runs_name: str
+
+    @classmethod
+    def from_search(cls, search: Any, *, score: str | None = None, ax: Any = None) -> Self:
+        """Draw each seed's mean over the folds; or with one seed, each fold's score.
+
+        Parameters
+        ----------
+        search : fitted search, or the path of its journal
+            It may still be running.
+        score : str, default=None
+            Any score that was recorded. None means the first objective.
+        ax : Matplotlib axes, default=None
+            As in `plot`.
+
+        Returns
+        -------
+        display : TrialScoresDisplay
+            Already drawn.
+        """
+        trials = Trials(search)
+        runs = trials.runs(score)
+        scores, what = (runs.mean(axis=2), "seeds") if runs.shape[1] > 1 else (runs[:, 0], "folds")
+        return cls(scores, trials.chosen(), trials.name(score), what).plot(ax)
+
+    def _layout(self) -> Layout:
+        return Layout(width=float(np.clip(1 + INCHES_PER_BOX * len(self.scores), 6.4, WIDEST)))
+
+    def _draw(self) -> None:
+        ax, n_runs = self.ax_, self.scores.shape[1]
+        tidy(ax, "trial", self.score_name)
+        failed = np.isnan(self.scores).any(axis=1)
+        trials = np.flatnonzero(~failed)
+        lowest, low, median, high, highest = np.percentile(
+            self.scores[trials], [0, 25, 50, 75, 100], axis=1
+        )
+        if n_runs > 1:
+            label = f"quartiles and range of {n_runs} {self.runs_name}"
+            ax.vlines(trials, lowest, highest, color=BLUE, linewidth=1, zorder=1)
+            box: dict[str, Any] = {"color": PALE_BLUE, "edgecolor": BLUE, "linewidth": 0.8}
+            ax.bar(trials, high - low, 0.7, low, label=label, **box)
+        label = "median" if n_runs > 1 else "one run a trial"
+        ax.hlines(median, trials - 0.35, trials + 0.35, color=INK, linewidth=1.5, label=label)
+        ax.axvline(self.chosen, color=VERMILION, linestyle=":", zorder=0.9, label="chosen")
+        _mark_failures(ax, failed)
+        ax.use_sticky_edges = False
+        ax.set_xlim(-1, len(self.scores))
+        count_along_x(ax)
+        legend_above(ax, ncols=4)
+
+
+def _mark_failures(ax: "Axes", failed: Any) -> None:
+    if failed.any():
+        trials, foot = np.flatnonzero(failed), ax.get_xaxis_transform()
+        style: dict[str, Any] = {"color": GREY, "linestyle": "none", "marker": "x"}
+        ax.plot(trials, np.full(len(trials), 0.02), transform=foot, label="no score", **style)

@@ -1,0 +1,95 @@
+"""The look of the displays. No meaning rests on colour alone."""
+
+import unicodedata
+from collections.abc import Sequence
+from itertools import accumulate
+from math import floor, log10
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+# Okabe and Ito's colours, which differ for every common kind of colour blindness.
+BLUE, VERMILION, GREEN, PURPLE, ORANGE = "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00"
+PALE_BLUE, INK, GREY, PALE_GREY = "#b5dcf3", "#1a1a1a", "#808080", "#e3e3e3"
+
+ROW_HEIGHT = 0.22  # inches for a line of text in a list
+LABEL_WIDTH, LONGEST = 40, 1000  # characters: shown, and looked at
+
+_SERIES: dict[str, list[Any]] = {
+    "color": [BLUE, VERMILION, GREEN, PURPLE, ORANGE, GREY],
+    "linestyle": ["-", "--", ":", "-.", (0, (7, 2)), (0, (3, 1, 1, 1, 1, 1))],
+}
+MOST_SERIES = len(_SERIES["color"])
+
+
+def tidy(ax: "Axes", xlabel: str, ylabel: str, grid: Literal["both", "x", "y"] = "y") -> None:
+    """Label the axes, and give them a light grid and, if they are new, our styles of line."""
+    if not ax.has_data():
+        ax.set_prop_cycle(**_SERIES)
+    ax.set(xlabel=xlabel, ylabel=ylabel, axisbelow=True)
+    ax.spines[["top", "right"]].set_visible(False)
+    ax.grid(False)
+    ax.grid(axis=grid, color=GREY, alpha=0.2, linewidth=0.6)
+
+
+def count_along_x(ax: "Axes") -> None:
+    """Put the ticks at whole numbers."""
+    from matplotlib.ticker import MaxNLocator
+
+    ax.xaxis.set_major_locator(
+        MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True, min_n_ticks=1)
+    )
+
+
+def list_along_y(ax: "Axes", labels: Sequence[str]) -> None:
+    """Name the rows 0, 1, ... from the top down."""
+    ax.set_yticks(range(len(labels)), [shorten(label) for label in labels], fontsize="small")
+    ax.set_ylim(len(labels) - 0.4, -0.6)
+    ax.tick_params(axis="y", length=0)
+
+
+def legend_above(ax: "Axes", **options: Any) -> None:
+    """Put the legend where it hides nothing."""
+    options = {"ncols": 3, "fontsize": "small", "frameon": False, "borderaxespad": 0} | options
+    ax.legend(loc="lower left", bbox_to_anchor=(0, 1.01), alignment="left", **options)
+
+
+def named(label: str, name: str | None) -> str:
+    """Say in a legend whose line it is. The name goes last, as a leading "_" would hide it."""
+    return label if name is None else f"{label}, {shorten(name)}"
+
+
+def numbers(values: ArrayLike, least_decimals: int = 3) -> list[str]:
+    """Write values with the same decimals, enough to show two digits of the largest."""
+    flat = np.ravel(values)
+    largest = np.abs(flat[np.isfinite(flat)]).max(initial=0) or 1
+    decimals = max(least_decimals, 1 - floor(log10(largest)))
+    return [f"{value:z.{decimals}f}" if decimals <= 5 else f"{value:.1e}" for value in flat]
+
+
+def shorten(text: object, width: int = LABEL_WIDTH) -> str:
+    """Return text as one line, no wider than so many Latin letters."""
+    shown = (" " if unicodedata.category(c) in ("Cc", "Cs") else c for c in str(text)[:LONGEST])
+    line = " ".join("".join(shown).split())
+    ends = list(accumulate(map(_width, line)))
+    if not ends or ends[-1] <= width:
+        return line
+    return line[: sum(end < width for end in ends)].rstrip() + "…"
+
+
+def two_lines(text: object, width: int) -> str:
+    """Shorten text, with a second line if it needs one and has a space to break at."""
+    line, first = shorten(text, 2 * width), shorten(text, width)
+    if first == line or (space := first.rfind(" ")) < width // 3:
+        return first
+    return f"{line[:space]}\n{shorten(line[space:], width)}"
+
+
+def _width(character: str) -> int:
+    if unicodedata.category(character) == "Mn":  # an accent
+        return 0
+    return 2 if unicodedata.east_asian_width(character) in ("W", "F") else 1

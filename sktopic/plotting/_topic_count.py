@@ -1,0 +1,115 @@
+"""A search's score against the number of topics."""
+
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sktopic.plotting._base import Display
+from sktopic.plotting._style import BLUE, GREY, PALE_BLUE, count_along_x, legend_above, tidy
+from sktopic.plotting._trials import Floats, Trials
+
+LOG_FROM = 10  # times as many topics at one end as at the other
+
+
+@dataclass(eq=False, repr=False)
+class TopicCountDisplay(Display):
+    """Score against the number of topics, with the noise of seeds. Make it by `from_search`.
+
+    The line joins the best trial at each number of topics, and its band spans that trial's seeds.
+
+    Parameters
+    ----------
+    n_topics : ndarray of shape (n_trials,)
+        Of each trial that has a score.
+    scores : ndarray of shape (n_trials, n_seeds)
+        Each seed's mean over the folds.
+    score_name : str
+        What is measured.
+
+    Examples
+    --------
+    >>> from sktopic import LDA
+    >>> from sktopic.model_selection import BayesSearchCV
+    >>> from sktopic.plotting import TopicCountDisplay
+    >>> texts = ["The cat chased a dog.", "Banks raised their loan rates."] * 10
+    >>> search = BayesSearchCV(LDA(max_iter=20), {"n_components": [1, 2]}, cv=2, n_repeats=3)
+    >>> sorted(TopicCountDisplay.from_search(search.fit(texts)).n_topics.tolist())
+    [1, 2]
+    """
+
+    n_topics: NDArray[np.int64]
+    scores: Floats
+    score_name: str
+
+    @classmethod
+    def from_search(cls, search: Any, *, score: str | None = None, ax: Any = None) -> Self:
+        """Draw a search over ``n_components``. It shows noise if ``n_repeats`` was above 1.
+
+        Parameters
+        ----------
+        search : fitted search, or the path of its journal
+            It may have varied other parameters too.
+        score : str, default=None
+            Any score that was recorded. None means the first objective.
+        ax : Matplotlib axes, default=None
+            As in `plot`.
+
+        Returns
+        -------
+        display : TopicCountDisplay
+            Already drawn.
+        """
+        trials = Trials(search)
+        scores = trials.runs(score).mean(axis=2)
+        n_topics = np.array([_n_topics(params) for params in trials.results["params"]])
+        drawn = (n_topics > 0) & np.isfinite(scores).all(axis=1)
+        if not drawn.any():
+            raise ValueError(
+                "This search did not vary the number of topics. Put n_components in its space."
+            )
+        return cls(n_topics[drawn], scores[drawn], trials.name(score)).plot(ax)
+
+    def _draw(self) -> None:
+        ax, n_seeds = self.ax_, self.scores.shape[1]
+        tidy(ax, "number of topics", self.score_name)
+        medians = np.median(self.scores, axis=1)
+        order = np.lexsort([-medians, self.n_topics])
+        counts, firsts = np.unique(self.n_topics[order], return_index=True)
+        best, others = order[firsts], np.delete(order, firsts)
+
+        label = f"median of {n_seeds} seeds" if n_seeds > 1 else "one seed, so of unknown noise"
+        ax.plot(counts, medians[best], "o-", color=BLUE, markersize=5, label=label)
+        if n_seeds > 1:
+            runs = self.scores[best]
+            lowest, highest = runs.min(axis=1), runs.max(axis=1)
+            ax.fill_between(counts, lowest, highest, color=PALE_BLUE, alpha=0.6, linewidth=0)
+            ax.scatter(counts.repeat(n_seeds), runs.ravel(), 30, BLUE, marker="_", label="one seed")
+        if len(others):
+            label = "with other parameters"
+            ax.scatter(self.n_topics[others], medians[others], 20, GREY, marker="x", label=label)
+        self._scale_x(counts)
+        legend_above(ax)
+
+    def _scale_x(self, counts: NDArray[np.int64]) -> None:
+        from matplotlib.ticker import LogLocator, NullLocator
+
+        if counts[-1] < LOG_FROM * counts[0]:
+            count_along_x(self.ax_)
+            return
+        self.ax_.set_xscale("log")
+        self.ax_.xaxis.set(major_locator=LogLocator(subs=(1, 2, 5)), minor_locator=NullLocator())
+        self.ax_.xaxis.set_major_formatter("{x:g}")
+
+
+def _n_topics(params: dict[str, Any]) -> int:
+    """Return a trial's number of topics, or 0 if it sets none."""
+    sizes = [value for name, value in params.items() if name.split("__")[-1] == "n_components"]
+    if len(sizes) > 1:
+        raise ValueError(
+            "This search varied the n_components of several steps. To draw one of them, build "
+            "TopicCountDisplay(n_topics, scores, score_name) from its cv_results_."
+        )
+    return int(float(sizes[0])) if sizes and isinstance(sizes[0], Real) else 0
