@@ -2,10 +2,13 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.manifold import smacof
+from sklearn.manifold import TSNE, smacof
 from sklearn.preprocessing import normalize
 
 from sktopic.inspection._topics import Floats
+
+MOST_SCALED = 12  # more topics are all about equally far apart, which no plane can show
+MOST_EXACT = 200  # for t-SNE, whose exact steps take the square of the number of topics
 
 
 def directions(weights: Floats, is_signed: bool) -> Floats:
@@ -16,21 +19,34 @@ def directions(weights: Floats, is_signed: bool) -> Floats:
 def topic_coordinates(components: ArrayLike) -> Floats:
     """Return a point within [-1, 1]² for each topic; the same topics give the same points.
 
-    It is metric scaling of Hellinger distances, or for signed loadings of chord distances. It
-    starts from the principal coordinates, which alone would heap most topics in the middle.
+    Distances are Hellinger's, or chords for signed loadings. A few topics are placed by metric
+    scaling, which keeps distances, and many by t-SNE, which keeps neighbours.
     """
     weights = np.asarray(components, dtype=np.float64)
     rows = directions(weights, is_signed=weights.min() < 0)
     products = rows @ rows.T
     lengths = products.diagonal()
     squares = np.maximum(lengths[:, None] + lengths - 2 * products, 0).round(12)
-    if not squares.any():
+    distinct, twins = np.unique(squares.argmin(axis=1), return_inverse=True)
+    if len(distinct) == 1:
         return np.zeros((len(rows), 2))
-    points, _ = smacof(
-        np.sqrt(squares), init=_principal_coordinates(squares), n_init=1, eps=1e-6, random_state=0
-    )
+    points = _embed(squares[np.ix_(distinct, distinct)])
     points -= (points.max(axis=0) + points.min(axis=0)) / 2
-    return points / np.abs(points).max()
+    return points[twins] / np.abs(points).max()
+
+
+def _embed(squares: Floats) -> Floats:
+    start, distances = _principal_coordinates(squares), np.sqrt(squares)
+    if len(start) <= MOST_SCALED:
+        return smacof(distances, init=start, n_init=1, eps=1e-6, random_state=0)[0]
+    solver = TSNE(
+        perplexity=min(10, len(start) / 4),
+        metric="precomputed",
+        init=1e-4 * start / start.std(),
+        method="exact" if len(start) <= MOST_EXACT else "barnes_hut",
+        random_state=0,
+    )
+    return np.array(solver.fit_transform(distances), dtype=np.float64)
 
 
 def _principal_coordinates(squares: Floats) -> Floats:
@@ -39,7 +55,5 @@ def _principal_coordinates(squares: Floats) -> Floats:
     points = vectors[:, :-3:-1] * np.sqrt(np.maximum(values[:-3:-1], 0))
     # An eigenvector's sign is arbitrary, and differs between builds of LAPACK.
     points *= np.where(points[np.abs(points).argmax(axis=0), [0, 1]] < 0, -1, 1)
-    # Different topics that start at one point would never be parted.
-    _, kinds = np.unique(squares, axis=0, return_inverse=True)
-    nudges = np.random.default_rng(0).normal(scale=1e-3 * np.abs(points).max(), size=points.shape)
-    return points + nudges[kinds.ravel()]
+    # Topics that start at one point would never be parted.
+    return np.random.default_rng(0).normal(points, 1e-3 * np.abs(points).max())

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sktopic.inspection._documents import best_rows, long_enough
+from sktopic._texts import is_tokenized
+from sktopic.inspection._documents import Rows, best_rows, long_enough
 from sktopic.inspection._places import Place, find_places
 from sktopic.inspection._reading import Reading
 from sktopic.inspection._word_topics import NO_TOPIC, likeliest_topics
@@ -15,6 +16,7 @@ from sktopic.report._json import clipped, encodable, rounded, to_json
 DOCUMENTS_PER_TOPIC = 20
 LONGEST_EXCERPT, SHORTEST_EXCERPT, LONGEST_ID = 5000, 40, 80  # in characters
 LEAST_BYTES = 200  # for one document; rather than go below this, fewer are shown
+BYTES_PER_LISTING = 24  # of a document under a topic
 MOST_TOPICS, LEAST_SHARE = 6, 0.03  # listed for a document
 
 Entry = dict[str, Any]
@@ -29,18 +31,18 @@ class Documents(NamedTuple):
 
 
 def describe_documents(reading: Reading, most: int, n_bytes: int) -> Documents:
-    """Describe each topic's best documents, and then an even sample of the others."""
-    theta, candidates = reading.theta, long_enough(reading)
+    """Describe each topic's best documents, and then a random sample of the others."""
+    theta, candidates = reading.theta, _without_copies(reading, long_enough(reading))
     best = [best_rows(reading, s, candidates, DOCUMENTS_PER_TOPIC).tolist() for s in theta.T]
     in_turns = chain.from_iterable(zip_longest(*best))  # so that a limit is fair to all topics
     featured = [row for row in dict.fromkeys(in_turns) if row is not None][:most]
-    others = np.setdiff1d(np.arange(len(theta)), featured)
+    others = np.random.default_rng(0).permutation(np.setdiff1d(np.arange(len(theta)), featured))
 
+    n_bytes -= BYTES_PER_LISTING * sum(map(len, best))
     entries = list(_fitting(reading, featured, n_bytes // 2))
     room = n_bytes - len(to_json(entries))
     n_others = min(len(others), most - len(featured), room // LEAST_BYTES)
-    sample = others[np.linspace(0, len(others), n_others, endpoint=False).astype(int)]
-    entries += _fitting(reading, sample.tolist(), room)
+    entries += _fitting(reading, others[:n_others].tolist(), room)
 
     entries.sort(key=lambda entry: entry["row"])
     positions = {entry["row"]: i for i, entry in enumerate(entries)}
@@ -51,6 +53,13 @@ def describe_documents(reading: Reading, most: int, n_bytes: int) -> Documents:
             for topic, rows in enumerate(best)
         ],
     )
+
+
+def _without_copies(reading: Reading, rows: Rows) -> Rows:
+    """Keep the first of equal texts, which would otherwise fill a topic's list together."""
+    if (texts := reading.texts) is None or is_tokenized(texts):
+        return rows
+    return np.sort(np.fromiter({texts[row]: row for row in rows[::-1]}.values(), dtype=np.intp))
 
 
 def _fitting(reading: Reading, rows: list[int], n_bytes: int) -> Iterator[Entry]:

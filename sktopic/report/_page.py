@@ -46,7 +46,7 @@ def write_report(
     metrics : dict of str to float, default=None
         Scores of your own, such as held-out perplexity, to show beside the report's.
     max_documents : int, default=20000
-        The most documents to include: first each topic's best 20, and then an even sample
+        The most documents to include: first each topic's best 20, and then a random sample
         of the others. With 0 the report has no document's text or id.
     verbose : bool, default=False
         Whether to show a progress bar.

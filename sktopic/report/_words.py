@@ -14,7 +14,7 @@ WORDS_RANKED = 40
 SLIDER_STOPS = np.linspace(0, 1, 21)
 LONGEST_WORD = 60
 MOST_TOPICS, LEAST_PART = 10, 0.02  # listed for a word, besides those that rank it
-BYTES_FOR_WORDS = 2_000_000
+BYTES_FOR_WORDS = 2_500_000
 
 
 class Words(NamedTuple):

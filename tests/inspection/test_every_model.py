@@ -1,5 +1,6 @@
-"""Every inspection works on every model and in every wrapping, or says why it cannot."""
+"""Every inspection, and the report, works on every model in every wrapping, or says why not."""
 
+import json
 from importlib.util import find_spec
 
 import numpy as np
@@ -29,6 +30,7 @@ from sktopic.inspection import (
     word_topics,
 )
 from sktopic.neural._base import NeuralTopicModel
+from sktopic.report._data import report_data
 
 pytestmark = [
     pytest.mark.filterwarnings("ignore::UserWarning"),
@@ -53,6 +55,10 @@ def inspect_all(estimator, X, is_signed=False):
     words = word_topics(estimator, X)
     assert words["probability"].between(0, 1).all()
     assert set(words["row"]) == set(range(len(TEXTS)))
+    report = json.loads(json.dumps(report_data(estimator, X, max_documents=4), allow_nan=False))
+    assert_allclose([topic["share"] for topic in report["topics"]], table["share"], rtol=1e-3)
+    if words["start"].notna().all():
+        assert all(entry["marks"] for entry in report["documents"])
     if is_signed:
         with pytest.raises(ValueError, match="signed loadings"):
             rank_words(estimator, method="frex")

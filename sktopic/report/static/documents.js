@@ -39,7 +39,7 @@ function preview(entry) {
 function documentDetails(context, entry) {
   const { data } = context;
   const colours = new Map(entry.topics.map(([topic], rank) => [topic, rank]));
-  const text = excerpt(entry, (topic) => ({
+  const text = excerpt(entry, (_, topic) => ({
     "data-colour": colours.get(topic) ?? "other",
     title: `Topic ${topic}: ${topicName(data, topic)}`,
   }));
@@ -58,10 +58,8 @@ function documentDetails(context, entry) {
       () => showOnly(null),
     ),
   }));
-  const figures = [
-    ["Row", `${entry.row}`],
-    ["Known words", whole(entry.words)],
-  ];
+  const figures = [["Known words", whole(entry.words)]];
+  if ("id" in entry) figures.unshift(["Row", `${entry.row}`]);
   const topics = card(
     "Topics of this document",
     null,

@@ -2,6 +2,8 @@
 
 import { element } from "./dom.js";
 
+const PASSAGE_LENGTH = 380;
+
 /** Return a document's characters and its marks {start, end, topic}, both in code points. */
 function unpack(entry) {
   const marks = [];
@@ -14,38 +16,52 @@ function unpack(entry) {
 }
 
 /** Return the start and end of the stretch that has the most marks, between whole words. */
-function densestPassage(characters, marks, length) {
+function densestPassage(characters, marks) {
   let [start, most] = [0, 0];
   for (let first = 0, last = 0; first < marks.length; first++) {
-    const from = Math.max(0, Math.min(marks[first].start - 20, characters.length - length));
-    while (last < marks.length && marks[last].end <= from + length) last++;
+    const from = Math.max(0, Math.min(marks[first].start - 20, characters.length - PASSAGE_LENGTH));
+    while (last < marks.length && marks[last].end <= from + PASSAGE_LENGTH) last++;
     // The opening says what a document is, so only a much denser passage replaces it.
     const count = (last - first) * (first === 0 ? 1.5 : 1);
-    if (count > most) [start, most] = [from < length / 3 ? 0 : from, count];
+    if (count > most) [start, most] = [from < PASSAGE_LENGTH / 3 ? 0 : from, count];
   }
   const nextSpace = (position) => {
     const distance = characters.slice(position, position + 20).findIndex((c) => /\s/.test(c));
     return Math.min(characters.length, position + Math.max(0, distance));
   };
-  return [start && nextSpace(start), nextSpace(start + length)];
+  return [start && nextSpace(start), nextSpace(start + PASSAGE_LENGTH)];
 }
 
-/**
- * Draw the text. `styleOf(topic)` gives the attributes of a topic's marks, or null for none.
- * With a `length`, only a passage of about that many characters is drawn.
- */
-export function excerpt(entry, styleOf, length = null) {
+/** Draw all the text that the report has. `styleOf(text, topic)` gives a mark's attributes. */
+export function excerpt(entry, styleOf) {
   const { characters, marks } = unpack(entry);
-  const shown = marks.filter((mark) => styleOf(mark.topic));
-  const [from, to] = length ? densestPassage(characters, shown, length) : [0, characters.length];
+  const parts = marked(characters, marks, [0, characters.length], styleOf);
+  return element("p", { class: "rp-text rp-whole", dir: "auto" }, parts, entry.cut && " …");
+}
+
+/** Draw a few lines that are rich in one topic's words, and mark those alone. */
+export function passage(entry, topic, styleOf) {
+  const { characters, marks } = unpack(entry);
+  const own = marks.filter((mark) => mark.topic === topic);
+  const [from, to] = densestPassage(characters, own);
+  return element(
+    "p",
+    { class: "rp-text", dir: "auto" },
+    from > 0 && "…",
+    marked(characters, own, [from, to], styleOf),
+    (entry.cut || to < characters.length) && " …",
+  );
+}
+
+function marked(characters, marks, [from, to], styleOf) {
   const slice = (start, end) => characters.slice(start, end).join("");
-  const parts = [from > 0 && "…"];
+  const parts = [];
   let done = from;
-  for (const { start, end, topic } of shown) {
+  for (const { start, end, topic } of marks) {
     if (start < from || end > to) continue;
-    parts.push(slice(done, start), element("mark", styleOf(topic), slice(start, end)));
+    const text = slice(start, end);
+    parts.push(slice(done, start), element("mark", styleOf(text, topic), text));
     done = end;
   }
-  parts.push(slice(done, to), (entry.cut || to < characters.length) && " …");
-  return element("p", { class: length ? "rp-text" : "rp-text rp-whole", dir: "auto" }, parts);
+  return [...parts, slice(done, to)];
 }

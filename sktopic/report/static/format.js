@@ -52,7 +52,9 @@ export function topicLabel(data, topic) {
 }
 
 export function topicLink({ data, go }, topic) {
-  return button("rp-link", () => go("topics", topic), topicLabel(data, topic));
+  const link = button("rp-link", () => go("topics", topic), topicLabel(data, topic));
+  link.title = topicName(data, topic); // a narrow column cuts it short
+  return link;
 }
 
 export function documentName(entry) {

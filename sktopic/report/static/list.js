@@ -79,8 +79,8 @@ export function listWithDetails({ noun, prompt, orders, find, summary, details, 
     list.setAttribute("aria-activedescendant", option?.id ?? "");
     if (!option) return;
     // Unlike scrollIntoView, this leaves the page where it is.
-    const lowest = option.offsetTop + option.offsetHeight - list.clientHeight;
-    list.scrollTop = Math.min(option.offsetTop, Math.max(lowest, list.scrollTop));
+    const [top, spare] = [option.offsetTop, list.clientHeight - option.offsetHeight];
+    if (top < list.scrollTop || top > list.scrollTop + spare) list.scrollTop = top - spare / 2;
   }
 
   function moveByKey(event) {

@@ -4,7 +4,7 @@ import { element, note, setChildren, shape, whileAttended } from "./dom.js";
 import { percent, topicLabel } from "./format.js";
 
 const MAP_SIZE = 400;
-const COVERED = 0.3; // the part of the map under circles
+const COVERED = 0.25; // the part of the map under circles
 const LARGEST_RADIUS = 56;
 const ROOM_FOR_ID = 9;
 const MOST_LABELLED = 200;
@@ -46,6 +46,13 @@ function pushApart(circles) {
   return hasMoved;
 }
 
+/** Return where the circles start along an axis, and how far they reach. */
+function extent(circles, axis) {
+  const low = Math.min(-MAP_SIZE / 3, ...circles.map((circle) => circle[axis] - circle.room));
+  const high = Math.max(MAP_SIZE / 3, ...circles.map((circle) => circle[axis] + circle.room));
+  return [low - 2, high - low + 4];
+}
+
 /** Return the map, and `showWord(word)`, which shades the topics of a word, or of null none. */
 export function topicMap({ data, go, circles }, chosen = null) {
   const caption = note();
@@ -64,12 +71,11 @@ export function topicMap({ data, go, circles }, chosen = null) {
       },
       shape("circle", { r: Math.max(radius, 2) }),
       data.topics.length <= MOST_LABELLED &&
-        shape("text", { "font-size": Math.min(18, Math.max(9, 0.7 * radius)) }, `${topic}`),
+        shape("text", { "font-size": Math.min(18, Math.max(10, 0.7 * radius)) }, `${topic}`),
     );
   });
-  const edges = circles.map(({ x, y, room }) => Math.max(Math.abs(x), Math.abs(y)) + room);
-  const half = Math.max(MAP_SIZE / 2, ...edges);
-  const viewBox = `${-half} ${-half} ${2 * half} ${2 * half}`;
+  const [[left, width], [top, height]] = [extent(circles, "x"), extent(circles, "y")];
+  const viewBox = `${left} ${top} ${width} ${height}`;
   const map = shape("svg", { viewBox, role: "img", "aria-label": "Map of the topics" }, groups);
 
   function explain() {

@@ -13,7 +13,7 @@ import {
   userText,
   whileAttended,
 } from "./dom.js";
-import { excerpt } from "./excerpt.js";
+import { passage } from "./excerpt.js";
 import {
   decimal,
   documentName,
@@ -30,9 +30,8 @@ import { topicMap } from "./map.js";
 import { renameControl } from "./rename.js";
 import { findWords } from "./words.js";
 
-const WORDS_IN_BARS = 15;
+const WORDS_IN_BARS = 20;
 const FIRST_DOCUMENTS = 5;
-const PASSAGE_LENGTH = 380;
 const TOPIC_ORDERS = {
   "By share": (topic) => topic.share,
   "By coherence": (topic) => topic.coherence ?? -2,
@@ -182,7 +181,11 @@ function relevanceSlider(stop, lastStop, onMove) {
 
 function documentsCard({ data, go }, topic) {
   const best = data.topics[topic].documents;
-  const styleOf = (marked) => (marked === topic ? { "data-colour": 0 } : null);
+  const bestWords = new Set(topWords(data, topic, WORDS_IN_BARS).map(folded));
+  const styleOf = (text) => ({
+    "data-colour": 0,
+    class: bestWords.has(folded(text)) ? "rp-top-word" : null,
+  });
   const draw = ([position, share]) => {
     const entry = data.documents[position];
     const header = element(
@@ -191,7 +194,7 @@ function documentsCard({ data, go }, topic) {
       button("rp-link", () => go("documents", position), userText(documentName(entry))),
       element("span", { class: "rp-figure" }, shareText(data, share)),
     );
-    return element("li", {}, header, excerpt(entry, styleOf, PASSAGE_LENGTH));
+    return element("li", {}, header, passage(entry, topic, styleOf));
   };
   const list = element("ol", { class: "rp-documents" }, best.slice(0, FIRST_DOCUMENTS).map(draw));
   const more = button("rp-button", showRest, `Show ${best.length - FIRST_DOCUMENTS} more`);
@@ -205,7 +208,9 @@ function documentsCard({ data, go }, topic) {
   return card(
     "Documents with the most of this topic",
     null,
-    best.length ? list : note("No document in this report has any of it."),
+    best.length
+      ? [note("Its words are marked, and its top words are bold."), list]
+      : note("No document in this report has any of it."),
     best.length > FIRST_DOCUMENTS && more,
   );
 }
