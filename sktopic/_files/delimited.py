@@ -1,8 +1,10 @@
 """CSV and TSV files, in whichever dialect a spreadsheet or a script wrote them."""
 
 import csv
+import io
 import re
 import warnings
+from codecs import BOM_UTF8
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import islice
@@ -85,9 +87,21 @@ def read_columns(path: Path, required: Sequence[str]) -> list[tuple[int, dict[st
 
 def write_rows(path: Path, rows: Iterable[Sequence[str]]) -> None:
     """Write a new CSV file that Excel opens as UTF-8, and in which no cell is a formula."""
-    with path.open("x", encoding="utf-8-sig", errors="backslashreplace", newline="") as file:
-        # All quoted, or a spreadsheet that splits at semicolons would start new cells.
-        csv.writer(file, quoting=csv.QUOTE_ALL).writerows(map(_as_text, row) for row in rows)
+    with path.open("xb") as file:
+        file.write(BOM_UTF8)
+        file.writelines(csv_lines(rows))
+
+
+def csv_lines(rows: Iterable[Sequence[str | float]]) -> Iterator[bytes]:
+    """Yield each row in UTF-8. Numbers stay numbers, and no text is taken for a formula."""
+    line = io.StringIO()
+    # All quoted, or a spreadsheet that splits at semicolons would start new cells.
+    writer = csv.writer(line, quoting=csv.QUOTE_ALL)
+    for row in rows:
+        writer.writerow(_as_text(cell) if isinstance(cell, str) else cell for cell in row)
+        yield line.getvalue().encode(errors="backslashreplace")
+        line.seek(0)
+        line.truncate()
 
 
 def _as_text(cell: str) -> str:

@@ -40,12 +40,12 @@ class Array:
     dtype: Any = np.float64
     least: float = -np.inf
     most: float = np.inf
-    container: type = np.ndarray
+    container: Any = np.ndarray
 
     def fits(self, value: Any, sizes: Sizes) -> bool:
         """Tell whether a value is such an array, and note its sizes."""
         axes = self.axes.split()
-        if type(value) is not self.container or value.ndim != len(axes):
+        if not isinstance(value, self.container) or value.ndim != len(axes):
             return False
         if value.shape != tuple(map(sizes.setdefault, axes, value.shape)):
             return False

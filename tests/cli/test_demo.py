@@ -11,8 +11,3 @@ def test_demo_prints_subjects_and_beats_guessing(capsys):
     assert {"filter", "distribution", "matrix"} < set(" ".join(topics).split())
     accuracy, guess = map(float, re.findall(r"([\d.]+)%", printed)[-2:])
     assert accuracy > 3 * guess
-
-
-def test_a_mistake_gives_a_message_and_no_traceback(capsys):
-    assert main(["demo", "--topics", "0"]) == 1
-    assert "n_components" in capsys.readouterr().err

@@ -1,0 +1,35 @@
+"""``sktopic fit``."""
+
+from pathlib import Path
+
+import click
+
+from sktopic.cli._models import Recipe, recipe_options, save_model
+from sktopic.cli._options import CORPUS, check_distinct, json_option, output_option, quiet_option
+from sktopic.cli._reading import Reader, reader_options
+from sktopic.cli._topics import show_topics
+
+
+@click.command()
+@click.argument("file", type=CORPUS)
+@output_option("MODEL", "Where to save the model, such as news.sktopic.")
+@recipe_options
+@reader_options
+@json_option
+@quiet_option
+def fit(file: Path, output: Path | None, recipe: Recipe, reader: Reader, as_json: bool) -> None:
+    """Fit a model to documents, save it and list its topics.
+
+    FILE is a spreadsheet (CSV, TSV, xlsx), a JSON, JSON Lines or Parquet file, a text file with
+    one document a line, a bag of words, or a folder of texts.
+
+    \b
+    Example:
+      sktopic fit news.csv --topics 20 --output news.sktopic
+    """  # noqa: D301
+    check_distinct(output, file, *reader.files)
+    model = recipe.build()
+    corpus = reader.read(file)
+    recipe.fit(model, corpus, reader.labels(corpus))
+    save_model(model, output)
+    show_topics(model, as_json)

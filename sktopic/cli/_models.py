@@ -1,0 +1,140 @@
+"""Choosing, fitting and saving a model: the options for it, and what they do."""
+
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, redirect_stdout
+from dataclasses import dataclass
+from pathlib import Path
+from time import perf_counter
+from typing import Any
+
+import click
+
+import sktopic
+from sktopic.cli._options import gathered
+from sktopic.cli._terminal import note, shows_bars
+from sktopic.cli._values import check_names, set_option
+
+MODEL_NAMES = sorted(name for name in sktopic.__all__ if name[0].isupper())
+NEED_LABELS = {"LabeledLDA", "SupervisedLDA"}
+OF_VECTORIZER = "vectorizer__"
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """Which model to fit. None leaves a parameter at the model's default."""
+
+    model: str
+    topics: int | str | None
+    language: str | None
+    seed: int
+    parameters: dict[str, Any]
+
+    def build(self) -> Any:
+        """Return the unfitted model."""
+        shortcuts = {
+            "n_components": None if self.topics == "auto" else self.topics,
+            "vectorizer__language": self.language and self.language.split(","),
+            "random_state": self.seed,
+        }
+        given = {name: value for name, value in shortcuts.items() if value is not None}
+        return build_model(self.model, given | self.parameters)
+
+    def fit(self, model: Any, corpus: Any, labels: Any) -> None:
+        """Fit the model that `build` gave, having chosen its number of topics if asked to."""
+        check_labels(model, labels)
+        if self.topics == "auto":
+            from sktopic.cli._auto import choose_n_topics
+
+            with running(model, bars=False):
+                model.set_params(n_components=choose_n_topics(model, corpus, labels))
+        note(f"Fitting {type(model).__name__}...")
+        start = perf_counter()
+        with running(model):
+            model.fit(corpus, labels)
+        n_topics, n_words = model.components_.shape
+        note(f"Found {n_topics:,} topics over {n_words:,} words in {perf_counter() - start:.1f} s.")
+
+
+def _parse_topics(context: click.Context, option: click.Parameter, text: str | None) -> Any:
+    if text is None or text == "auto":
+        return text
+    if not text.isdecimal() or int(text) < 1:
+        raise click.BadParameter(f"{text!r} is neither a positive whole number nor 'auto'.")
+    return int(text)
+
+
+recipe_options = gathered(
+    "recipe",
+    Recipe,
+    click.option(
+        "-k",
+        "--topics",
+        metavar="K|auto",
+        callback=_parse_topics,
+        help="The number of topics; auto picks it by a short search.  [default: the model's]",
+    ),
+    click.option(
+        "-m",
+        "--model",
+        metavar="NAME",
+        default="LDA",
+        help=f"{', '.join(MODEL_NAMES)}.  [default: LDA]",
+    ),
+    click.option(
+        "--language", metavar="CODE", help="For stop words, such as de or en,fr.  [default: en]"
+    ),
+    click.option("--seed", type=int, metavar="N", default=0, show_default=True, help="The seed."),
+    set_option(
+        "Any parameter, as in max_iter=500, vectorizer__lemmatize=true, "
+        "vectorizer__extra_stop_words=[mr,mrs] or seed_words=@seeds.toml. May be repeated."
+    ),
+)
+
+
+def build_model(name: str, parameters: Mapping[str, Any], searched: Iterable[str] = ()) -> Any:
+    """Return a model by its name in any case, with parameters that have been checked."""
+    by_name = {known.lower(): known for known in MODEL_NAMES}
+    name = by_name.get(name.lower().replace("-", "").replace("_", ""), name)
+    check_names([name], MODEL_NAMES, "sktopic", "model")
+    model, names = getattr(sktopic, name)(), [*parameters, *searched]
+    vectorizer = model._default_vectorizer()
+    known = [*model.get_params(), *(OF_VECTORIZER + own for own in vectorizer.get_params())]
+    check_names(names, known, name, "parameter")
+    if "vectorizer" in names:
+        raise ValueError("Set the vectorizer by its parameters, such as vectorizer__min_df.")
+    if any(name.startswith(OF_VECTORIZER) for name in names):
+        model.set_params(vectorizer=vectorizer)
+    model.set_params(**parameters)._validate_params()
+    vectorizer._validate_params()
+    return model
+
+
+def check_labels(model: Any, labels: Any) -> None:
+    """Refuse to fit a supervised model without labels, which would quietly be plain LDA."""
+    if labels is None and type(model).__name__ in NEED_LABELS:
+        raise ValueError(f"{type(model).__name__} needs labels. Name them with --label-column.")
+
+
+@contextmanager
+def running(estimator: Any, bars: bool = True) -> Iterator[None]:
+    """For a while, let a model use every core and show bars, unless its own settings differ."""
+    prints_each_step = sktopic.NMF, sktopic.VariationalLDA
+    has_bars = bars and shows_bars() and not isinstance(estimator, prints_each_step)
+    own, wishes = estimator.get_params(deep=False), {"n_jobs": -1, "verbose": has_bars}
+    unset = {name: own[name] for name in wishes if name in own and not own[name]}
+    estimator.set_params(**{name: wishes[name] for name in unset})
+    try:
+        with redirect_stdout(sys.stderr):  # scikit-learn prints its progress
+            yield
+    finally:
+        estimator.set_params(**unset)
+
+
+def save_model(model: Any, path: Path | None) -> None:
+    """Save a model, or say that it is not being saved."""
+    if path is None:
+        note("The model was not saved; --output does that.")
+    else:
+        sktopic.save(model, path)
+        note(f"Saved {path}.")

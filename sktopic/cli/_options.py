@@ -1,0 +1,63 @@
+"""Options that several commands share."""
+
+import os
+from collections.abc import Callable
+from dataclasses import fields
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+import click
+
+from sktopic._files.atomic import check_writable
+
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+
+INPUT_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+CORPUS = click.Path(exists=True, path_type=Path)
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+quiet_option = click.option(
+    "-q",
+    "--quiet",
+    is_flag=True,
+    expose_value=False,
+    callback=lambda context, _, value: context.meta.update(quiet=value),
+    help="Show no progress.",
+)
+
+
+def output_option(metavar: str, help: str) -> Decorator:
+    """Return ``--output``, which is tried out before any work is done."""
+
+    def check(context: click.Context, option: click.Parameter, name: str | None) -> Path | None:
+        if name is not None:
+            check_writable(name)
+        return None if name is None else Path(name).expanduser()
+
+    return click.option("-o", "--output", metavar=metavar, callback=check, help=help)
+
+
+def check_distinct(output: Path | None, *inputs: os.PathLike[str] | None) -> None:
+    """Refuse to write over a file that the command reads."""
+    if output and output.is_file() and any(path and output.samefile(path) for path in inputs):
+        raise click.UsageError(
+            f"The output would replace the input {output}. Give it another name."
+        )
+
+
+def gathered(name: str, cls: type, *options: Decorator) -> Decorator:
+    """Return one decorator for several options, whose values reach a command as one dataclass."""
+
+    def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
+        @wraps(command)
+        def gather(**values: Any) -> Any:
+            own = {field.name: values.pop(field.name) for field in fields(cls)}
+            return command(**values, **{name: cls(**own)})
+
+        decorated: Callable[..., Any] = gather
+        for option in reversed(options):
+            decorated = option(decorated)
+        return decorated
+
+    return decorate

@@ -1,0 +1,163 @@
+"""Reading the documents: the options for it, and what they do."""
+
+import re
+import warnings
+from dataclasses import dataclass
+from inspect import signature
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from sktopic._files.sheet import plain_name
+from sktopic._messages import name_some
+from sktopic.cli._options import INPUT_FILE, gathered
+from sktopic.cli._terminal import note
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True)
+class Reader:
+    """How to read a corpus. Each option of `read_corpus` is a field of the same name."""
+
+    text_column: str | None
+    id_column: str | None
+    label_column: str | None
+    format: str | None
+    encoding: str | None
+    delimiter: str | None
+    header_row: int | None
+    column_names: list[str] | None
+    sheet: str | None
+    vocabulary: Path | None
+    max_expanded_bytes: int | None
+    tokenized: bool
+    links: tuple[Path, ...]
+    embeddings: Path | None
+
+    @property
+    def files(self) -> list[Path | None]:
+        """What is read besides the corpus."""
+        return [self.vocabulary, self.embeddings, *self.links]
+
+    def read(self, path: Path) -> "pd.DataFrame":
+        """Return the table of documents, with its links and embeddings."""
+        from sktopic.datasets import attach_edges, attach_embeddings
+
+        corpus = self._read_file(path)
+        if self.id_column is not None:
+            corpus["id"] = _column(corpus, self.id_column, "--id-column")
+        if self.tokenized:
+            corpus["text"] = [t.split() if isinstance(t, str) else t for t in corpus["text"]]
+        for links in self.links:
+            corpus = attach_edges(corpus, links)
+        if self.embeddings is not None:
+            corpus = attach_embeddings(corpus, _read_array(self.embeddings))
+        note(f"Read {len(corpus):,} documents from {path}.")
+        return corpus
+
+    def labels(self, corpus: "pd.DataFrame") -> "pd.Series | None":
+        """Return the column that was named, or else any that is called "label"."""
+        if self.label_column is None:
+            return corpus.get("label")
+        return _column(corpus, self.label_column, "--label-column")
+
+    def _read_file(self, path: Path) -> "pd.DataFrame":
+        from sktopic.datasets import read_corpus
+
+        known = signature(read_corpus).parameters
+        given = {k: v for k, v in vars(self).items() if k in known and v is not None}
+        with warnings.catch_warnings(record=True) as caught:
+            try:
+                corpus = read_corpus(path, **given)
+            except ValueError as error:
+                raise ValueError(_with_flags(str(error))) from error
+        for warning in caught:
+            warnings.warn(_with_flags(str(warning.message)), warning.category, stacklevel=1)
+        return corpus
+
+
+reader_options = gathered(
+    "reader",
+    Reader,
+    click.option("--text-column", metavar="NAME", help="The column with the documents."),
+    click.option("--id-column", metavar="NAME", help="The one with their ids.  [default: id]"),
+    click.option(
+        "--label-column", metavar="NAME", help="The one with their classes.  [default: label]"
+    ),
+    click.option(
+        "--format",
+        metavar="NAME",
+        help="csv, tsv, xlsx, json, jsonl, parquet, lines, folder, octis, ldac or uci.",
+    ),
+    click.option("--encoding", metavar="NAME", help="Such as cp1250, if it is not detected."),
+    click.option(
+        "--delimiter",
+        metavar="CHAR",
+        callback=lambda _, __, text: "\t" if text == r"\t" else text,
+        help=r"What is between the cells; \t for a tab.",
+    ),
+    click.option("--header-row", type=int, metavar="N", help="The header's line, from 1."),
+    click.option(
+        "--column-names",
+        metavar="A,B",
+        callback=lambda _, __, text: text.split(",") if text else None,
+        help="The columns of a file without a header.",
+    ),
+    click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
+    click.option("--vocabulary", type=INPUT_FILE, help="The words of an LDA-C or UCI file."),
+    click.option(
+        "--max-expanded-bytes", type=int, metavar="N", help="The most that FILE may unpack to."
+    ),
+    click.option("--tokenized", is_flag=True, help="Split at spaces, and keep tokens as they are."),
+    click.option(
+        "--links",
+        type=INPUT_FILE,
+        multiple=True,
+        help="Pairs of ids, one a line; constraints have M or C in front.",
+    ),
+    click.option("--embeddings", type=INPUT_FILE, help="A .npy file with a row for each document."),
+)
+
+
+def input_for(estimator: Any, corpus: "pd.DataFrame") -> Any:
+    """Return the corpus as an estimator takes it: scikit-learn's vectorizers take no table."""
+    from sktopic._locate import locate
+
+    needs_texts = any(hasattr(step, "build_analyzer") for step in locate(estimator).before)
+    return corpus["text"] if needs_texts else corpus
+
+
+def find_column(corpus: "pd.DataFrame", name: str, option: str) -> str:
+    """Return the table's spelling of a column's name."""
+    alike = [column for column in corpus if plain_name(column) == plain_name(name)]
+    if not alike:
+        known = name_some(list(corpus), 40)
+        raise ValueError(f"{option}: there is no column {name!r}. The columns are {known}.")
+    return name if name in alike else alike[0]
+
+
+def _column(corpus: "pd.DataFrame", name: str, option: str) -> "pd.Series":
+    return corpus[find_column(corpus, name, option)]
+
+
+def _read_array(path: Path) -> Any:
+    from numpy.lib.format import open_memmap
+
+    try:
+        return open_memmap(path, mode="r")
+    except ValueError as error:
+        raise ValueError(f"{path} is not an array of numbers from numpy.save: {error}") from error
+
+
+def _with_flags(message: str) -> str:
+    """Put the command line's options where a message names the arguments of `read_corpus`."""
+    message = re.sub(r"read_corpus\(path, (.*)\)", r"\1", message)
+    for name in Reader.__annotations__:
+        flag = f" --{name.replace('_', '-')}"
+        message = re.sub(rf" {name}=(?=['\"\d])", f"{flag} ", message).replace(f" {name}=", flag)
+        if "_" in name:  # or it could be an ordinary word
+            message = re.sub(rf" {name}\b", flag, message)
+    return message

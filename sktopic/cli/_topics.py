@@ -1,0 +1,111 @@
+"""``sktopic topics``."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+import sktopic
+from sktopic.cli._models import running, save_model
+from sktopic.cli._options import (
+    CORPUS,
+    INPUT_FILE,
+    check_distinct,
+    json_option,
+    output_option,
+    quiet_option,
+)
+from sktopic.cli._reading import Reader, input_for, reader_options
+from sktopic.cli._terminal import show_json, show_table
+from sktopic.cli._values import split_assignment
+
+
+def _parse_names(context: click.Context, option: click.Parameter, texts: list[str]) -> Any:
+    pairs = list(map(split_assignment, texts))
+    if not all(topic.isdecimal() for topic, _ in pairs):
+        raise click.BadParameter("Write a topic's id before its name, as in 3=sport.")
+    return {int(topic): name or None for topic, name in pairs}
+
+
+@click.command()
+@click.argument("model_file", metavar="MODEL", type=INPUT_FILE)
+@click.argument("file", type=CORPUS, required=False)
+@click.option(
+    "-n",
+    "--words",
+    type=click.IntRange(min=1),
+    metavar="N",
+    default=10,
+    show_default=True,
+    help="How many words for each topic.",
+)
+@click.option(
+    "--method",
+    type=click.Choice(["probability", "relevance", "frex"]),
+    default="probability",
+    show_default=True,
+    help="How to rank them.",
+)
+@click.option(
+    "--name",
+    "names",
+    metavar="ID=NAME",
+    multiple=True,
+    callback=_parse_names,
+    help="Name a topic. May be repeated.",
+)
+@click.option("--propose-names", is_flag=True, help="Name the others by their phrases in FILE.")
+@output_option("MODEL", "Where to save the model with its new names; may be MODEL itself.")
+@reader_options
+@json_option
+@quiet_option
+def topics(
+    model_file: Path,
+    file: Path | None,
+    words: int,
+    method: str,
+    names: dict[int, str | None],
+    propose_names: bool,
+    output: Path | None,
+    reader: Reader,
+    as_json: bool,
+) -> None:
+    """List the topics of a saved model, or name them.
+
+    With FILE, the topics' shares and coherence are measured in its documents.
+
+    \b
+    Example:
+      sktopic topics news.sktopic --name 3=sport --output news.sktopic
+    """  # noqa: D301
+    check_distinct(output, file, *reader.files)
+    estimator = sktopic.load(model_file)
+    X = None if file is None else input_for(estimator, reader.read(file))
+    if names or propose_names or output:
+        _name_topics(estimator, X, names, propose_names)
+        save_model(estimator, output)
+    show_topics(estimator, as_json, X, n_words=words, method=method)
+
+
+def show_topics(estimator: Any, as_json: bool, X: Any = None, **options: Any) -> None:
+    """Print the table of topics."""
+    from sktopic.inspection import topic_table
+    from sktopic.inspection._topics import Topics
+
+    with running(estimator):
+        table = topic_table(estimator, X, **options)
+    if as_json:
+        show_json(table.to_dict("records"))
+        return
+    if not Topics.of(estimator).given_names:
+        del table["name"]
+    show_table(table.to_dict("records"), {"share": ".1%"})
+
+
+def _name_topics(estimator: Any, X: Any, names: dict[int, str | None], propose: bool) -> None:
+    from sktopic._locate import locate
+    from sktopic.inspection import propose_names
+
+    model = locate(estimator).model.set_topic_names(names)
+    if propose:
+        model.set_topic_names(propose_names(estimator, X))

@@ -1,0 +1,129 @@
+"""``sktopic transform``."""
+
+import json
+import sys
+from codecs import BOM_UTF8
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import sktopic
+from sktopic._files.atomic import atomic_write
+from sktopic._files.delimited import csv_lines
+from sktopic.cli._models import running
+from sktopic.cli._options import (
+    CORPUS,
+    INPUT_FILE,
+    check_distinct,
+    json_option,
+    output_option,
+    quiet_option,
+)
+from sktopic.cli._reading import Reader, find_column, input_for, reader_options
+from sktopic.cli._terminal import as_plain, note, printable
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+SUFFIXES_OF_OTHER_FORMATS = {".xlsx", ".xls", ".ods", ".parquet", ".tsv", ".jsonl", ".gz"}
+
+
+@click.command()
+@click.argument("model_file", metavar="MODEL", type=INPUT_FILE)
+@click.argument("file", type=CORPUS)
+@output_option("FILE", "The CSV or JSON file to write.  [default: standard output]")
+@click.option(
+    "--keep",
+    metavar="NAME",
+    multiple=True,
+    help="Copy only this column of FILE, besides the ids. May be repeated.",
+)
+@reader_options
+@json_option
+@quiet_option
+def transform(
+    model_file: Path,
+    file: Path,
+    output: Path | None,
+    keep: tuple[str, ...],
+    reader: Reader,
+    as_json: bool,
+) -> None:
+    """Give each document its topic shares.
+
+    The result is CSV, with a row for each document in FILE: its own columns, the id of its
+    largest topic, and its share of each topic.
+
+    \b
+    Example:
+      sktopic transform news.sktopic today.csv --output shares.csv
+    """  # noqa: D301
+    check_distinct(output, model_file, file, *reader.files)
+    suffix = output.suffix.lower() if output else ""
+    if suffix in SUFFIXES_OF_OTHER_FORMATS:
+        raise click.UsageError(f"The output is CSV or JSON, so its name cannot end in {suffix}.")
+    estimator = sktopic.load(model_file)
+    table = _with_shares(estimator, reader.read(file), keep)
+    rows = (as_plain(row) for row in table.itertuples(index=False, name=None))
+    _write(list(table), rows, output, as_json or suffix == ".json")
+
+
+def _with_shares(estimator: Any, corpus: "pd.DataFrame", keep: Iterable[str]) -> "pd.DataFrame":
+    """Return the columns to keep, and after them the model's."""
+    import pandas as pd
+    from sklearn.exceptions import NotFittedError
+
+    from sktopic.inspection._topics import Topics
+
+    named = [find_column(corpus, name, "--keep") for name in keep]
+    kept = [c for c in corpus if c == "id" or (c in named if named else c != "embedding")]
+    topics, X = Topics.of(estimator), input_for(estimator, corpus)
+    with running(estimator):
+        theta = topics.theta(X)
+        has_text = [bool("".join(text).strip()) for text in corpus["text"]]
+        results = [("top_topic", pd.Series(theta.argmax(axis=1), dtype="Int64").where(has_text))]
+        if hasattr(estimator, "predict"):
+            with suppress(NotFittedError):  # it was fitted without responses
+                results.append(("prediction", estimator.predict(X)))
+    columns = {name: corpus[name] for name in kept}
+    for name, values in chain(results, zip(topics.names, theta.T, strict=True)):
+        while name in columns:
+            name += "_"
+        columns[name] = values
+    return pd.DataFrame(columns)
+
+
+def _write(header: list[str], rows: Iterable[Any], output: Path | None, as_json: bool) -> None:
+    if as_json:
+        lines = _json_lines(header, rows)
+    else:
+        cells = ([_cell(value, output is None) for value in row] for row in chain([header], rows))
+        lines = chain([BOM_UTF8] if output else [], csv_lines(cells))  # the mark is for Excel
+    if output is None:
+        sys.stdout.buffer.writelines(lines)
+        sys.stdout.buffer.flush()
+    else:
+        with atomic_write(output) as file:
+            file.writelines(lines)
+        note(f"Wrote {output}.")
+
+
+def _json_lines(header: list[str], rows: Iterable[Any]) -> Iterator[bytes]:
+    """Yield one JSON list, a record a line."""
+    yield b"["
+    for number, row in enumerate(rows):
+        record = json.dumps(dict(zip(header, row, strict=True)))
+        yield f"{',' if number else ''}\n{record}".encode("ascii")
+    yield b"\n]\n"
+
+
+def _cell(value: Any, for_terminal: bool) -> Any:
+    if isinstance(value, list | dict):
+        value = json.dumps(value, ensure_ascii=False)
+    if isinstance(value, str) and for_terminal:
+        return printable(value)
+    return "" if value is None else value

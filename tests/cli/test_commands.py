@@ -1,0 +1,210 @@
+"""The commands give what the library gives."""
+
+import csv
+import io
+import json
+import shutil
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose, assert_array_equal
+from processes import run_python
+from saved_models import CORPUS, DATA, MODELS
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.pipeline import make_pipeline
+
+import sktopic
+from sktopic.cli import _tune, group
+from sktopic.cli._values import parse_value
+from sktopic.inspection import rank_words
+from sktopic.metrics import evaluate
+from sktopic.model_selection import read_journal
+
+pytestmark = [
+    pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning"),
+    pytest.mark.filterwarnings("ignore:.*never occur in the reference"),
+]
+
+
+def test_help_loads_no_scientific_library():
+    printed = run_python(f"""
+        import sys
+        from sktopic.cli import main
+        for command in [[], *([name] for name in {list(group.commands)})]:
+            assert main([*command, "--help"]) == 0
+        assert not {{"numpy", "pandas", "sklearn"}} & set(sys.modules)
+    """)
+    assert printed.count("Usage: sktopic") == 1 + len(group.commands)
+    assert all(name in printed for name in MODELS)
+
+
+def test_fit_gives_the_librarys_model(run, lda):
+    result = run("fit docs.csv --topics 3 --set max_iter=30 --output new.sktopic --json")
+    assert [topic["top_words"] for topic in result.json] == lda.top_words()
+    assert "Read 90 documents" in result.err
+    assert Path("new.sktopic").read_bytes() == Path("lda.sktopic").read_bytes()
+    assert run("fit docs.csv -s max_iter=1 --quiet").err == ""
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_every_model_is_reached(run, name):
+    CORPUS.drop(columns=["links", "embedding"]).to_csv("tiny.csv", index=False)
+    np.save("vectors.npy", np.stack(CORPUS["embedding"]))
+    data = "tiny.csv --embeddings vectors.npy"
+    extra = "-s entity_prefix=" if "entity_prefix" in getattr(sktopic, name)().get_params() else ""
+    run(f"fit {data} --model {name.lower()} -k 3 -s max_iter=2 {extra} -o new.sktopic")
+    assert type(sktopic.load("new.sktopic")).__name__ == name
+    assert [row["id"] for row in run(f"transform new.sktopic {data} --json").json] == [
+        *CORPUS["id"]
+    ]
+
+
+def test_seed_words_constraints_labels_and_links(run):
+    table = CORPUS[["id", "text", "label"]].set_axis(["Paper", "Abstract", "Main Field"], axis=1)
+    table.to_csv("tiny.csv", index=False, sep=";")
+    for name, text in {
+        "seeds.toml": 'pets = ["dog"]',
+        "stop.txt": "fee\r\nfog\r\n",
+        "pairs.txt": "dog fur\nrain sun\n",
+        "cites.txt": "d0 d3\nd1 d4\n",
+    }.items():
+        Path(name).write_text(text, encoding="utf-8")
+
+    def fit(options):
+        run(f"fit tiny.csv -s max_iter=5 -o new.sktopic {options}")
+        return sktopic.load("new.sktopic")
+
+    seeded = fit("-m SeededLDA -s seed_words=@seeds.toml -s vectorizer__stop_words=@stop.txt")
+    assert seeded.seed_words_ == {"pets": ["dog"]}
+    assert {"fee", "fog", "fur"} & set(seeded.words_) == {"fur"}
+    assert fit("-m ConstrainedLDA -s must_link=@pairs.txt").n_constraints_ == 2
+    assert [*fit("-m LabeledLDA --label-column main_field").classes_] == [
+        "money",
+        "pets",
+        "weather",
+    ]
+    assert fit("-m RTM --id-column Paper --links cites.txt").n_links_ == 2
+    assert fit("--language de,fr").vectorizer_.language == ["de", "fr"]
+    assert "cat." in fit("--tokenized").words_
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [("1e-3", 0.001), (".5", 0.5), ("None", None), ("True", True), ("no", "no"), ("007", "007"),
+     ("[mr, 'mrs']", ["mr", "mrs"]), ("", "")],
+)  # fmt: skip
+def test_values(text, value):
+    assert repr(parse_value("name", text)) == repr(value)
+
+
+@given(st.dictionaries(st.text(), st.lists(st.text() | st.integers())) | st.text())
+def test_any_value_can_be_written_as_json(value):
+    assert parse_value("name", json.dumps(value)) == value
+
+
+def test_auto_finds_the_planted_number(run):
+    assert len(run("fit docs.csv --topics auto -s max_iter=100 --json").json) == 3
+
+
+def test_topics_are_ranked_named_and_saved(run, lda):
+    listed = run("topics lda.sktopic docs.csv --words 4 --method frex --json").json
+    assert [topic["top_words"] for topic in listed] == rank_words(lda, 4, method="frex")
+    assert all(0 < topic["coherence"] < 1 for topic in listed)
+    assert "sport" in run("topics lda.sktopic --name 1=sport --propose-names -o lda.sktopic").out
+    names = sktopic.load("lda.sktopic").topic_names_
+    assert (len(names), names[1]) == (3, "sport")
+
+
+def test_transform_keeps_rows_and_ids(run, lda, corpus):
+    new = corpus[["id", "text"]][:4].assign(lda0="mine")
+    new.loc[1, "text"] = ""
+    new.to_csv("new.csv", index=False)
+    run("transform lda.sktopic new.csv --output shares.csv")
+    table = pd.read_csv("shares.csv", dtype={"id": str})
+    assert list(table) == ["id", "text", "lda0", "top_topic", "lda0_", "lda1", "lda2"]
+    assert table["id"].tolist() == ["000", "001", "002", "003"]
+    assert_allclose(table.iloc[:, 4:], theta := lda.transform(new), rtol=1e-10)
+    assert_array_equal(table["top_topic"], np.where(new["text"] == "", np.nan, theta.argmax(1)))
+    printed = run("transform lda.sktopic new.csv --keep lda0").out
+    assert printed.startswith('"id","lda0","top_topic"')
+
+
+def test_no_cell_is_a_formula_but_numbers_keep_their_signs(run, corpus):
+    lsi = sktopic.LSI(3, random_state=0).fit(corpus).set_topic_names({0: "=A1"})
+    sktopic.save(lsi, "lsi.sktopic")
+    corpus.assign(id="@" + corpus["id"], text="-1+" + corpus["text"]).to_csv("new.csv", index=False)
+    run("transform lsi.sktopic new.csv -o shares.csv")
+    header, *rows = csv.reader(io.StringIO(Path("shares.csv").read_text(encoding="utf-8-sig")))
+    assert header[4] == "'=A1"
+    assert all(row[0].startswith("'-1+") and row[2].startswith("'@") for row in rows)
+    assert min(float(row[-1]) for row in rows) < 0
+
+
+def test_no_control_character_reaches_the_terminal(run, monkeypatch):
+    Path("odd.json").write_text(json.dumps([{"text": "a\x1b[2Jb c\x9bd é\u202e"}] * 5), "ascii")
+    results = [
+        run("fit odd.json --tokenized -k 2 -s max_iter=1 -o odd.sktopic"),
+        run("topics odd.sktopic --name 0=\x1b]0;title\x07"),
+        run("topics odd.sktopic --json"),
+        run("transform odd.sktopic odd.json --tokenized"),
+        run("topics \x1b[2J", status=2),
+    ]
+    assert not set("\x1b\x07\x9b\u202e") & {c for r in results for c in r.out + r.err}
+    monkeypatch.setattr(sys, "stdout", narrow := io.TextIOWrapper(io.BytesIO(), "ascii"))
+    run("topics odd.sktopic")
+    assert rb"\xe9\u202e" in narrow.buffer.getvalue()
+
+
+def test_evaluate_takes_several_models_and_pipelines(run, lda, corpus):
+    pipeline = make_pipeline(CountVectorizer(), sktopic.NMF(3, random_state=0)).fit(corpus["text"])
+    sktopic.save(pipeline, "nmf.sktopic")
+    scores = run("evaluate lda.sktopic nmf.sktopic docs.csv --metric cv,nmi -s top_n=5 --json").json
+    models = {"lda.sktopic": lda, "nmf.sktopic": pipeline}
+    expected = evaluate(models, corpus["text"], corpus["label"], metrics=["cv", "nmi"], top_n=5)
+    assert scores == expected.reset_index().to_dict("records")
+    header = run("evaluate lda.sktopic docs.csv").out.splitlines()[0]
+    assert header.split() == ["model", "npmi", "topic_diversity", "inverted_rbo"]
+    assert len(run("transform nmf.sktopic docs.csv --json").json) == 90
+
+
+def test_tune_goes_on_after_ctrl_c(run, monkeypatch):
+    shutil.copy(DATA / "tune-v1.toml", "search.toml")
+    unbroken = run("tune docs.csv --config search.toml --checkpoint other.jsonl --json").json
+
+    def interrupt(result):
+        if len(result.func_vals) == 2:
+            raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(_tune, "_note_trial", interrupt)
+        assert "same command" in run("tune docs.csv --config search.toml", status=130).err
+    assert len(read_journal("search.journal.jsonl").cv_results_["params"]) == 2
+    resumed = run("tune docs.csv --config search.toml --output best.sktopic --json")
+    assert resumed.json == unbroken
+    best = max(unbroken["trials"], key=lambda trial: trial["scores"]["npmi"])
+    assert best == unbroken["best"]
+    assert best["params"].items() <= sktopic.load("best.sktopic").get_params().items()
+
+
+def test_tune_with_several_scores_and_folds(run):
+    search = {"scoring": ["npmi", "neg_perplexity"], "n_iter": 2}
+    config = {"parameters": {"max_iter": 5}, "space": {"n_components": [2, 3]}, "search": search}
+    Path("search.json").write_text(json.dumps(config), "ascii")
+    header, best, _ = run("tune docs.csv -c search.json").out.splitlines()
+    assert header.split() == ["trial", "npmi", "neg_perplexity", "n_components", "status"]
+    assert best.endswith("chosen")
+    assert '"n_folds": 5' in Path("search.journal.jsonl").read_text("ascii")
+
+
+def test_report_from_a_spreadsheet_and_from_a_model(run, corpus):
+    corpus.to_excel("survey.xlsx", index=False)
+    assert run("report survey.xlsx -k 3 -s max_iter=30").out == "survey.report.html\n"
+    run("report lda.sktopic survey.xlsx --output saved.html")
+    page = Path("survey.report.html").read_text(encoding="utf-8")
+    assert "<title>survey.xlsx" in page
+    assert page == Path("saved.html").read_text(encoding="utf-8")
