@@ -126,7 +126,7 @@ def _boxes(sizes: dict[str, float], font_path: str) -> dict[str, "Bbox"]:
         font_path,
         WIDTH,
         HEIGHT,
-        margin=GAP,
+        margin=min(GAP, largest // 4),
         prefer_horizontal=1,
         relative_scaling=1,
         max_words=len(sizes),

@@ -105,7 +105,7 @@ class ParetoFrontDisplay(Display):
         for ax, (x, y) in zip(self.axes_, self._pairs, strict=True):
             tidy(ax, self.score_names[x], self.score_names[y], grid="both")
             self._draw_pair(ax, self.scores[:, [x, y]])
-        legend_above(self.ax_)
+        legend_above(self.ax_, ncols=3)
 
     def _draw_pair(self, ax: "Axes", points: Floats) -> None:
         best, rest = points[self.on_front], points[~self.on_front]

@@ -185,7 +185,7 @@ class TrialScoresDisplay(Display):
         ax.use_sticky_edges = False
         ax.set_xlim(-1, len(self.scores))
         count_along_x(ax)
-        legend_above(ax, ncols=4)
+        legend_above(ax)
 
 
 def _mark_failures(ax: "Axes", failed: Any) -> None:

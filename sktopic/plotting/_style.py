@@ -52,10 +52,10 @@ def list_along_y(ax: "Axes", labels: Sequence[str]) -> None:
     ax.tick_params(axis="y", length=0)
 
 
-def legend_above(ax: "Axes", **options: Any) -> None:
+def legend_above(ax: "Axes", ncols: int = 2) -> None:
     """Put the legend where it hides nothing."""
-    options = {"ncols": 3, "fontsize": "small", "frameon": False, "borderaxespad": 0} | options
-    ax.legend(loc="lower left", bbox_to_anchor=(0, 1.01), alignment="left", **options)
+    place: dict[str, Any] = {"loc": "lower left", "bbox_to_anchor": (0, 1.01), "borderaxespad": 0}
+    ax.legend(ncols=ncols, fontsize="small", frameon=False, **place)
 
 
 def named(label: str, name: str | None) -> str:
