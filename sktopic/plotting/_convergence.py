@@ -68,7 +68,7 @@ class ConvergenceDisplay(Display):
         if not hasattr(model, "loss_curve_"):
             raise ValueError(
                 f"This {type(model).__name__} kept no trace of its fit; Gibbs and neural models "
-                "do. To see whether it converged, compare its n_iter_ with its max_iter."
+                "do. If it has a max_iter, an n_iter_ below that means that it stopped early."
             )
         epochs, curves = np.arange(len(model.loss_curve_)) + 1, {"training": model.loss_curve_}
         if len(held_out := getattr(model, "validation_loss_curve_", ())):
