@@ -18,10 +18,11 @@ from sktopic._counts import Counts
 from sktopic._memory import require_memory
 from sktopic._messages import name_some
 from sktopic._reuse import apply_once, fit_once, transform
-from sktopic._texts import Texts, find_texts, is_tokenized, rereadable
+from sktopic._texts import Texts, find_texts, is_tokenized, rereadable, table_of
 from sktopic.preprocessing import TextVectorizer
 from sktopic.preprocessing._sequences import Sequences
 from sktopic.preprocessing._vocabulary import check_vocabulary
+from sktopic.preprocessing._word_vectors import WordVectors
 
 Words = NDArray[np.object_]
 BYTES_PER_WORD = 128  # its name, and its place in a few arrays
@@ -45,15 +46,7 @@ class Documents:
     @cached_property
     def table(self) -> nw.DataFrame[Any] | None:
         """X, if it is a table, and not a frame of counts."""
-        if not nw.dependencies.is_into_dataframe(self.X):
-            return None
-        table = nw.from_native(self.X, eager_only=True)
-        first_row = table.row(0) if len(table) else ()
-        return (
-            table
-            if any(isinstance(c, str | list | tuple | np.ndarray) for c in first_row)
-            else None
-        )
+        return table_of(self.X)
 
     @property
     def n_rows(self) -> int:
@@ -77,6 +70,24 @@ class Documents:
                 "any vectorizer as vectorizer=; or name the columns with vocabulary=."
             )
         return self.words
+
+    def word_vectors(self, source: Any, fate: str) -> NDArray[np.float64]:
+        """Return a row for each word; of zeros, with a warning of its `fate`, if it has none."""
+        n_words = self.counts.shape[1]
+        if hasattr(source, "loc") and all(isinstance(word, str) for word in source.index):
+            source = dict(zip(source.index, source.to_numpy(), strict=True))  # pandas, by word
+        if isinstance(source, list | tuple) or hasattr(source, "shape"):
+            matrix = check_array(source, dtype=np.float64, input_name="embeddings")
+            if len(matrix) != n_words or not matrix.any():
+                raise ValueError(
+                    f"embeddings has {len(matrix):,} rows, but must have one for each of the "
+                    f"{n_words:,} words, and not only zeros. Or pass a dict from words to vectors."
+                )
+            return matrix
+        words = self.require_words("to look their embeddings up")
+        found = WordVectors(source).look_up(words, "drop", fate)
+        zeros = np.zeros_like(next(iter(found.values())))
+        return np.array([found.get(word, zeros) for word in words])
 
 
 def learn_documents(model: Any, X: Any, y: Any) -> Documents:
@@ -103,7 +114,7 @@ def _learn_counts(model: Any, X: Any) -> tuple[Counts, Words | None]:
             raise ValueError("X has no documents. Pass at least one.")
         for stale in "n_features_in_", "feature_names_in_":
             vars(model).pop(stale, None)
-        model.vectorizer_, matrix = fit_once(_fit_vectorizer, _unfitted(model, words), texts)
+        model.vectorizer_, matrix = fit_vectorizer(_unfitted(model, words), texts)
         words = np.asarray(model.vectorizer_.get_feature_names_out(), dtype=object)
         return _check_matrix(matrix, model), words
 
@@ -138,13 +149,17 @@ def _count(model: Any, X: Any) -> Counts:
             f"This {type(model).__name__} was fitted on a matrix whose columns have no words, "
             "so it cannot read text. Pass counts, or fit it with vocabulary=."
         )
+    return count_texts(text_reader(model, model.words_), model.words_, texts)
+
+
+def count_texts(vectorizer: Any, words: Words, texts: Texts) -> Counts:
+    """Count strings or lists of tokens with a fitted vectorizer, whose words these are."""
     if not texts:
-        return Counts.check(sparse.csr_array((0, len(model.words_))))
-    vectorizer = text_reader(model, model.words_)
+        return Counts.check(sparse.csr_array((0, len(words)), dtype=np.int32))
     if is_tokenized(texts) and not _reads_tokens(vectorizer):
-        columns = {word: i for i, word in enumerate(model.words_)}
+        columns = {word: i for i, word in enumerate(words)}
         return Counts.check(Sequences.of_tokens(texts).counts(columns))
-    return _check_matrix(apply_once(transform, vectorizer, texts), model)
+    return _check_matrix(apply_once(transform, vectorizer, texts), None)
 
 
 def placeholder_words(n_words: int) -> Words:
@@ -214,6 +229,11 @@ def _unfitted(model: Any, words: Words | None) -> Any:
         model._default_vectorizer() if model.vectorizer is None else clone(model.vectorizer)
     )
     return vectorizer if words is None else vectorizer.set_params(vocabulary=words.tolist())
+
+
+def fit_vectorizer(vectorizer: Any, texts: Texts) -> tuple[Any, Any]:
+    """Return the fitted vectorizer and the counts, for strings or lists of tokens."""
+    return fit_once(_fit_vectorizer, vectorizer, texts)
 
 
 def _fit_vectorizer(vectorizer: Any, texts: Texts) -> tuple[Any, Any]:

@@ -97,6 +97,16 @@ def is_tokenized(texts: Texts) -> bool:
     return bool(texts) and not isinstance(texts[0], str)
 
 
+def table_of(X: Any) -> nw.DataFrame[Any] | None:
+    """Return X if it is a table, and not a frame of counts."""
+    if not nw.dependencies.is_into_dataframe(X):
+        return None
+    table = nw.from_native(X, eager_only=True)
+    first_row = table.row(0) if len(table) else ()
+    has_text = any(isinstance(cell, str | list | tuple | np.ndarray) for cell in first_row)
+    return table if has_text else None
+
+
 def _from_table(X: Any) -> Texts | None:
     table = nw.from_native(X, eager_only=True)
     names = table.columns
@@ -104,8 +114,7 @@ def _from_table(X: Any) -> Texts | None:
         column = table.get_column(TEXT_COLUMN if TEXT_COLUMN in names else names[0])
         if (texts := _from_sequence(column.to_list())) is not None:
             return texts
-    first_row = table.row(0) if len(table) else ()
-    if any(isinstance(cell, str | list | np.ndarray) for cell in first_row):
+    if table_of(X) is not None:
         shown = ", ".join(map(repr, names[:20])) + (", ..." if len(names) > 20 else "")
         raise NoTextColumnError(
             f"The table has no {TEXT_COLUMN!r} column that holds text, and is not a matrix of "

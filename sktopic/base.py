@@ -83,13 +83,24 @@ class BaseTopicModel(
         """Return what ``vectorizer=None`` means."""
         return TextVectorizer()
 
+    def _learn_documents(self, X: Any, y: object) -> Documents:
+        return learn_documents(self, X, y)
+
+    def _read_documents(self, X: Any) -> Documents:
+        return read_documents(self, X)
+
+    @property
+    def _word_probabilities(self) -> NDArray[np.float64]:
+        """φ, over the columns of the counts that `_read_documents` gives."""
+        return self.components_
+
     def _predictor(self, documents: Documents) -> Predictor:
         """Return how to predict held-out words: by default, from the seen ones' θ and φ."""
 
         def predict(seen: Any, rows: slice, held_out: Any) -> NDArray[np.float64]:
             X = None if documents.table is None else documents.table[rows].to_native()
             theta = self._infer(Documents(X, documents.words, lambda: seen, is_whole=False))
-            return log_mixture(theta, self.components_, held_out)
+            return log_mixture(theta, self._word_probabilities, held_out)
 
         return predict
 
@@ -115,7 +126,7 @@ class BaseTopicModel(
         self._validate_params()
         before = vars(self).copy()
         try:
-            documents = learn_documents(self, X, y)
+            documents = self._learn_documents(X, y)
             counts, words = documents.counts, documents.words
             if counts.n_tokens == 0:
                 raise ValueError(
@@ -172,7 +183,7 @@ class BaseTopicModel(
             Rows sum to 1.
         """
         check_is_fitted(self)
-        documents = read_documents(self, X)
+        documents = self._read_documents(X)
         n_documents = documents.n_rows
         require_memory(
             8 * n_documents * len(self.components_),
@@ -204,7 +215,7 @@ class BaseTopicModel(
             In nats per token.
         """
         check_is_fitted(self)
-        documents = read_documents(self, X)
+        documents = self._read_documents(X)
         return mean_log_probability(documents.counts, self._predictor(documents))
 
     def perplexity(self, X: Any) -> float:

@@ -20,13 +20,13 @@ from sktopic.gibbs._grid import Grid
 from sktopic.gibbs._inference import add_prior_and_normalize, infer_counts
 from sktopic.gibbs._modifiers import Floats, Modifiers
 from sktopic.gibbs._plan import MAX_TOPICS, plan
-from sktopic.gibbs._priors import LARGEST_PRIOR, SMALLEST_PRIOR
-from sktopic.gibbs._training import Priors, train
+from sktopic.gibbs._priors import LARGEST_PRIOR, SMALLEST_PRIOR, DocPrior, Priors, WordPrior
+from sktopic.gibbs._training import train
 from sktopic.preprocessing._vocabulary import Vocabulary
 
 FIRST_ALPHA_SUM, FIRST_BETA = 5.0, 0.01  # where learning starts
 SUPERVISED_ALPHA = 0.1
-_PRIOR = [StrOptions({"auto"}), Interval(Real, SMALLEST_PRIOR, LARGEST_PRIOR, closed="both")]
+PRIOR = [StrOptions({"auto"}), Interval(Real, SMALLEST_PRIOR, LARGEST_PRIOR, closed="both")]
 
 
 @estimator
@@ -106,8 +106,8 @@ class GibbsTopicModel(BaseTopicModel):
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         "n_components": [Interval(Integral, 1, MAX_TOPICS, closed="both")],
-        "doc_topic_prior": [*_PRIOR, "array-like"],
-        "topic_word_prior": _PRIOR,
+        "doc_topic_prior": [*PRIOR, "array-like"],
+        "topic_word_prior": PRIOR,
         "max_iter": [Interval(Integral, 1, 10**12, closed="both")],
         "max_doc_update_iter": [Interval(Integral, 1, 10**12, closed="both")],
         "warm_start": ["boolean"],
@@ -125,6 +125,15 @@ class GibbsTopicModel(BaseTopicModel):
         """Return what the model adds to LDA on these documents. Each subclass adds its own."""
         return []
 
+    def _vocabulary_sizes(self) -> Sequence[int]:
+        """Return the sizes of the vocabularies, if the columns are several side by side."""
+        return ()
+
+    def _keep_priors(self, priors: Priors) -> None:
+        """Keep what the priors learned."""
+        self.doc_topic_prior_: Floats = priors.docs.alpha
+        self.topic_word_prior_: float = priors.words.beta
+
     def _conclude(self, documents: Documents, factors: Sequence[Factor], expected: Floats) -> None:
         """Keep what the factors learned. `expected` holds the documents' topic counts."""
 
@@ -134,15 +143,16 @@ class GibbsTopicModel(BaseTopicModel):
         if resuming and self._state.n_topics != n_topics:
             raise _cannot_resume(f"n_components was {self._state.n_topics}, and is {n_topics}")
         seed = self._state.seed if resuming else draw_seed(self.random_state)
-        priors = self._starting_priors(n_topics, resuming)
+        priors = self._starting_priors(documents, n_topics, resuming)
         factors = self._factors(documents, n_topics, seed)
-        if priors.learn_alpha and any(factor.supervises for factor in factors):
+        factors += [prior for prior in priors if isinstance(prior, Factor)]
+        if priors.docs.is_learned and any(factor.supervises for factor in factors):
             # It would sink towards 0, and `transform` would stick at a document's first topic.
-            priors.alpha, priors.learn_alpha = np.full(n_topics, SUPERVISED_ALPHA), False
+            priors = priors._replace(docs=DocPrior(np.full(n_topics, SUPERVISED_ALPHA), False))
         sampler = "dense" if factors else getattr(self, "sampler", "auto")
         word_totals, coupled = counts.word_totals(), any(factor.couples for factor in factors)
         layout = plan(counts, word_totals, n_topics, sampler, coupled)
-        grid = Grid(counts, word_totals, layout)
+        grid = Grid(counts, word_totals, layout, self._vocabulary_sizes())
         if not resuming:
             self._state: ChainState = ChainState.random(grid, n_topics, seed)
         elif self._state.fingerprint != grid.fingerprint:
@@ -153,10 +163,9 @@ class GibbsTopicModel(BaseTopicModel):
             expected, trace = train(chain, priors, factors, int(self.max_iter), bool(self.verbose))
         self._state = chain.state()
 
-        self.doc_topic_prior_: Floats = priors.alpha
-        self.topic_word_prior_: float = priors.beta
+        self._keep_priors(priors)
         grid.to_column_order(expected.words)
-        self.components_ = add_prior_and_normalize(expected.words, priors.beta, axis=0).T
+        self.components_ = add_prior_and_normalize(expected.words, priors.words.values(), axis=0).T
         self._conclude(documents, factors, expected.docs)
         self.doc_topic_ = add_prior_and_normalize(expected.docs, self._training_priors(), axis=1)
         if resuming:
@@ -182,7 +191,7 @@ class GibbsTopicModel(BaseTopicModel):
         with Team.for_jobs(self.n_jobs) as team:
             return infer_counts(
                 documents.counts,
-                self.components_,
+                self._word_probabilities,
                 self.doc_topic_prior_,
                 modifiers,
                 int(self.max_doc_update_iter),
@@ -191,23 +200,15 @@ class GibbsTopicModel(BaseTopicModel):
                 bool(self.verbose),
             )
 
-    def _starting_priors(self, n_topics: int, resuming: bool) -> Priors:
+    def _starting_priors(self, documents: Documents, n_topics: int, resuming: bool) -> Priors:
         if not isinstance(self.doc_topic_prior, str):
-            alpha = _check_alpha(self.doc_topic_prior, n_topics)
-        elif resuming:
-            alpha = self.doc_topic_prior_
+            docs = DocPrior(_check_alpha(self.doc_topic_prior, n_topics), False)
         else:
-            alpha = np.full(n_topics, FIRST_ALPHA_SUM / n_topics)
+            first = np.full(n_topics, FIRST_ALPHA_SUM / n_topics)
+            docs = DocPrior(self.doc_topic_prior_ if resuming else first, True)
         if not isinstance(self.topic_word_prior, str):
-            beta = float(self.topic_word_prior)
-        else:
-            beta = self.topic_word_prior_ if resuming else FIRST_BETA
-        return Priors(
-            alpha,
-            beta,
-            learn_alpha=isinstance(self.doc_topic_prior, str),
-            learn_beta=isinstance(self.topic_word_prior, str),
-        )
+            return Priors(docs, WordPrior(float(self.topic_word_prior), False))
+        return Priors(docs, WordPrior(self.topic_word_prior_ if resuming else FIRST_BETA, True))
 
 
 def _check_alpha(prior: ArrayLike, n_topics: int) -> NDArray[np.float64]:

@@ -58,12 +58,17 @@ class Chain:
 
         kernels = load_kernels()
         self._sweeps = kernels.SparseSweeps if sparse else kernels.DenseSweeps
-        word_table = SparseCounts if sparse else DenseCounts
-        self.doc_table: Table = DenseCounts(grid.docs, grid.topics, grid.doc_sizes, self.n_topics)
-        self.word_table: Table = word_table(grid.words, grid.topics, grid.word_sizes, self.n_topics)
-        tally = self.word_table.tally(team.cancelled)
-        self.totals = np.zeros(self.n_topics, dtype=np.int64)
-        np.add.at(self.totals, tally.topics, tally.counts * tally.n_rows)
+        self._word_table_kind = SparseCounts if sparse else DenseCounts
+        self.recount()
+
+    def recount(self) -> None:
+        """Build the tables from the topics of the grid's tokens."""
+        grid, n_topics = self.grid, self.n_topics
+        self.doc_table: Table = DenseCounts(grid.docs, grid.topics, grid.doc_sizes, n_topics)
+        self.word_table: Table = self._word_table_kind(
+            grid.words, grid.topics, grid.word_sizes, n_topics
+        )
+        self.totals = grid.vocabulary_totals(n_topics)
 
     @property
     def doc_counts(self) -> NDArray[np.int32]:
@@ -83,12 +88,9 @@ class Chain:
         docs = Side(self.doc_table, padded_floats(alpha), doc_sums)
         words = Side(self.word_table, padded_floats(np.full(self.n_topics, beta)), word_sums)
         sweeps = range(self.n_sweeps, self.n_sweeps + n_sweeps)
-        smoothing = beta * len(self.grid.word_sizes)
-        extra = (
-            {}
-            if modifiers is None
-            else {"factors": modifiers.for_sweeps(self.grid, self.doc_counts, alpha)}
-        )
+        modifiers = modifiers or Modifiers()
+        smoothing = modifiers.smoothing(self.grid, beta, self.n_topics)
+        extra = modifiers.for_sweeps(self.grid, self.doc_counts, alpha, beta)
         run = self._sweeps(
             self.grid, docs, words, self.totals, smoothing, self.seed, sweeps, **extra
         )

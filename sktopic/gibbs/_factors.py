@@ -44,9 +44,9 @@ class FixedTerm(Factor):
         modifiers.terms.append(self.term)
 
 
-def gather(factors: Sequence[Factor], chain: Chain, alpha: Floats) -> Modifiers | None:
-    """Return what the next sweeps run under; None for plain LDA."""
+def gather(factors: Sequence[Factor], chain: Chain, alpha: Floats) -> Modifiers:
+    """Return what the next sweeps run under."""
     modifiers = Modifiers()
     for factor in factors:
         factor.modify(modifiers, chain, alpha)
-    return modifiers if factors else None
+    return modifiers

@@ -1,6 +1,8 @@
 """The tokens of a corpus, laid out so that threads can sample them side by side."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -10,6 +12,7 @@ from sktopic._counts import Counts, offsets
 from sktopic.gibbs.kernels import _bookkeeping
 
 BYTES_PER_TOKEN = 10
+TOKENS_AT_ONCE = 2**16
 
 
 @dataclass(frozen=True)
@@ -27,13 +30,24 @@ class Grid:
     Blocks hold about equal numbers of tokens. Documents keep their row numbers. Words are
     renumbered so that each block is one range: `word_of_column` gives the new numbers.
     A cell's tokens are sorted by document, then word, whatever the order of the input.
+
+    The columns may be several vocabularies side by side, each with its own blocks of words.
     """
 
-    def __init__(self, counts: Counts, column_totals: NDArray[np.int64], layout: Layout) -> None:
+    def __init__(
+        self,
+        counts: Counts,
+        column_totals: NDArray[np.int64],
+        layout: Layout,
+        vocabulary_sizes: Sequence[int] = (),
+    ) -> None:
         n_blocks = layout.n_blocks
         self.n_blocks, self.exact = n_blocks, layout.exact
         self.doc_sizes = counts.doc_lengths
-        self.column_of_word, word_edges = _deal_words(column_totals, n_blocks)
+        self.vocabulary_sizes = np.array(vocabulary_sizes or [len(column_totals)])
+        self.column_of_word, word_edges = _deal_words(
+            column_totals, self.vocabulary_sizes, n_blocks
+        )
         self.word_of_column = np.empty(len(column_totals), dtype=np.int32)
         self.word_of_column[self.column_of_word] = np.arange(len(column_totals))
         self.word_sizes = column_totals[self.column_of_word]
@@ -50,6 +64,20 @@ class Grid:
                 cell = slice(start, stop)
                 _bookkeeping.sort_tokens(self.docs[cell], self.words[cell], first, last)
         self.cell_starts = np.array(cell_starts, dtype=np.int64)
+
+    @cached_property
+    def distinct_lengths(self) -> tuple[NDArray[np.int64], NDArray[np.intp]]:
+        """The distinct lengths of the documents, and how many documents have each."""
+        return np.unique(self.doc_sizes, return_counts=True)
+
+    def vocabulary_totals(self, n_topics: int) -> NDArray[np.int64]:
+        """Count each vocabulary's tokens of each topic."""
+        totals = np.zeros((len(self.vocabulary_sizes), n_topics), dtype=np.int64)
+        for cell, (start, stop) in enumerate(pairwise(self.cell_starts)):
+            for first in range(start, stop, TOKENS_AT_ONCE):
+                topics = self.topics[first : min(stop, first + TOKENS_AT_ONCE)]
+                totals[cell // self.n_blocks % len(totals)] += np.bincount(topics, None, n_topics)
+        return totals
 
     def export_topics(self) -> NDArray[np.uint16]:
         """Return the tokens' topics by column, then document: an order free of the layout."""
@@ -94,10 +122,13 @@ def _cut_documents(lengths: NDArray[np.int64], n_blocks: int) -> list[int]:
 
 
 def _deal_words(
-    totals: NDArray[np.int64], n_blocks: int
+    totals: NDArray[np.int64], vocabulary_sizes: NDArray[np.int64], n_blocks: int
 ) -> tuple[NDArray[np.intp], NDArray[np.int64]]:
     """Return the columns block by block, frequent ones first, and the blocks' edges."""
-    by_frequency = np.argsort(-totals, kind="stable")
-    blocks = _bookkeeping.deal(totals[by_frequency], n_blocks)
+    vocabularies = np.repeat(np.arange(len(vocabulary_sizes)), vocabulary_sizes)
+    by_frequency = np.lexsort((-totals, vocabularies))
+    parts = np.split(totals[by_frequency], offsets(vocabulary_sizes)[1:-1])
+    blocks = np.concatenate([_bookkeeping.deal(part, n_blocks) for part in parts])
+    blocks = blocks + n_blocks * vocabularies
     order = by_frequency[np.argsort(blocks, kind="stable")]
-    return order, offsets(np.bincount(blocks, minlength=n_blocks))
+    return order, offsets(np.bincount(blocks, minlength=n_blocks * len(vocabulary_sizes)))

@@ -54,11 +54,13 @@ class Term(NamedTuple):
 
 @dataclass
 class Modifiers:
-    """Whatever is None or empty is as in LDA. The terms take the place of `doc_factors`."""
+    """Whatever is None or empty is as in LDA. Terms or a response replace `doc_factors`."""
 
     doc_priors: Rows | None = None
     doc_factors: Rows | None = None
-    word_factors: Rows | None = None  # by the grid's numbers
+    word_priors: Rows | None = None  # these two by the grid's numbers
+    word_factors: Rows | None = None
+    response: Any = None  # one of the kernels'
     terms: list[Term] = field(default_factory=list)
     neighbours: tuple[Floats, NDArray[np.int64]] | None = None  # frozen shares and lengths
 
@@ -66,18 +68,34 @@ class Modifiers:
         """Return the prior of all documents, or of each."""
         return alpha if self.doc_priors is None else self.doc_priors.table[self.doc_priors.index]
 
-    def for_sweeps(self, grid: Grid, doc_counts: NDArray[np.int32], alpha: Floats) -> Any:
-        """Return the factors of `DenseSweeps`."""
-        lengths, n_topics, coupling = grid.doc_sizes, len(alpha), None
-        if self.terms:
-            terms = [term.compiled(term.edges, slice(None), n_topics) for term in self.terms]
-            coupling = load_kernels().Coupling(terms, lengths, doc_counts, lengths)
-        return (
-            _compiled(self.doc_priors, alpha, slice(0, len(lengths))),
-            _compiled(self.doc_factors, np.ones(n_topics), slice(0, len(lengths))),
-            _compiled(self.word_factors, np.ones(n_topics), slice(0, len(grid.word_sizes))),
-            coupling,
-        )
+    def smoothing(self, grid: Grid, beta: float, n_topics: int) -> Floats:
+        """Return the sum of the words' priors, for each vocabulary and topic."""
+        if self.word_priors is None:
+            return np.outer(grid.vocabulary_sizes, np.full(n_topics, beta))
+        index, table = self.word_priors
+        return np.einsum("i,ik->k", np.bincount(index, minlength=len(table)), table, dtype=float)[
+            None
+        ]
+
+    def for_sweeps(
+        self, grid: Grid, doc_counts: NDArray[np.int32], alpha: Floats, beta: float
+    ) -> dict[str, Any]:
+        """Return the keywords of `DenseSweeps`; none for plain LDA."""
+        lengths, ones, keywords = grid.doc_sizes, np.ones(len(alpha)), {}
+        if self.doc_priors or self.doc_factors or self.terms or self.response:
+            terms = [term.compiled(term.edges, slice(None), len(alpha)) for term in self.terms]
+            keywords["by_doc"] = [
+                _compiled(self.doc_priors, alpha, slice(0, len(lengths))),
+                _compiled(self.doc_factors, ones, slice(0, len(lengths))),
+                load_kernels().Coupling(terms, lengths, doc_counts, lengths) if terms else None,
+                self.response,
+            ]
+        if self.word_priors or self.word_factors:
+            keywords["by_word"] = [
+                _compiled(self.word_priors, beta * ones, slice(0, len(grid.word_sizes))),
+                _compiled(self.word_factors, ones, slice(0, len(grid.word_sizes))),
+            ]
+        return keywords
 
     def for_inference(self, rows: slice, lengths: NDArray[np.int64], alpha: Floats) -> Any:
         """Return the priors and the coupling of some new documents, with only their neighbours."""

@@ -1,11 +1,13 @@
 """The Dirichlet priors: the likelihood of the counts under them, and learning them."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import digamma, gammaln
 
+from sktopic.gibbs._chain import Chain
+from sktopic.gibbs._modifiers import Floats
 from sktopic.gibbs._tables import Tally
 
 # Within these bounds, the kernels' float32 weights neither overflow nor vanish.
@@ -17,57 +19,84 @@ ALPHA_RATE, BETA_RATE = 10.0, 100.0
 FIXED_POINT_STEPS = 5
 
 
-class Lengths(NamedTuple):
-    """The distinct lengths of the documents, and how many documents have each."""
+@dataclass
+class DocPrior:
+    """α, with a value for each topic."""
 
-    values: NDArray[np.int64]
-    n_documents: NDArray[np.int64]
+    alpha: Floats
+    is_learned: bool
 
-
-def log_joint(
-    docs: Tally,
-    words: Tally,
-    lengths: Lengths,
-    totals: NDArray[np.int64],
-    alpha: NDArray[np.float64],
-    beta: float,
-    n_words: int,
-) -> float:
-    """Return log p(words, topics), with θ and φ integrated out (thesis, equation 5)."""
-    return float(
-        np.sum(docs.n_rows * _log_rising(alpha[docs.topics], docs.counts))
-        - np.sum(lengths.n_documents * _log_rising(alpha.sum(), lengths.values))
-        + np.sum(words.n_rows * _log_rising(beta, words.counts))
-        - np.sum(_log_rising(n_words * beta, totals))
-    )
-
-
-def learn_alpha(docs: Tally, lengths: Lengths, alpha: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Move α towards its most probable value, by Minka's (2000) fixed-point iteration."""
-    for _ in range(FIXED_POINT_STEPS):
-        gains = docs.n_rows * (
-            digamma(alpha[docs.topics] + docs.counts) - digamma(alpha)[docs.topics]
+    def log_probability(self, chain: Chain, tally: Tally) -> float:
+        """Return log p(topics), with θ integrated out (thesis, equation 5)."""
+        lengths, n_documents = chain.grid.distinct_lengths
+        return float(
+            np.sum(tally.n_rows * log_rising(self.alpha[tally.topics], tally.counts))
+            - np.sum(n_documents * log_rising(self.alpha.sum(), lengths))
         )
-        gain = np.bincount(docs.topics, gains, minlength=len(alpha))
-        loss = np.sum(lengths.n_documents * _digamma_rise(alpha.sum(), lengths.values))
-        alpha = np.clip((alpha * gain + 1) / (loss + ALPHA_RATE), SMALLEST_PRIOR, LARGEST_PRIOR)
-    return alpha
+
+    def learn(self, chain: Chain, tally: Tally) -> None:
+        """Move α towards its most probable value, by Minka's (2000) fixed-point iteration."""
+        (lengths, n_documents), alpha = chain.grid.distinct_lengths, self.alpha
+        for _ in range(FIXED_POINT_STEPS if self.is_learned else 0):
+            gains = tally.n_rows * (
+                digamma(alpha[tally.topics] + tally.counts) - digamma(alpha)[tally.topics]
+            )
+            gain = np.bincount(tally.topics, gains, minlength=len(alpha))
+            loss = np.sum(n_documents * digamma_rise(alpha.sum(), lengths))
+            alpha = within_bounds((alpha * gain + 1) / (loss + ALPHA_RATE))
+        self.alpha = alpha
+
+    def rearrange(self, chain: Chain, beta: float) -> None:
+        """Move whole topics, where the prior is also over their number."""
 
 
-def learn_beta(words: Tally, totals: NDArray[np.int64], beta: float, n_words: int) -> float:
-    """Do the same for the symmetric β."""
-    counts, position = np.unique(words.counts, return_inverse=True)
-    n_entries = np.bincount(position, words.n_rows)
-    for _ in range(FIXED_POINT_STEPS):
-        gain = np.sum(n_entries * _digamma_rise(beta, counts))
-        loss = n_words * np.sum(_digamma_rise(n_words * beta, totals))
-        beta = float(np.clip((beta * gain + 1) / (loss + BETA_RATE), SMALLEST_PRIOR, LARGEST_PRIOR))
-    return beta
+@dataclass
+class WordPrior:
+    """β, the same for all words and topics."""
+
+    beta: float
+    is_learned: bool
+
+    def values(self) -> float | Floats:
+        """Return β, for all words and topics, or as columns × topics."""
+        return self.beta
+
+    def log_probability(self, chain: Chain, tally: Tally) -> float:
+        """Return log p(words | topics), with φ integrated out."""
+        n_words = chain.grid.vocabulary_sizes[:, None]
+        return float(
+            np.sum(tally.n_rows * log_rising(self.beta, tally.counts))
+            - np.sum(log_rising(n_words * self.beta, chain.totals))
+        )
+
+    def learn(self, chain: Chain, tally: Tally) -> None:
+        """Move β as `DocPrior` does α."""
+        counts, position = np.unique(tally.counts, return_inverse=True)
+        n_entries = np.bincount(position, tally.n_rows)
+        n_words = chain.grid.vocabulary_sizes[:, None]
+        for _ in range(FIXED_POINT_STEPS if self.is_learned else 0):
+            gain = np.sum(n_entries * digamma_rise(self.beta, counts))
+            loss = np.sum(n_words * digamma_rise(n_words * self.beta, chain.totals))
+            self.beta = float(within_bounds((self.beta * gain + 1) / (loss + BETA_RATE)))
 
 
-def _log_rising(start: float | NDArray[np.float64], n: NDArray[np.int64]) -> NDArray[np.float64]:
+class Priors(NamedTuple):
+    """Both priors, in the order of `Chain.take_stock`."""
+
+    docs: DocPrior
+    words: WordPrior
+
+
+def within_bounds(prior: Any) -> Floats:
+    """Clip a prior to what the kernels can take."""
+    return np.clip(prior, SMALLEST_PRIOR, LARGEST_PRIOR)
+
+
+def log_rising(start: Any, n: Any) -> Floats:
+    """Return the log of ``start * (start + 1) * ...``, with n factors."""
     return gammaln(start + n) - gammaln(start)
 
 
-def _digamma_rise(start: float, n: NDArray[np.int64]) -> NDArray[np.float64]:
+def digamma_rise(start: Any, n: Any) -> Floats:
+    """Return the derivative of `log_rising` by its start."""
     return digamma(start + n) - digamma(start)

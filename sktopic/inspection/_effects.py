@@ -86,7 +86,8 @@ def covariate_effects(
     """
     import pandas as pd
 
-    from sktopic.inspection._formula import Design, to_pandas
+    from sktopic._covariates import to_pandas
+    from sktopic.inspection._formula import Design
 
     if not isinstance(confidence, Real) or not 0 < confidence < 1:
         raise ValueError(f"confidence must lie between 0 and 1, not {confidence!r}.")

@@ -4,7 +4,6 @@ import re
 import warnings
 from typing import Any
 
-import narwhals.stable.v2 as nw
 import numpy as np
 import pandas as pd
 from formulaic import Formula, ModelMatrix, SimpleFormula
@@ -12,15 +11,12 @@ from formulaic.errors import DataMismatchWarning, FormulaicError
 from numpy.typing import NDArray
 from pandas.api.types import infer_dtype
 
+from sktopic._covariates import DATES, plain_column, to_pandas
 from sktopic._memory import require_memory
 from sktopic._messages import name_some
 
 # A name in backticks, a string to skip, or a name that is neither a function's nor a keyword.
 _NAME = re.compile(r"""`([^`]+)`|'[^']*'|"[^"]*"|\b(\w+)\b(?!\s*(?:\(|=[^=]))""")
-_DATES = "date", "datetime", "datetime64", "period"
-_NUMBERS = {"integer": np.int64} | dict.fromkeys(
-    ["floating", "decimal", "mixed-integer-float"], float
-)
 
 
 class Design:
@@ -40,7 +36,7 @@ class Design:
         mentioned = {"".join(parts) for parts in _NAME.findall(formula)} & set(table.columns)
         self._columns = sorted(mentioned | set(map(str, parsed.required_variables)))
         self._table = _covariates(table, self._columns, "the table")
-        self._dates = [name for name in self._columns if infer_dtype(table[name]) in _DATES]
+        self._dates = [name for name in self._columns if infer_dtype(table[name]) in DATES]
         self._categories = {
             name: set(column)
             for name, column in self._table.items()
@@ -102,21 +98,6 @@ class Design:
         return matrix
 
 
-def to_pandas(table: Any, name: str) -> pd.DataFrame:
-    """Return any table, or a dict of columns, as a pandas one with numbered rows."""
-    if isinstance(table, dict | pd.DataFrame):
-        return pd.DataFrame(table).reset_index(drop=True)
-    if not nw.dependencies.is_into_dataframe(table):
-        raise ValueError(f"Covariates come from a table, but {name} is a {type(table).__name__}.")
-    frame = nw.from_native(table, eager_only=True)
-    ordered = {
-        name: pd.CategoricalDtype(kind.categories, ordered=True)
-        for name, kind in frame.schema.items()
-        if isinstance(kind, nw.Enum)
-    }
-    return pd.DataFrame(frame.to_dict(as_series=False)).astype(ordered)
-
-
 def _covariates(table: Any, names: list[str], where: str) -> pd.DataFrame:
     table = to_pandas(table, where)
     if absent := [name for name in names if name not in table.columns]:
@@ -132,20 +113,5 @@ def _covariates(table: Any, names: list[str], where: str) -> pd.DataFrame:
                 f"{name!r} is missing in {column.isna().sum():,} row(s) of {where}, first in row "
                 f"{column.isna().argmax()}. Drop those rows, or fill them in."
             )
-        columns[name] = _plain(column)
+        columns[name] = plain_column(column)
     return pd.DataFrame(columns, index=table.index)
-
-
-def _plain(column: pd.Series) -> pd.Series:
-    """Return a category, or numbers too wide to overflow: dates in years, durations in days."""
-    kind = infer_dtype(column)
-    if kind in _DATES:
-        dates = column.dt.start_time if isinstance(column.dtype, pd.PeriodDtype) else column
-        when = pd.to_datetime(dates, utc=getattr(dates.dtype, "tz", None) is None).dt
-        day = when.day_of_year - 1 + (when.hour + (when.minute + when.second / 60) / 60) / 24
-        return when.year + day / (365 + when.is_leap_year)
-    if kind.startswith("timedelta"):
-        return pd.to_timedelta(column).dt.total_seconds() / 86_400
-    if kind in _NUMBERS:
-        return column.astype(_NUMBERS[kind])
-    return column.astype("category").cat.remove_unused_categories()

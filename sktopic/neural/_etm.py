@@ -6,7 +6,6 @@ from numbers import Integral
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
-from sklearn.utils import check_array
 from sklearn.utils.validation import check_is_fitted
 
 from sktopic._compat import HasMethods, Interval
@@ -15,7 +14,6 @@ from sktopic._estimator import estimator
 from sktopic.neural._base import Floats, NeuralTopicModel
 from sktopic.neural._design import Design, Frozen, Inputs, Weights
 from sktopic.preprocessing import SentenceEncoder
-from sktopic.preprocessing._word_vectors import WordVectors
 
 if TYPE_CHECKING:
     from sktopic.neural.network._vae import Fitted
@@ -90,7 +88,7 @@ class ETM(NeuralTopicModel):
         if self.embeddings is None:
             self._unit = 1.0
             return replace(design, vector_width=int(self.embedding_size)), start, frozen
-        given = self._given_vectors(documents)
+        given = documents.word_vectors(self.embeddings, "Theirs are learned.")
         known = np.asarray(given.any(axis=1))
         self._unit = np.sqrt(np.square(given).sum() / known.sum()) / USUAL_LENGTH
         start["decoder.words"] = given / self._unit
@@ -107,22 +105,3 @@ class ETM(NeuralTopicModel):
         """The words' vectors."""
         check_is_fitted(self)
         return self._weights["decoder.words"].astype(float) * self._unit
-
-    def _given_vectors(self, documents: Documents) -> Floats:
-        """Return a row for each word, of zeros where it has no vector."""
-        n_words = documents.counts.shape[1]
-        source = self.embeddings
-        if hasattr(source, "loc") and all(isinstance(word, str) for word in source.index):
-            source = dict(zip(source.index, source.to_numpy(), strict=True))  # pandas, by word
-        if isinstance(source, list | tuple) or hasattr(source, "shape"):
-            matrix = check_array(source, dtype=np.float64, input_name="embeddings")
-            if len(matrix) != n_words or not matrix.any():
-                raise ValueError(
-                    f"embeddings has {len(matrix):,} rows, but must have one for each of the "
-                    f"{n_words:,} words, and not only zeros. Or pass a dict from words to vectors."
-                )
-            return matrix
-        words = documents.require_words("to look their embeddings up")
-        found = WordVectors(source).look_up(words, "drop", "Theirs are learned.")
-        zeros = np.zeros_like(next(iter(found.values())))
-        return np.array([found.get(word, zeros) for word in words])

@@ -1,7 +1,5 @@
 """The kernel's conditionals against plain transcriptions of the thesis's equations."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from planted import plant
+from replay import make_chain, replay, tables
 from scipy import sparse
 from scipy.special import log_expit, softmax
 
@@ -16,9 +15,7 @@ import sktopic
 from sktopic._counts import Counts
 from sktopic._documents import learn_documents
 from sktopic._threads import Team
-from sktopic.gibbs._chain import Chain, ChainState, Expected
 from sktopic.gibbs._factors import gather
-from sktopic.gibbs._grid import Grid, Layout
 from sktopic.gibbs._inference import infer_counts
 from sktopic.gibbs._links import Links
 from sktopic.gibbs._modifiers import Modifiers, Rows, Term
@@ -171,11 +168,6 @@ CASES = {
 }
 
 
-def make_chain(counts, n_topics=K, exact=True):
-    grid = Grid(counts, counts.word_totals(), Layout(False, 1, exact))
-    return Chain(grid, replace(ChainState.random(grid, n_topics, 0), n_sweeps=50), False, Team(1))
-
-
 @pytest.mark.parametrize("equation", CASES)
 def test_every_tokens_conditional_follows_the_equation(build, equation):
     """Replay a sweep. A document's factor is fixed at its first token, a word's at the start."""
@@ -183,19 +175,13 @@ def test_every_tokens_conditional_follows_the_equation(build, equation):
     model = getattr(sktopic, name)(K, vocabulary=WORDS, **settings)
     documents = learn_documents(model, TABLE, LABELS)
     factors = model._factors(documents, model._n_topics(documents), 0)
-    chain = make_chain(documents.counts)
+    chain = make_chain(documents.counts, K)
     grid, modifiers = chain.grid, gather(factors, chain, ALPHA)
     assert all(
         np.abs(f.function.coefficients).max() > 0.05 for f in factors if isinstance(f, Links)
     )
-    old, columns = grid.topics.copy(), grid.column_of_word[grid.words]
-    found = Expected(np.zeros((12, K)), np.zeros((8, K)))
-    chain.advance(1, ALPHA, BETA, found, modifiers)
-    grid.to_column_order(found.words)
-
-    n_docs, n_words = np.zeros((12, K)), np.zeros((8, K))
-    np.add.at(n_docs, (grid.docs, old), 1)
-    np.add.at(n_words, (columns, old), 1)
+    old = grid.topics.copy()
+    n_docs, n_words = tables(grid, old, K)
     priors = np.tile(ALPHA, (12, 1))
     if name == "WSBRTM":
         in_block = np.array(
@@ -203,23 +189,16 @@ def test_every_tokens_conditional_follows_the_equation(build, equation):
         )
         priors = ALPHA.sum() * in_block / in_block.sum(axis=1, keepdims=True)
     by_word, by_doc = [word_logs(n_words, w) for w in range(8)], {}
-    expected = Expected(np.zeros((12, K)), np.zeros((8, K)))
-    for d, w, before, after in zip(grid.docs, columns, old, grid.topics, strict=True):
-        n_docs[d, before] -= 1
-        n_words[w, before] -= 1
+
+    def conditional(n_docs, n_words, d, w):
         if d not in by_doc:
             without = n_docs.view(WithoutToken)
-            without.token = np.eye(K)[before]
+            without.token = np.eye(K)[old[grid.docs == d][0]]
             by_doc[d] = np.asarray(doc_logs(without, d, factors))
         lda = (n_docs[d] + priors[d]) * (n_words[w] + BETA) / (n_words.sum(axis=0) + 8 * BETA)
-        conditional = softmax(np.log(lda) + by_doc[d] + by_word[w])
-        assert conditional[after] > 0
-        expected.docs[d] += conditional
-        expected.words[w] += conditional
-        n_docs[d, after] += 1
-        n_words[w, after] += 1
-    assert_allclose(found.docs, expected.docs, rtol=1e-4, atol=1e-9)
-    assert_allclose(found.words, expected.words, rtol=1e-4, atol=1e-9)
+        return softmax(np.log(lda) + by_doc[d] + by_word[w])
+
+    assert_allclose(*replay(chain, ALPHA, BETA, modifiers, conditional), rtol=1e-4, atol=1e-9)
 
 
 @given(
@@ -256,7 +235,7 @@ def test_a_new_token_among_any_number_of_neighbours(
 
 def test_batches_with_neutral_factors_are_ldas(build):
     counts = plant(300).counts
-    plain, modified = (make_chain(Counts.check(counts), exact=False) for _ in range(2))
+    plain, modified = (make_chain(counts, K, exact=False) for _ in range(2))
     plain.advance(3, ALPHA, BETA)
     modified.advance(
         3, ALPHA, BETA, None, Modifiers(doc_priors=Rows(np.arange(300) % 2, np.array([ALPHA] * 2)))
@@ -265,7 +244,7 @@ def test_batches_with_neutral_factors_are_ldas(build):
 
 
 def test_each_token_of_a_batch_gets_its_own_factors(build):
-    chain, allowed = make_chain(Counts.check(plant(300).counts), 6, exact=False), np.eye(6)
+    chain, allowed = make_chain(plant(300).counts, 6, exact=False), np.eye(6)
     by_doc = Rows(np.arange(300) % 2, np.array([allowed[:3].sum(0), allowed[3:].sum(0)]))
     by_word = Rows(np.arange(40) % 3, allowed[:3] + allowed[3:])
     chain.advance(1, ALPHA[:6], BETA, None, Modifiers(doc_factors=by_doc, word_factors=by_word))

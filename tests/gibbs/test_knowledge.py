@@ -18,7 +18,8 @@ X = CORPUS.counts
 TEXTS = ["cats purr", "dogs bark", "banks lend", "shops sell"] * 20
 
 
-@pytest.mark.parametrize("name", sorted(set(sktopic.gibbs.__all__) - {"LDA"}))
+@pytest.mark.filterwarnings("ignore:.*plain LDA")
+@pytest.mark.parametrize("name", sorted(set(sktopic.gibbs.__all__) - {"LDA", "HDP"}))
 def test_without_links_labels_or_constraints_it_is_lda(name):
     settings = {"n_components": 4, "max_iter": 60, "random_state": 0}
     table = pd.DataFrame({"id": range(90), "text": CORPUS.texts, "links": [[]] * 90})

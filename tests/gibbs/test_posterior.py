@@ -185,7 +185,7 @@ def test_counts_stay_true_and_no_build_or_thread_changes_the_chain(
         doc_counts, word_counts = tables(chain.grid, chain.grid.topics, n_topics)
         assert_array_equal(spread(chain.doc_table, n_topics), doc_counts)
         assert_array_equal(spread(chain.word_table, n_topics), word_counts)
-        assert_array_equal(chain.totals, word_counts.sum(axis=0))
+        assert_array_equal(chain.totals, word_counts.sum(axis=0, keepdims=True))
         assert_allclose(sums.docs.sum(axis=1), 3 * X.sum(axis=1), rtol=1e-5)
         assert_allclose(
             sums.words.sum(axis=1)[chain.grid.word_of_column], 3 * X.sum(axis=0), rtol=1e-5

@@ -5,6 +5,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 FACTOR_RANGE: tuple[float, float]
+MAX_CLASSES: int
 
 class Rows:
     def __init__(self, index: NDArray[np.int32], table: NDArray[np.float32]) -> None: ...
@@ -37,6 +38,22 @@ class Coupling:
         neighbour_lengths: NDArray[np.int64],
     ) -> None: ...
 
+class Response: ...
+
+class NormalResponse(Response):
+    def __init__(
+        self, coefficients: NDArray[Any], targets: NDArray[Any], scales: NDArray[Any]
+    ) -> None: ...
+
+class SoftmaxResponse(Response):
+    def __init__(
+        self,
+        coefficients: NDArray[Any],
+        classes: NDArray[Any],
+        lengths: NDArray[Any],
+        length_ids: NDArray[Any],
+    ) -> None: ...
+
 class Sweeps:
     def __init__(
         self,
@@ -44,7 +61,7 @@ class Sweeps:
         docs: Any,
         words: Any,
         totals: NDArray[np.int64],
-        smoothing: float,
+        smoothing: NDArray[np.float64],
         seed: int,
         sweeps: range,
     ) -> None: ...
@@ -52,7 +69,10 @@ class Sweeps:
 
 class DenseSweeps(Sweeps):
     def __init__(
-        self, *arguments: Any, factors: tuple[Rows, Rows, Rows, Coupling | None] | None = None
+        self,
+        *arguments: Any,
+        by_doc: tuple[Rows, Rows, Coupling | None, Response | None] | None = None,
+        by_word: tuple[Rows, Rows] | None = None,
     ) -> None: ...
 
 class SparseSweeps(Sweeps): ...

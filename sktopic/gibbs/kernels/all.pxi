@@ -10,7 +10,9 @@ from sktopic._interrupt cimport Watch, tick
 from sktopic._random cimport next_uniform, substream
 
 include "draw.pxi"
+include "functions.pxi"
 include "factors.pxi"
+include "responses.pxi"
 include "sweep.pxi"
 include "dense.pxi"
 include "sparse.pxi"

@@ -9,73 +9,90 @@ cdef enum:
     ROWS_TOGETHER = 4  # as many as the processor has registers for
 
 
-cdef struct Modifiers:  # of each token of a batch, in a model with factors
-    const float* doc_priors[BATCH]
-    const float* doc_factors[BATCH]
-    const float* word_factors[BATCH]
+cdef struct DocModifiers:  # of each token of a batch
+    const float* priors[BATCH]
+    const float* factors[BATCH]
     Py_ssize_t open_docs[BATCH]  # whose factors the coupling last worked out
+
+cdef struct WordModifiers:
+    const float* priors[BATCH]
+    const float* factors[BATCH]
 
 
 @cython.final
 cdef class DenseSweeps(Sweeps):
-    """Sweeps whose word table is a `DenseCounts`. Plain LDA has no `factors`."""
+    """Sweeps whose word table is a `DenseCounts`. Plain LDA has no `by_doc` or `by_word`."""
 
     cdef:
         int32_t[:, ::1] word_counts
-        Rows doc_priors, doc_factors, word_factors
+        Rows doc_priors, doc_factors, word_priors, word_factors
         Coupling coupling
+        Response response
 
-    def __init__(self, grid, docs, words, *args, factors=None):
+    def __init__(self, grid, docs, words, *args, by_doc=None, by_word=None):
         super().__init__(grid, docs, words, *args)
         self.word_counts = words.table.counts
-        if factors is not None:
-            self.doc_priors, self.doc_factors, self.word_factors, self.coupling = factors
+        if by_doc is not None:
+            self.doc_priors, self.doc_factors, self.coupling, self.response = by_doc
+        if by_word is not None:
+            self.word_priors, self.word_factors = by_word
 
     cdef int sample(self, Cell* cell) except -1 nogil:
-        cdef Modifiers modifiers
+        cdef DocModifiers by_doc
+        cdef WordModifiers by_word
         cdef Py_ssize_t b
+        # NULL is a constant, so the compiler drops what a model does not use.
         if self.doc_priors is None:
-            return self.sample_cell(cell, NULL)  # a constant, so the compiler drops the rest
+            if self.word_priors is None:
+                return self.sample_cell(cell, NULL, NULL)
+            return self.sample_cell(cell, NULL, &by_word)
         for b in range(BATCH):
-            modifiers.open_docs[b] = NO_DOCUMENT
-        self.sample_cell(cell, &modifiers)
+            by_doc.open_docs[b] = NO_DOCUMENT
+        if self.word_priors is None:
+            self.sample_cell(cell, &by_doc, NULL)
+        else:
+            self.sample_cell(cell, &by_doc, &by_word)
         for b in range(BATCH):
-            self.close_document(&modifiers, b)
+            self.close_document(&by_doc, b)
         return 0
 
-    cdef inline int sample_cell(self, Cell* cell, Modifiers* modifiers) except -1 nogil:
+    cdef inline int sample_cell(
+        self, Cell* cell, DocModifiers* by_doc, WordModifiers* by_word
+    ) except -1 nogil:
         cdef Py_ssize_t stretch = 0 if self.exact else cell.n_tokens // BATCH
         cdef Py_ssize_t i
         for i in range(stretch):
             self.look_ahead(cell, (i % BATCH) * stretch + i)
-            self.sample_batch(cell, i, stretch, BATCH, modifiers)
+            self.sample_batch(cell, i, stretch, BATCH, by_doc, by_word)
             if (i + 1) % DENSE_BATCHES_PER_REFRESH == 0:
                 self.refresh(cell)
                 tick(cell.watch, BATCH * DENSE_BATCHES_PER_REFRESH * self.width)
         for i in range(BATCH * stretch, cell.n_tokens):
-            self.sample_batch(cell, i, 0, 1, modifiers)
+            self.sample_batch(cell, i, 0, 1, by_doc, by_word)
             tick(cell.watch, 32 + self.width)
         return 0
 
-    cdef inline int modify(
-        self, Cell* cell, Py_ssize_t token, Modifiers* modifiers, Py_ssize_t b
+    cdef inline int modify_document(
+        self, Cell* cell, Py_ssize_t doc, DocModifiers* by_doc, Py_ssize_t b
     ) except -1 nogil:
-        """Find a removed token's factors. Its document's are worked out once for each visit."""
-        cdef Py_ssize_t doc = cell.docs[token]
+        """Find a removed token's factor. A coupling's is worked out once for each visit."""
         cdef float* factor = cell.factors + b * self.width
-        modifiers.word_factors[b] = self.word_factors.of(cell.words[token])
-        if doc != modifiers.open_docs[b]:
-            self.close_document(modifiers, b)
-            modifiers.open_docs[b] = doc
-            modifiers.doc_priors[b] = self.doc_priors.of(doc)
-            modifiers.doc_factors[b] = self.doc_factors.of(doc)
+        if doc != by_doc.open_docs[b]:
+            self.close_document(by_doc, b)
+            by_doc.open_docs[b] = doc
+            by_doc.priors[b] = self.doc_priors.of(doc)
+            by_doc.factors[b] = self.doc_factors.of(doc)
             if self.coupling is not None:
                 self.coupling.fill(doc, &self.doc_counts[doc, 0], factor, cell.watch)
-                modifiers.doc_factors[b] = factor
+                by_doc.factors[b] = factor
+        if self.response is not None:
+            self.response.fill(doc, &self.doc_counts[doc, 0], factor)
+            by_doc.factors[b] = factor
+            tick(cell.watch, self.response.cost)
         return 0
 
-    cdef void close_document(self, Modifiers* modifiers, Py_ssize_t b) noexcept nogil:
-        cdef Py_ssize_t doc = modifiers.open_docs[b]
+    cdef void close_document(self, DocModifiers* by_doc, Py_ssize_t b) noexcept nogil:
+        cdef Py_ssize_t doc = by_doc.open_docs[b]
         if self.coupling is not None and doc != NO_DOCUMENT:
             self.coupling.show(doc, &self.doc_counts[doc, 0])
 
@@ -89,7 +106,7 @@ cdef class DenseSweeps(Sweeps):
 
     cdef inline int sample_batch(
         self, Cell* cell, Py_ssize_t first, Py_ssize_t stretch, Py_ssize_t batch,
-        Modifiers* modifiers,
+        DocModifiers* by_doc, WordModifiers* by_word,
     ) except -1 nogil:
         """Sample the tokens `first + b * stretch`, for b in [0, batch)."""
         cdef:
@@ -112,20 +129,25 @@ cdef class DenseSweeps(Sweeps):
             word_rows[b][topic] -= 1
             totals[topic] -= 1
             if batch == 1:
-                cell.inverse[topic] = reciprocal(totals[topic] + self.smoothing)
-        if modifiers:
+                cell.inverse[topic] = reciprocal(totals[topic] + cell.smoothing[topic])
+        if by_doc:
             for b in range(batch):
-                self.modify(cell, first + b * stretch, modifiers, b)
+                self.modify_document(cell, cell.docs[first + b * stretch], by_doc, b)
+        if by_word:
+            for b in range(batch):
+                by_word.priors[b] = self.word_priors.of(cell.words[first + b * stretch])
+                by_word.factors[b] = self.word_factors.of(cell.words[first + b * stretch])
 
         for b in range(0, batch, 4):  # weigh
             self.weigh(
-                sums, doc_rows, word_rows, cell.inverse, modifiers, b, min(batch, ROWS_TOGETHER)
+                sums, doc_rows, word_rows, cell.inverse, by_doc, by_word,
+                b, min(batch, ROWS_TOGETHER),
             )
         for b in range(batch):
             close_sums(sums + b * LANES, load(sums + b * LANES + (width - LANES) * BATCH))
         if self.averaging:
             for b in range(batch):
-                self.add_conditional(cell, first + b * stretch, modifiers, b)
+                self.add_conditional(cell, first + b * stretch, by_doc, by_word, b)
 
         for b in range(batch):  # draw
             targets[b] = total_weight(sums + b * LANES) * next_uniform(&stream)
@@ -138,13 +160,14 @@ cdef class DenseSweeps(Sweeps):
             word_rows[b][topic] += 1
             totals[topic] += 1
             if batch == 1:
-                cell.inverse[topic] = reciprocal(totals[topic] + self.smoothing)
+                cell.inverse[topic] = reciprocal(totals[topic] + cell.smoothing[topic])
         cell.stream = stream
         return 0
 
     cdef inline void weigh(
         self, float* sums, int32_t** doc_rows, int32_t** word_rows, const float* inverse,
-        const Modifiers* modifiers, Py_ssize_t first, Py_ssize_t n_rows,
+        const DocModifiers* by_doc, const WordModifiers* by_word,
+        Py_ssize_t first, Py_ssize_t n_rows,
     ) noexcept nogil:
         """Sum up the conditional's weights for a few tokens, which share three loads."""
         cdef:
@@ -161,13 +184,14 @@ cdef class DenseSweeps(Sweeps):
             for i in range(n_rows):
                 b = first + i
                 weights = weigh_lanes(
-                    doc_rows[b], word_rows[b], doc_prior, word_prior, modifiers, b, k
+                    doc_rows[b], word_rows[b], doc_prior, word_prior, by_doc, by_word, b, k
                 )
                 running[i] = add(running[i], mul(weights, scale))
                 store(sums + k * BATCH + b * LANES, running[i])
 
     cdef void add_conditional(
-        self, Cell* cell, Py_ssize_t token, const Modifiers* modifiers, Py_ssize_t b
+        self, Cell* cell, Py_ssize_t token,
+        const DocModifiers* by_doc, const WordModifiers* by_word, Py_ssize_t b,
     ) noexcept nogil:
         """Add a removed token's topic probabilities to the expected counts of its rows."""
         cdef:
@@ -178,20 +202,23 @@ cdef class DenseSweeps(Sweeps):
         for k in range(0, self.width, 8):
             store(weights + k, weigh_lanes(
                 doc_row, word_row, load(&self.doc_prior[k]), load(&self.word_prior[k]),
-                modifiers, b, k,
+                by_doc, by_word, b, k,
             ))
         self.add_expected(cell, token, weights, cell.inverse, total_weight(cell.sums + b * LANES))
 
 
 cdef inline lanes weigh_lanes(
     const int32_t* doc_row, const int32_t* word_row, lanes doc_prior, lanes word_prior,
-    const Modifiers* modifiers, Py_ssize_t b, Py_ssize_t k,
+    const DocModifiers* by_doc, const WordModifiers* by_word, Py_ssize_t b, Py_ssize_t k,
 ) noexcept nogil:
     """Return eight topics' weights for token b of a batch, but for the totals."""
-    cdef lanes words = add(load_counts(word_row + k), word_prior)
-    if not modifiers:
-        return mul(add(load_counts(doc_row + k), doc_prior), words)
-    return mul(
-        mul(add(load_counts(doc_row + k), load(modifiers.doc_priors[b] + k)), words),
-        mul(load(modifiers.doc_factors[b] + k), load(modifiers.word_factors[b] + k)),
-    )
+    cdef lanes docs = load_counts(doc_row + k), words = load_counts(word_row + k)
+    if by_doc:
+        docs = mul(add(docs, load(by_doc.priors[b] + k)), load(by_doc.factors[b] + k))
+    else:
+        docs = add(docs, doc_prior)
+    if by_word:
+        words = mul(add(words, load(by_word.priors[b] + k)), load(by_word.factors[b] + k))
+    else:
+        words = add(words, word_prior)
+    return mul(docs, words)

@@ -19,7 +19,9 @@ cdef extern from "lanes.h" nogil:
     lanes gather(const float* table, const uint16_t* at)  # table[at[:8]]
     lanes add(lanes a, lanes b)
     lanes mul(lanes a, lanes b)
+    lanes divide(lanes a, lanes b)
     lanes maximum(lanes a, lanes b)
+    lanes largest(lanes a)  # [a.max()] * 8
     lanes prefix_sums(lanes a)
     lanes shift_up(lanes a)  # [0, *a[:7]]
     void store(float* p, lanes a)

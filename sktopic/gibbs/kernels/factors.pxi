@@ -169,15 +169,13 @@ cdef class SigmoidLinks(Term):
             const int32_t* neighbours = &self.neighbours[start]
             Py_ssize_t i, k, width = self.width
             float logits[EDGES_PER_FLUSH]
-            float sums[LANES]
             lanes running, pulls
         for i in range(end - start):
             running = splat(0)
             for k in range(0, width, 8):
                 pulls = mul(load(steps + k), load(shown + neighbours[i] * width + k))
                 running = add(running, mul(pulls, load_counts(counts + k)))
-            store(sums, prefix_sums(running))
-            logits[i] = self.offsets[start + i] + sums[LANES - 1]
+            logits[i] = self.offsets[start + i] + sum_of_lanes(running)
         for k in range(0, width, 8):
             running = splat(0)
             for i in range(end - start):
@@ -211,32 +209,6 @@ cdef inline void accumulate(double* logs, lanes values, double weight) noexcept 
     store(stored, values)
     for lane in range(LANES):
         logs[lane] += weight * stored[lane]
-
-
-# Taylor's series of exp(x), and a Chebyshev fit of log(1 + x) / x on [0, 1]; highest power first.
-cdef float[6] EXP_SERIES = [1.0 / 120, 1.0 / 24, 1.0 / 6, 0.5, 1, 1]
-cdef float[8] LOG_SERIES = [
-    -0.00837115, 0.04349390, -0.10685003, 0.17687477,
-    -0.24474774, 0.33271928, -0.49997175, 0.99999978,
-]
-
-
-cdef inline lanes polynomial(const float* series, Py_ssize_t n, lanes x) noexcept nogil:
-    cdef lanes result = splat(series[0])
-    cdef Py_ssize_t i
-    for i in range(1, n):
-        result = add(mul(result, x), splat(series[i]))
-    return result
-
-
-cdef inline lanes softplus(lanes x) noexcept nogil:
-    """Return `log(1 + exp(x))`, which is `-log_expit(-x)`, to about 1e-6."""
-    cdef lanes positive = maximum(x, splat(0))
-    cdef lanes minus_size = maximum(add(x, mul(splat(-2), positive)), splat(-16))
-    cdef lanes power = polynomial(EXP_SERIES, 6, mul(minus_size, splat(1.0 / 32)))
-    for _ in range(5):
-        power = mul(power, power)
-    return add(positive, mul(power, polynomial(LOG_SERIES, 8, power)))
 
 
 @cython.final

@@ -35,7 +35,14 @@ LANE_OP lanes load(const float *p) { return _mm256_loadu_ps(p); }
 LANE_OP void store(float *p, lanes a) { _mm256_storeu_ps(p, a); }
 LANE_OP lanes add(lanes a, lanes b) { return _mm256_add_ps(a, b); }
 LANE_OP lanes mul(lanes a, lanes b) { return _mm256_mul_ps(a, b); }
+LANE_OP lanes divide(lanes a, lanes b) { return _mm256_div_ps(a, b); }
 LANE_OP lanes maximum(lanes a, lanes b) { return _mm256_max_ps(a, b); }
+
+LANE_OP lanes largest(lanes a) {
+    a = maximum(a, _mm256_permute_ps(a, 0xb1));
+    a = maximum(a, _mm256_permute_ps(a, 0x4e));
+    return maximum(a, _mm256_permute2f128_ps(a, a, 0x01));
+}
 
 LANE_OP lanes load_counts(const int32_t *p) {
     return _mm256_cvtepi32_ps(_mm256_loadu_si256((const __m256i *)p));
@@ -85,6 +92,13 @@ LANE_OP lanes load(const float *p) { lanes r; EACH_LANE r.v[i] = p[i]; return r;
 LANE_OP void store(float *p, lanes a) { EACH_LANE p[i] = a.v[i]; }
 LANE_OP lanes add(lanes a, lanes b) { EACH_LANE a.v[i] += b.v[i]; return a; }
 LANE_OP lanes mul(lanes a, lanes b) { EACH_LANE a.v[i] *= b.v[i]; return a; }
+LANE_OP lanes divide(lanes a, lanes b) { EACH_LANE a.v[i] /= b.v[i]; return a; }
+
+LANE_OP lanes largest(lanes a) {
+    float peak = a.v[0];
+    EACH_LANE peak = a.v[i] > peak ? a.v[i] : peak;
+    return splat(peak);
+}
 
 LANE_OP lanes maximum(lanes a, lanes b) {
     EACH_LANE a.v[i] = a.v[i] > b.v[i] ? a.v[i] : b.v[i];

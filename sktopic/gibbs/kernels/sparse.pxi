@@ -2,7 +2,7 @@
 #
 # While the tokens of one document go by, a dense vector holds
 #
-#     factor[k] = (doc_count[k] + doc_prior[k]) / (totals[k] + smoothing)
+#     factor[k] = (doc_count[k] + doc_prior[k]) / (totals[k] + smoothing[k])
 #
 # and a token's weights fall into two buckets: `factor * word_count`, over the word's
 # short list of topics, and `factor * word_prior`, whose total is kept up to date so that
@@ -209,7 +209,7 @@ cdef class SparseSweeps(Sweeps):
         stretch.counts[k] = count
         cell.totals[k] += step
         if exact:
-            cell.inverse[k] = reciprocal(cell.totals[k] + self.smoothing)
+            cell.inverse[k] = reciprocal(cell.totals[k] + cell.smoothing[k])
         after = (<float>count + self.doc_prior[k]) * cell.inverse[k]
         stretch.factor[k] = after
         if exact:

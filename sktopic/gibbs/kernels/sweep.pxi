@@ -3,7 +3,8 @@
 # The tokens lie in a square grid of cells (see `_grid.py`). A sweep is n_blocks rounds,
 # and a round is one diagonal of the grid, whose cells share no document and no word.
 # Each cell has its own random stream and its own copy of the topic totals, merged when
-# the round ends, so the result does not depend on who samples it.
+# the round ends, so the result does not depend on who samples it. With several
+# vocabularies, each has its own square and its own totals, and they take turns.
 
 cdef extern from "atomics.h" nogil:
     int64_t fetch_and_increment(int64_t* counter)
@@ -13,7 +14,7 @@ cdef extern from "atomics.h" nogil:
 # With a token taken out of the counts, its conditional is (thesis, equation 6)
 #
 #     p(topic k) ~ (doc_count[k] + doc_prior[k]) * (word_count[k] + word_prior[k])
-#                  / (totals[k] + smoothing)
+#                  / (totals[k] + smoothing[k])
 #
 # A cell's tokens are sorted by document, then word.
 cdef struct Cell:
@@ -22,6 +23,7 @@ cdef struct Cell:
     const int32_t* words
     uint16_t* topics
     double* totals
+    const double* smoothing
     uint64_t stream
     float* sums  # for `pick`
     float* inverse  # 1 / (totals + smoothing), as of the last refresh; then a spare row
@@ -43,21 +45,22 @@ cdef class Sweeps:
     """A run of sweeps. Any number of threads may call `work`, once each.
 
     `docs` and `words` are `Side`s, `totals` is updated in place, and `sweeps` is the
-    range of the sweeps' numbers within the chain.
+    range of the sweeps' numbers within the chain. `totals` and `smoothing` have a row for
+    each vocabulary.
     """
 
     cdef:
         const int32_t[::1] docs, words
         const int64_t[::1] cell_starts
         uint16_t[::1] topics
-        int64_t[::1] totals
+        int64_t[:, ::1] totals
         double[:, ::1] cell_totals
         int32_t[:, ::1] doc_counts
         const float[::1] doc_prior, word_prior
         double[:, ::1] doc_expected, word_expected
-        double smoothing
+        const double[:, ::1] smoothing
         bint averaging, exact
-        Py_ssize_t n_topics, width, n_blocks
+        Py_ssize_t n_topics, width, n_blocks, n_vocabularies
         uint64_t seed
         int64_t first_sweep, n_cells_to_do
         int64_t cells_taken, cells_done, rounds_done
@@ -68,7 +71,7 @@ cdef class Sweeps:
         self.n_blocks = grid.n_blocks
         self.exact = grid.exact
         self.totals = totals
-        self.n_topics = len(totals)
+        self.n_vocabularies, self.n_topics = totals.shape
         self.doc_counts = docs.table.counts
         self.doc_prior, self.word_prior = docs.prior, words.prior
         self.width = len(docs.prior)
@@ -77,7 +80,7 @@ cdef class Sweeps:
         self.smoothing = smoothing
         self.seed = seed
         self.first_sweep = sweeps.start
-        self.n_cells_to_do = len(sweeps) * self.n_blocks * self.n_blocks
+        self.n_cells_to_do = len(sweeps) * (len(grid.cell_starts) - 1)
         self.cell_totals = aligned_zeros(self.n_blocks * self.width, np.float64).reshape(
             self.n_blocks, self.width
         )
@@ -98,26 +101,33 @@ cdef class Sweeps:
                     tick(&watch, 1024)
                 self.run_cell(ticket, &scratch[0], &watch)
                 if (fetch_and_increment(&self.cells_done) + 1) % self.n_blocks == 0:
-                    self.merge_totals()
+                    self.merge_totals(self.vocabulary_of(ticket))
                     fetch_and_increment(&self.rounds_done)
                 ticket = fetch_and_increment(&self.cells_taken)
 
+    @cython.final
+    cdef Py_ssize_t vocabulary_of(self, int64_t ticket) noexcept nogil:
+        return ticket // (self.n_blocks * self.n_blocks) % self.n_vocabularies
+
     cdef int run_cell(self, int64_t ticket, float* scratch, Watch* watch) except -1 nogil:
-        cdef int64_t n = self.n_blocks
+        cdef int64_t n = self.n_blocks, vocabulary = self.vocabulary_of(ticket)
+        cdef int64_t sweep = self.first_sweep + ticket // (n * n * self.n_vocabularies)
         cdef int64_t doc_block = ticket % n, word_block = (doc_block + ticket // n) % n
-        cdef int64_t index = doc_block * n + word_block, start = self.cell_starts[index]
+        cdef int64_t index = (doc_block * self.n_vocabularies + vocabulary) * n + word_block
+        cdef int64_t start = self.cell_starts[index]
         cdef Py_ssize_t k
         cdef Cell cell
         cell.totals = &self.cell_totals[doc_block, 0]
         for k in range(self.n_topics):
-            cell.totals[k] = self.totals[k]
+            cell.totals[k] = self.totals[vocabulary, k]
+        cell.smoothing = &self.smoothing[vocabulary, 0]
         cell.n_tokens = self.cell_starts[index + 1] - start
         if cell.n_tokens == 0:
             return 0
         cell.docs = &self.docs[start]
         cell.words = &self.words[start]
         cell.topics = &self.topics[start]
-        cell.stream = substream(substream(self.seed, self.first_sweep + ticket // (n * n)), index)
+        cell.stream = substream(substream(self.seed, sweep), index)
         cell.sums = scratch + SUMS_HEADER
         cell.factors = cell.sums + BATCH * self.width
         cell.inverse = cell.factors + BATCH * self.width
@@ -128,18 +138,17 @@ cdef class Sweeps:
     @cython.final
     cdef void refresh(self, Cell* cell) noexcept nogil:
         cdef Py_ssize_t k
-        cdef double smoothing = self.smoothing
         for k in range(self.n_topics):
-            cell.inverse[k] = reciprocal(cell.totals[k] + smoothing)
+            cell.inverse[k] = reciprocal(cell.totals[k] + cell.smoothing[k])
 
-    cdef void merge_totals(self) noexcept nogil:
+    cdef void merge_totals(self, Py_ssize_t vocabulary) noexcept nogil:
         cdef Py_ssize_t block, k
         cdef int64_t change
         for k in range(self.n_topics):
             change = 0
             for block in range(self.n_blocks):
-                change += <int64_t>self.cell_totals[block, k] - self.totals[k]
-            self.totals[k] += change
+                change += <int64_t>self.cell_totals[block, k] - self.totals[vocabulary, k]
+            self.totals[vocabulary, k] += change
 
     cdef int sample(self, Cell* cell) except -1 nogil:
         """Draw a new topic for each token of the cell."""

@@ -1,0 +1,43 @@
+"""The columns of a table as covariates: categories, numbers and dates."""
+
+from typing import Any
+
+import narwhals.stable.v2 as nw
+import numpy as np
+import pandas as pd
+from pandas.api.types import infer_dtype
+
+DATES = "date", "datetime", "datetime64", "period"
+_NUMBERS = {"integer": np.int64} | dict.fromkeys(
+    ["floating", "decimal", "mixed-integer-float"], float
+)
+
+
+def to_pandas(table: Any, name: str) -> pd.DataFrame:
+    """Return any table, or a dict of columns, as a pandas one with numbered rows."""
+    if isinstance(table, dict | pd.DataFrame):
+        return pd.DataFrame(table).reset_index(drop=True)
+    if not nw.dependencies.is_into_dataframe(table):
+        raise ValueError(f"Covariates come from a table, but {name} is a {type(table).__name__}.")
+    frame = nw.from_native(table, eager_only=True)
+    ordered = {
+        name: pd.CategoricalDtype(kind.categories, ordered=True)
+        for name, kind in frame.schema.items()
+        if isinstance(kind, nw.Enum)
+    }
+    return pd.DataFrame(frame.to_dict(as_series=False)).astype(ordered)
+
+
+def plain_column(column: pd.Series) -> pd.Series:
+    """Return a category, or numbers too wide to overflow: dates in years, durations in days."""
+    kind = infer_dtype(column)
+    if kind in DATES:
+        dates = column.dt.start_time if isinstance(column.dtype, pd.PeriodDtype) else column
+        when = pd.to_datetime(dates, utc=getattr(dates.dtype, "tz", None) is None).dt
+        day = when.day_of_year - 1 + (when.hour + (when.minute + when.second / 60) / 60) / 24
+        return when.year + day / (365 + when.is_leap_year)
+    if kind.startswith("timedelta"):
+        return pd.to_timedelta(column).dt.total_seconds() / 86_400
+    if kind in _NUMBERS:
+        return column.astype(_NUMBERS[kind])
+    return column.astype("category").cat.remove_unused_categories()

@@ -1,0 +1,153 @@
+"""MetaLDA."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import KW_ONLY
+from numbers import Integral, Real
+from typing import Any, ClassVar
+
+import numpy as np
+
+from sktopic._compat import HasMethods, Interval
+from sktopic._documents import Documents
+from sktopic._estimator import estimator
+from sktopic._memory import require_memory
+from sktopic.gibbs._base import GibbsTopicModel
+from sktopic.gibbs._feature_priors import DocFeaturePrior, WordFeaturePrior, bounded_exp
+from sktopic.gibbs._features import DocumentFeatures, binary_word_features, distinct_rows
+from sktopic.gibbs._modifiers import Floats, Modifiers, Rows
+from sktopic.gibbs._priors import DocPrior, Priors, WordPrior
+from sktopic.preprocessing import SentenceEncoder
+
+BYTES_PER_WEIGHT = 8 * 40  # most of them the optimiser's
+
+
+@estimator
+class MetaLDA(GibbsTopicModel):
+    """LDA in which features shape the priors: a document's its α, and a word's its β.
+
+    Each feature multiplies the prior of each topic by an amount that is learned. Documents
+    that share features so tend to share topics, and so do words, which helps most with short
+    texts and rare words.
+
+    Parameters
+    ----------
+    doc_features : str or list of str
+        Columns of the table. Each category is a feature, and a cell may hold a list of them;
+        numbers and dates are standardised. A missing value, or a category that `fit` never
+        saw, has no effect and gives a warning. Texts without a table get the mean prior.
+    embeddings : mapping, path, str or array of shape (n_words, width)
+        Word vectors: a dict, a word2vec or GloVe file, a sentence encoder's name, or a row for
+        each word. Each dimension gives two binary features, unless all are binary already.
+    embedding_size : int
+        Longer vectors are first reduced to so many principal components.
+    feature_penalty : float
+        The shape and rate of the Gamma prior on each multiplier; the greater, the nearer to 1.
+    doc_topic_prior : "auto", float or array of shape (n_components,)
+        α, before the features act on it. "auto" learns it.
+    topic_word_prior : "auto" or float
+        β, before the features act on it. "auto" learns it.
+
+    Attributes
+    ----------
+    doc_feature_names_ : list of str
+        Such as "party=green" for a category, and "year" for a number.
+    doc_feature_weights_ : ndarray of shape (n_doc_features, n_components)
+        The log of the amount by which each feature multiplies each topic's α.
+    word_feature_weights_ : ndarray of shape (n_word_features, n_components)
+        The same for β.
+    doc_topic_prior_ : ndarray of shape (n_components,)
+        The mean α of the training documents.
+    topic_word_prior_ : float
+        The mean β.
+
+    References
+    ----------
+    H. Zhao, L. Du, W. Buntine and G. Liu, "MetaLDA: a topic model that efficiently
+    incorporates meta information", ICDM, 2017. The multipliers are optimised here, not drawn.
+
+    S. Terragni, PhD thesis, section 3.1.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from sktopic import MetaLDA
+    >>> table = pd.DataFrame({"text": ["cat dog", "bank loan"] * 20, "desk": ["pets", "city"] * 20})
+    >>> model = MetaLDA(2, doc_features="desk", random_state=0).fit(table)
+    >>> topic = model.transform(pd.DataFrame({"text": [""], "desk": ["pets"]})).argmax()
+    >>> sorted(model.top_words(2)[topic])
+    ['cat', 'dog']
+    """
+
+    _: KW_ONLY
+    doc_features: str | Sequence[str] | None = None
+    embeddings: Any = None
+    embedding_size: int = 50
+    feature_penalty: float = 1.0
+
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        "doc_features": [str, "array-like", None],
+        "embeddings": [HasMethods("__getitem__"), os.PathLike, SentenceEncoder, None],
+        "embedding_size": [Interval(Integral, 1, None, closed="left")],
+        "feature_penalty": [Interval(Real, 1e-3, 1e9, closed="both")],
+    }
+    _search_space: ClassVar[dict[str, Any]] = {"feature_penalty": (0.1, 100.0, "log-uniform")}
+
+    def _starting_priors(self, documents: Documents, n_topics: int, resuming: bool) -> Priors:
+        docs, words = super()._starting_priors(documents, n_topics, resuming)
+        before = self._coefficients if resuming else {}
+
+        def start(side: str, plain: DocPrior | WordPrior, value: Any, features: Any) -> list[Any]:
+            n_rows, n_features = features.shape
+            require_memory(
+                (BYTES_PER_WEIGHT * n_features + 48 * n_rows) * n_topics,
+                f"Learning priors from {n_features:,} features of the {side}",
+                "Use fewer features or topics.",
+            )
+            intercept, weights = np.full(n_topics, np.log(value)), np.zeros((n_features, n_topics))
+            if side in before and len(before[side][1]) == n_features:
+                intercept = before[side][0] if plain.is_learned else intercept
+                weights = before[side][1]
+            return [features, intercept, weights, float(self.feature_penalty)]
+
+        self._features: DocumentFeatures | None = None
+        if columns := [] if self.doc_features is None else np.ravel(self.doc_features).tolist():
+            self._features = DocumentFeatures.learn(documents, list(dict.fromkeys(columns)))
+            index, features = distinct_rows(self._features.encode(documents)[0])
+            docs = DocFeaturePrior(docs, index, *start("documents", docs, docs.alpha, features))
+        if self.embeddings is not None:
+            vectors = documents.word_vectors(self.embeddings, "They have no features.")
+            marks = binary_word_features(vectors, int(self.embedding_size))
+            words = WordFeaturePrior(words, *start("words", words, words.beta, marks))
+        return Priors(docs, words)
+
+    def _keep_priors(self, priors: Priors) -> None:
+        super()._keep_priors(priors)
+        (docs, words), none = priors, np.zeros((0, len(priors.docs.alpha)))
+        self._coefficients: dict[str, tuple[Floats, Floats]] = {}
+        self.doc_feature_names_ = self._features.names if self._features else []
+        self.doc_feature_weights_ = self.word_feature_weights_ = none
+        if isinstance(docs, DocFeaturePrior):
+            self._coefficients["documents"] = docs.intercept, docs.weights
+            self._own_priors = docs.table[docs.index]
+            self.doc_feature_weights_, self.doc_topic_prior_ = (
+                docs.weights,
+                self._own_priors.mean(0),
+            )
+        if isinstance(words, WordFeaturePrior):
+            self._coefficients["words"] = words.intercept, words.weights
+            self.word_feature_weights_ = words.weights
+            self.topic_word_prior_ = float(words.table.mean())
+
+    def _training_priors(self) -> Floats:
+        return vars(self).pop("_own_priors", self.doc_topic_prior_)
+
+    def _expect(self, documents: Documents) -> tuple[Floats, Modifiers]:
+        modifiers = Modifiers()
+        if self._features is not None and documents.table is not None:
+            features, is_known = self._features.encode(documents)
+            intercept, weights = self._coefficients["documents"]
+            priors = bounded_exp(intercept + features @ weights)
+            priors[~is_known] = self.doc_topic_prior_
+            modifiers.doc_priors = Rows(np.arange(len(priors)), priors)
+        return self._sample(documents, modifiers), modifiers
