@@ -26,6 +26,8 @@ CORPUS = pd.DataFrame(
         "links": [[f"d{(row + 3) % 12}"] for row in range(12)],
         "embedding": [np.eye(3)[row % 3] + row / 50 for row in range(12)],
         "label": ["pets", "money", "weather"] * 4,
+        "language": ["en", "de"] * 6,
+        "group": [row % 3 + row // 6 * 3 for row in range(12)],
     }
 )
 
@@ -40,6 +42,7 @@ SETTINGS = {
     "entity_prefix": "",
     "constraint_fraction": 0.5,
     "transform_constraints": True,
+    "doc_features": ["language", "group"],
     "n_blocks": 2,
     "n_neurons": 4,
     "embedding_size": 4,

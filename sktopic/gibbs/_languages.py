@@ -1,27 +1,27 @@
 """Reading texts of several languages, each with its own vectorizer and its own columns."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
+from sklearn.base import BaseEstimator
 
 from sktopic._counts import offsets
 from sktopic._documents import Words, count_texts, tokenize
 from sktopic._texts import Texts, require_texts
 
 
-@dataclass(frozen=True)
-class Languages:
+class Languages(BaseEstimator):
     """Fitted vectorizers by language. Seen from outside, one vectorizer for all their words.
 
     "Stacked" columns are the languages' vocabularies side by side, so that a word which two
     languages share has two.
     """
 
-    vectorizers: dict[str, Any]
+    def __init__(self, vectorizers: dict[str, Any]) -> None:
+        self.vectorizers = vectorizers
 
     @property
     def vocabularies(self) -> list[Words]:

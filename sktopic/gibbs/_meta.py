@@ -16,7 +16,7 @@ from sktopic.gibbs._base import GibbsTopicModel
 from sktopic.gibbs._feature_priors import DocFeaturePrior, WordFeaturePrior, bounded_exp
 from sktopic.gibbs._features import DocumentFeatures, binary_word_features, distinct_rows
 from sktopic.gibbs._modifiers import Floats, Modifiers, Rows
-from sktopic.gibbs._priors import DocPrior, Priors, WordPrior
+from sktopic.gibbs._priors import Priors
 from sktopic.preprocessing import SentenceEncoder
 
 BYTES_PER_WEIGHT = 8 * 40  # most of them the optimiser's
@@ -95,48 +95,49 @@ class MetaLDA(GibbsTopicModel):
 
     def _starting_priors(self, documents: Documents, n_topics: int, resuming: bool) -> Priors:
         docs, words = super()._starting_priors(documents, n_topics, resuming)
-        before = self._coefficients if resuming else {}
+        before: list[Any] = [(None, None)] * 2
+        if resuming:
+            weights = self.doc_feature_weights_, self.word_feature_weights_
+            before = list(zip(self._intercepts, weights, strict=True))
 
-        def start(side: str, plain: DocPrior | WordPrior, value: Any, features: Any) -> list[Any]:
-            n_rows, n_features = features.shape
+        def start(features: Any, value: Any, is_learned: bool, old: Any) -> list[Any]:
+            (n_rows, n_features), (intercept, weights) = features.shape, old
             require_memory(
                 (BYTES_PER_WEIGHT * n_features + 48 * n_rows) * n_topics,
-                f"Learning priors from {n_features:,} features of the {side}",
+                f"Learning priors from {n_features:,} features",
                 "Use fewer features or topics.",
             )
-            intercept, weights = np.full(n_topics, np.log(value)), np.zeros((n_features, n_topics))
-            if side in before and len(before[side][1]) == n_features:
-                intercept = before[side][0] if plain.is_learned else intercept
-                weights = before[side][1]
+            if weights is None or len(weights) != n_features:
+                intercept, weights = None, np.zeros((n_features, n_topics))
+            if intercept is None or not is_learned:
+                intercept = np.full(n_topics, np.log(value))
             return [features, intercept, weights, float(self.feature_penalty)]
 
         self._features: DocumentFeatures | None = None
         if columns := [] if self.doc_features is None else np.ravel(self.doc_features).tolist():
             self._features = DocumentFeatures.learn(documents, list(dict.fromkeys(columns)))
-            index, features = distinct_rows(self._features.encode(documents)[0])
-            docs = DocFeaturePrior(docs, index, *start("documents", docs, docs.alpha, features))
+            index, rows = distinct_rows(self._features.encode(documents)[0])
+            docs = DocFeaturePrior(
+                docs, index, *start(rows, docs.alpha, docs.is_learned, before[0])
+            )
         if self.embeddings is not None:
             vectors = documents.word_vectors(self.embeddings, "They have no features.")
-            marks = binary_word_features(vectors, int(self.embedding_size))
-            words = WordFeaturePrior(words, *start("words", words, words.beta, marks))
+            rows = binary_word_features(vectors, int(self.embedding_size))
+            words = WordFeaturePrior(words, *start(rows, words.beta, words.is_learned, before[1]))
         return Priors(docs, words)
 
     def _keep_priors(self, priors: Priors) -> None:
         super()._keep_priors(priors)
-        (docs, words), none = priors, np.zeros((0, len(priors.docs.alpha)))
-        self._coefficients: dict[str, tuple[Floats, Floats]] = {}
+        (docs, words), n_topics = priors, len(priors.docs.alpha)
+        self._intercepts = np.zeros((2, n_topics))
         self.doc_feature_names_ = self._features.names if self._features else []
-        self.doc_feature_weights_ = self.word_feature_weights_ = none
+        self.doc_feature_weights_ = self.word_feature_weights_ = np.zeros((0, n_topics))
         if isinstance(docs, DocFeaturePrior):
-            self._coefficients["documents"] = docs.intercept, docs.weights
+            self._intercepts[0], self.doc_feature_weights_ = docs.intercept, docs.weights
             self._own_priors = docs.table[docs.index]
-            self.doc_feature_weights_, self.doc_topic_prior_ = (
-                docs.weights,
-                self._own_priors.mean(0),
-            )
+            self.doc_topic_prior_ = self._own_priors.mean(axis=0)
         if isinstance(words, WordFeaturePrior):
-            self._coefficients["words"] = words.intercept, words.weights
-            self.word_feature_weights_ = words.weights
+            self._intercepts[1], self.word_feature_weights_ = words.intercept, words.weights
             self.topic_word_prior_ = float(words.table.mean())
 
     def _training_priors(self) -> Floats:
@@ -146,8 +147,7 @@ class MetaLDA(GibbsTopicModel):
         modifiers = Modifiers()
         if self._features is not None and documents.table is not None:
             features, is_known = self._features.encode(documents)
-            intercept, weights = self._coefficients["documents"]
-            priors = bounded_exp(intercept + features @ weights)
+            priors = bounded_exp(self._intercepts[0] + features @ self.doc_feature_weights_)
             priors[~is_known] = self.doc_topic_prior_
             modifiers.doc_priors = Rows(np.arange(len(priors)), priors)
         return self._sample(documents, modifiers), modifiers

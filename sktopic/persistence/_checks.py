@@ -14,7 +14,7 @@ from sktopic.base import BaseTopicModel
 from sktopic.decomposition import NMF, VariationalLDA
 from sktopic.decomposition._factorizations import Factorization
 from sktopic.decomposition._variational import _Solver
-from sktopic.gibbs import RTM, WSBRTM, BiRTM
+from sktopic.gibbs import HDP, RTM, WSBRTM, BiRTM, MetaLDA, PolylingualLDA
 from sktopic.gibbs._base import GibbsTopicModel
 from sktopic.gibbs._blocks import BlockLinkFunction, BlockModel
 from sktopic.gibbs._chain import ChainState
@@ -77,10 +77,17 @@ EXPECTED: dict[type, dict[str, Any]] = {
     },
     ChainState: {
         "topics": Array("tokens", np.uint16),
-        "n_topics": "topics",
+        "n_topics": Integral,
         "n_sweeps": Integral,
         "seed": Integral,
     },
+    HDP: {"_all_alpha": Array("cap", least=LEAST_PRIOR, most=MOST_PRIOR)},
+    MetaLDA: {
+        "_intercepts": Array("two topics"),
+        "doc_feature_weights_": Array("doc_features topics"),
+        "word_feature_weights_": Array("word_features topics"),
+    },
+    PolylingualLDA: {"_stacked_components": [None, Array("topics stacked", least=0, most=1)]},
     RTM: {
         "_catalog": Catalog,
         "_training_nodes": Nodes,
@@ -164,8 +171,9 @@ def _is_in_range(holder: Any, sizes: Sizes) -> bool:
         rules += [_are_below(holder.topic_names_, n_topics)]
     if isinstance(holder, GibbsTopicModel):
         rules += [n_topics <= MAX_TOPICS, LEAST_PRIOR <= holder.topic_word_prior_ <= MOST_PRIOR]
+        rules += [holder._state.n_topics == sizes.get("cap", n_topics)]
     if isinstance(holder, ChainState):
-        rules += [holder.topics.max(initial=0) < n_topics, 0 <= holder.n_sweeps < 2**62]
+        rules += [holder.topics.max(initial=0) < holder.n_topics, 0 <= holder.n_sweeps < 2**62]
     if isinstance(holder, WSBRTM) and sizes["blocks"]:
         rules += [_are_below(holder.blocks_.tolist(), sizes["blocks"])]
     if isinstance(holder, Catalog):

@@ -15,6 +15,8 @@ from sktopic._network import Nodes
 from sktopic.decomposition._variational import _Solver
 from sktopic.gibbs._blocks import BlockLinkFunction, BlockModel
 from sktopic.gibbs._chain import ChainState
+from sktopic.gibbs._features import DocumentFeatures
+from sktopic.gibbs._languages import Languages
 from sktopic.gibbs._links import LinkFunction
 from sktopic.gibbs._modifiers import Strangers
 from sktopic.neural._design import Design
@@ -31,6 +33,7 @@ ESTIMATORS: dict[str, type] = MODELS | {
     "TextVectorizer": TextVectorizer,
     "SentenceEncoder": SentenceEncoder,
     "EntityMarker": EntityMarker,
+    "Languages": Languages,
     "Pipeline": Pipeline,
     "FrozenEstimator": FrozenEstimator,
     "CountVectorizer": text.CountVectorizer,
@@ -47,6 +50,7 @@ RECORDS: dict[str, type] = {
     "Catalog": Catalog,
     "ChainState": ChainState,
     "Design": Design,
+    "DocumentFeatures": DocumentFeatures,
     "LinkFunction": LinkFunction,
     "LinkPerceptron": _Perceptron,
     "Nodes": Nodes,
