@@ -15,6 +15,7 @@ from sklearn.base import clone
 from sklearn.utils.validation import check_array, validate_data
 
 from sktopic._counts import Counts
+from sktopic._estimator import forget
 from sktopic._memory import require_memory
 from sktopic._messages import name_some
 from sktopic._reuse import apply_once, fit_once, transform
@@ -112,8 +113,7 @@ def _learn_counts(model: Any, X: Any) -> tuple[Counts, Words | None]:
     if (texts := find_texts(X)) is not None:
         if not texts:
             raise ValueError("X has no documents. Pass at least one.")
-        for stale in "n_features_in_", "feature_names_in_":
-            vars(model).pop(stale, None)
+        forget(model, "n_features_in_", "feature_names_in_")
         model.vectorizer_, matrix = fit_vectorizer(_unfitted(model, words), texts)
         words = np.asarray(model.vectorizer_.get_feature_names_out(), dtype=object)
         return _check_matrix(matrix, model), words

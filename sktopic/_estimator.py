@@ -43,6 +43,12 @@ def estimator(cls: Class) -> Class:
     return declared
 
 
+def forget(model: object, *attributes: str) -> None:
+    """Remove what an earlier fit may have set, and this one may not."""
+    for name in attributes:
+        vars(model).pop(name, None)
+
+
 def _sections(cls: type) -> dict[str, str]:
     pieces = ["", *_SECTION.split(inspect.cleandoc(vars(cls).get("_own_doc", cls.__doc__) or ""))]
     return dict(zip(pieces[::2], pieces[1::2], strict=True))

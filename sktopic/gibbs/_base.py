@@ -167,7 +167,9 @@ class GibbsTopicModel(BaseTopicModel):
         grid.to_column_order(expected.words)
         self.components_ = add_prior_and_normalize(expected.words, priors.words.values(), axis=0).T
         self._conclude(documents, factors, expected.docs)
-        self.doc_topic_ = add_prior_and_normalize(expected.docs, self._training_priors(), axis=1)
+        self.doc_topic_ = add_prior_and_normalize(
+            expected.docs, self._training_priors(factors), axis=1
+        )
         if resuming:
             trace = dict(zip(self.log_likelihood_iter_, self.log_likelihood_, strict=True)) | trace
         self.log_likelihood_iter_: NDArray[np.int64] = np.array(list(trace))
@@ -175,7 +177,7 @@ class GibbsTopicModel(BaseTopicModel):
         self.n_iter_ = self._state.n_sweeps
         self.sampler_ = "sparse" if layout.sparse else "dense"
 
-    def _training_priors(self) -> Floats:
+    def _training_priors(self, factors: Sequence[Factor]) -> Floats:
         """Return α, for all training documents or for each."""
         return self.doc_topic_prior_
 

@@ -78,7 +78,7 @@ class FeaturePrior(Factor):
         with one_blas_thread():
             self._regress(tables.reshape(self.table.shape), exposure)
 
-    def _regress(self, events: Floats, exposure: Floats) -> None:
+    def _regress(self, events: NDArray[Any], exposure: Floats) -> None:
         features, start = self.features, np.vstack([self.intercept, self.weights])
         squares = features.power(2) if sparse.issparse(features) else np.square(features)
         # Steps are measured in standard errors, so that rare and common features move alike.
@@ -121,7 +121,7 @@ class DocFeaturePrior(FeaturePrior, DocPrior):
     def _groups(self, chain: Chain) -> tuple[Floats, NDArray[np.int64]]:
         return self.table.sum(axis=1)[self.index], chain.grid.doc_sizes
 
-    def _exposure(self, by_group: Floats) -> Floats:
+    def _exposure(self, by_group: Floats) -> NDArray[Any]:
         return np.bincount(self.index, by_group, len(self.table))[:, None]
 
 

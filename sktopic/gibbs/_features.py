@@ -92,7 +92,7 @@ def binary_word_features(vectors: Floats, most_dimensions: int) -> Floats:
             reduced = PCA(most_dimensions, svd_solver="covariance_eigh").fit_transform(
                 vectors[known]
             )
-        vectors = np.zeros((len(known), most_dimensions))
+        vectors = np.zeros((len(vectors), most_dimensions))
         vectors[known] = reduced
     marks = []
     for part in np.maximum(vectors, 0), np.maximum(-vectors, 0):

@@ -1,7 +1,6 @@
 """The hierarchical Dirichlet process."""
 
 import warnings
-from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, ClassVar, Literal
 
@@ -15,7 +14,6 @@ from sktopic._documents import Documents
 from sktopic._estimator import estimator
 from sktopic.gibbs._base import PRIOR, GibbsTopicModel
 from sktopic.gibbs._chain import Chain
-from sktopic.gibbs._factors import Factor
 from sktopic.gibbs._merges import merge_topics
 from sktopic.gibbs._modifiers import Floats
 from sktopic.gibbs._priors import DocPrior, Priors, within_bounds
@@ -154,12 +152,11 @@ class HDP(GibbsTopicModel):
         self._all_alpha: Floats = priors.docs.alpha
         self.topic_concentration_: float = priors.docs.gamma
 
-    def _conclude(self, documents: Documents, factors: Sequence[Factor], expected: Floats) -> None:
-        self._sizes = expected.sum(axis=0)
-
     def _fit(self, documents: Documents) -> None:
         super()._fit(documents)
-        sizes = vars(self).pop("_sizes")
+        alpha, lengths = self._all_alpha, documents.counts.doc_lengths
+        # Each topic's expected number of tokens: θ with the prior taken out again.
+        sizes = np.einsum("d,dk->k", lengths + alpha.sum(), self.doc_topic_) - len(lengths) * alpha
         fewest = min(FEWEST_TOKENS, SMALLEST_SHARE * sizes.sum(), sizes.max())
         self.n_components_ = int(np.sum(sizes >= fewest))
         if self.n_components_ == len(sizes):
@@ -170,5 +167,5 @@ class HDP(GibbsTopicModel):
                 stacklevel=4,
             )
         in_use = np.argsort(-sizes, kind="stable")[: self.n_components_]
-        self.components_, self.doc_topic_prior_ = self.components_[in_use], self._all_alpha[in_use]
+        self.components_, self.doc_topic_prior_ = self.components_[in_use], alpha[in_use]
         self.doc_topic_ = normalize(self.doc_topic_[:, in_use], norm="l1", copy=False)

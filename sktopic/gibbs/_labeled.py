@@ -1,5 +1,6 @@
 """Labeled LDA."""
 
+from collections.abc import Sequence
 from numbers import Integral
 from typing import Any, ClassVar
 
@@ -65,12 +66,14 @@ class LabeledLDA(GibbsTopicModel):
         return max(len(self.classes_), int(self.n_components or 0)) or DEFAULT_N_TOPICS
 
     def _factors(self, documents: Documents, n_topics: int, seed: int) -> list[Factor]:
-        return [FixedDocumentFactor(self._allowed(n_topics))] if len(self.classes_) else []
-
-    def _training_priors(self) -> Floats:
-        allowed = self._allowed(len(self.components_))
+        allowed = self._allowed(n_topics)
         del self._label_sets  # a fitted model need not hold its training labels
-        return (self.doc_topic_prior_ * allowed.table)[allowed.index]
+        return [FixedDocumentFactor(allowed)] if len(self.classes_) else []
+
+    def _training_priors(self, factors: Sequence[Factor]) -> Floats:
+        allowed = (factor.rows for factor in factors if isinstance(factor, FixedDocumentFactor))
+        own = ((self.doc_topic_prior_ * rows.table)[rows.index] for rows in allowed)
+        return next(own, self.doc_topic_prior_)
 
     def _allowed(self, n_topics: int) -> Rows:
         kinds: dict[tuple[int, ...], int] = {}

@@ -64,7 +64,7 @@ class Languages(BaseEstimator):
 
     def tokenize(self, X: Any) -> list[Sequence[str]]:
         """Split texts of unknown languages."""
-        texts, found = require_texts(X), {}
+        texts, found = require_texts(X), dict[int, Sequence[str]]()
         for rows, vectorizer in self._parts(self.guess(texts)):
             found.update(zip(rows, tokenize(vectorizer, [texts[r] for r in rows]), strict=True))
         return [found[row] for row in range(len(texts))]

@@ -19,7 +19,9 @@ def merge_topics(grid: Grid, alpha: Floats, beta: float) -> NDArray[np.uint16]:
         return new_ids
     by_topic, starts = np.argsort(grid.topics, kind="stable"), offsets(sizes[used])
     sides, alpha = (grid.docs[by_topic], grid.words[by_topic]), alpha.copy()
-    docs, words = (dict(zip(used, np.split(rows, starts[1:-1]), strict=True)) for rows in sides)
+    docs, words = (
+        dict(zip(used.tolist(), np.split(rows, starts[1:-1]), strict=True)) for rows in sides
+    )
     pairs = sorted({pair for rows in sides for pair in _nearest_pairs(rows, starts)})
 
     def gain(i: int, j: int) -> float:

@@ -13,6 +13,7 @@ from sktopic._documents import Documents
 from sktopic._estimator import estimator
 from sktopic._memory import require_memory
 from sktopic.gibbs._base import GibbsTopicModel
+from sktopic.gibbs._factors import Factor
 from sktopic.gibbs._feature_priors import DocFeaturePrior, WordFeaturePrior, bounded_exp
 from sktopic.gibbs._features import DocumentFeatures, binary_word_features, distinct_rows
 from sktopic.gibbs._modifiers import Floats, Modifiers, Rows
@@ -134,14 +135,14 @@ class MetaLDA(GibbsTopicModel):
         self.doc_feature_weights_ = self.word_feature_weights_ = np.zeros((0, n_topics))
         if isinstance(docs, DocFeaturePrior):
             self._intercepts[0], self.doc_feature_weights_ = docs.intercept, docs.weights
-            self._own_priors = docs.table[docs.index]
-            self.doc_topic_prior_ = self._own_priors.mean(axis=0)
+            self.doc_topic_prior_ = np.average(docs.table, 0, np.bincount(docs.index))
         if isinstance(words, WordFeaturePrior):
             self._intercepts[1], self.word_feature_weights_ = words.intercept, words.weights
             self.topic_word_prior_ = float(words.table.mean())
 
-    def _training_priors(self) -> Floats:
-        return vars(self).pop("_own_priors", self.doc_topic_prior_)
+    def _training_priors(self, factors: Sequence[Factor]) -> Floats:
+        own = (f.table[f.index] for f in factors if isinstance(f, DocFeaturePrior))
+        return next(own, self.doc_topic_prior_)
 
     def _expect(self, documents: Documents) -> tuple[Floats, Modifiers]:
         modifiers = Modifiers()

@@ -14,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from sktopic._counts import Counts
 from sktopic._documents import Documents, fit_vectorizer
-from sktopic._estimator import estimator
+from sktopic._estimator import estimator, forget
 from sktopic._messages import check_option, name_some
 from sktopic._ranking import top_words
 from sktopic._texts import find_texts, is_missing, require_texts, rereadable, table_of
@@ -120,8 +120,7 @@ class PolylingualLDA(GibbsTopicModel):
                 raise ValueError(f"In the texts of language {language!r}: {error}") from error
             vectorizers[language] = fitted[0]
             counts.append(fitted[1])
-        for stale in "n_features_in_", "feature_names_in_":
-            vars(self).pop(stale, None)
+        forget(self, "n_features_in_", "feature_names_in_")
         self.vectorizer_, stacked = Languages(vectorizers), Counts.check(stack(counts, numbers))
         return Documents(X, self.vectorizer_.get_feature_names_out(), lambda: stacked, y)
 

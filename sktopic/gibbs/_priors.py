@@ -81,7 +81,7 @@ class WordPrior:
 
 
 class Priors(NamedTuple):
-    """Both priors, in the order of `Chain.take_stock`."""
+    """Both priors."""
 
     docs: DocPrior
     words: WordPrior

@@ -14,7 +14,7 @@ from sklearn.utils.metaestimators import available_if
 
 from sktopic._compat import Interval, StrOptions
 from sktopic._documents import Documents
-from sktopic._estimator import estimator
+from sktopic._estimator import estimator, forget
 from sktopic.gibbs._base import GibbsTopicModel
 from sktopic.gibbs._factors import Factor
 from sktopic.gibbs._modifiers import Floats
@@ -76,8 +76,7 @@ class SupervisedLDA(GibbsTopicModel):
     _search_space: ClassVar[dict[str, Any]] = {"response_penalty": (1e-3, 10.0, "log-uniform")}
 
     def _factors(self, documents: Documents, n_topics: int, seed: int) -> list[Factor]:
-        for stale in "classes_", "coef_", "intercept_":
-            vars(self).pop(stale, None)
+        forget(self, "classes_", "coef_", "intercept_")
         if documents.y is None:
             return []
         responses, classes = read_responses(

@@ -71,9 +71,8 @@ def train(
 
 def take_stock(chain: Chain, priors: Priors, learning: bool) -> float:
     """Return log p(words, topics), perhaps after the priors have learned from the counts."""
-    joint = 0.0
-    for prior, tally in zip(priors, chain.take_stock(), strict=True):
-        if learning:
-            prior.learn(chain, tally)
-        joint += prior.log_probability(chain, tally)
-    return joint
+    docs, words = chain.take_stock()
+    if learning:
+        priors.docs.learn(chain, docs)
+        priors.words.learn(chain, words)
+    return priors.docs.log_probability(chain, docs) + priors.words.log_probability(chain, words)

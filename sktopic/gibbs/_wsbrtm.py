@@ -117,7 +117,7 @@ class WSBRTM(RTM):
             )
         super()._conclude(documents, factors, expected)
 
-    def _training_priors(self) -> Floats:
+    def _training_priors(self, factors: Sequence[Factor]) -> Floats:
         priors = self._priors(self.blocks_, self._lengths)
         return Modifiers(doc_priors=priors).alphas(self.doc_topic_prior_)
 
