@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 
 import pytest
 
@@ -20,3 +21,11 @@ def pytest_runtest_makereport(item):
             report.outcome = "skipped"
             report.longrepr = str(item.path), 0, f"needs the {found[1]} extra"
     return report
+
+
+@pytest.fixture(autouse=True)
+def close_figures():
+    """Close what an example drew, or Matplotlib would soon warn of too many figures."""
+    yield
+    if pyplot := sys.modules.get("matplotlib.pyplot"):
+        pyplot.close("all")

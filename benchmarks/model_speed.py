@@ -28,27 +28,21 @@ def split():
     counts = newsgroups_vectorizer().fit_transform(raw_texts("20newsgroups"))
     groups = np.array(raw_texts("20newsgroups", "label"))
     rows = np.random.default_rng(0).permutation(np.flatnonzero(counts.sum(axis=1).A1 > 1))
-    train, test = np.split(rows, [len(rows) - 1500])
+    train, test = np.split(rows, [len(rows) - 1000])
     counts = counts[:, counts[train].getnnz(axis=0) > 0]
     return counts[train], groups[train], counts[test], groups[test]
 
 
 def cases(groups):
     """Yield a name, our model and its y, and the peer's class, settings and per-document input."""
-    classes, numbers = np.unique(groups, return_inverse=True)
     is_comp = np.char.startswith(groups, "comp")
     real = is_comp + np.random.default_rng(0).normal(0, 0.5, len(groups))
     k = {"k": N_TOPICS}
     yield "HDP", HDP(), None, tomotopy.HDPModel, {"initial_k": N_TOPICS}, [{}] * len(groups)
     labels = [{"labels": [group]} for group in groups.tolist()]
     yield "LabeledLDA", LabeledLDA(), groups, tomotopy.LLDAModel, {}, labels
-    for name, y, kinds, responses in [
-        ("real", real, "l", real[:, None]),
-        ("two classes", is_comp, "b", is_comp[:, None]),
-        ("20 classes", groups, "b" * len(classes), np.eye(len(classes))[numbers]),
-    ]:
-        inputs = [{"y": row} for row in responses.astype(float).tolist()]
-        peer = tomotopy.SLDAModel, k | {"vars": kinds}, inputs
+    for name, y, kind in ("real", real, "l"), ("two classes", is_comp, "b"):
+        peer = tomotopy.SLDAModel, k | {"vars": kind}, [{"y": [float(value)]} for value in y]
         yield f"SupervisedLDA, {name}", SupervisedLDA(N_TOPICS), y, *peer
     metadata = [{"metadata": group} for group in groups.tolist()]
     yield "MetaLDA", MetaLDA(N_TOPICS, doc_features="group"), None, tomotopy.DMRModel, k, metadata

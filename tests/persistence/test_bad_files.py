@@ -160,7 +160,7 @@ VECTORIZER = "parameters.steps.1.items.1"
         ("LDA", "attributes.doc_topic_prior_", lambda alpha: np.tile(alpha, 9), "prior_"),
         ("LDA", "attributes.doc_topic_prior_", lambda alpha: -alpha, "prior_"),
         ("LDA", "attributes._state.fields.topics", lambda topics: topics + 1, "range"),
-        ("LDA", "attributes._state.fields.n_topics", 2, "n_topics"),
+        ("LDA", "attributes._state.fields.n_topics", 2, "out of its range"),
         ("LDA", "attributes.vectorizer_.attributes.vocabulary_.values.0", 10**6, "columns"),
         ("RTM", "attributes._catalog.fields.row_of.values.0", 12, "range"),
         ("RTM", "attributes._catalog.fields.listed_by.values.0.values.0", [-5], "range"),

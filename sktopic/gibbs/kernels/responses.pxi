@@ -34,10 +34,8 @@ cdef class NormalResponse(Response):
     cdef void fill(self, Py_ssize_t doc, const int32_t* counts, float* factor) noexcept nogil:
         cdef const float* coefficients = &self.coefficients[0]
         cdef Py_ssize_t k, width = self.coefficients.shape[0]
-        cdef lanes running = splat(0), step
-        for k in range(0, width, 8):
-            running = add(running, mul(load(coefficients + k), load_counts(counts + k)))
-        cdef lanes residual = splat(self.targets[doc] - self.scales[doc] * sum_of_lanes(running))
+        cdef float mean = self.scales[doc] * dot(coefficients, counts, width)
+        cdef lanes residual = splat(self.targets[doc] - mean), step
         for k in range(0, width, 8):
             step = mul(load(coefficients + k), splat(self.scales[doc]))
             store(factor + k, mul(step, add(residual, mul(step, splat(-0.5)))))
@@ -56,13 +54,13 @@ cdef class SoftmaxResponse(Response):
     """
 
     cdef:
-        const float[:, ::1] coefficients  # topics x classes
+        const float[:, ::1] coefficients  # classes x topics
         const float[:, :, ::1] gains  # lengths x classes x topics
         const int32_t[::1] classes, length_ids
         const float[::1] scales
 
     def __init__(self, coefficients, classes, lengths, length_ids):
-        self.coefficients = pad_with_last(coefficients)
+        self.coefficients = pad_with_last(coefficients.T)
         self.classes, self.length_ids = classes.astype(np.int32), length_ids.astype(np.int32)
         self.scales = (1 / lengths).astype(np.float32)
         below_peak = pad_with_last(coefficients.T - coefficients.max(axis=1))
@@ -73,7 +71,7 @@ cdef class SoftmaxResponse(Response):
         cdef:
             Py_ssize_t n_classes = self.gains.shape[1], width = self.gains.shape[2], c, k
             const float* gains = &self.gains[self.length_ids[doc], 0, 0]
-            float odds[CLASSES_ON_STACK]
+            float odds[CLASSES_ON_STACK + LANES]
             lanes running
         if self.classes[doc] < 0:
             for k in range(0, width, 8):
@@ -90,16 +88,19 @@ cdef class SoftmaxResponse(Response):
         self, const int32_t* counts, float scale, float* odds
     ) noexcept nogil:
         cdef const float* coefficients = &self.coefficients[0, 0]
-        cdef Py_ssize_t c, k, width = self.coefficients.shape[1]
-        cdef lanes running
-        for c in range(0, width, 8):
-            running = splat(0)
-            for k in range(self.coefficients.shape[0]):
-                running = add(
-                    running, mul(splat(<float>counts[k]), load(coefficients + k * width + c))
-                )
-            store(odds + c, mul(running, splat(scale)))
-        exponentiate(odds, width)
+        cdef Py_ssize_t c, n_classes = self.gains.shape[1], width = self.gains.shape[2]
+        for c in range(n_classes):
+            odds[c] = scale * dot(coefficients + c * width, counts, width)
+        store(odds + n_classes, splat(odds[0]))
+        exponentiate(odds, n_classes)
+
+
+cdef inline float dot(const float* weights, const int32_t* counts, Py_ssize_t width) noexcept nogil:
+    cdef lanes running = splat(0)
+    cdef Py_ssize_t k
+    for k in range(0, width, 8):
+        running = add(running, mul(load(weights + k), load_counts(counts + k)))
+    return sum_of_lanes(running)
 
 
 cdef pad_with_last(values):
