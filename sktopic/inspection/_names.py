@@ -91,20 +91,24 @@ def _phrases(reading: Reading) -> Iterator[tuple[float, int, str]]:
         for topic, run in _runs(texts[row], places, assigned):
             columns = tuple(place.column for place in run)
             if row in readers[topic] and not top_words[topic].isdisjoint(columns):
-                cut = texts[row][run[0].start : run[-1].end]
-                parts = (
-                    cut.split() if isinstance(cut, str) else " ".join(cut).replace("_", " ").split()
-                )
-                if len(run) > 1 or len(parts) > 1:
-                    found[topic, columns] = " ".join(parts)
+                spelling = _spelling(texts[row][run[0].start : run[-1].end])
+                if len(run) > 1 or " " in spelling:
+                    found[topic, columns] = spelling
         for key, spelling in found.items():
             spellings[key][spelling] += 1
 
+    heaviest = np.maximum(topics.weights.max(axis=1), -topics.weights.min(axis=1))
     for (topic, columns), counted in spellings.items():
         if counted.total() >= FEWEST_DOCUMENTS:
             weights = np.abs(topics.weights[topic, list(columns)])
-            weight = np.exp(np.log(weights).mean()) / topics.weights[topic].max()
+            weight = np.exp(np.log(weights).mean()) / heaviest[topic]
             yield float(counted.total() * weight), topic, counted.most_common(1)[0][0]
+
+
+def _spelling(written: str | Sequence[str]) -> str:
+    """Return a stretch of text, or of tokens, as words with single spaces."""
+    text = written if isinstance(written, str) else " ".join(written).replace("_", " ")
+    return " ".join(text.split())
 
 
 def _runs(

@@ -7,6 +7,7 @@ word is never found more often than it was counted.
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from sktopic._documents import tokenize
@@ -17,8 +18,9 @@ from sktopic.preprocessing._cleaning import _ADDRESS, _EMAIL, _ENTITY, _MARKUP
 from sktopic.preprocessing._entities import PREFIX
 
 Span = tuple[int, int]
-WITHIN_PHRASE = re.compile(r"[ \t-]*\n?[ \t]*")
+WITHIN_PHRASE = re.compile(r"[ \t-]*+\r?\n?[ \t]*+")
 TEXTS_AT_ONCE = 500
+MOST_PARTS = 10  # of a term that is looked for part by part
 
 
 class Place(NamedTuple):
@@ -71,38 +73,40 @@ def find_places(
 
 def _match(text: str, pieces: list[Piece], unplaced: dict[str, int]) -> Iterator[Piece]:
     """Yield the counted terms among the pieces. A phrase uses its pieces up; an n-gram does not."""
-    compounds: dict[str, list[tuple[str, list[str]]]] = {}  # by first part, the longest first
-    for term in sorted((term for term in unplaced if not term.isalnum()), key=len, reverse=True):
-        name = term.removeprefix(PREFIX).lower() if term.startswith(PREFIX) else term
-        if (parts := name.split(" " if " " in name else "_")) != [term]:
-            compounds.setdefault(parts[0], []).append((term, parts))
-
+    compounds = {_parts(term): term for term in unplaced if not term.isalnum()}
+    lengths = sorted(set(map(len, compounds)), reverse=True)
     used_until = 0
     for position, piece in enumerate(pieces):
         if position < used_until:
             continue
-        for term, parts in compounds.get(piece.word, ()):
-            run, is_phrase = pieces[position : position + len(parts)], " " not in term
-            if unplaced[term] < 1 or [word for _, _, word in run] != parts:
+        for length in lengths:
+            run = pieces[position : position + length]
+            term = compounds.get(tuple(word for _, _, word in run))
+            if term is None or len(run) < length or unplaced[term] < 1:
                 continue
-            if is_phrase and not are_adjacent(text, run):
-                continue
-            unplaced[term] -= 1
-            yield Piece(piece.start, run[-1].end, term)
-            if is_phrase:
-                used_until = position + len(parts)
-                break
+            is_phrase = " " not in term
+            if not is_phrase or are_adjacent(text, run):
+                unplaced[term] -= 1
+                yield Piece(piece.start, run[-1].end, term)
+                if is_phrase:
+                    used_until = position + length
+                    break
         if position >= used_until and unplaced.get(piece.word, 0) >= 1:
             unplaced[piece.word] -= 1
             yield piece
 
 
+def _parts(term: str) -> tuple[str, ...]:
+    """Return the words of an n-gram, a phrase or a marked entity."""
+    name = term.removeprefix(PREFIX).lower() if term.startswith(PREFIX) else term
+    return tuple(name.split(" " if " " in name else "_", MOST_PARTS))
+
+
 def are_adjacent(text: str, run: Sequence[Piece | Place]) -> bool:
     """Tell whether only spaces and hyphens stand between some pieces of a text."""
     return all(
-        WITHIN_PHRASE.fullmatch(text, run[i - 1].end, run[i].start)
-        and run[i - 1].end <= run[i].start
-        for i in range(1, len(run))
+        left.end <= right.start and WITHIN_PHRASE.fullmatch(text, left.end, right.start)
+        for left, right in pairwise(run)
     )
 
 

@@ -88,7 +88,7 @@ def _facts(reading: Reading, row: int) -> Entry:
     largest = np.argsort(-sizes, kind="stable")[:MOST_TOPICS].tolist()
     least = LEAST_SHARE * (sizes.max() if reading.topics.is_signed else 1)
     listed = [k for k in largest if sizes[k] >= least] or largest[:1]
-    facts = {"row": row, "words": round(float(reading.lengths[row]))}
+    facts: Entry = {"row": row, "words": round(float(reading.lengths[row]))}
     facts["topics"] = [[k, rounded(theta[k])] for k in listed]
     return facts if reading.ids is None else facts | {"id": clipped(reading.ids[row], LONGEST_ID)}
 
@@ -126,7 +126,8 @@ def _excerpt(text: str, marks: list[Mark], length: int) -> Entry:
     is_cut = length < len(text)
     if is_cut and (space := text.rfind(" ", length // 2, length)) > 0:
         length = space
-    flat, done = [], 0
+    flat: list[int] = []
+    done = 0
     for start, end, topic in marks:
         if end > length:
             break

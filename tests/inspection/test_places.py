@@ -123,6 +123,14 @@ def test_every_counted_word_is_found_once_and_reads_as_itself(text):
     assert MODEL.vectorizer_.tokenize(pieces) == [[word] for word in expected]
 
 
+def test_time_does_not_grow_with_the_n_grams_of_one_word():
+    text = " ".join(f"the w{i}" for i in range(10_000))
+    model = fit(CountVectorizer(ngram_range=(2, 2)), [text])
+    start = time.process_time()
+    assert word_topics(model, text)["start"].count() == 19_999
+    assert time.process_time() - start < 3
+
+
 @pytest.mark.parametrize("piece", ["cat ", "_", "a'", "<a ", "\u0301", "-"], ids=ascii)
 def test_time_grows_with_the_text_alone(piece):
     start = time.process_time()

@@ -207,10 +207,8 @@ function documentsCard({ data, go }, topic) {
 
   return card(
     "Documents with the most of this topic",
-    null,
-    best.length
-      ? [note("Its words are marked, and its top words are bold."), list]
-      : note("No document in this report has any of it."),
+    best.length > 0 && note("Its words are marked, and its top words are bold."),
+    best.length ? list : note("No document in this report has any of it."),
     best.length > FIRST_DOCUMENTS && more,
   );
 }
