@@ -2,6 +2,7 @@
 
 import codecs
 import gzip
+import io
 import re
 import warnings
 import zlib
@@ -26,21 +27,20 @@ _NOT_WESTERN = re.compile(r"[À-ÿ]{4}|[^\W\d_][¡-¬¯-³µ¶¸¹¼-¿×÷ˆ˜�
 
 def read_bytes(path: Path, max_expanded_bytes: int = MAX_EXPANDED_BYTES) -> bytes:
     """Return a file's content, unzipped if it is gzip, whatever its name."""
-    with path.open("rb") as file:
-        if file.read(2) != b"\x1f\x8b":
-            return path.read_bytes()
-        try:
-            # Measure first, so that a refusal takes no memory.
-            file.seek(0)
-            with gzip.open(file) as stream:
-                size = 0
-                while block := stream.read(BLOCK):
-                    size += len(block)
-                    check_expansion(path, size, max_expanded_bytes)
-                stream.seek(0)
-                return stream.read(size)
-        except (EOFError, gzip.BadGzipFile, zlib.error) as error:
-            raise ValueError(f"{path} is damaged or cut off ({error}). Get it again.") from None
+    data = path.read_bytes()  # only once, since it may be a pipe
+    if not data.startswith(b"\x1f\x8b"):
+        return data
+    try:
+        # Measure first, so that a refusal takes little memory.
+        with gzip.open(io.BytesIO(data)) as stream:
+            size = 0
+            while block := stream.read(BLOCK):
+                size += len(block)
+                check_expansion(path, size, max_expanded_bytes)
+            stream.seek(0)
+            return stream.read(size)
+    except (EOFError, gzip.BadGzipFile, zlib.error) as error:
+        raise ValueError(f"{path} is damaged or cut off ({error}). Get it again.") from None
 
 
 def check_expansion(path: Path, size: int, limit: int) -> None:

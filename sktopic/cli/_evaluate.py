@@ -13,7 +13,7 @@ from sktopic.cli._values import check_names, set_option
 
 
 @click.command()
-@click.argument("model_files", metavar="MODEL...", type=INPUT_FILE, nargs=-1, required=True)
+@click.argument("model_files", metavar="MODEL...", type=INPUT_FILE, nargs=-1)
 @click.argument("file", type=CORPUS)
 @click.option(
     "--metric",
@@ -41,6 +41,8 @@ def evaluate(
     Example:
       sktopic evaluate lda.sktopic nmf.sktopic news.csv --metric npmi --metric cv
     """  # noqa: D301
+    if not model_files:
+        raise click.UsageError("Give at least one MODEL, and then the FILE to score it on.")
     from sktopic.metrics import evaluate as evaluate_models
     from sktopic.metrics import get_scorer_names
 

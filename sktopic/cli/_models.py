@@ -1,6 +1,7 @@
 """Choosing, fitting and saving a model: the options for it, and what they do."""
 
 import sys
+import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass
@@ -18,6 +19,13 @@ from sktopic.cli._values import check_names, set_option
 MODEL_NAMES = sorted(name for name in sktopic.__all__ if name[0].isupper())
 NEED_LABELS = {"LabeledLDA", "SupervisedLDA"}
 OF_VECTORIZER = "vectorizer__"
+
+# If such an attribute is empty, the model had nothing of what sets it apart.
+KNOWLEDGE = {
+    "n_links_": "links. Give them with --links",
+    "n_constraints_": "constraints. See its must_link and cannot_link",
+    "seed_words_": "seed words. Give them with --set seed_words=@FILE",
+}
 
 
 @dataclass(frozen=True)
@@ -52,6 +60,9 @@ class Recipe:
         start = perf_counter()
         with running(model):
             model.fit(corpus, labels)
+        for attribute, missing in KNOWLEDGE.items():
+            if not getattr(model, attribute, True):
+                warnings.warn(f"{type(model).__name__} had no {missing}.", stacklevel=1)
         n_topics, n_words = model.components_.shape
         note(f"Found {n_topics:,} topics over {n_words:,} words in {perf_counter() - start:.1f} s.")
 

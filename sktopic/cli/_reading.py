@@ -154,7 +154,7 @@ def _read_array(path: Path) -> Any:
 
 def _with_flags(message: str) -> str:
     """Put the command line's options where a message names the arguments of `read_corpus`."""
-    message = re.sub(r"read_corpus\(path, (.*)\)", r"\1", message)
+    message = re.sub(r"read_corpus\(path, (.*)\)", r"\1", message).replace("=[...]", "=")
     for name in Reader.__annotations__:
         flag = f" --{name.replace('_', '-')}"
         message = re.sub(rf" {name}=(?=['\"\d])", f"{flag} ", message).replace(f" {name}=", flag)

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import os
 import shutil
 import sys
 from pathlib import Path
@@ -27,7 +28,7 @@ from sktopic.model_selection import read_journal
 
 pytestmark = [
     pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning"),
-    pytest.mark.filterwarnings("ignore:.*never occur in the reference"),
+    pytest.mark.filterwarnings("ignore:.*(never occur in the reference|had no )"),
 ]
 
 
@@ -132,6 +133,16 @@ def test_transform_keeps_rows_and_ids(run, lda, corpus):
     assert_array_equal(table["top_topic"], np.where(new["text"] == "", np.nan, theta.argmax(1)))
     printed = run("transform lda.sktopic new.csv --keep lda0").out
     assert printed.startswith('"id","lda0","top_topic"')
+
+
+@pytest.mark.skipif(not Path("/dev/fd").is_dir(), reason="needs pipes that have names")
+def test_a_pipe_is_read_whole(run):
+    reading, writing = os.pipe()
+    os.write(writing, b"id,text\na,w001 w002\nb,w003 w004\n")
+    os.close(writing)
+    rows = run(f"transform lda.sktopic /dev/fd/{reading} --json").json
+    os.close(reading)
+    assert [row["id"] for row in rows] == ["a", "b"]
 
 
 def test_no_cell_is_a_formula_but_numbers_keep_their_signs(run, corpus):

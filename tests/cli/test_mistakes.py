@@ -64,6 +64,7 @@ def test_errors(refused, line, message):
         ("transform lda.sktopic docs.csv -o lda.sktopic", "would replace the input"),
         ("transform lda.sktopic docs.csv -o shares.xlsx", "CSV or JSON"),
         ("topics lda.sktopic --name sport=1", "id before its name"),
+        ("evaluate lda.sktopic", "and then the FILE"),
         ("report lda.sktopic docs.csv --topics 5", "fitted already"),
     ],
 )
@@ -95,6 +96,7 @@ def test_a_warning_is_one_line_and_a_fault_has_no_traceback(run, monkeypatch):
     Path("lines.txt").write_text("cats purr\n\ndogs bark\n", encoding="utf-8")
     (warning,) = run("fit lines.txt -s max_iter=1 --quiet").err.splitlines()
     assert warning.startswith("Warning: lines.txt: 1 empty line")
+    assert "RTM had no links" in run("fit docs.csv -m RTM -s max_iter=1").err
     monkeypatch.setattr(BaseTopicModel, "fit", lambda *_: {}["key"])
     assert run("fit docs.csv -q", status=1).err.startswith("Error: KeyError('key')")
     monkeypatch.setenv("SKTOPIC_TRACEBACK", "1")
