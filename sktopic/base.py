@@ -2,7 +2,8 @@
 
 from abc import ABCMeta, abstractmethod
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from numbers import Integral
 from typing import Any, ClassVar, Self
 
@@ -124,8 +125,7 @@ class BaseTopicModel(
 
     def _fit_by(self, learn: Callable[[Documents], None], X: Any, y: object) -> Self:
         self._validate_params()
-        before = vars(self).copy()
-        try:
+        with self._all_or_nothing():
             documents = self._learn_documents(X, y)
             counts, words = documents.counts, documents.words
             if counts.n_tokens == 0:
@@ -134,19 +134,25 @@ class BaseTopicModel(
                     "pass counts or raw text; if a vocabulary is given, check that it fits."
                 )
             learn(documents)
-            if not (self._continues(learn) and "topic_names_" in before):
+            if not (self._keeps_its_topics() and hasattr(self, "topic_names_")):
                 self.topic_names_: dict[int, str] = {}
             self._check_finite(self.components_, self.doc_topic_)
             self._words_are_named = words is not None
             self.words_ = placeholder_words(counts.shape[1]) if words is None else words
+        return self
+
+    @contextmanager
+    def _all_or_nothing(self) -> Iterator[None]:
+        before = vars(self).copy()
+        try:
+            yield
         except BaseException:
             self.__dict__ = before
             raise
-        return self
 
-    def _continues(self, learn: Callable[[Documents], None]) -> bool:
-        """Tell whether this way of learning keeps the topics' ids, as `partial_fit` does."""
-        return learn != self._fit or bool(getattr(self, "warm_start", False))
+    def _keeps_its_topics(self) -> bool:
+        """Tell whether a second `fit` leaves each topic its id."""
+        return bool(getattr(self, "warm_start", False))
 
     def fit_transform(self, X: Any, y: object = None) -> NDArray[np.float64]:
         """Return ``fit(X).transform(X)``; the training run's own θ is `doc_topic_`.

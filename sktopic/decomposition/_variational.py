@@ -3,19 +3,19 @@
 from copy import deepcopy
 from dataclasses import KW_ONLY
 from numbers import Integral, Real
-from typing import Any, ClassVar, Literal, Self
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.decomposition import LatentDirichletAllocation
 
 from sktopic._compat import Interval, StrOptions
-from sktopic._documents import Documents, read_documents
+from sktopic._documents import Documents
 from sktopic._estimator import estimator
 from sktopic._memory import require_memory
 from sktopic._seeds import RandomStateLike, draw_seed
+from sktopic._streaming import StreamingTopicModel
 from sktopic._threads import one_blas_thread
-from sktopic.base import BaseTopicModel
 from sktopic.preprocessing._vocabulary import Vocabulary
 
 _PRIOR = [Interval(Real, 1e-10, 1e10, closed="both"), None]
@@ -33,7 +33,7 @@ class _Solver(LatentDirichletAllocation):
 
 
 @estimator
-class VariationalLDA(BaseTopicModel):
+class VariationalLDA(StreamingTopicModel):
     """Latent Dirichlet allocation, by scikit-learn's variational Bayes.
 
     `LDA` is faster and finds better topics. This one can learn from batches, by `partial_fit`.
@@ -124,31 +124,11 @@ class VariationalLDA(BaseTopicModel):
         "topic_word_prior": (1e-4, 10.0, "log-uniform"),
     }
 
-    def partial_fit(self, X: Any, y: object = None) -> Self:
-        """Learn from one more batch. If that fails, the model stays as it was.
+    def _fit_first_batch(self, documents: Documents) -> None:
+        self._learn(self._new_solver(documents).partial_fit, documents)
 
-        The first batch fixes the words, unless `vocabulary` does, and the parameters.
-        `doc_topic_` is that of the last batch.
-
-        Parameters
-        ----------
-        X : texts, token lists, table or count matrix
-            The documents, in any form that `fit` takes.
-        y : ignored
-            Present for use in a Pipeline.
-
-        Returns
-        -------
-        self : object
-            The model.
-        """
-        if not hasattr(self, "_solver"):
-            return self._fit_by(
-                lambda first: self._learn(self._new_solver(first).partial_fit, first), X, y
-            )
-        if (documents := read_documents(self, X)).counts.shape[0]:
-            self._learn(deepcopy(self._solver).partial_fit, documents)
-        return self
+    def _fit_next_batch(self, documents: Documents) -> None:
+        self._learn(deepcopy(self._solver).partial_fit, documents)
 
     def _fit(self, documents: Documents) -> None:
         self._learn(self._new_solver(documents).fit, documents)
@@ -165,13 +145,11 @@ class VariationalLDA(BaseTopicModel):
         return _Solver(n_jobs=1, **settings).set_output(transform="default")
 
     def _learn(self, fit: Any, documents: Documents) -> None:
-        """Change nothing until all has gone well."""
         matrix = documents.counts.floats()
         with one_blas_thread(), np.errstate(over="ignore"):  # in a perplexity that is not used
             solver = fit(matrix)
             theta = solver.transform(matrix)
         phi = solver.components_ / solver.components_.sum(axis=1, keepdims=True)
-        self._check_finite(phi, theta)
         self._solver, self.components_, self.doc_topic_ = solver, phi, theta
         self.doc_topic_prior_ = np.full(len(phi), solver.doc_topic_prior_)
         self.topic_word_prior_, self.n_iter_ = solver.topic_word_prior_, solver.n_iter_

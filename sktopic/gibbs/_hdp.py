@@ -132,7 +132,7 @@ class HDP(GibbsTopicModel):
         "topic_concentration": (0.1, 100.0, "log-uniform"),
     }
 
-    def _continues(self, learn: Any) -> bool:
+    def _keeps_its_topics(self) -> bool:
         return False  # even with a warm start, topics come and go
 
     def _starting_priors(self, documents: Documents, n_topics: int, resuming: bool) -> Priors:

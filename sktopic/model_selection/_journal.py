@@ -11,7 +11,7 @@ from typing import Any, BinaryIO
 import numpy as np
 from filelock import FileLock, Timeout
 
-from sktopic.model_selection._description import agree, describe, restore
+from sktopic._description import agree, describe, restore
 from sktopic.model_selection._history import History, Trial
 
 FORMAT, VERSION = "sktopic-search", 1

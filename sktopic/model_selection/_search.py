@@ -21,11 +21,11 @@ from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping, proces
 from sklearn.utils.validation import check_is_fitted
 
 from sktopic._compat import BaseSearchCV, Interval, StrOptions, index_params, safe_indexing
+from sktopic._description import describe, fingerprint
 from sktopic._estimator import estimator
 from sktopic._reuse import Reuse
 from sktopic._seeds import RANDOM_STATE_CONSTRAINT, draw_seed
 from sktopic.model_selection._corpus_features import corpus_features
-from sktopic.model_selection._description import describe, fingerprint
 from sktopic.model_selection._evaluation import Evaluator, configure
 from sktopic.model_selection._history import History
 from sktopic.model_selection._journal import Journal, open_journal

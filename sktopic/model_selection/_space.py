@@ -12,7 +12,7 @@ import numpy as np
 import skopt.space
 from numpy.typing import NDArray
 
-from sktopic.model_selection._description import Unstored, agree, describe
+from sktopic._description import Unstored, agree, describe
 
 Floats = NDArray[np.float64]
 Point = tuple[float, ...]

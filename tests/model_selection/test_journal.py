@@ -19,6 +19,7 @@ from sklearn.svm import SVC
 from toys import DATA, Bowl, small, trials
 
 from sktopic import LDA
+from sktopic._description import agree, describe, fingerprint
 from sktopic.metrics import make_topic_scorer
 from sktopic.model_selection import (
     BayesSearchCV,
@@ -26,7 +27,6 @@ from sktopic.model_selection import (
     evaluate_configurations,
     read_journal,
 )
-from sktopic.model_selection._description import agree, describe, fingerprint
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.FitFailedWarning")
 TESTS = Path(__file__).parents[1]

@@ -1,4 +1,4 @@
-"""Describing data, estimators and scorers as JSON, to tell whether a journal is theirs.
+"""Describing data, estimators and scorers as JSON, to tell whether a stored run is theirs.
 
 A description does not depend on the process, or on how a library pickles its objects.
 """
@@ -21,7 +21,16 @@ from scipy import sparse
 
 LONGEST_LISTED, DEEPEST = 50, 12
 # These change how a result is reached, and not the result.
-NOT_ABOUT_RESULTS = {"cache_dir", "device", "memory", "n_jobs", "pre_dispatch", "verbose"}
+NOT_ABOUT_RESULTS = {
+    "cache_dir",
+    "checkpoint",
+    "checkpoint_interval",
+    "device",
+    "memory",
+    "n_jobs",
+    "pre_dispatch",
+    "verbose",
+}
 _WRITING = {"STORE_SUBSCR", "add", "append", "extend", "pop", "setdefault", "update"}
 
 

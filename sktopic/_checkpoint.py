@@ -1,0 +1,105 @@
+"""The file in which a long fit keeps its state, so that it can go on after a crash."""
+
+import json
+import os
+import time
+import zipfile
+from collections.abc import Mapping
+from numbers import Real
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sktopic._compat import Interval
+from sktopic._description import agree, describe, fingerprint
+from sktopic._documents import Documents
+from sktopic._files.atomic import atomic_write, check_writable
+from sktopic._messages import name_some
+
+FORMAT, VERSION = "sktopic-checkpoint", 1
+CHECKPOINT_CONSTRAINTS = {
+    "checkpoint": [str, os.PathLike, None],
+    "checkpoint_interval": [Interval(Real, 0, None, closed="left")],
+}
+
+
+class Checkpoint:
+    """An uncompressed ``.npz`` of arrays, and a header that tells which fit they belong to.
+
+    The model has the parameters `checkpoint` and `checkpoint_interval`. `start` is whatever
+    else the result depends on, such as the fit that a warm start continues.
+    """
+
+    def __init__(self, model: Any, documents: Documents, start: Any = None) -> None:
+        self.path, self._interval = Path(model.checkpoint).expanduser(), model.checkpoint_interval
+        check_writable(self.path)
+        settings = describe(model)["arguments"] | {
+            "the model": type(model).__name__,
+            "X": fingerprint([documents.counts.matrix, _without_text(documents)]),
+            "y": fingerprint(documents.y),
+            "the start": describe(start),
+        }
+        self._header: dict[str, Any] = {"format": FORMAT, "version": VERSION, "settings": settings}
+        self._last_write = time.monotonic()
+
+    def is_due(self) -> bool:
+        """Tell whether it is time to write."""
+        return time.monotonic() - self._last_write >= self._interval
+
+    def write(self, arrays: Mapping[str, Any]) -> None:
+        """Replace the file, whole or not at all."""
+        with atomic_write(self.path) as file:
+            np.savez(file, header=np.bytes_(json.dumps(self._header)), **arrays)
+        self._last_write = time.monotonic()
+
+    def read(self) -> dict[str, NDArray[Any]] | None:
+        """Return what this same fit wrote, or None if there is no file."""
+        if not self.path.exists():
+            return None
+        try:
+            with self.path.open("rb") as file, np.lib.npyio.NpzFile(file) as archive:
+                if sum(m.file_size for m in archive.zip.infolist()) > self.path.stat().st_size:
+                    raise ValueError("it is compressed")
+                header = json.loads(archive["header"].item())
+                problem = self._difference(header)
+                arrays = {} if problem else {k: archive[k] for k in archive if k != "header"}
+        except (ValueError, LookupError, TypeError, EOFError, MemoryError, zipfile.BadZipFile):
+            raise self.damaged() from None
+        if problem:
+            raise self._refusal(problem)
+        return arrays
+
+    def take(self, arrays: Mapping[str, Any], name: str, like: Any) -> Any:
+        """Return one of the arrays, if it is finite, and has the shape and kind of `like`."""
+        found, like = arrays.get(name), np.asarray(like)
+        if found is None or (found.shape, found.dtype.kind) != (like.shape, like.dtype.kind):
+            raise self.damaged()
+        if not np.isfinite(found).all():
+            raise self.damaged()
+        return found.astype(like.dtype, copy=False) if found.ndim else found.item()
+
+    def damaged(self) -> ValueError:
+        """Return the error for a file that makes no sense."""
+        return self._refusal("is not a checkpoint, or is damaged")
+
+    def _difference(self, header: Any) -> str | None:
+        if header["format"] != FORMAT:
+            raise ValueError("it is of another format")
+        if header["version"] > VERSION:
+            return "comes from a newer sktopic; upgrade to go on with it"
+        old, new = header["settings"], self._header["settings"]
+        changed = [name for name in new if name in old and not agree(old[name], new[name])]
+        return f"is of another fit, which differs in {name_some(changed)}" if changed else None
+
+    def _refusal(self, problem: str) -> ValueError:
+        return ValueError(
+            f"{self.path} {problem}. To start afresh, delete it or name another checkpoint."
+        )
+
+
+def _without_text(documents: Documents) -> Any:
+    """Return the table's other columns, such as links and features."""
+    table = documents.table
+    return None if table is None else table.drop("text", strict=False).to_native()

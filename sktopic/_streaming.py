@@ -1,0 +1,55 @@
+"""Learning from one batch after another."""
+
+from abc import abstractmethod
+from typing import Any, Self
+
+from sktopic._documents import Documents
+from sktopic.base import BaseTopicModel
+
+
+class StreamingTopicModel(BaseTopicModel):
+    """Base class of the models that have `partial_fit`."""
+
+    def _fit_first_batch(self, documents: Documents) -> None:
+        """Start the model; by default as `fit` does."""
+        self._fit(documents)
+
+    @abstractmethod
+    def _fit_next_batch(self, documents: Documents) -> None:
+        """Move the model on, keeping the topics' ids and changing no old array in place."""
+
+    def _read_batch(self, X: Any) -> Documents:
+        return self._read_documents(X)
+
+    def partial_fit(self, X: Any, y: object = None) -> Self:
+        """Learn from one more batch. If that fails, the model stays as it was.
+
+        Topics keep their ids and names. The first batch fixes the words, unless `vocabulary`
+        does. A later batch without a known word changes nothing. `doc_topic_` is that of the
+        last batch.
+
+        Parameters
+        ----------
+        X : texts, token lists, table or count matrix
+            The documents, in any form that `fit` takes.
+        y : ignored
+            Present for use in a Pipeline.
+
+        Returns
+        -------
+        self : object
+            The model.
+        """
+        if not hasattr(self, "components_"):
+            return self._fit_by(self._fit_first_batch, X, y)
+        self._validate_params()
+        if (n_topics := len(self.components_)) != self.get_params()["n_components"]:
+            raise ValueError(
+                f"partial_fit cannot change the number of topics, which is {n_topics}. Set "
+                "n_components back, or call fit."
+            )
+        with self._all_or_nothing():
+            if (documents := self._read_batch(X)).counts.n_tokens:
+                self._fit_next_batch(documents)
+                self._check_finite(self.components_, self.doc_topic_)
+        return self
