@@ -7,10 +7,11 @@ word is never found more often than it was counted.
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import Any, NamedTuple
 
 from sktopic._documents import tokenize
+from sktopic.gibbs._languages import Languages
 from sktopic.inspection._reading import Reading
 from sktopic.preprocessing import TextVectorizer
 from sktopic.preprocessing._analyzer import Analyzer
@@ -19,7 +20,7 @@ from sktopic.preprocessing._entities import PREFIX
 
 Span = tuple[int, int]
 WITHIN_PHRASE = re.compile(r"[ \t-]*+\r?\n?[ \t]*+")
-TEXTS_AT_ONCE = 500
+TEXTS_AT_ONCE = 1000
 MOST_PARTS = 10  # of a term that is looked for part by part
 
 
@@ -44,31 +45,37 @@ def find_places(
 ) -> Iterator[list[Place]]:
     """Yield the places of each row's words, in order, within its `longest` first characters."""
     texts, words = reading.texts, reading.topics.words
-    cut = _cutter(reading.vectorizer)
-    forms: dict[str, Sequence[str]] = {}
     for first in range(0, len(rows), TEXTS_AT_ONCE):
         batch = rows[first : first + TEXTS_AT_ONCE]
         documents = ["" if texts is None else texts[row][:longest] for row in batch]
-        strings = {text: list(cut(text)) for text in documents if isinstance(text, str)}
-        seen = {text[start:end] for text, spans in strings.items() for start, end in spans}
-        if new := sorted(seen - forms.keys()):
-            forms |= zip(new, tokenize(reading.vectorizer, new), strict=True)
-
+        pieces = _read(reading.vectorizer, [text for text in documents if isinstance(text, str)])
         for row, document in zip(batch, documents, strict=True):
             columns, counts = reading.words_of(row)
             terms = dict(zip(words[columns], columns.tolist(), strict=True))
             if isinstance(document, str):
-                pieces = [
-                    Piece(start, end, word)
-                    for start, end in strings[document]
-                    for word in forms[document[start:end]]
-                ]
                 unplaced = dict(zip(terms, counts.tolist(), strict=True))
-                yield [
-                    Place(a, b, terms[term]) for a, b, term in _match(document, pieces, unplaced)
-                ]
+                found = _match(document, pieces[document], unplaced)
+                yield [Place(start, end, terms[term]) for start, end, term in found]
             else:
                 yield [Place(i, i + 1, terms[t]) for i, t in enumerate(document) if t in terms]
+
+
+def _read(vectorizer: Any, texts: list[str]) -> dict[str, list[Piece]]:
+    """Return the pieces of each text that the vectorizer keeps."""
+    if isinstance(vectorizer, Languages) and texts:
+        languages = vectorizer.guess(texts)
+        pieces: dict[str, list[Piece]] = {}
+        for number, own in enumerate(vectorizer.vectorizers.values()):
+            pieces |= _read(own, list(compress(texts, languages == number)))
+        return pieces
+    cut = _cutter(vectorizer)
+    spans = {text: list(cut(text)) for text in texts}
+    written = list({text[start:end] for text in spans for start, end in spans[text]})
+    forms = dict(zip(written, tokenize(vectorizer, written), strict=True)) if written else {}
+    return {
+        text: [Piece(a, b, word) for a, b in spans[text] for word in forms[text[a:b]]]
+        for text in spans
+    }
 
 
 def _match(text: str, pieces: list[Piece], unplaced: dict[str, int]) -> Iterator[Piece]:

@@ -2,13 +2,14 @@
 
 import time
 
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.pipeline import make_pipeline
 
-from sktopic import LDA, EntityConstrainedLDA
+from sktopic import LDA, EntityConstrainedLDA, PolylingualLDA
 from sktopic.inspection import word_topics
 from sktopic.preprocessing import EntityMarker, TextVectorizer
 
@@ -92,6 +93,16 @@ def test_entities_are_placed_in_the_text_as_the_user_wrote_it():
     model[-1].set_params(vectorizer=EntityConstrainedLDA()._default_vectorizer())
     model.fit(["Trains to San Marino", "Cats"] * 5)
     assert found(model, "San Marino trains") == ["ENTITY/San_Marino=San Marino", "trains=trains"]
+
+
+def test_each_language_is_read_in_its_own_way():
+    texts = ["The cats die.", "Die Katzen der Straße.", "Loans", "Kredite"] * 4
+    table = pd.DataFrame(
+        {"text": texts, "language": ["en", "de"] * 8, "group": sorted([*range(8)] * 2)}
+    )
+    model = PolylingualLDA(2, max_iter=2, random_state=0).fit(table)
+    assert found(model, texts[0]) == ["cats=cats", "die=die"]
+    assert found(model, texts[1]) == ["katzen=Katzen", "strasse=Straße"]
 
 
 PIECES = [
