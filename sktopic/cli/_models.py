@@ -51,7 +51,7 @@ class Recipe:
     def fit(self, model: Any, corpus: Any, labels: Any) -> None:
         """Fit the model that `build` gave, having chosen its number of topics if asked to."""
         check_labels(model, labels)
-        if self.topics == "auto":
+        if self.topics == "auto" and not isinstance(model, sktopic.HDP):  # it finds its own
             from sktopic.cli._auto import choose_n_topics
 
             with running(model, bars=False):

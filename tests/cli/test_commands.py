@@ -110,6 +110,13 @@ def test_any_value_can_be_written_as_json(value):
 
 def test_auto_finds_the_planted_number(run):
     assert len(run("fit docs.csv --topics auto -s max_iter=100 --json").json) == 3
+    assert "Searching" not in run("fit docs.csv --topics auto -m HDP -s max_iter=5").err
+
+
+def test_a_supervised_model_adds_its_predictions(run, corpus):
+    run("fit docs.csv --model SupervisedLDA -k 3 -s max_iter=30 -o new.sktopic")
+    predicted = [row["prediction"] for row in run("transform new.sktopic docs.csv --json").json]
+    assert predicted == sktopic.load("new.sktopic").predict(corpus).tolist()
 
 
 def test_topics_are_ranked_named_and_saved(run, lda):
