@@ -6,31 +6,34 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sktopic.preprocessing._sequences import GAP, Sequences
+from sktopic.preprocessing._tally import PAIR_BASE, Frequencies
 
 N_PASSES = 2  # the second joins what the first has made, for phrases of up to four words
 Pairs = Mapping[tuple[str, str], float]
 
 
-def learn_pairs(
-    sequences: Sequences, threshold: float, min_df: int
-) -> dict[tuple[str, str], float]:
-    """Return the pairs of neighbours in enough documents, with an NPMI of `threshold` or more."""
-    ids, ends, words = sequences
+def count_pairs(sequences: Sequences) -> tuple[NDArray[np.int64], ...]:
+    """Return the keys of the pairs of neighbours, how often each occurs, and in how many texts."""
     places, keys = _neighbours(sequences)
     order = np.argsort(keys, kind="stable")
-    keys, documents = keys[order], np.searchsorted(ends, places[order], side="right")
+    keys, documents = keys[order], np.searchsorted(sequences.ends, places[order], side="right")
     is_new_pair = np.diff(keys, prepend=-1) != 0
     pair = np.cumsum(is_new_pair) - 1
-    n_documents = np.bincount(pair, is_new_pair | (np.diff(documents, prepend=-1) != 0))
-    left, right = np.divmod(keys[is_new_pair], max(1, len(words)))
-    common = (n_documents >= min_df) & (left != right)
+    is_new_document = is_new_pair | (np.diff(documents, prepend=-1) != 0)
+    return keys[is_new_pair], np.bincount(pair), np.bincount(pair[is_new_document])
+
+
+def learn_pairs(found: Frequencies, threshold: float, min_df: int) -> dict[tuple[str, str], float]:
+    """Return the pairs of neighbours in enough documents, with an NPMI of `threshold` or more."""
+    left, right = np.divmod(found.keys, PAIR_BASE)
+    common = (found.pair_documents >= min_df) & (left != right)
     left, right = left[common], right[common]
 
-    totals = np.bincount(ids[ids != GAP], minlength=len(words))
-    single, joint = totals / max(1, totals.sum()), np.bincount(pair)[common] / max(1, totals.sum())
+    words, n_tokens = found.words, max(1, found.totals.sum())
+    single, joint = found.totals / n_tokens, found.pair_totals[common] / n_tokens
     scores = np.log(joint / (single[left] * single[right])) / -np.log(joint)
-    found = zip(left.tolist(), right.tolist(), scores.tolist(), strict=True)
-    return {(words[a], words[b]): score for a, b, score in found if score >= threshold}
+    scored = zip(left.tolist(), right.tolist(), scores.tolist(), strict=True)
+    return dict(sorted(((words[a], words[b]), s) for a, b, s in scored if s >= threshold))
 
 
 def within_vocabulary(pairs: Pairs, words: Collection[str]) -> dict[tuple[str, str], float]:
@@ -49,7 +52,7 @@ def join_pairs(sequences: Sequences, pairs: Pairs, stop_words: Collection[str] =
     places, keys = _neighbours(sequences)
     distinct, position = np.unique(keys, return_inverse=True)
     joined = np.full(len(distinct), GAP, dtype=np.int32)
-    lefts, rights = np.divmod(distinct, max(1, len(ids)))
+    lefts, rights = np.divmod(distinct, PAIR_BASE)
     for i, (a, b) in enumerate(zip(lefts.tolist(), rights.tolist(), strict=True)):
         if (pair := (sequences.words[a], sequences.words[b])) in pairs:
             joined[i] = ids.setdefault("_".join(pair), len(ids))
@@ -68,8 +71,8 @@ def join_pairs(sequences: Sequences, pairs: Pairs, stop_words: Collection[str] =
 
 def _neighbours(sequences: Sequences) -> tuple[NDArray[np.intp], NDArray[np.int64]]:
     """Return where two words of one document stand side by side, and a number for the pair."""
-    ids, ends, words = sequences
+    ids, ends, _ = sequences
     adjacent = np.append((ids[:-1] != GAP) & (ids[1:] != GAP), False)
     adjacent[ends[ends > 0] - 1] = False
     places = np.flatnonzero(adjacent)
-    return places, ids[places].astype(np.int64) * len(words) + ids[places + 1]
+    return places, ids[places].astype(np.int64) * PAIR_BASE + ids[places + 1]

@@ -5,7 +5,8 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
-from scipy import sparse
+
+from sktopic.preprocessing._tally import Frequencies
 
 FEWEST_DOCUMENTS_TO_PRUNE = 50
 _CURES = {
@@ -18,13 +19,9 @@ _CURES = {
 }
 
 
-def select_words(
-    settings: Any, counts: sparse.csr_array, words: list[str], automatic: bool
-) -> list[int]:
-    """Return the columns to keep, in alphabetical order. "auto" limits apply if `automatic`."""
-    n_documents = counts.shape[0]
-    totals = counts.sum(axis=0, dtype=np.int64)
-    frequencies = np.bincount(counts.indices, minlength=len(words))
+def select_words(settings: Any, found: Frequencies, n_documents: int, automatic: bool) -> list[int]:
+    """Return the ids to keep, in alphabetical order. "auto" limits apply if `automatic`."""
+    words, totals, frequencies = found.words, found.totals, found.documents
     keep, suggestions = frequencies > 0, []
     auto_min_df = 2 if n_documents < 500 else 3 if n_documents < 5000 else 5
     for name, within, auto in (

@@ -3,24 +3,26 @@
 import re
 import warnings
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from functools import partial
 from numbers import Integral, Real
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.base import BaseEstimator, TransformerMixin, clone
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from sktopic._compat import Interval, RealNotInt, StrOptions
-from sktopic._progress import progress_bar
-from sktopic._texts import Texts, is_tokenized, require_texts
+from sktopic._texts import is_stream, is_tokenized, require_texts
 from sktopic.preprocessing._analyzer import Analyzer
 from sktopic.preprocessing._languages import SEGMENTERS, unsegmented_script
-from sktopic.preprocessing._phrases import N_PASSES, join_pairs, learn_pairs, within_vocabulary
+from sktopic.preprocessing._parts import Part, Total, tally_texts, total_of_stream
+from sktopic.preprocessing._phrases import N_PASSES, Pairs, learn_pairs, within_vocabulary
 from sktopic.preprocessing._selection import nothing_left, select_words
-from sktopic.preprocessing._sequences import GAP, Sequences
+from sktopic.preprocessing._sequences import Sequences
+from sktopic.preprocessing._tally import Frequencies, Tally
 from sktopic.preprocessing._vocabulary import Vocabulary, check_vocabulary
 
 FrequencyLimit = int | float | Literal["auto"]
@@ -192,39 +194,84 @@ class TextVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
         self.verbose = verbose
 
     def fit(self, X: Any, y: object = None) -> Self:
-        """Learn the vocabulary of strings, token lists or a table's ``text`` column."""
-        self.fit_transform(X)
-        return self
+        """Learn the vocabulary of strings, token lists or a table's ``text`` column.
+
+        A stream of documents or of tables, such as a generator or the chunks of `read_corpus`,
+        is counted piece by piece and never held. With `phrases` it is read three times, and
+        so cannot be a generator.
+        """
+        if not is_stream(X):
+            self.fit_transform(X)
+            return self
+        if self.phrases and isinstance(X, Iterator):
+            raise ValueError(
+                f"phrases=True reads the corpus {N_PASSES + 1} times, but a {type(X).__name__} "
+                "can be read only once. Pass a list, read_corpus(..., chunk_size=10_000), or an "
+                "object whose __iter__ starts again."
+            )
+        return self._fit_in_parts(total_of_stream(X, bool(self.verbose)))
 
     def fit_transform(self, X: Any, y: object = None) -> sparse.csr_array:
         """Learn the vocabulary, and return the documents × words matrix of counts."""
         self._validate_params()
         texts = require_texts(X)
-        given = None if self.vocabulary is None else check_vocabulary(self.vocabulary).tolist()
-        spared, raw = frozenset(given or ()), not is_tokenized(texts)
-        analyzer = Analyzer(self, spared)
-        sequences = self._read(texts, analyzer)
-        if raw and self.tokenizer is None:
-            _check_segmented(sequences)
-        passes = []
-        for _ in range(N_PASSES if raw and self.phrases else 0):
-            pairs = learn_pairs(sequences, self.phrase_threshold, self.phrase_min_df)
-            passes.append(pairs if given is None else within_vocabulary(pairs, given))
-            sequences = join_pairs(sequences, passes[-1], analyzer.stop_words)
-
-        if given is not None:
-            words, counts = given, sequences.counts(_columns(given))
-        elif not sequences.words:
-            raise nothing_left(self, sorted(analyzer.removed_by), len(texts))
-        else:
-            counts = sequences.counts()
-            kept = select_words(self, counts, sequences.words, automatic=raw)
-            words, counts = [sequences.words[column] for column in kept], counts[:, kept]
-            counts.sort_indices()
-        self.vocabulary_, self.phrases_ = _columns(words), passes
-        # Words that were given, or came in token lists, are exempt from the filters.
-        self._spared = spared if raw else frozenset(words)
+        part = Part(Analyzer(self, frozenset(self._given_words())), texts)
+        kept = self._learn(part.tally)
+        if kept is None:
+            return part.join(self.phrases_).counts(self.vocabulary_)
+        counts = part.counts[:, kept]
+        counts.sort_indices()
         return counts
+
+    def _fit_in_parts(self, total: Total) -> Self:
+        """Fit as on the whole of a corpus that `total` can make passes over.
+
+        ``total(function)`` applies a picklable function to each part, a list of documents, and
+        returns the sum of the results, in any order.
+        """
+        self._validate_params()
+        settings, spared = clone(self).set_params(verbose=0), frozenset(self._given_words())
+        self._learn(lambda phrases: total(partial(tally_texts, settings, spared, phrases)))
+        return self
+
+    def _learn(self, count: Callable[[Sequence[Pairs]], Tally]) -> list[int] | None:
+        """Learn from a pass or three. Return the words' ids in the last, unless they were given."""
+        given, tally = self._given_words(), count(())
+        n_documents, raw = tally.n_documents, not tally.n_token_lists
+        if tally.n_strings and tally.n_token_lists:
+            raise ValueError(
+                "Some documents are strings, and some are lists of tokens. Give all the same form."
+            )
+        if tally.n_strings:
+            self._warn_of_unreachable(given)
+        if raw and self.tokenizer is None:
+            _check_segmented(tally.frequencies)
+        phrases: list[Pairs] = []
+        for _ in range(N_PASSES if raw and self.phrases else 0):
+            pairs = learn_pairs(tally.frequencies, self.phrase_threshold, self.phrase_min_df)
+            phrases.append(within_vocabulary(pairs, given) if given else pairs)
+            del tally  # the pairs of one pass are enough to hold
+            tally = count(tuple(phrases))
+            if tally.n_documents != n_documents:
+                raise ValueError(
+                    f"The corpus had {n_documents:,} documents, but {tally.n_documents:,} when it "
+                    "was read again. Phrases need one that stays the same."
+                )
+
+        words, kept = given, None
+        if not given:
+            found = tally.frequencies
+            if not found.words:
+                raise nothing_left(self, sorted(tally.removed_by), n_documents)
+            kept = select_words(self, found, n_documents, automatic=raw)
+            words = [found.words[i] for i in kept]
+        self.vocabulary_, self.phrases_ = _columns(words), phrases
+        # Words that were given, or came in token lists, are exempt from the filters.
+        self._spared = frozenset(given if raw else words)
+        return kept
+
+    def _given_words(self) -> list[str]:
+        return [] if self.vocabulary is None else check_vocabulary(self.vocabulary).tolist()
 
     def transform(self, X: Any) -> sparse.csr_array:
         """Return the documents × words matrix of counts, ignoring unknown words."""
@@ -267,23 +314,9 @@ class TextVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
     def _sequences(self, X: Any) -> Sequences:
         texts = require_texts(X)
         analyzer = Analyzer(self, getattr(self, "_spared", ()))
-        sequences = self._read(texts, analyzer)
-        for pairs in () if is_tokenized(texts) else getattr(self, "phrases_", ()):
-            sequences = join_pairs(sequences, pairs, analyzer.stop_words)
-        return sequences
-
-    def _read(self, texts: Texts, analyzer: Analyzer) -> Sequences:
-        def counted(documents: Texts) -> Iterator[Any]:
-            with progress_bar(len(documents), "Reading", "document", bool(self.verbose)) as bar:
-                for document in documents:
-                    yield document
-                    bar.update(1)
-
-        if is_tokenized(texts):
-            return Sequences.of_tokens(counted(texts))
-        if any(texts):
+        if not is_tokenized(texts) and any(texts):
             self._warn_of_unreachable(analyzer.spared)
-        return analyzer.read(counted(texts))
+        return Part(analyzer, texts).join(getattr(self, "phrases_", ()))
 
     def _warn_of_unreachable(self, spared: Collection[str]) -> None:
         """Name listed words that no string can be split into."""
@@ -305,11 +338,10 @@ class TextVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
             )
 
 
-def _check_segmented(sequences: Sequences) -> None:
-    ids, _, words = sequences
-    if all(map(str.isascii, words)):
+def _check_segmented(frequencies: Frequencies) -> None:
+    if all(map(str.isascii, frequencies.words)):
         return
-    if found := unsegmented_script(words, np.bincount(ids[ids != GAP], minlength=len(words))):
+    if found := unsegmented_script(frequencies.words, frequencies.totals):
         cure, share = found
         message = (
             f"{share:.0%} of the text is in a script without spaces, such as Chinese or Japanese, "
@@ -319,7 +351,7 @@ def _check_segmented(sequences: Sequences) -> None:
         if share > 0.5:
             raise ValueError(message)
         if share > 0.02:
-            warnings.warn(message, stacklevel=3)
+            warnings.warn(message, stacklevel=4)
 
 
 def _columns(words: list[str]) -> dict[str, int]:

@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 from sktopic import LDA
 from sktopic.metrics import make_topic_scorer
 from sktopic.preprocessing import TextVectorizer
-from sktopic.preprocessing._phrases import join_pairs, learn_pairs
+from sktopic.preprocessing._phrases import count_pairs, join_pairs, learn_pairs
 from sktopic.preprocessing._sequences import Sequences
+from sktopic.preprocessing._tally import Frequencies
 
 DOCUMENTS = st.lists(st.lists(st.sampled_from("abc"), max_size=8), max_size=6)
 PAIRS = st.sets(st.tuples(st.sampled_from("abc"), st.sampled_from("abc")))
@@ -26,7 +27,10 @@ def test_scores_against_a_plain_count(documents):
         chance = tokens.count(a) * tokens.count(b) / len(tokens) ** 2
         if a != b and sum((a, b) in pairs for pairs in by_document) >= 2:
             expected[a, b] = log(joint / chance) / -log(joint)
-    assert learn_pairs(Sequences.of_tokens(documents), -1, 2) == pytest.approx(expected)
+    sequences = Sequences.of_tokens(documents)
+    totals = sequences.counts().sum(axis=0)
+    found = Frequencies(sequences.words, totals, None, *count_pairs(sequences))
+    assert learn_pairs(found, -1, 2) == pytest.approx(expected)
 
 
 @given(DOCUMENTS, PAIRS)
