@@ -1,0 +1,73 @@
+"""Every search that the pages can show, with its trials and how far it is."""
+
+import hashlib
+import os
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from sktopic.dashboard._journals import Journals, Trials, find_journals
+from sktopic.dashboard._supervisor import Supervisor
+from sktopic.dashboard._workspace import Experiment, Workspace
+
+SECONDS_OF_SILENCE = 600  # after which another program's search is taken to have ended
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One of our experiments, or without one the journal of a search from elsewhere."""
+
+    key: str
+    name: str
+    state: str  # an experiment's, or "running", or "external"
+    trials: Trials
+    experiment: Experiment | None = None
+    seconds_left: float | None = None
+
+    @property
+    def is_waiting(self) -> bool:
+        """Whether it has a place in the queue."""
+        return self.state in ("running", "queued", "paused")
+
+    @property
+    def may_change(self) -> bool:
+        """Whether its pages should keep themselves up to date."""
+        if self.experiment is None:
+            return time.time() - self.trials.changed < SECONDS_OF_SILENCE
+        return self.experiment.state == "queued"
+
+
+class Board:
+    """A workspace with its workers."""
+
+    def __init__(self, workspace: Workspace, supervisor: Supervisor) -> None:
+        self.workspace, self.supervisor = workspace, supervisor
+        self._journals = Journals()
+
+    def entries(self) -> dict[str, Entry]:
+        """Return ours in the order of the queue, and then the others."""
+        experiments, others = self.workspace.experiments(), find_journals(self.workspace.folder)
+        self._journals.forget_all_but({*others, *(e.journal for e in experiments)})
+        entries = [*map(self._own, experiments), *map(self._external, others)]
+        return {entry.key: entry for entry in entries}
+
+    def _own(self, experiment: Experiment) -> Entry:
+        trials, worker = self._journals.read(experiment.journal), self.supervisor.searcher
+        state: str = experiment.state
+        pace = float(trials.seconds.mean()) if trials and state in ("queued", "paused") else None
+        under_way = 0.0
+        if state == "queued" and worker and worker.job.folder == experiment.folder:
+            state, under_way = "running", time.time() - max(trials.changed, worker.started)
+            n_new = len(trials) - max(0, worker.progress_before - 1)
+            if n_new > 2:  # by now the clock knows better, as it includes choosing the trials
+                pace = (trials.changed - worker.started) / n_new
+        left = None
+        if pace is not None:
+            n_left = experiment.plan.n_trials - len(trials)
+            left = max(0.0, n_left * pace - min(under_way, pace))
+        return Entry(str(experiment.id), experiment.name, state, trials, experiment, left)
+
+    def _external(self, path: Path) -> Entry:
+        name = os.fsencode(path.relative_to(self.workspace.folder).as_posix())
+        key = "j" + hashlib.sha256(name).hexdigest()[:12]  # so that no request names a path
+        return Entry(key, name.decode(errors="replace"), "external", self._journals.read(path))

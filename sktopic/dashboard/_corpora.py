@@ -1,0 +1,133 @@
+"""The corpora that an experiment can use: the built-in ones, and uploaded files."""
+
+import ast
+import re
+import warnings
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from threading import Lock
+from typing import Any
+
+from sktopic import datasets
+from sktopic.dashboard._recipe import Call
+
+SAMPLE = "docstrings"
+N_ROWS_SHOWN, N_COLUMNS_SHOWN, LONGEST_CELL = 8, 40, 200
+_LISTED_COLUMNS = re.compile(r"Its columns are (.*?)(?:, \.\.\.)?\. Name one.*", re.DOTALL)
+
+# Catching warnings changes the state of the whole process.
+CATCHING_WARNINGS = Lock()
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """What is known of a corpus without reading it."""
+
+    key: str  # a built-in corpus's name, or an upload's number
+    title: str
+    columns: list[str]
+    label: str | None = None  # the column with the labels
+    options: dict[str, Any] = field(default_factory=dict)  # for read_corpus
+
+    @property
+    def is_upload(self) -> bool:
+        """Whether it is a user's file."""
+        return self.key.isdecimal()
+
+    def recipe(self, path: str) -> Call:
+        """Say how to load it. `path` matters for an upload alone."""
+        if self.is_upload:
+            return Call(datasets.read_corpus, path, **self.options)
+        return _BUILT_IN[self.key][0]
+
+
+@dataclass(frozen=True)
+class Preview:
+    """What reading an upload gave."""
+
+    n_documents: int = 0
+    rows: list[list[str]] = field(default_factory=list)
+    columns_with_gaps: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    problem: str | None = None
+
+
+@dataclass(frozen=True)
+class Upload:
+    """A user's file."""
+
+    corpus: Corpus
+    preview: Preview
+
+
+_LABELLED, _SPLIT = ["text", "label"], ["text", "label", "split"]
+_LINKED = [*_LABELLED, "id", "links"]
+_BUILT_IN = {
+    SAMPLE: (Call(datasets.load_docstrings), "NumPy, SciPy and scikit-learn docstrings", _LINKED),
+    "bbc": (Call(datasets.fetch_octis, "BBC_News"), "BBC News", _SPLIT),
+    "20ng": (Call(datasets.fetch_octis, "20NewsGroup"), "20 Newsgroups, cleaned", _SPLIT),
+    "20ng-raw": (Call(datasets.fetch_20newsgroups), "20 Newsgroups, raw posts", _LABELLED),
+    "m10": (Call(datasets.fetch_octis, "M10"), "M10 paper titles", _SPLIT),
+    "dblp": (Call(datasets.fetch_octis, "DBLP"), "DBLP paper titles", _SPLIT),
+    "dbpedia-it": (Call(datasets.fetch_octis, "DBPedia_IT"), "DBpedia, in Italian", _SPLIT),
+    "europarl-it": (Call(datasets.fetch_octis, "Europarl_IT"), "Europarl, in Italian", ["text"]),
+    "wiki20k": (Call(datasets.fetch_wiki20k), "Wikipedia abstracts", ["text"]),
+    **{
+        name.lower(): (Call(datasets.fetch_short_texts, name), f"{name} short texts", _LABELLED)
+        for name in ("GoogleNews", "SearchSnippets", "StackOverflow", "Tweet")
+    },
+    **{
+        f"{name.lower()}-network": (Call(datasets.fetch_network, name), f"{name} network", _LINKED)
+        for name in ("Cora", "M10", "WebKB")
+    },
+}
+BUILT_IN = {
+    key: Corpus(key, title, columns, "label" if "label" in columns else None)
+    for key, (_, title, columns) in _BUILT_IN.items()
+}
+
+
+def stored_name(title: str) -> str:
+    """Return the name under which an upload is kept: only its suffix comes from the user."""
+    suffix = re.search(r"(\.[a-z-]{1,8})?(\.gz)?$", title.lower())
+    return "upload" + (suffix[0] if suffix else "")
+
+
+def look_at(corpus: Corpus, path: Path) -> Upload:
+    """Read an upload with the corpus's options, to learn its columns or what is wrong with it."""
+
+    def as_the_user_knows_it(message: object) -> str:
+        return str(message).replace(str(path), corpus.title).replace(f"{path.parent}", ".")
+
+    with CATCHING_WARNINGS, warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", UserWarning)
+        try:
+            table = corpus.recipe(str(path)).make()
+        except (ValueError, ImportError, LookupError, MemoryError, OSError) as error:
+            problem, columns = _problem_and_columns(as_the_user_knows_it(error))
+            return Upload(replace(corpus, columns=columns), Preview(problem=problem))
+
+    head = table.iloc[:N_ROWS_SHOWN, :N_COLUMNS_SHOWN].astype(object)
+    preview = Preview(
+        n_documents=len(table),
+        rows=[list(map(_shortened, row)) for row in head.fillna("").itertuples(index=False)],
+        columns_with_gaps=table.columns[table.isna().any()].tolist(),
+        notes=[as_the_user_knows_it(warning.message) for warning in caught],
+    )
+    label = corpus.label if corpus.label in table.columns else None
+    return Upload(replace(corpus, columns=table.columns.tolist(), label=label), preview)
+
+
+def _problem_and_columns(message: str) -> tuple[str, list[str]]:
+    """Take the columns out of `read_corpus`'s request to name the one with the text."""
+    listed = _LISTED_COLUMNS.search(message)
+    try:
+        columns = list(map(str, ast.literal_eval(f"[{listed[1] if listed else ''}]")))
+    except (SyntaxError, ValueError):
+        return message, []
+    return _LISTED_COLUMNS.sub("Choose it below.", message), columns
+
+
+def _shortened(cell: object) -> str:
+    text = " ".join(map(str, cell)) if isinstance(cell, list) else str(cell)
+    return text if len(text) <= LONGEST_CELL else text[:LONGEST_CELL] + "…"

@@ -1,0 +1,77 @@
+"""Who may ask, and what a page may do."""
+
+import hmac
+import re
+from ipaddress import ip_address
+
+from flask import Flask, Response, abort, redirect, request
+from werkzeug.wrappers import Response as BaseResponse
+
+# Plotly adds an empty style element, and fills it through the CSS object model.
+_EMPTY_STYLE = "'sha256-47DEQpj8HBSa+/TImW+5JCeuQeRkm5NMpJWZG3hSuFU='"
+HEADERS = {
+    "Content-Security-Policy": (
+        f"default-src 'none'; script-src 'self'; style-src 'self' {_EMPTY_STYLE}; "
+        "img-src 'self' data: blob:; connect-src 'self'; form-action 'self'; base-uri 'none'; "
+        "frame-ancestors 'none'"
+    ),
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+def is_loopback(host: str) -> bool:
+    """Tell whether a name or an address can only mean this machine."""
+    try:
+        return host == "localhost" or ip_address(host).is_loopback
+    except ValueError:
+        return False
+
+
+def guard(app: Flask, token: str | None, is_public: bool) -> None:
+    """Refuse other sites' requests; with a token, also whoever lacks it."""
+    if is_public and not token:
+        raise ValueError("A dashboard that other machines can reach needs a token.")
+
+    @app.before_request
+    def check() -> BaseResponse | None:
+        # A public server has names that we cannot know; a stranger's name gets no cookie.
+        name = re.sub(r":\d+$", "", request.host).strip("[]").lower()
+        if not is_public and not is_loopback(name):
+            abort(403, "This dashboard answers only as localhost.")
+        _check_origin()
+        return _check_token(token) if token else None
+
+    @app.after_request
+    def restrict(response: Response) -> Response:
+        response.headers.update(HEADERS)
+        response.headers.setdefault("Cache-Control", "no-store")
+        return response
+
+
+def _check_origin() -> None:
+    """Browsers name the origin of every write, so one without it is refused too."""
+    origin, is_read = request.origin, request.method in ("GET", "HEAD")
+    if origin is None and is_read:
+        return
+    is_ours = origin in (f"http://{request.host}", f"https://{request.host}")
+    if not is_ours or request.headers.get("Sec-Fetch-Site", "same-origin") != "same-origin":
+        abort(403, "Only the dashboard's own pages may send this request.")
+
+
+def _check_token(token: str) -> BaseResponse | None:
+    """Trade the token in a link for a cookie, so that it does not stay in the address bar."""
+
+    def is_right(given: str) -> bool:
+        return hmac.compare_digest(given.encode(errors="replace"), token.encode())
+
+    cookie = f"sktopic-token-{request.environ['SERVER_PORT']}"  # ports share their cookies
+    if is_right(request.args.get("token", "")):
+        response = redirect("/")
+        response.set_cookie(cookie, token, httponly=True, samesite="Lax")
+        return response
+    if not is_right(request.cookies.get(cookie, "")):
+        abort(403, "Open the whole link that the dashboard printed when it started.")
+    return None

@@ -1,0 +1,151 @@
+"""The trials in journals, read only when a file changes; and finding other searches' journals."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sktopic.dashboard._workspace import FOLDER
+from sktopic.model_selection._front import front, ranking
+from sktopic.model_selection._history import History
+from sktopic.model_selection._journal import OPENING, read
+from sktopic.model_selection._scoring import SOLE
+from sktopic.model_selection._space import Floats
+
+DEEPEST, MOST_FILES = 3, 5000  # where to look for journals
+
+
+@dataclass
+class Trials:
+    """What the pages show of a journal."""
+
+    history: History = field(default_factory=lambda: History([], (1, 1)))
+    header: dict[str, Any] = field(default_factory=dict)
+    changed: float = 0.0
+    problem: str | None = None
+
+    def __len__(self) -> int:
+        return len(self.history.trials)
+
+    @property
+    def objectives(self) -> list[str]:
+        """The names of the scores that are maximised."""
+        return list(map(self._shown, self.history.objectives))
+
+    @cached_property
+    def runs(self) -> dict[str, Floats]:
+        """Each score's trials × repeats × folds, objectives first."""
+        measures = (name for trial in self.history.trials for name in trial.measures)
+        scored = (name.removeprefix("test_") for name in measures if name.startswith("test_"))
+        names = dict.fromkeys([*self.history.objectives, *scored])
+        return {self._shown(name): self.history.runs(f"test_{name}") for name in names}
+
+    @cached_property
+    def scores(self) -> dict[str, Floats]:
+        """Each trial's score as the search ranks it, and NaN if the trial failed."""
+        stored = {self._shown(SOLE): SOLE}
+        return {name: self.history.scores(stored.get(name, name)) for name in self.runs}
+
+    @cached_property
+    def seconds(self) -> Floats:
+        """How long each trial's fitting and scoring took."""
+        return sum(np.nansum(self.history.runs(f"{p}_time"), axis=(1, 2)) for p in ("fit", "score"))
+
+    @cached_property
+    def best(self) -> int | None:
+        """The trial that the search would choose: the top one, or the knee of the front."""
+        if not self.history.succeeded.any():
+            return None
+        results = {f"median_test_{name}": values for name, values in self.scores.items()}
+        return int(ranking(results, self.objectives, "knee", None)[0])
+
+    @cached_property
+    def is_on_front(self) -> NDArray[np.bool_]:
+        """Whether no other trial beats each one on every objective."""
+        succeeded = self.history.succeeded
+        return front(self.history.objective_scores()) if succeeded.any() else succeeded
+
+    @cached_property
+    def params(self) -> list[dict[str, Any]]:
+        """Each trial's parameters, without the names of steps where those add nothing."""
+        names = {name for trial in self.history.trials for name in trial.params}
+        short = {name: name.rpartition("__")[2] for name in names}
+        if len(set(short.values())) < len(names):
+            short = {name: name for name in names}
+        return [{short[k]: v for k, v in trial.params.items()} for trial in self.history.trials]
+
+    def _shown(self, name: str) -> str:
+        return str(self.header.get("scoring") or name) if name == SOLE else name
+
+
+class Journals:
+    """The latest reading of each journal."""
+
+    def __init__(self) -> None:
+        self._known: dict[Path, tuple[tuple[int, int], Trials]] = {}
+
+    def read(self, path: Path) -> Trials:
+        """Return a journal's trials: none if it is missing, and with a `problem` if damaged."""
+        try:
+            status = path.stat()
+            stamp = status.st_mtime_ns, status.st_size
+            known = self._known.get(path)
+            if known is None or known[0] != stamp:
+                known = self._known[path] = stamp, _read(path, status.st_mtime)
+        except FileNotFoundError:
+            return Trials()
+        except OSError as error:
+            return Trials(problem=f"The journal cannot be read: {error.strerror}.")
+        return known[1]
+
+    def forget_all_but(self, paths: set[Path]) -> None:
+        """Free the memory of journals that are gone."""
+        for path in set(self._known) - paths:
+            self._known.pop(path, None)
+
+
+def find_journals(folder: Path) -> list[Path]:
+    """Return the journals that searches outside the dashboard wrote in or below a folder."""
+    found = []
+    for entry in islice(_entries(folder), MOST_FILES):
+        with suppress(OSError):
+            if entry.is_file(follow_symlinks=False):
+                status = entry.stat()
+                if _is_journal(entry.path, status.st_mtime_ns, status.st_size):
+                    found.append(Path(entry.path))
+    return sorted(found)
+
+
+def _entries(folder: Path) -> Iterator[os.DirEntry[str]]:
+    """Yield what a folder holds, the shallowest first, without following links."""
+    level = [str(folder)]
+    for _ in range(DEEPEST + 1):
+        parents, level = level, []
+        for parent in parents:
+            with suppress(OSError), os.scandir(parent) as entries:
+                for entry in entries:
+                    yield entry
+                    is_skipped = entry.name == FOLDER or entry.name.startswith(".")
+                    if entry.is_dir(follow_symlinks=False) and not is_skipped:
+                        level.append(entry.path)
+
+
+@lru_cache(2 * MOST_FILES)
+def _is_journal(path: str, *stamp: int) -> bool:
+    with Path(path).open("rb") as file:
+        return file.read(len(OPENING)) == OPENING
+
+
+def _read(path: Path, changed: float) -> Trials:
+    try:
+        contents = read(path)
+    except ValueError as error:
+        return Trials(problem=str(error))
+    return Trials() if contents is None else Trials(contents.history, contents.header, changed)

@@ -1,0 +1,93 @@
+"""The scores that a form offers, and whether a plan can work with them."""
+
+import inspect
+import warnings
+from contextlib import suppress
+from functools import cache
+from importlib.util import find_spec
+from typing import Any
+
+from sktopic._network import LinkPredictorMixin
+from sktopic._tables import EDGE_COLUMNS
+from sktopic.dashboard._corpora import CATCHING_WARNINGS
+from sktopic.dashboard._plan import CLASSIFIER_SCORES, Plan, models
+from sktopic.datasets import make_document_network
+from sktopic.metrics import make_topic_scorer
+from sktopic.metrics._catalog import METRICS
+from sktopic.model_selection._pareto import MOST_OBJECTIVES
+from sktopic.model_selection._scoring import STABILITY
+from sktopic.neural._base import NeuralTopicModel
+
+PERPLEXITY = "neg_perplexity"
+HELD_OUT = {PERPLEXITY, *CLASSIFIER_SCORES}
+
+
+@cache
+def offered_scores() -> dict[str, str]:
+    """Describe each score that needs nothing but the corpus."""
+    scores = {}
+    for name, metric in METRICS.items():
+        with suppress(ValueError):  # it needs word vectors
+            make_topic_scorer(name)
+            summary = (inspect.getdoc(metric) or "").partition("\n")[0].removeprefix("Return ")
+            scores[name] = summary[:1].upper() + summary[1:].replace("`", "")
+    scores[PERPLEXITY] = "How well the model predicts words that it has not seen."
+    scores[STABILITY] = "How well the topics agree between the repeats."
+    return scores | CLASSIFIER_SCORES
+
+
+def conflicts(plan: Plan) -> dict[str, str]:
+    """Return what is wrong with a plan whose fields are each valid, by the field to change."""
+    found = {}
+    model, columns = models()[plan.model], plan.corpus.columns
+    if issubclass(model, LinkPredictorMixin) and "links" not in columns:
+        found["model"] = f"{plan.model} learns from links, and this corpus has no links column."
+    elif issubclass(model, NeuralTopicModel) and not find_spec("torch"):
+        found["model"] = f'{plan.model} needs PyTorch. Run: pip install "sktopic[neural]"'
+    if plan.cv == "published" and "split" not in columns:
+        found["cv"] = "This corpus has no split column with “train” and “val”. Choose folds."
+    if not 1 <= len(plan.objectives) <= MOST_OBJECTIVES:
+        found["objectives"] = f"Choose from 1 to {MOST_OBJECTIVES} scores to maximise."
+    for score in *plan.objectives, *plan.watch:
+        if conflict := _score_conflict(score, plan):
+            found[f"score.{score}"] = conflict
+    return found or _rehearse(plan)
+
+
+def _score_conflict(score: str, plan: Plan) -> str | None:
+    needs_labels = score in CLASSIFIER_SCORES or (
+        score in METRICS and "labels" in inspect.signature(METRICS[score]).parameters
+    )
+    if needs_labels and plan.corpus.label is None:
+        return "This needs labels. Choose the corpus's label column, or another score."
+    if score in HELD_OUT and plan.cv == "whole":
+        return "This needs unseen documents. Under “Score on”, choose folds."
+    if score == STABILITY and plan.settings.get("n_repeats", 1) < 2:
+        return "This compares repeats. Set n_repeats to 2 or more."
+    return None
+
+
+def _rehearse(plan: Plan) -> dict[str, str]:
+    """Fit the model on a few made documents, to hear what it or a score would refuse."""
+    model: Any = models()[plan.model]()
+    if isinstance(model, NeuralTopicModel):  # that would load PyTorch, and perhaps an encoder
+        return {}
+    made = make_document_network(30, 3, n_words=60, random_state=0).corpus
+    others = set(plan.corpus.columns) - {*made.columns, *EDGE_COLUMNS, "embedding"}
+    made = made.assign(**dict.fromkeys(others, made["text"]))
+    labels = None if plan.corpus.label is None else made["label"]
+    made = made[[name for name in made.columns if name in plan.corpus.columns]]
+    found = {}
+    with CATCHING_WARNINGS, warnings.catch_warnings(action="ignore"):
+        try:
+            model.set_params(max_iter=2, random_state=0).fit(made, labels)
+        except ValueError as error:
+            # The user's own values suit the real corpus only, but may well be the cure.
+            is_settled = any(name in str(error) for name in plan.fixed | plan.space)
+            return {} if is_settled else {"model": str(error)}
+        for score in METRICS.keys() & {*plan.objectives, *plan.watch}:
+            try:
+                make_topic_scorer(score)(model, made, labels)
+            except ValueError as error:
+                found[f"score.{score}"] = f"This does not suit {plan.model}. {error}"
+    return found

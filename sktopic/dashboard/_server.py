@@ -1,0 +1,77 @@
+"""Starting the dashboard, and ending it."""
+
+import errno
+import logging
+import secrets
+import socket
+import webbrowser
+from contextlib import closing
+from ipaddress import ip_address
+from pathlib import Path
+from threading import Thread
+from urllib.parse import quote
+
+from filelock import FileLock, Timeout
+
+from sktopic._extras import import_extra
+from sktopic.dashboard._board import Board
+from sktopic.dashboard._supervisor import Supervisor
+from sktopic.dashboard._workspace import Workspace
+
+SHORTEST_TOKEN = 16
+
+
+def serve(folder: Path, host: str, port: int, token: str | None, open_browser: bool) -> None:
+    """Serve a workspace until Ctrl-C. Port 0 means any that is free."""
+    waitress, *_ = (import_extra(name, "dashboard") for name in ("waitress", "flask", "plotly"))
+    from sktopic.dashboard._app import create_app  # which needs that extra
+
+    if token is not None and len(token) < SHORTEST_TOKEN:
+        raise ValueError(f"The token must have at least {SHORTEST_TOKEN} characters.")
+    workspace = Workspace(folder.expanduser().resolve())
+    try:
+        lock = FileLock(workspace.own / "server.lock").acquire(blocking=False)
+    except Timeout:
+        raise OSError(
+            f"Another dashboard is using {workspace.folder}. Open that one, or name another folder."
+        ) from None
+
+    with lock, closing(_listen(host, port)) as listener:
+        address, port = listener.getsockname()[:2]
+        is_public = not ip_address(address).is_loopback
+        token = token or (secrets.token_urlsafe(32) if is_public else None)
+        workspace.drop_unfinished_uploads()
+        with Supervisor(workspace) as supervisor:
+            board = Board(workspace, supervisor)
+            for entry in board.entries().values():  # so that the first page is quick too
+                _ = entry.trials.best
+            app = create_app(board, token, is_public)
+            logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+            largest = app.config["MAX_CONTENT_LENGTH"]
+            server = waitress.create_server(app, sockets=[listener], max_request_body_size=largest)
+
+            link = _link(address, port, token)
+            print(f"Workspace: {workspace.folder}\nDashboard: {link}", flush=True)
+            if is_public:
+                print("Anyone with this link can use it, and the connection is not encrypted.")
+            print("Press Ctrl-C to stop. The queue goes on when you start again.", flush=True)
+            if open_browser:
+                Thread(target=webbrowser.open, args=(link,), daemon=True).start()
+            server.run()
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        return socket.create_server((host, port), family=family)
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise OSError(f"Port {port} is in use. Choose another with --port.") from None
+        raise OSError(f"Cannot listen on {host!r}, port {port}: {error.strerror}.") from None
+
+
+def _link(address: str, port: int, token: str | None) -> str:
+    if ip_address(address).is_unspecified:
+        address = socket.gethostname()
+    name = f"[{address}]" if ":" in address else address
+    return f"http://{name}:{port}/" + (f"?token={quote(token, safe='')}" if token else "")

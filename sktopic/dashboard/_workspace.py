@@ -1,0 +1,245 @@
+"""What the dashboard keeps: a SQLite database, and files that it names.
+
+Each change is one transaction. Files are made before the row that names them and removed
+after it, so a crash leaves at worst a stray folder, which `sweep` removes.
+"""
+
+import json
+import shutil
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any, BinaryIO, Literal
+
+from sktopic._files.atomic import atomic_write
+from sktopic.dashboard._corpora import BUILT_IN, Corpus, Preview, Upload, stored_name
+from sktopic.dashboard._plan import Plan
+
+FOLDER, VERSION = "sktopic-dashboard", 1
+JOURNAL = "journal.jsonl"
+SCHEMA = f"""
+BEGIN;
+CREATE TABLE experiments (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    name TEXT NOT NULL,
+    plan TEXT NOT NULL,
+    state TEXT NOT NULL DEFAULT 'queued',
+    position INTEGER NOT NULL,
+    attempt INTEGER NOT NULL DEFAULT 1,
+    notes TEXT NOT NULL DEFAULT '[]'
+);
+CREATE TABLE models (
+    experiment INTEGER NOT NULL REFERENCES experiments ON DELETE CASCADE,
+    trial INTEGER NOT NULL,
+    is_wanted INTEGER NOT NULL DEFAULT 0,
+    error TEXT,
+    names TEXT NOT NULL DEFAULT '[]',
+    PRIMARY KEY (experiment, trial)
+);
+CREATE TABLE uploads (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    corpus TEXT,
+    preview TEXT
+);
+PRAGMA user_version = {VERSION};
+COMMIT;
+"""
+
+State = Literal["queued", "paused", "done", "failed"]
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """A plan in the queue. The first that is queued is the one that runs."""
+
+    id: int
+    name: str
+    plan: Plan
+    state: State
+    notes: list[str]  # warnings; the first of a failed experiment is the reason
+    folder: Path  # another for each restart
+
+    @property
+    def journal(self) -> Path:
+        """Its search's checkpoint."""
+        return self.folder / JOURNAL
+
+
+def model_folder(folder: Path, trial: int) -> Path:
+    """Return where in an experiment's folder a trial's model is, once it is whole."""
+    return folder / f"trial-{trial}"
+
+
+@dataclass(frozen=True)
+class ModelRecord:
+    """What is known of one trial's model besides its files."""
+
+    is_wanted: bool
+    error: str | None
+    names: dict[int, str]
+
+
+class Workspace:
+    """A user's folder. We write only within one subfolder of it."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder, self.own = folder, folder / FOLDER
+        self.own.mkdir(parents=True, exist_ok=True)
+        try:
+            with self._transaction() as database:
+                (version,) = database.execute("PRAGMA user_version").fetchone()
+                if version == 0:
+                    database.executescript(SCHEMA)
+        except sqlite3.Error as error:
+            raise OSError(f"The database in {self.own} cannot be opened: {error}.") from None
+        if version > VERSION:
+            raise ValueError(f"{self.own} has version {version}, and needs a newer sktopic.")
+
+    def experiments(self) -> list[Experiment]:
+        """Return all, in the order of the queue."""
+        return list(map(self._experiment, self._run("SELECT * FROM experiments ORDER BY position")))
+
+    def add(self, name: str, plan: Plan) -> int:
+        """Put an experiment at the end of the queue, and return its id."""
+        with self._transaction() as database:
+            cursor = database.execute(
+                "INSERT INTO experiments (name, plan, position) "
+                "SELECT ?, ?, coalesce(max(position), 0) + 1 FROM experiments",
+                (name, json.dumps(plan.to_json())),
+            )
+        return cursor.lastrowid or 0
+
+    def update(self, experiment: Experiment, state: State, notes: list[str]) -> None:
+        """Change an experiment's state, unless it has changed since it was read."""
+        self._run(
+            "UPDATE experiments SET state = ?, notes = ? "
+            "WHERE id = ? AND state = ? AND id || '-' || attempt = ?",
+            (state, json.dumps(notes), experiment.id, experiment.state, experiment.folder.name),
+        )
+
+    def swap(self, first: Experiment, second: Experiment) -> None:
+        """Exchange two places in the queue."""
+        with self._transaction() as database:
+            database.execute("BEGIN IMMEDIATE")
+            query = "SELECT id, position FROM experiments WHERE id IN (?, ?)"
+            rows = database.execute(query, (first.id, second.id)).fetchall()
+            database.executemany(
+                "UPDATE experiments SET position = ? WHERE id = ?",
+                [(a["position"], b["id"]) for a, b in zip(rows, reversed(rows), strict=True)],
+            )
+
+    def restart(self, experiment: Experiment) -> None:
+        """Forget an experiment's trials and models, and queue it again."""
+        with self._transaction() as database:
+            database.execute("DELETE FROM models WHERE experiment = ?", (experiment.id,))
+            database.execute(
+                "UPDATE experiments SET attempt = attempt + 1, state = 'queued', notes = '[]', "
+                "position = iif(state IN ('queued', 'paused'), position, "
+                "(SELECT max(position) + 1 FROM experiments)) WHERE id = ?",
+                (experiment.id,),
+            )
+
+    def delete(self, experiment: Experiment) -> None:
+        """Forget an experiment."""
+        self._run("DELETE FROM experiments WHERE id = ?", (experiment.id,))
+
+    def model(self, experiment: Experiment, trial: int) -> ModelRecord:
+        """Return the record of a trial's model."""
+        query = "SELECT * FROM models WHERE experiment = ? AND trial = ?"
+        for row in self._run(query, (experiment.id, trial)):
+            return ModelRecord(bool(row["is_wanted"]), row["error"], dict(json.loads(row["names"])))
+        return ModelRecord(False, None, {})
+
+    def wanted_models(self) -> list[tuple[int, int]]:
+        """Return the experiment's id and the trial of each model that waits to be fitted."""
+        query = "SELECT experiment, trial FROM models WHERE is_wanted ORDER BY rowid"
+        return [(experiment, trial) for experiment, trial in self._run(query)]
+
+    def want_model(
+        self, experiment: Experiment, trial: int, is_wanted: bool = True, error: str | None = None
+    ) -> None:
+        """Ask for a trial's model, or say how that ended."""
+        self._run(
+            "INSERT INTO models (experiment, trial, is_wanted, error) VALUES (?, ?, ?, ?) "
+            "ON CONFLICT DO UPDATE SET is_wanted = excluded.is_wanted, error = excluded.error",
+            (experiment.id, trial, is_wanted, error),
+        )
+
+    def name_topics(self, experiment: Experiment, trial: int, names: dict[int, str]) -> None:
+        """Replace the names of a model's topics."""
+        self._run(
+            "INSERT INTO models (experiment, trial, names) VALUES (?, ?, ?) "
+            "ON CONFLICT DO UPDATE SET names = excluded.names",
+            (experiment.id, trial, json.dumps(list(names.items()))),
+        )
+
+    def uploads(self) -> dict[str, Upload]:
+        """Return the users' files by key, newest first."""
+        rows = self._run("SELECT * FROM uploads WHERE corpus IS NOT NULL ORDER BY id DESC")
+        return {
+            str(key): Upload(Corpus(**json.loads(corpus)), Preview(**json.loads(preview)))
+            for key, corpus, preview in rows
+        }
+
+    def corpora(self) -> dict[str, Corpus]:
+        """Return every corpus that can be read."""
+        uploads = self.uploads().items()
+        return {key: u.corpus for key, u in uploads if not u.preview.problem} | BUILT_IN
+
+    def path(self, corpus: Corpus) -> Path:
+        """Return where an upload is kept."""
+        return self.own / "uploads" / corpus.key / stored_name(corpus.title)
+
+    def receive(self, corpus: Corpus, content: BinaryIO) -> Corpus:
+        """Store a file under a new key. It counts as an upload once it is described."""
+        with self._transaction() as database:
+            key = database.execute("INSERT INTO uploads DEFAULT VALUES").lastrowid
+        corpus = replace(corpus, key=str(key))
+        self.path(corpus).parent.mkdir(parents=True, exist_ok=True)
+        with atomic_write(self.path(corpus)) as file:
+            shutil.copyfileobj(content, file)
+        return corpus
+
+    def describe(self, upload: Upload) -> None:
+        """Record how an upload is read."""
+        corpus, preview = (json.dumps(asdict(part)) for part in (upload.corpus, upload.preview))
+        query = "UPDATE uploads SET corpus = ?, preview = ? WHERE id = ?"
+        self._run(query, (corpus, preview, upload.corpus.key))
+
+    def delete_upload(self, key: str) -> None:
+        """Forget an upload."""
+        self._run("DELETE FROM uploads WHERE id = ?", (key,))
+
+    def drop_unfinished_uploads(self) -> None:
+        """Forget what an earlier server was receiving when it ended."""
+        self._run("DELETE FROM uploads WHERE corpus IS NULL")
+
+    def sweep(self) -> None:
+        """Remove the folders that no row names."""
+        for table, name in ("experiments", "id || '-' || attempt"), ("uploads", "'' || id"):
+            found = list((self.own / table).glob("*"))  # first, as more may be added meanwhile
+            named = {row[0] for row in self._run(f"SELECT {name} FROM {table}")}
+            for folder in found:
+                if folder.name not in named:
+                    shutil.rmtree(folder, ignore_errors=True)
+
+    def _experiment(self, row: sqlite3.Row) -> Experiment:
+        plan, notes = Plan.from_json(json.loads(row["plan"])), json.loads(row["notes"])
+        folder = self.own / "experiments" / f"{row['id']}-{row['attempt']}"
+        return Experiment(row["id"], row["name"], plan, row["state"], notes, folder)
+
+    def _run(self, statement: str, values: tuple[Any, ...] = ()) -> list[sqlite3.Row]:
+        with self._transaction() as database:
+            return database.execute(statement, values).fetchall()
+
+    @contextmanager
+    def _transaction(self) -> Iterator[sqlite3.Connection]:
+        with closing(sqlite3.connect(self.own / "queue.sqlite", timeout=30)) as database:
+            database.row_factory = sqlite3.Row
+            database.execute("PRAGMA foreign_keys = ON")
+            # The rollback file keeps its space, so that deleting works on a full disk.
+            database.execute("PRAGMA journal_mode = PERSIST")
+            with database:
+                yield database
