@@ -71,6 +71,14 @@ class ExperimentForm:
         model = models()[self.model]
         return sorted(parameters(model()), key=lambda p: p.name not in model._search_space)
 
+    def is_prominent(self, parameter: Parameter) -> bool:
+        """Tell whether a parameter is one that most users of its model will want to see."""
+        return (
+            parameter.name in (*parameter.estimator._search_space, "max_iter")
+            or parameter.name in self.values.getlist("searched")
+            or parameter.kind not in ("number", "option", "name")
+        )
+
     def choices(self, parameter: Parameter) -> list[Any]:
         """Return the values that a search can choose among, if it does not take a range."""
         usual = parameter.estimator._search_space.get(parameter.name)

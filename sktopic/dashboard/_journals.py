@@ -53,6 +53,10 @@ class Trials:
         stored = {self._shown(SOLE): SOLE}
         return {name: self.history.scores(stored.get(name, name)) for name in self.runs}
 
+    def score(self, name: str) -> Floats:
+        """Return one of `scores`, or NaN for each trial if it was not recorded."""
+        return self.scores[name] if name in self.scores else np.full(len(self), np.nan)
+
     @cached_property
     def seconds(self) -> Floats:
         """How long each trial's fitting and scoring took."""
@@ -73,13 +77,17 @@ class Trials:
         return front(self.history.objective_scores()) if succeeded.any() else succeeded
 
     @cached_property
+    def param_names(self) -> dict[str, str]:
+        """The parameters' full names by their short ones, which leave out the steps if they can."""
+        names = dict.fromkeys(name for trial in self.history.trials for name in trial.params)
+        short = {name.rpartition("__")[2]: name for name in names}
+        return short if len(short) == len(names) else {name: name for name in names}
+
+    @cached_property
     def params(self) -> list[dict[str, Any]]:
-        """Each trial's parameters, without the names of steps where those add nothing."""
-        names = {name for trial in self.history.trials for name in trial.params}
-        short = {name: name.rpartition("__")[2] for name in names}
-        if len(set(short.values())) < len(names):
-            short = {name: name for name in names}
-        return [{short[k]: v for k, v in trial.params.items()} for trial in self.history.trials]
+        """Each trial's parameters."""
+        shown = {full: short for short, full in self.param_names.items()}
+        return [{shown[k]: v for k, v in trial.params.items()} for trial in self.history.trials]
 
     def _shown(self, name: str) -> str:
         return str(self.header.get("scoring") or name) if name == SOLE else name

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Any, BinaryIO, Literal
+from typing import IO, Any, Literal
 
 from sktopic._files.atomic import atomic_write
 from sktopic.dashboard._corpora import BUILT_IN, Corpus, Preview, Upload, stored_name
@@ -192,15 +192,20 @@ class Workspace:
         """Return where an upload is kept."""
         return self.own / "uploads" / corpus.key / stored_name(corpus.title)
 
-    def receive(self, corpus: Corpus, content: BinaryIO) -> Corpus:
+    @contextmanager
+    def receiving(self, corpus: Corpus, content: IO[bytes]) -> Iterator[Corpus]:
         """Store a file under a new key. It counts as an upload once it is described."""
         with self._transaction() as database:
             key = database.execute("INSERT INTO uploads DEFAULT VALUES").lastrowid
         corpus = replace(corpus, key=str(key))
-        self.path(corpus).parent.mkdir(parents=True, exist_ok=True)
-        with atomic_write(self.path(corpus)) as file:
-            shutil.copyfileobj(content, file)
-        return corpus
+        try:
+            self.path(corpus).parent.mkdir(parents=True, exist_ok=True)
+            with atomic_write(self.path(corpus)) as file:
+                shutil.copyfileobj(content, file)
+            yield corpus
+        except Exception:
+            shutil.rmtree(self.path(corpus).parent, ignore_errors=True)
+            raise
 
     def describe(self, upload: Upload) -> None:
         """Record how an upload is read."""

@@ -1,0 +1,73 @@
+"""The web application: its pages, its error pages, and how values are written."""
+
+import math
+import sqlite3
+from importlib.resources import files
+from typing import Any
+from urllib.parse import urlencode
+
+from flask import Flask, Response, render_template, request, send_file
+from werkzeug.exceptions import HTTPException
+
+from sktopic.dashboard._board import Board
+from sktopic.dashboard._guards import guard
+from sktopic.dashboard.pages import compare, corpora, create, experiment, queue
+
+MOST_FORM_BYTES = 2**20
+
+
+def create_app(board: Board, token: str | None = None, is_public: bool = False) -> Flask:
+    """Return the application that shows a board."""
+    app = Flask(__package__)
+    app.extensions["board"] = board
+    app.config["MAX_CONTENT_LENGTH"] = corpora.LARGEST_UPLOAD + MOST_FORM_BYTES
+    app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
+    app.jinja_env.globals |= {"supervisor": board.supervisor, "this_page": _this_page, "zip": zip}
+    app.jinja_env.filters |= {"value": _value, "duration": _duration}
+    guard(app, token, is_public)
+    for page in queue, create, corpora, compare, experiment:
+        app.register_blueprint(page.blueprint)
+
+    @app.before_request
+    def limit_forms() -> None:
+        if request.endpoint != "corpora.upload":
+            request.max_content_length = MOST_FORM_BYTES
+
+    @app.get("/plotly.min.js")
+    def plotly() -> Response:
+        return send_file(str(files("plotly") / "package_data" / "plotly.min.js"))
+
+    @app.errorhandler(HTTPException)
+    def refused(error: HTTPException) -> tuple[str, int]:
+        page = render_template("error.html", heading=error.name, reason=error.description)
+        return page, error.code or 500
+
+    @app.errorhandler(OSError)
+    @app.errorhandler(sqlite3.Error)
+    def not_stored(error: Exception) -> tuple[str, int]:
+        cause = getattr(error, "strerror", None) or str(error)
+        reason = f"The workspace could not be read or written: {cause}. Nothing was changed."
+        return render_template("error.html", heading="Storage failed", reason=reason), 507
+
+    return app
+
+
+def _this_page(**changes: Any) -> str:
+    """Return a link to the page being shown, with some of its query changed."""
+    return "?" + urlencode(request.args.to_dict(flat=False) | changes, doseq=True)
+
+
+def _value(value: Any) -> str:
+    """Write a score or a parameter for a table."""
+    if isinstance(value, float):
+        return "–" if math.isnan(value) else f"{value:,.0f}" if abs(value) >= 1e4 else f"{value:.4g}"
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return "none" if value is None else str(value)
+
+
+def _duration(seconds: float) -> str:
+    for unit, length in ("days", 86400), ("h", 3600), ("min", 60):
+        if seconds >= 1.5 * length:
+            return f"{seconds / length:,.0f} {unit}"
+    return f"{seconds:.0f} s" if seconds >= 9.5 else f"{seconds:.1f} s"

@@ -1,0 +1,49 @@
+"""The page that compares experiments."""
+
+from collections.abc import Sequence
+
+from flask import Blueprint, render_template, request
+
+from sktopic.dashboard import _charts
+from sktopic.dashboard._table import score_names, trial_table
+from sktopic.dashboard.pages import board
+
+N_CHOSEN_AT_FIRST = 4
+
+blueprint = Blueprint("compare", __name__)
+
+
+@blueprint.get("/compare")
+def show() -> str:
+    """Show the chosen experiments, or else the latest."""
+    entries = [entry for entry in board().entries().values() if entry.trials]
+    latest = sorted(entries, key=lambda entry: entry.trials.changed)[-N_CHOSEN_AT_FIRST:]
+    keys = request.args.getlist("e") or [entry.key for entry in latest]
+    chosen = [entry for entry in entries if entry.key in keys]
+    if not chosen:
+        return render_template("compare.html", entries=entries, chosen=[])
+
+    keys, scores = [entry.key for entry in chosen], score_names(chosen)
+    score = _asked("score", scores)
+    other = _asked("against", [name for name in scores if name != score] or [score])
+    boxed = keys.index(_asked("boxes", keys))
+    conditions = {(e.trials.header["data"], e.trials.header["n_folds"]) for e in chosen}
+    return render_template(
+        "compare.html",
+        entries=entries,
+        chosen=keys,
+        may_change=any(entry.may_change for entry in chosen),
+        is_uneven=len(conditions) > 1,
+        scores=scores,
+        score=score,
+        other=other,
+        boxed=chosen[boxed],
+        best_so_far=_charts.best_so_far(chosen, score),
+        boxes=_charts.boxes(chosen[boxed], boxed, score),
+        pareto=_charts.pareto(chosen, score, other) if other != score else None,
+        table=trial_table(chosen, request.args, score),
+    )
+
+
+def _asked(name: str, allowed: Sequence[str]) -> str:
+    return value if (value := request.args.get(name, "")) in allowed else allowed[0]

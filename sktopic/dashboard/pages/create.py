@@ -1,0 +1,49 @@
+"""The page for a new experiment."""
+
+from flask import Blueprint, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from sktopic.dashboard import _form
+from sktopic.dashboard._corpora import BUILT_IN, SAMPLE
+from sktopic.dashboard._form import ExperimentForm, usual_plan
+from sktopic.dashboard._plan import SPLITTERS, models
+from sktopic.dashboard._scores import offered_scores
+from sktopic.dashboard.pages import board, find, own
+
+blueprint = Blueprint("create", __name__)
+
+
+@blueprint.get("/new")
+def show() -> str:
+    """Show a fresh form for a model and a corpus, or one filled in like another experiment."""
+    if key := request.args.get("like"):
+        return _page(ExperimentForm.of(own(find(key)).plan))
+    corpus = board().workspace.corpora().get(request.args.get("corpus", ""), BUILT_IN[SAMPLE])
+    return _page(ExperimentForm.of(usual_plan(ExperimentForm(request.args).model, corpus)))
+
+
+@blueprint.post("/new")
+def submit() -> ResponseReturnValue:
+    """Queue the experiment or show it as code; or else show its mistakes."""
+    form = ExperimentForm(request.form)
+    if (plan := form.read(board().workspace.corpora())) is None:
+        return _page(form), 422
+    if "as_code" in request.form:
+        return _page(form, plan.code())
+    board().workspace.add(form.name(plan), plan)
+    board().supervisor.notice_changes()
+    return redirect(url_for("queue.show"), 303)
+
+
+def _page(form: ExperimentForm, code: str | None = None) -> str:
+    return render_template(
+        "create.html",
+        form=form,
+        code=code,
+        corpora=board().workspace.corpora().values(),
+        models=models(),
+        preprocessing=_form.PREPROCESSING,
+        scores=offered_scores(),
+        splitters=SPLITTERS,
+        settings=[*_form.SETTINGS, _form.ACQUISITION, _form.SCALARIZATION],
+    )
