@@ -6,12 +6,13 @@ from importlib.resources import files
 from typing import Any
 from urllib.parse import urlencode
 
-from flask import Flask, Response, render_template, request, send_file
+from flask import Flask, Response, render_template, request, send_file, send_from_directory
 from werkzeug.exceptions import HTTPException
 
 from sktopic.dashboard._board import Board
 from sktopic.dashboard._guards import guard
-from sktopic.dashboard.pages import compare, corpora, create, experiment, queue
+from sktopic.dashboard.pages import compare, corpora, create, experiment, model, queue
+from sktopic.report._page import STATIC as REPORT_STATIC
 
 MOST_FORM_BYTES = 2**20
 
@@ -25,7 +26,7 @@ def create_app(board: Board, token: str | None = None, is_public: bool = False) 
     app.jinja_env.globals |= {"supervisor": board.supervisor, "this_page": _this_page, "zip": zip}
     app.jinja_env.filters |= {"value": _value, "duration": _duration}
     guard(app, token, is_public)
-    for page in queue, create, corpora, compare, experiment:
+    for page in queue, create, corpora, compare, experiment, model:
         app.register_blueprint(page.blueprint)
 
     @app.before_request
@@ -36,6 +37,10 @@ def create_app(board: Board, token: str | None = None, is_public: bool = False) 
     @app.get("/plotly.min.js")
     def plotly() -> Response:
         return send_file(str(files("plotly") / "package_data" / "plotly.min.js"))
+
+    @app.get("/static/report/<name>")
+    def report_views(name: str) -> Response:
+        return send_from_directory(REPORT_STATIC, name)
 
     @app.errorhandler(HTTPException)
     def refused(error: HTTPException) -> tuple[str, int]:
@@ -60,7 +65,9 @@ def _this_page(**changes: Any) -> str:
 def _value(value: Any) -> str:
     """Write a score or a parameter for a table."""
     if isinstance(value, float):
-        return "–" if math.isnan(value) else f"{value:,.0f}" if abs(value) >= 1e4 else f"{value:.4g}"
+        return (
+            "–" if math.isnan(value) else f"{value:,.0f}" if abs(value) >= 1e4 else f"{value:.4g}"
+        )
     if isinstance(value, bool):
         return "yes" if value else "no"
     return "none" if value is None else str(value)
@@ -70,4 +77,4 @@ def _duration(seconds: float) -> str:
     for unit, length in ("days", 86400), ("h", 3600), ("min", 60):
         if seconds >= 1.5 * length:
             return f"{seconds / length:,.0f} {unit}"
-    return f"{seconds:.0f} s" if seconds >= 9.5 else f"{seconds:.1f} s"
+    return f"{seconds:.2g} s"

@@ -47,7 +47,6 @@ class Preview:
 
     n_documents: int = 0
     rows: list[list[str]] = field(default_factory=list)
-    columns_with_gaps: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     problem: str | None = None
 
@@ -111,10 +110,10 @@ def look_at(corpus: Corpus, path: Path) -> Upload:
     preview = Preview(
         n_documents=len(table),
         rows=[list(map(_shortened, row)) for row in head.fillna("").itertuples(index=False)],
-        columns_with_gaps=table.columns[table.isna().any()].tolist(),
         notes=[as_the_user_knows_it(warning.message) for warning in caught],
     )
-    label = corpus.label if corpus.label in table.columns else None
+    named = " ".join((corpus.label or "").lower().split())  # as read_corpus names columns
+    label = named if named in table.columns else None
     return Upload(replace(corpus, columns=table.columns.tolist(), label=label), preview)
 
 

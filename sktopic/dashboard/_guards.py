@@ -7,7 +7,8 @@ from ipaddress import ip_address
 from flask import Flask, Response, abort, redirect, request
 from werkzeug.wrappers import Response as BaseResponse
 
-# Plotly adds an empty style element, and fills it through the CSS object model.
+# Plotly adds an empty style element, and fills it through the CSS object model. Its style
+# for maps, which we do not draw, is refused.
 _EMPTY_STYLE = "'sha256-47DEQpj8HBSa+/TImW+5JCeuQeRkm5NMpJWZG3hSuFU='"
 HEADERS = {
     "Content-Security-Policy": (

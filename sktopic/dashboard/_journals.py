@@ -16,6 +16,7 @@ from sktopic.dashboard._workspace import FOLDER
 from sktopic.model_selection._front import front, ranking
 from sktopic.model_selection._history import History
 from sktopic.model_selection._journal import OPENING, read
+from sktopic.model_selection._results import ties
 from sktopic.model_selection._scoring import SOLE
 from sktopic.model_selection._space import Floats
 
@@ -69,6 +70,15 @@ class Trials:
             return None
         results = {f"median_test_{name}": values for name, values in self.scores.items()}
         return int(ranking(results, self.objectives, "knee", None)[0])
+
+    @cached_property
+    def n_ties(self) -> int:
+        """How many other trials the repeats and folds cannot tell from the best."""
+        if self.best is None or len(self.objectives) > 1 or self.history.shape == (1, 1):
+            return 0
+        return (
+            int((ties(self.runs[self.objectives[0]], self.best) & self.history.succeeded).sum()) - 1
+        )
 
     @cached_property
     def is_on_front(self) -> NDArray[np.bool_]:

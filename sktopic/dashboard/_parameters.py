@@ -15,8 +15,20 @@ from sktopic._compat import Interval, StrOptions
 from sktopic.model_selection._space import LARGEST_INTEGER
 
 NOT_OFFERED = {"callbacks", "random_state", "verbose", "vocabulary", "warm_start"}
+PLAIN_TITLES = {
+    "n_components": "Topics",
+    "n_iter": "Trials",
+    "n_repeats": "Repeats",
+    "n_initial_points": "Initial trials",
+    "n_jobs": "Threads",
+    "max_iter": "Passes",
+    "random_state": "Seed",
+    "min_df": "Fewest documents",
+    "max_df": "Most documents",
+    "max_features": "Most words",
+}
 _WORD_LISTS = ("array-like", list, set)
-_PLAIN_NAME = re.compile(r"[\w -]+")  # so neither a path nor code
+_PLAIN_NAME = re.compile(r"[\w -]+(:\d+)?")  # so neither a path nor code
 
 
 @dataclass(frozen=True)
@@ -30,6 +42,11 @@ class Parameter:
     def default(self) -> Any:
         """Its value if the form leaves it alone."""
         return getattr(self.estimator, self.name)
+
+    @property
+    def title(self) -> str:
+        """Its name for people who do not write code."""
+        return PLAIN_TITLES.get(self.name) or self.name.replace("_", " ").capitalize()
 
     @property
     def help(self) -> str:

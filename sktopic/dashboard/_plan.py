@@ -21,8 +21,8 @@ from sktopic.model_selection._space import Space
 
 CLASSIFIER_SCORES = {
     "accuracy": "Accuracy of a linear SVM that predicts the labels from the topic shares.",
-    "f1_micro": "That classifier's F1, over all documents.",
-    "f1_macro": "That classifier's F1, averaged over the labels.",
+    "f1_micro": "F1, over all documents, of a linear SVM that predicts the labels.",
+    "f1_macro": "F1, averaged over the labels, of a linear SVM that predicts them.",
 }
 SPLITTERS = {
     "whole": ("The whole corpus, for fitting and scoring", Call(WholeCorpus)),

@@ -20,6 +20,13 @@ from sktopic.neural._base import NeuralTopicModel
 
 PERPLEXITY = "neg_perplexity"
 HELD_OUT = {PERPLEXITY, *CLASSIFIER_SCORES}
+NEED_LABELS = {"LabeledLDA", "SupervisedLDA"}  # without any, they would quietly be plain LDA
+PLAIN_MEANINGS = {
+    "npmi": "Coherence: how often a topic's top words occur together. The usual choice.",
+    "inverted_rbo": "Diversity: how much the topics' lists of words differ, above all at the top.",
+    PERPLEXITY: "How well the model predicts words that it has not seen.",
+    STABILITY: "How well the topics agree between the repeats.",
+}
 
 
 @cache
@@ -31,9 +38,7 @@ def offered_scores() -> dict[str, str]:
             make_topic_scorer(name)
             summary = (inspect.getdoc(metric) or "").partition("\n")[0].removeprefix("Return ")
             scores[name] = summary[:1].upper() + summary[1:].replace("`", "")
-    scores[PERPLEXITY] = "How well the model predicts words that it has not seen."
-    scores[STABILITY] = "How well the topics agree between the repeats."
-    return scores | CLASSIFIER_SCORES
+    return scores | PLAIN_MEANINGS | CLASSIFIER_SCORES
 
 
 def conflicts(plan: Plan) -> dict[str, str]:
@@ -42,6 +47,8 @@ def conflicts(plan: Plan) -> dict[str, str]:
     model, columns = models()[plan.model], plan.corpus.columns
     if issubclass(model, LinkPredictorMixin) and "links" not in columns:
         found["model"] = f"{plan.model} learns from links, and this corpus has no links column."
+    elif plan.model in NEED_LABELS and plan.corpus.label is None:
+        found["model"] = f"{plan.model} learns from labels, and this corpus has no label column."
     elif issubclass(model, NeuralTopicModel) and not find_spec("torch"):
         found["model"] = f'{plan.model} needs PyTorch. Run: pip install "sktopic[neural]"'
     if plan.cv == "published" and "split" not in columns:
@@ -63,7 +70,7 @@ def _score_conflict(score: str, plan: Plan) -> str | None:
     if score in HELD_OUT and plan.cv == "whole":
         return "This needs unseen documents. Under “Score on”, choose folds."
     if score == STABILITY and plan.settings.get("n_repeats", 1) < 2:
-        return "This compares repeats. Set n_repeats to 2 or more."
+        return "This compares repeats. Set “Repeats” to 2 or more."
     return None
 
 

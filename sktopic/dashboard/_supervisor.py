@@ -50,6 +50,7 @@ class Worker:
             "plan": experiment.plan.to_json(),
             "upload": str(workspace.path(experiment.plan.corpus)),
             "folder": str(experiment.folder),
+            "scratch": str(scratch),
             "trial": job.trial,
         }
         self._process = subprocess.Popen(

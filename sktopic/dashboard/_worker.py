@@ -12,7 +12,6 @@ import traceback
 import warnings
 from contextlib import redirect_stdout, suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from threading import Thread
 from typing import Any
 
@@ -31,7 +30,9 @@ def main() -> None:
             carry_out(**order)
         except Exception as exception:
             error = _reason(exception)
-    notes = dict.fromkeys(str(warning.message)[:LONGEST_NOTE] for warning in caught)
+    notes = dict.fromkeys(
+        str(warning.message)[:LONGEST_NOTE] for warning in caught if _concerns_users(warning)
+    )
     print("\n" + json.dumps({"error": error, "notes": list(notes)[:MOST_NOTES]}))
 
 
@@ -50,31 +51,38 @@ def end_with(server_id: int) -> None:
     Thread(target=watch, daemon=True).start()
 
 
-def carry_out(plan: dict[str, Any], upload: str, folder: str, trial: int | None) -> None:
+def carry_out(
+    plan: dict[str, Any], upload: str, folder: str, scratch: str, trial: int | None
+) -> None:
     """Run or resume a search and keep its best model; or keep the model of one trial."""
     # These take seconds to import, so they wait until the server is being watched.
-    from sktopic.dashboard._fitted import keep
+    from sktopic.dashboard._fitted import FittedModel
     from sktopic.dashboard._plan import Plan
-    from sktopic.dashboard._workspace import JOURNAL, model_folder
-    from sktopic.model_selection import read_journal
+    from sktopic.dashboard._workspace import JOURNAL
+    from sktopic.model_selection._journal import read
 
     settings, journal = Plan.from_json(plan), Path(folder, JOURNAL)
     corpus = settings.corpus.recipe(upload).make()
     labels = None if settings.corpus.label is None else corpus[settings.corpus.label]
     search = settings.recipe(str(journal)).make()
-    with TemporaryDirectory() as scratch:
-        if trial is not None:
-            # A search with no trial left to run only refits. The real one may hold the journal.
-            copy = shutil.copy(journal, scratch)
-            search.set_params(checkpoint=copy, n_iter=1, refit=lambda results: trial)
-        try:
-            search.fit(corpus, labels)
-        except ValueError as error:
-            reasons = read_journal(journal).cv_results_["error"] if journal.exists() else []
-            if len(reasons) and all(reasons):
-                raise ValueError(f"Every trial failed. {reasons[0]}") from error
-            raise
-    keep(search.best_estimator_, corpus, settings, model_folder(Path(folder), search.best_index_))
+    if trial is not None:
+        # A search with no trial left to run only refits. The real one may hold the journal.
+        copy = shutil.copy(journal, scratch)
+        search.set_params(checkpoint=copy, n_iter=1, refit=lambda results: trial)
+    try:
+        search.fit(corpus, labels)
+    except ValueError as error:
+        begun = read(journal) if journal.exists() else None
+        if begun and begun.history.trials and not begun.history.succeeded.any():
+            raise ValueError(f"Every trial failed. {begun.history.trials[0].error}") from error
+        raise
+    FittedModel(Path(folder), search.best_index_).keep(search, corpus, Path(scratch))
+
+
+def _concerns_users(warning: warnings.WarningMessage) -> bool:
+    """Leave out what is meant for programmers, and the count of failures that the pages show."""
+    is_count = warning.category.__name__ == "FitFailedWarning"
+    return issubclass(warning.category, UserWarning) and not is_count
 
 
 def _reason(error: Exception) -> str:

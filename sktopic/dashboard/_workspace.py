@@ -67,11 +67,6 @@ class Experiment:
         return self.folder / JOURNAL
 
 
-def model_folder(folder: Path, trial: int) -> Path:
-    """Return where in an experiment's folder a trial's model is, once it is whole."""
-    return folder / f"trial-{trial}"
-
-
 @dataclass(frozen=True)
 class ModelRecord:
     """What is known of one trial's model besides its files."""

@@ -1,0 +1,67 @@
+"""The page of one experiment, which shows one of its trials: by default the best."""
+
+from typing import Any
+
+import numpy as np
+from flask import Blueprint, abort, render_template, request
+
+from sktopic.dashboard import _charts
+from sktopic.dashboard._board import Entry
+from sktopic.dashboard._fitted import FittedModel
+from sktopic.dashboard._journals import Trials
+from sktopic.dashboard._table import trial_table
+from sktopic.dashboard.pages import board, find
+
+blueprint = Blueprint("experiment", __name__)
+
+
+@blueprint.get("/experiments/<key>")
+@blueprint.get("/experiments/<key>/trials/<int:trial>")
+def show(key: str, trial: int | None = None) -> str:
+    """Show a trial's parameters, scores and topics, and the course of its search."""
+    entry = find(key)
+    trials = entry.trials
+    if trial is not None and trial >= len(trials):
+        abort(404, "This experiment has no such trial, or was restarted.")
+    if not trials:
+        return render_template("experiment.html", entry=entry, trial=None)
+
+    trial = (trials.best or 0) if trial is None else trial
+    score, *others = trials.runs
+    return render_template(
+        "experiment.html",
+        entry=entry,
+        trial=trial,
+        statistics=_statistics(trials, trial),
+        best_so_far=_charts.best_so_far([entry], score),
+        boxes=_charts.boxes(entry, 0, score),
+        pareto=_charts.pareto([entry], score, others[0]) if len(trials.objectives) > 1 else None,
+        table=trial_table([entry], request.args, score),
+        **_model(entry, trial),
+    )
+
+
+def _statistics(trials: Trials, trial: int) -> list[dict[str, Any]]:
+    """Describe each score over one trial's runs, and over all trials."""
+    rows = []
+    for name, runs in trials.runs.items():
+        own, scores = runs[trial].ravel(), trials.scores[name]
+        rows.append(
+            {
+                "name": name,
+                "score": scores[trial],
+                "deviation": own.std(ddof=1) if own.size > 1 else np.nan,
+                "runs": (own.min(), own.max()),
+                "trials": (np.fmin.reduce(scores), np.fmax.reduce(scores)),
+            }
+        )
+    return rows
+
+
+def _model(entry: Entry, trial: int) -> dict[str, Any]:
+    if (experiment := entry.experiment) is None:
+        return {}
+    return {
+        "is_fitted": FittedModel(experiment.folder, trial).exists,
+        "record": board().workspace.model(experiment, trial),
+    }

@@ -1,0 +1,135 @@
+import csv
+import io
+import re
+import subprocess
+import sys
+import time
+from contextlib import suppress
+
+import psutil
+import pytest
+import requests
+
+from sktopic.dashboard._app import create_app
+from sktopic.dashboard._board import Board
+from sktopic.dashboard._form import ExperimentForm, usual_plan
+from sktopic.dashboard._supervisor import Supervisor
+from sktopic.dashboard._worker import carry_out
+from sktopic.dashboard._workspace import Workspace
+from sktopic.datasets import make_topic_corpus
+
+QUICK = {
+    "corpus": "1",
+    "low.n_components": "2",
+    "high.n_components": "6",
+    "searched": ["n_components", "doc_topic_prior"],
+    "fixed.max_iter": "20",
+    "setting.n_iter": "4",
+    "setting.n_repeats": "2",
+    "setting.surrogate": "random",
+}
+
+
+@pytest.fixture(scope="session")
+def survey():
+    """Return a CSV file with three planted topics, whose text column is not obvious."""
+    corpus, file = make_topic_corpus(60, 3, n_words=60, random_state=0).corpus, io.StringIO()
+    rows = ([text, "no more to say", label] for text, label in corpus[["text", "label"]].to_numpy())
+    csv.writer(file).writerows([["Liked", "Disliked", "Group"], *rows])
+    return file.getvalue().encode()
+
+
+@pytest.fixture(scope="session")
+def fields():
+    """Return a way to fill in the form for a quick experiment on the first upload."""
+
+    def fill(changes=(), model="LDA"):
+        return (
+            ExperimentForm.of(usual_plan(model)).values.to_dict(flat=False) | QUICK | dict(changes)
+        )
+
+    return fill
+
+
+@pytest.fixture
+def board(tmp_path):
+    """Return a board whose supervisor was not started, so that nothing runs by itself."""
+    workspace = Workspace(tmp_path / "workspace")
+    return Board(workspace, Supervisor(workspace))
+
+
+@pytest.fixture
+def client(board, survey):
+    """Return a client of the dashboard's own origin, which has uploaded the survey."""
+    app = create_app(board)
+    app.testing = True
+    client = app.test_client()
+    client.environ_base["HTTP_ORIGIN"] = "http://localhost"
+    client.post("/corpora", data={"file": (io.BytesIO(survey), "survey.csv")})
+    client.post("/corpora/1", data={"text_column": "Liked", "label": "group"})
+    return client
+
+
+@pytest.fixture
+def work(board, tmp_path_factory):
+    """Return a way to do a worker's job in this process."""
+
+    def do(key, trial=None):
+        experiment = board.entries()[key].experiment
+        upload, scratch = board.workspace.path(experiment.plan.corpus), tmp_path_factory.mktemp("w")
+        carry_out(experiment.plan.to_json(), upload, experiment.folder, scratch, trial)
+        board.workspace.update(experiment, "done", [])
+
+    return do
+
+
+class Server:
+    """The real command, on a free port of the loopback address."""
+
+    def __init__(self, folder):
+        self.folder, self.process = folder, None
+
+    def start(self):
+        command = ["sktopic", "dashboard", str(self.folder), "--port=0", "--no-browser"]
+        self.process = psutil.Popen([sys.executable, "-m", *command], stdout=subprocess.PIPE)
+        links = (re.search(rb"(http://\S+)/", line) for line in self.process.stdout)
+        self.url = next(filter(None, links))[1].decode()
+        self.session = requests.Session()
+        self.session.trust_env, self.session.headers["Origin"] = False, self.url
+
+    def post(self, path, data=None, **options):
+        self.session.post(self.url + path, data, timeout=60, **options).raise_for_status()
+
+    def experiments(self):
+        return Workspace(self.folder).experiments()
+
+    def workers(self):
+        return self.process.children()
+
+    def kill(self):
+        self.session.close()
+        with suppress(psutil.NoSuchProcess):
+            self.process.kill()
+        self.process.communicate()
+
+
+@pytest.fixture
+def server(tmp_path):
+    server = Server(tmp_path / "served")
+    server.start()
+    yield server
+    server.kill()
+
+
+@pytest.fixture(scope="session")
+def until():
+    """Return a way to wait for a true result."""
+
+    def wait(condition, seconds=90):
+        deadline = time.monotonic() + seconds
+        while not (result := condition()):
+            assert time.monotonic() < deadline, "This took too long."
+            time.sleep(0.02)
+        return result
+
+    return wait

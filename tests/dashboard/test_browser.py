@@ -1,0 +1,162 @@
+"""The whole journey, in Chromium."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+import sktopic
+
+MARKUP = "<img src=x onerror=alert(1)><a href='/'>&amp;"
+UNLABELLED = """[...document.querySelectorAll("input:not([type=hidden]), select, textarea")]
+    .filter((field) => !field.labels.length && !field.ariaLabel).map((field) => field.outerHTML)"""
+SLOW = {"timeout": 90_000}
+
+
+@pytest.fixture
+def page(browser, server):
+    """Return a page that must meet no error, and ask nothing of anyone but the server."""
+
+    def answer(dialog):
+        if dialog.type != "confirm":
+            problems.append(dialog.message)
+        dialog.accept()
+
+    problems, requested = [], []
+    with browser.new_context(base_url=server.url) as context:
+        page = context.new_page()
+        page.on("pageerror", lambda error: problems.append(error))
+        page.on("dialog", answer)
+        page.on("request", lambda request: requested.append(request.url))
+        expect.set_options(timeout=20_000)
+        yield page
+    assert not problems
+    assert all(url.startswith(server.url) and not url.endswith("/x") for url in requested)
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def follow(page, name):
+    page.get_by_role("link", name=name, exact=True).first.click()
+
+
+def upload(page, survey):
+    page.goto("/")
+    follow(page, "Upload a file")
+    content = survey.replace(b"no more to say", f"and {MARKUP}".encode())
+    file = {"name": "<b>survey.csv", "mimeType": "text/csv", "buffer": content}
+    page.get_by_label("File").set_input_files(file)
+    press(page, "Upload and preview")
+    expect(page.get_by_role("alert")).to_contain_text("no column that is plainly the text")
+    page.get_by_label("Text column").select_option("Liked")
+    page.get_by_label("Label column").select_option("Group")
+    press(page, "Update the preview")
+    expect(page.get_by_role("heading", level=1)).to_have_text("<b>survey.csv")
+    expect(page.locator("#preview")).to_contain_text(MARKUP)
+    expect(page.get_by_label("Label column")).to_have_value("group")
+    assert not page.evaluate(UNLABELLED)
+    press(page, "Use in an experiment")
+
+
+def create_a_long_one_and_a_short_one(page):
+    page.get_by_label("n_components to").fill("1")
+    page.get_by_label("n_iter").fill("5000")
+    page.get_by_label("Name", exact=True).fill("Long")
+    page.keyboard.press("Enter")
+    expect(page.get_by_label("n_components from")).to_be_focused()
+    expect(page.locator("[id='fixed.n_components-notes']")).to_contain_text("lower number")
+    page.get_by_label("n_components to").fill("8")
+    assert not page.evaluate(UNLABELLED)
+    press(page, "Add to the queue")
+
+    follow(page, "Long")
+    follow(page, "Make a variant")
+    page.get_by_label("Model", exact=True).select_option("LSI")
+    page.get_by_label("Search tfidf").uncheck()
+    page.get_by_label("n_components from").fill("2")
+    page.get_by_label("n_components to").fill("5")
+    page.get_by_label("Maximise inverted_rbo").check()
+    page.get_by_label("Name", exact=True).fill(MARKUP)
+    press(page, "Show as Python")
+    expect(page.locator("#code")).to_contain_text("ParetoSearchCV(")
+    press(page, "Add to the queue")
+
+
+def manage_the_queue(page):
+    long, short = page.locator("#experiment-1"), page.locator("#experiment-2")
+    expect(long).to_contain_text(re.compile(r"Running\s+[1-9]\d* of 5000 trials, about"), **SLOW)
+    expect(short).to_contain_text("Queued")
+
+    page.get_by_role("button", name="Pause Long").press("Enter")
+    expect(page.get_by_role("button", name="Resume Long")).to_be_focused()
+    expect(short).to_contain_text("Running")
+    press(page, f"Move up {MARKUP}")
+    expect(page.locator("#queue tbody a")).to_have_text([MARKUP, "Long"])
+    press(page, "Restart Long")
+    expect(long).to_contain_text(re.compile(r"Queued\s+0 of 5000"))
+    expect(page.locator("#ended")).to_contain_text("Done", **SLOW)
+    expect(long).to_contain_text(re.compile(r"Running\s+[1-9]"), **SLOW)
+    press(page, "Pause Long")
+    expect(long).to_contain_text("Paused")
+
+
+def compare(page):
+    follow(page, "Compare")
+    expect(page.locator("#best .trace")).to_have_count(2)
+    expect(page.locator("#spread path.box")).to_have_count(4)
+    page.get_by_role("checkbox", name="Long").uncheck()
+    expect(page.locator("#best .trace")).to_have_count(1)
+    for order in ["5", "4", "3", "2"], ["2", "3", "4", "5"]:
+        follow(page, re.compile("^n_components"))
+        expect(page.locator("#trials td:nth-last-child(2)")).to_have_text(order)
+
+    row = page.locator("#trials tbody tr").filter(has_not_text="Best").last
+    trial = int(row.get_by_role("link").inner_text().split()[-1])
+    n_topics = int(row.locator("td:nth-last-child(2)").inner_text())
+    point = page.locator("#pareto .point").nth(trial)
+    point.hover(force=True)
+    expect(page.locator("#pareto .hovertext")).to_contain_text(f"{MARKUP}, trial {trial}")
+    point.click(force=True)
+    expect(page).to_have_url(f"/experiments/2/trials/{trial}")
+    return n_topics
+
+
+def inspect(page, n_topics):
+    expect(page.locator(".rp-report")).to_contain_text(f"{n_topics} topics", **SLOW)
+    press(page, "Cloud")
+    expect(page.locator(".rp-cloud")).to_be_visible()
+    press(page, "Rename")
+    page.keyboard.type(MARKUP)
+    page.keyboard.press("Enter")
+    expect(page.locator(".rp-heading h2")).to_contain_text(MARKUP)
+    page.reload()
+    expect(page.locator(".rp-heading h2")).to_contain_text(MARKUP)
+    for tab in "Words", "Documents":
+        page.get_by_role("tab", name=tab).click()
+        expect(page.get_by_role("tabpanel", name=tab).locator(".rp-bars").first).to_be_visible()
+
+    files = {}
+    for name in "Model", "Topic shares (θ)", "Report":
+        with page.expect_download() as download:
+            follow(page, name)
+        files[name] = download.value.path()
+    model = sktopic.load(files["Model"])
+    assert (len(model.components_), [*model.topic_names_.values()]) == (n_topics, [MARKUP])
+    assert len(files["Topic shares (θ)"].read_bytes().splitlines()) == 1 + 60
+    assert b'id="report-data"' in files["Report"].read_bytes()
+
+
+def test_from_an_upload_to_a_download(page, server, survey):
+    upload(page, survey)
+    create_a_long_one_and_a_short_one(page)
+    manage_the_queue(page)
+    inspect(page, compare(page))
+
+    press(page, f"Delete {MARKUP}")
+    press(page, "Delete Long")
+    press(page, "Run the example")
+    expect(page.locator("#heading")).to_contain_text("Running")
+    server.kill()
+    expect(page.locator("#trouble")).to_contain_text("does not answer")

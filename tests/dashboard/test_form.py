@@ -1,0 +1,179 @@
+"""The form for an experiment, and the plan and the code that come of it."""
+
+import html
+import json
+import re
+from dataclasses import replace
+from numbers import Integral
+from typing import ClassVar
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from werkzeug.datastructures import MultiDict
+
+import sktopic
+from sktopic._compat import Interval
+from sktopic._estimator import estimator
+from sktopic.dashboard._corpora import BUILT_IN
+from sktopic.dashboard._form import ExperimentForm, usual_plan
+from sktopic.dashboard._plan import FIRST_PLAN, Plan, as_dimension, models
+from sktopic.model_selection import default_space, read_journal
+
+
+def mistakes(response):
+    """Return each message by the field that it stands beside."""
+    found = re.findall(r'id="([^"]+)-notes">\s*<p class="error">(.*?)</p>', response.text, re.S)
+    return {name: html.unescape(message) for name, message in found}
+
+
+@pytest.mark.parametrize("name", models())
+def test_a_fresh_form_gives_each_models_default_space(name, client, monkeypatch):
+    monkeypatch.setattr("sktopic.dashboard._scores.find_spec", bool)  # as if PyTorch were there
+    assert client.get(f"/new?model={name}").status_code == 200
+    form = ExperimentForm.of(usual_plan(name))
+    plan = form.read(BUILT_IN)
+    assert not form.errors
+    assert not plan.fixed
+    assert all(parameter.help for parameter in form.model_parameters)
+    space = {key: as_dimension(entry) for key, entry in plan.space.items()}
+    expected = default_space(models()[name]())
+    assert space.keys() == expected.keys()
+    for key, dimension in expected.items():
+        assert sorted(map(repr, space[key])) == sorted(map(repr, dimension))
+
+
+def test_a_new_model_appears_by_itself(client, board, fields, monkeypatch):
+    @estimator
+    class SpicyLDA(sktopic.LDA):
+        """LDA with spice.
+
+        Parameters
+        ----------
+        heat : int
+            How hot it is.
+        """
+
+        heat: int = 3
+        _parameter_constraints: ClassVar = {"heat": [Interval(Integral, 1, 9, closed="both")]}
+        _search_space: ClassVar = {"heat": (2, 8)}
+
+    monkeypatch.setattr(sktopic, "SpicyLDA", SpicyLDA, raising=False)
+    monkeypatch.setattr(sktopic, "__all__", [*sktopic.__all__, "SpicyLDA"])
+    assert "How hot it is." in client.get("/new?model=SpicyLDA").text
+    too_hot = client.post("/new", data=fields({"fixed.heat": "10"}, "SpicyLDA"))
+    assert mistakes(too_hot) == {"fixed.heat": "Enter a whole number from 1 to 9."}
+    client.post("/new", data=fields({"searched": "heat"}, "SpicyLDA"))
+    assert board.workspace.experiments()[0].plan.recipe("j").make().search_spaces == {
+        "heat": (2, 8)
+    }
+
+
+@pytest.mark.parametrize(
+    ("changes", "field", "message"),
+    [
+        ({"fixed.max_iter": "many"}, "fixed.max_iter", "whole number from 1"),
+        ({"fixed.max_iter": "2.5"}, "fixed.max_iter", "whole number from 1"),
+        ({"fixed.topic_word_prior": "nan"}, "fixed.topic_word_prior", "“auto”"),
+        ({"low.n_components": "9"}, "fixed.n_components", "lower number to the higher"),
+        ({"low.n_components": "0"}, "fixed.n_components", "from 1"),
+        ({"high.doc_topic_prior": "auto"}, "fixed.doc_topic_prior", "a number at each end"),
+        ({"searched": "sampler", "choices.sampler": []}, "fixed.sampler", "at least one"),
+        ({"model": "NMF", "searched": "alpha", "low.alpha": "0", "high.alpha": "1",
+          "log.alpha": "on", "fixed.n_components": "3"}, "fixed.alpha", "above 0"),
+        ({"text.language": "xx"}, "text.language", "no stop words"),
+        ({"text.language": "../en"}, "text.language", "only letters"),
+        ({"text.tokenizer": "os.system"}, "text.tokenizer", "“jieba”"),
+        ({"text.min_df": "1.5"}, "text.min_df", "from 0 to 1"),
+        ({"setting.n_iter": "9" * 400}, "setting.n_iter", "too large"),
+        ({"setting.random_state": "-1"}, "setting.random_state", "whole number"),
+        ({"objectives": []}, "objectives", "from 1 to 6"),
+        ({"objectives": "f1_micro"}, "score.f1_micro", "choose folds"),
+        ({"watch": "nmi", "corpus": "wiki20k"}, "score.nmi", "needs labels"),
+        ({"watch": "topic_stability", "setting.n_repeats": "1"}, "score.topic_stability", "2 or"),
+        ({"model": "LSI", "watch": "kl_uniform"}, "score.kl_uniform", "does not suit LSI"),
+        ({"model": "RTM"}, "model", "no links column"),
+        ({"model": "LabeledLDA", "corpus": "wiki20k"}, "model", "no label column"),
+        ({"model": "save"}, "model", "from the list"),
+        ({"model": "SeededLDA", "fixed.seed_words": "a, b"}, "fixed.seed_words", "its own name"),
+        ({"corpus": "../../notes.txt"}, "corpus", "from the list"),
+        ({"cv": "published"}, "cv", "no split column"),
+        ({"name": "n" * 201}, "name", "at most 200"),
+    ],
+)  # fmt: skip
+def test_a_mistake_shows_beside_its_field(changes, field, message, client, board, fields):
+    response = client.post("/new", data=fields(changes))
+    assert response.status_code == 422
+    assert list(mistakes(response)) == [field]
+    assert message in mistakes(response)[field]
+    assert not board.workspace.experiments()
+
+
+@pytest.mark.parametrize("name", models())
+def test_no_field_lets_a_path_or_code_through(name):
+    form = ExperimentForm.of(usual_plan(name))
+    assert not {"encoder", "embeddings", "callbacks"} & {p.name for p in form.model_parameters}
+    for parameter in form.model_parameters:
+        for text in "/tmp/vectors.txt", "vectors.txt", "print(1)":
+            try:
+                value = parameter.read(text)
+            except ValueError:
+                continue
+            assert isinstance(value, list), parameter.name  # of words
+
+
+_NAMES = sorted(ExperimentForm.of(usual_plan("SeededLDA")).values)
+_TEXTS = st.text(max_size=8) | st.floats().map(str) | st.integers().map(str)
+
+
+@given(st.dictionaries(st.sampled_from(_NAMES), _TEXTS, max_size=2))
+def test_any_input_gives_mistakes_or_a_plan_that_survives_storing(changes):
+    values = ExperimentForm.of(usual_plan("SeededLDA")).values.to_dict(flat=False)
+    form = ExperimentForm(MultiDict(values | changes))
+    plan = form.read(BUILT_IN)
+    assert (plan is None) == bool(form.errors)
+    if plan:
+        assert Plan.from_json(json.loads(json.dumps(plan.to_json(), allow_nan=False))) == plan
+        compile(plan.code(), "copied", "exec")
+
+
+def test_a_variant_starts_from_the_same_settings():
+    seeded = replace(
+        FIRST_PLAN,
+        model="SeededLDA",
+        fixed={"seed_words": {"waves": ["signal", "low pass"], "trees": ["leaf"]}},
+        preprocessing={"language": ["en", "de"], "stop_words": None, "max_df": 1.0},
+    )
+    single_fit = replace(FIRST_PLAN, space={"n_components": [7]})
+    for plan in FIRST_PLAN, seeded, single_fit:
+        assert ExperimentForm.of(plan).read(BUILT_IN) == plan
+    assert single_fit.n_trials == 1
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize(
+    ("model", "changes"),
+    [
+        ("LDA", {"text.extra_stop_words": "it's, \"), print(1), (\"", "text.max_df": "0.9"}),
+        ("EntityConstrainedLDA", {"text.min_df": "2", "objectives": ["npmi", "f1_micro"],
+                                  "cv": "3-fold"}),
+    ],
+    ids=["bayes", "pareto"],
+)  # fmt: skip
+def test_the_copied_code_runs_the_same_experiment(
+    model, changes, client, board, fields, work, survey, tmp_path, monkeypatch
+):
+    page = client.post("/new", data=fields(changes | {"as_code": ""}, model)).text
+    assert not board.workspace.experiments()
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "survey.csv").write_bytes(survey)
+    exec(html.unescape(re.search(r"<pre[^>]*>(.*?)</pre>", page, re.S)[1]), copied := {})
+
+    client.post("/new", data=fields(changes, model))
+    work("1")
+    entry = board.entries()["1"]
+    ours, theirs = read_journal(entry.experiment.journal), copied["search"]
+    assert ours.cv_results_["params"] == theirs.cv_results_["params"]
+    np.testing.assert_equal(ours.run_scores_, theirs.run_scores_)
+    assert entry.trials.best == theirs.best_index_

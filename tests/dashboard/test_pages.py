@@ -1,0 +1,219 @@
+"""What the pages show and do, with the workers' jobs done in this process."""
+
+import csv
+import io
+import json
+import re
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+import pytest
+from sklearn.linear_model import Ridge
+
+import sktopic
+from sktopic.dashboard._app import create_app
+from sktopic.dashboard._board import Board
+from sktopic.dashboard._corpora import BUILT_IN
+from sktopic.dashboard._supervisor import Supervisor
+from sktopic.dashboard._worker import carry_out
+from sktopic.dashboard._workspace import Workspace
+from sktopic.datasets import read_corpus
+from sktopic.metrics import make_topic_scorer
+from sktopic.model_selection import BayesSearchCV, read_journal
+
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
+
+
+def charts(response):
+    found = map(json.loads, re.findall(r"data-chart='(.*?)'", response.text))
+    return {chart["kind"]: chart for chart in found}
+
+
+def listed_trials(response):
+    table = response.text.partition('<table id="trials">')[2]
+    return [(key, int(n)) for key, n in re.findall(r"/experiments/(\w+)/trials/(\d+)", table)]
+
+
+def test_the_queue_is_reordered_paused_restarted_and_emptied(client, board, fields, work):
+    def after(action):
+        assert client.post(f"/experiments/{action}").status_code == 303
+        return " ".join(f"{e.name}:{e.state}" for e in board.workspace.experiments())
+
+    for name in "abc":
+        client.post("/new", data=fields({"name": name}))
+    assert after("3/up") == "a:queued c:queued b:queued"
+    assert after("1/up") == "a:queued c:queued b:queued"
+    assert after("1/down") == "c:queued a:queued b:queued"
+    assert after("3/pause") == after("3/pause") == "c:paused a:queued b:queued"
+    work("1")
+    assert after("1/pause") == "c:paused a:done b:queued"
+    assert after("2/up") == "b:queued a:done c:paused"
+    assert after("3/resume") == "b:queued a:done c:queued"
+
+    old = board.entries()["1"].experiment.folder
+    assert after("1/restart") == "b:queued c:queued a:queued"
+    assert not old.exists()
+    assert not board.entries()["1"].trials
+    assert client.post("/corpora/1/delete").status_code == 409
+    assert [after(f"{key}/delete") for key in "123"][-1] == ""
+    assert client.post("/experiments/1/delete").status_code == 404
+    assert client.post("/corpora/1/delete").status_code == 303
+    assert not list(board.workspace.own.glob("*/*"))
+
+
+def test_the_comparison_shows_the_journals_numbers(client, board, fields, work):
+    for key, seed in ("1", "0"), ("2", "1"):
+        client.post("/new", data=fields({"setting.random_state": seed, "setting.n_iter": "14"}))
+        work(key)
+    journals = {key: read_journal(e.experiment.journal) for key, e in board.entries().items()}
+    scores = {
+        (key, trial): (npmi, journal.cv_results_["median_test_topic_diversity"][trial])
+        for key, journal in journals.items()
+        for trial, npmi in enumerate(journal.cv_results_["median_test_npmi"])
+    }
+    page = client.get("/compare?e=1&e=2&boxes=2")
+    shown = charts(page)
+
+    for series in shown["best"]["series"]:
+        for trial in range(14):
+            step = np.searchsorted(series["x"], trial, side="right") - 1
+            assert series["y"][step] == max(scores[series["key"], t][0] for t in range(trial + 1))
+    assert shown["boxes"]["series"][0]["y"] == journals["2"].run_scores_["npmi"].ravel().tolist()
+    unbeaten = {
+        trial
+        for trial, own in scores.items()
+        if not any(a >= own[0] and b >= own[1] and (a, b) != own for a, b in scores.values())
+    }
+    assert unbeaten == {
+        (series["key"], trial)
+        for series in shown["pareto"]["series"]
+        for trial, is_on_front in zip(series["trial"], series["front"], strict=True)
+        if is_on_front
+    }
+
+    rows = listed_trials(page) + listed_trials(client.get("/compare?e=1&e=2&page=2"))
+    assert rows == sorted(scores, key=lambda trial: -scores[trial][0])
+    rows = listed_trials(client.get("/experiments/1?sort=param.n_components&order=ascending"))
+    sizes = journals["1"].cv_results_["param_n_components"]
+    assert [sizes[trial] for _, trial in rows] == sorted(sizes)
+    assert client.get("/compare?e=9&e=1&sort=.&page=-4&score=?&boxes=x").status_code == 200
+
+
+def test_any_trials_model_is_the_one_that_was_scored(client, board, fields, work, tmp_path):
+    client.post("/new", data=fields({"name": "Mine"}))
+    work("1")
+    entry = board.entries()["1"]
+    trial = (entry.trials.best + 1) % 4
+    url = f"/experiments/1/trials/{trial}"
+    assert client.get(f"{url}/model.sktopic").status_code == 404
+    client.post(f"{url}/fit")
+    assert board.workspace.wanted_models() == [(1, trial)]
+    work("1", trial)
+
+    assert client.post(f"{url}/names", data={"topic": 0, "name": "=1+1"}).status_code == 204
+    for topic, reason in (1, "Several topics"), (99, "no topic 99"):
+        assert reason in client.post(f"{url}/names", data={"topic": topic, "name": "=1+1"}).text
+    (tmp_path / "model").write_bytes(client.get(f"{url}/model.sktopic").data)
+    model = sktopic.load(tmp_path / "model")
+    corpus = read_corpus(board.workspace.path(entry.experiment.plan.corpus), text_column="Liked")
+    assert model.topic_names_ == {0: "=1+1"}
+    assert make_topic_scorer("npmi")(model, corpus) == entry.trials.runs["npmi"][trial, 0, 0]
+
+    header, *rows = csv.reader(client.get(f"{url}/theta.csv").data.decode("utf-8-sig").splitlines())
+    assert header[:3] == ["document", "'=1+1", "lda1"]
+    np.testing.assert_array_equal(np.array(rows, dtype=float)[:, 1:], model.transform(corpus))
+    report = client.get(f"{url}/report.html")
+    assert "<title>Mine</title>" in report.text
+    assert '"name":"=1+1"' in report.text
+    assert report.headers["Content-Disposition"].startswith("attachment")
+
+
+def test_searches_from_python_are_shown_and_left_alone(client, board):
+    def scorer(model, X, y):
+        return np.nan if model.alpha == 1 else -model.alpha
+
+    folder, space = board.workspace.folder, {"alpha": [1, 2, 3], "solver": ["svd", "auto"]}
+    search = BayesSearchCV(Ridge(), space, scoring=scorer, cv=2, checkpoint=folder / "runs/ridge")
+    search.set_params(surrogate="random").fit(np.eye(4), np.arange(4))
+    whole = (folder / "runs/ridge").read_bytes()
+    (folder / "cut.jsonl").write_bytes(whole[:-20])
+    (folder / "damaged.jsonl").write_bytes(whole + b"{}\n")
+    (folder / "notes.jsonl").write_text('{"text": "no journal"}\n')
+
+    entries = {entry.name: entry for entry in board.entries().values()}
+    assert {name: len(entry.trials) for name, entry in entries.items()} == {
+        "cut.jsonl": 5,
+        "damaged.jsonl": 0,
+        "runs/ridge": 6,
+    }
+    assert "damaged at line 8" in client.get("/").text
+    for entry in entries.values():
+        assert client.get(f"/experiments/{entry.key}").status_code == 200
+    ridge = entries["runs/ridge"]
+    assert ridge.trials.best == search.best_index_
+    failed = search.cv_results_["param_alpha"].tolist().index(1)
+    assert "This trial failed" in client.get(f"/experiments/{ridge.key}/trials/{failed}").text
+    assert charts(client.get("/compare"))["best"]["series"][1]["y"][-1] == -2
+    assert client.post(f"/experiments/{ridge.key}/delete").status_code == 409
+    assert (folder / "runs/ridge").read_bytes() == whole
+
+
+@pytest.mark.parametrize(
+    ("content", "reason"),
+    [(b"", "holds no documents"), (b"%PDF-1.7", "a PDF file"), (b'text,b\n"open,1\n', "line 2")],
+)
+def test_an_unreadable_upload_says_why_by_its_own_name(content, reason, client, board):
+    upload = {"file": (io.BytesIO(content), "mine.csv")}
+    page = client.post("/corpora", data=upload, follow_redirects=True).text
+    assert re.search(f"mine.csv.*{reason}", page)
+    assert str(board.workspace.folder) not in page
+    assert "2" not in board.workspace.corpora()
+
+
+def test_a_corpus_that_cannot_be_downloaded_says_so(client, fields, work, tmp_path, monkeypatch):
+    def offline(*arguments, **options):
+        raise OSError("no network")
+
+    monkeypatch.setenv("SKTOPIC_DATA", str(tmp_path))
+    monkeypatch.setattr("pooch.retrieve", offline)
+    client.post("/new", data=fields({"corpus": "bbc"}))
+    with pytest.raises(OSError, match=r"could not be downloaded \(no network\). Download"):
+        work("1")
+
+
+@pytest.mark.parametrize("key", ["bbc", "m10", "tweet", "cora-network"])
+def test_built_in_corpora_have_the_columns_that_are_promised(key, shared):
+    recipe = BUILT_IN[key].recipe("")
+    table = recipe.function(*recipe.arguments, data_home=shared / "data", download_if_missing=False)
+    assert set(BUILT_IN[key].columns) <= set(table.columns)
+
+
+def test_a_workspace_of_version_1_is_shown_and_goes_on(tmp_path):
+    shutil.copytree(Path(__file__).parents[1] / "data/dashboard-v1", tmp_path / "old")
+    workspace = Workspace(tmp_path / "old")
+    board = Board(workspace, Supervisor(workspace))
+    states = [(e.name, e.state, len(e.trials)) for e in board.entries().values()]
+    assert states == [("Finished", "done", 4), ("Half way", "paused", 2)]
+    theta = f"/experiments/1/trials/{board.entries()['1'].trials.best}/theta.csv"
+    assert '"document","first",' in create_app(board).test_client().get(theta).text
+
+    paused = workspace.experiments()[1]
+    carry_out(
+        paused.plan.to_json(), workspace.path(paused.plan.corpus), paused.folder, tmp_path, None
+    )
+    assert len(board.entries()["2"].trials) == 4
+
+
+def test_a_newer_or_damaged_database_is_refused_untouched(board):
+    path = board.workspace.own / "queue.sqlite"
+    with closing(sqlite3.connect(path)) as database:
+        database.execute("PRAGMA user_version = 2")
+    with pytest.raises(ValueError, match="version 2, and needs a newer sktopic"):
+        Workspace(board.workspace.folder)
+    path.write_bytes(b"not a database" * 100)
+    with pytest.raises(OSError, match="cannot be opened"):
+        Workspace(board.workspace.folder)
+    assert path.read_bytes() == b"not a database" * 100
