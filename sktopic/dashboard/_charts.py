@@ -36,7 +36,7 @@ def pareto(entries: Sequence[Entry], across: str, up: str) -> Chart:
     """Return every trial's two scores, and mark those that no other trial beats on both."""
     pairs = [np.column_stack([e.trials.score(across), e.trials.score(up)]) for e in entries]
     everything = np.vstack(pairs)
-    is_usable = np.isfinite(everything).all(axis=1)
+    is_usable = np.asarray(np.isfinite(everything).all(axis=1))
     marks = front(everything) if is_usable.any() else is_usable
     ends = np.cumsum([len(scores) for scores in pairs])
     series = []

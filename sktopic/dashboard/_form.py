@@ -15,7 +15,7 @@ from sktopic.model_selection import BayesSearchCV, ParetoSearchCV
 from sktopic.preprocessing import TextVectorizer
 
 LONGEST_NAME = 200
-USUAL_SETTINGS = {"n_iter": 25, "n_repeats": 3, "random_state": 0}
+USUAL_SETTINGS: dict[str, Any] = {"n_iter": 25, "n_repeats": 3, "random_state": 0}
 _SEARCH = BayesSearchCV(models()["LDA"](), **USUAL_SETTINGS)
 _SHARED_SETTINGS = *USUAL_SETTINGS, "surrogate", "n_initial_points", "patience", "max_time"
 SETTINGS = [Parameter(_SEARCH, name) for name in _SHARED_SETTINGS]
@@ -77,6 +77,7 @@ class ExperimentForm:
             parameter.name in (*parameter.estimator._search_space, "max_iter")
             or parameter.name in self.values.getlist("searched")
             or parameter.kind not in ("number", "option", "name")
+            or parameter.names_columns
         )
 
     def choices(self, parameter: Parameter) -> list[Any]:

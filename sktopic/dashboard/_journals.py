@@ -61,7 +61,8 @@ class Trials:
     @cached_property
     def seconds(self) -> Floats:
         """How long each trial's fitting and scoring took."""
-        return sum(np.nansum(self.history.runs(f"{p}_time"), axis=(1, 2)) for p in ("fit", "score"))
+        times = [self.history.runs("fit_time"), self.history.runs("score_time")]
+        return np.nansum(times, axis=(0, 2, 3))
 
     @cached_property
     def best(self) -> int | None:

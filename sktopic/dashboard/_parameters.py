@@ -80,6 +80,11 @@ class Parameter:
             return "words"
         return "option" if len(self.options) > 1 else None
 
+    @property
+    def names_columns(self) -> bool:
+        """Whether its value is one or more of the corpus's columns."""
+        return self.kind == "name" and "column" in self.help.lower()
+
     def show(self, value: Any) -> str:
         """Write a value as `read` takes it."""
         if isinstance(value, dict):

@@ -1,6 +1,6 @@
 """An experiment's settings, and the library's search that they stand for."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
 
 from sklearn.model_selection import KFold
@@ -59,7 +59,7 @@ class Plan:
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
         """Undo `to_json`."""
-        return cls(**stored | {"corpus": Corpus(**stored["corpus"])})
+        return replace(cls(**stored), corpus=Corpus(**stored["corpus"]))
 
     def to_json(self) -> dict[str, Any]:
         """Return the plan as it is stored."""

@@ -2,14 +2,16 @@
 
 import inspect
 import warnings
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
 from typing import Any
 
+from sktopic._messages import name_some
 from sktopic._network import LinkPredictorMixin
-from sktopic._tables import EDGE_COLUMNS
 from sktopic.dashboard._corpora import CATCHING_WARNINGS
+from sktopic.dashboard._parameters import parameters
 from sktopic.dashboard._plan import CLASSIFIER_SCORES, Plan, models
 from sktopic.datasets import make_document_network
 from sktopic.metrics import make_topic_scorer
@@ -43,7 +45,7 @@ def offered_scores() -> dict[str, str]:
 
 def conflicts(plan: Plan) -> dict[str, str]:
     """Return what is wrong with a plan whose fields are each valid, by the field to change."""
-    found = {}
+    found = dict(_unknown_columns(plan))
     model, columns = models()[plan.model], plan.corpus.columns
     if issubclass(model, LinkPredictorMixin) and "links" not in columns:
         found["model"] = f"{plan.model} learns from links, and this corpus has no links column."
@@ -74,27 +76,29 @@ def _score_conflict(score: str, plan: Plan) -> str | None:
     return None
 
 
+def _unknown_columns(plan: Plan) -> Iterator[tuple[str, str]]:
+    for parameter in parameters(models()[plan.model]()):
+        if parameter.names_columns and (value := plan.fixed.get(parameter.name, parameter.default)):
+            wanted = [value] if isinstance(value, str) else value
+            if unknown := [name for name in wanted if name not in plan.corpus.columns]:
+                known = name_some(plan.corpus.columns)
+                yield f"fixed.{parameter.name}", f"There is no column {unknown[0]!r}, only {known}."
+
+
 def _rehearse(plan: Plan) -> dict[str, str]:
-    """Fit the model on a few made documents, to hear what it or a score would refuse."""
+    """Fit the model on a few made documents, to hear which scores refuse its kind of topics."""
     model: Any = models()[plan.model]()
     if isinstance(model, NeuralTopicModel):  # that would load PyTorch, and perhaps an encoder
         return {}
-    made = make_document_network(30, 3, n_words=60, random_state=0).corpus
-    others = set(plan.corpus.columns) - {*made.columns, *EDGE_COLUMNS, "embedding"}
-    made = made.assign(**dict.fromkeys(others, made["text"]))
-    labels = None if plan.corpus.label is None else made["label"]
-    made = made[[name for name in made.columns if name in plan.corpus.columns]]
-    found = {}
+    made, found = make_document_network(30, 3, n_words=60, random_state=0).corpus, {}
     with CATCHING_WARNINGS, warnings.catch_warnings(action="ignore"):
         try:
-            model.set_params(max_iter=2, random_state=0).fit(made, labels)
-        except ValueError as error:
-            # The user's own values suit the real corpus only, but may well be the cure.
-            is_settled = any(name in str(error) for name in plan.fixed | plan.space)
-            return {} if is_settled else {"model": str(error)}
+            model.set_params(max_iter=2, random_state=0).fit(made, made["label"])
+        except ValueError:  # it needs more than these documents have
+            return {}
         for score in METRICS.keys() & {*plan.objectives, *plan.watch}:
             try:
-                make_topic_scorer(score)(model, made, labels)
+                make_topic_scorer(score)(model, made, made["label"])
             except ValueError as error:
                 found[f"score.{score}"] = f"This does not suit {plan.model}. {error}"
     return found

@@ -110,7 +110,8 @@ class Server:
         self.session.close()
         with suppress(psutil.NoSuchProcess):
             self.process.kill()
-        self.process.communicate()
+        self.process.wait()
+        self.process.stdout.close()
 
 
 @pytest.fixture
@@ -125,7 +126,7 @@ def server(tmp_path):
 def until():
     """Return a way to wait for a true result."""
 
-    def wait(condition, seconds=90):
+    def wait(condition, seconds=60):
         deadline = time.monotonic() + seconds
         while not (result := condition()):
             assert time.monotonic() < deadline, "This took too long."

@@ -16,7 +16,7 @@ from werkzeug.datastructures import MultiDict
 import sktopic
 from sktopic._compat import Interval
 from sktopic._estimator import estimator
-from sktopic.dashboard._corpora import BUILT_IN
+from sktopic.dashboard._corpora import BUILT_IN, SAMPLE
 from sktopic.dashboard._form import ExperimentForm, usual_plan
 from sktopic.dashboard._plan import FIRST_PLAN, Plan, as_dimension, models
 from sktopic.model_selection import default_space, read_journal
@@ -33,7 +33,8 @@ def test_a_fresh_form_gives_each_models_default_space(name, client, monkeypatch)
     monkeypatch.setattr("sktopic.dashboard._scores.find_spec", bool)  # as if PyTorch were there
     assert client.get(f"/new?model={name}").status_code == 200
     form = ExperimentForm.of(usual_plan(name))
-    plan = form.read(BUILT_IN)
+    rich = replace(BUILT_IN[SAMPLE], columns=["text", "label", "links", "language", "group"])
+    plan = form.read({SAMPLE: rich})
     assert not form.errors
     assert not plan.fixed
     assert all(parameter.help for parameter in form.model_parameters)
@@ -95,6 +96,7 @@ def test_a_new_model_appears_by_itself(client, board, fields, monkeypatch):
         ({"model": "LSI", "watch": "kl_uniform"}, "score.kl_uniform", "does not suit LSI"),
         ({"model": "RTM"}, "model", "no links column"),
         ({"model": "LabeledLDA", "corpus": "wiki20k"}, "model", "no label column"),
+        ({"model": "MetaLDA", "fixed.doc_features": "group, age"}, "fixed.doc_features", "'age'"),
         ({"model": "save"}, "model", "from the list"),
         ({"model": "SeededLDA", "fixed.seed_words": "a, b"}, "fixed.seed_words", "its own name"),
         ({"corpus": "../../notes.txt"}, "corpus", "from the list"),

@@ -131,6 +131,7 @@ def test_any_trials_model_is_the_one_that_was_scored(client, board, fields, work
     assert report.headers["Content-Disposition"].startswith("attachment")
 
 
+@pytest.mark.filterwarnings("ignore:2 of 6 trials failed")
 def test_searches_from_python_are_shown_and_left_alone(client, board):
     def scorer(model, X, y):
         return np.nan if model.alpha == 1 else -model.alpha
