@@ -7,6 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import numpy as np
 from sklearn.feature_extraction.text import CountVectorizer
 
 from sktopic.datasets import attach_embeddings, fetch_network, fetch_short_texts, fetch_wiki20k
@@ -53,6 +54,18 @@ def tokenized(name):
     else:
         labels = [row[2] for row in rows]
     return [row[0].split() for row in rows], labels
+
+
+def tokenized_matrix(name):
+    return CountVectorizer(analyzer=list).fit_transform(tokenized(name)[0])
+
+
+def held_out(counts, seed):
+    """Return a shuffled 90 % of the rows, and the rest, over the words of the former."""
+    rows = np.random.default_rng(seed).permutation(counts.shape[0])
+    train, test = (counts[part] for part in np.split(rows, [len(rows) * 9 // 10]))
+    known = train.getnnz(axis=0) > 0
+    return train[:, known], test[:, known]
 
 
 def encoder(name="sentence-transformers/all-MiniLM-L6-v2"):

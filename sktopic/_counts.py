@@ -93,12 +93,30 @@ class Counts:
         matrix.eliminate_zeros()
         return matrix
 
+    def compact(self, n_spare: int = 0) -> "tuple[NDArray[np.intp], Counts]":
+        """Return the columns in use, and the counts of these alone and some empty ones."""
+        matrix, is_used = self.matrix, np.zeros(self.shape[1], dtype=bool)
+        is_used[matrix.indices] = True
+        places = (np.cumsum(is_used) - 1).astype(matrix.indices.dtype)[matrix.indices]
+        shape = self.shape[0], int(is_used.sum()) + n_spare
+        compact = sparse.csr_array((matrix.data, places, matrix.indptr), shape)
+        return np.flatnonzero(is_used), Counts(compact, self.doc_lengths)
+
     def word_totals(self, rows: slice | None = None) -> NDArray[np.int64]:
         """Return each word's number of tokens in the given rows."""
         totals = np.zeros(self.shape[1], dtype=np.int64)
         for chunk in self.chunks(rows):
             np.add.at(totals, chunk.columns, chunk.repeats.astype(np.int64))
         return totals
+
+
+def require_tokens(n_tokens: int) -> None:
+    """Refuse to learn from nothing."""
+    if n_tokens == 0:
+        raise ValueError(
+            "X has no tokens at all: every count is zero. If it holds TF-IDF weights, "
+            "pass counts or raw text; if a vocabulary is given, check that it fits."
+        )
 
 
 def offsets(sizes: ArrayLike) -> NDArray[np.int64]:

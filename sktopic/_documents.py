@@ -21,6 +21,7 @@ from sktopic._messages import name_some
 from sktopic._reuse import apply_once, fit_once, transform
 from sktopic._texts import Texts, find_texts, is_tokenized, rereadable, table_of
 from sktopic.preprocessing import TextVectorizer
+from sktopic.preprocessing._growing import grown
 from sktopic.preprocessing._sequences import Sequences
 from sktopic.preprocessing._vocabulary import check_vocabulary
 from sktopic.preprocessing._word_vectors import WordVectors
@@ -108,17 +109,27 @@ def read_documents(model: Any, X: Any) -> Documents:
     return Documents(X, model.words_ if model._words_are_named else None, lambda: _count(model, X))
 
 
+def grow_words(model: Any, X: Any) -> None:
+    """Give a fitted model's `vectorizer_` and `words_` the new words of some texts."""
+    if model.vectorizer_ is None or (texts := find_texts(X)) is None:
+        raise ValueError("grow_vocabulary needs texts, from the first batch on, and not counts.")
+    if model.vocabulary is not None or getattr(model.vectorizer_, "vocabulary", None) is not None:
+        raise ValueError("A given vocabulary cannot grow. Leave it out, or grow_vocabulary.")
+    model.vectorizer_ = grown(model.vectorizer_, texts)
+    model.words_ = np.asarray(model.vectorizer_.get_feature_names_out(), dtype=object)
+
+
 def _learn_counts(model: Any, X: Any) -> tuple[Counts, Words | None]:
     words = None if model.vocabulary is None else check_vocabulary(model.vocabulary)
     if (texts := find_texts(X)) is not None:
         if not texts:
             raise ValueError("X has no documents. Pass at least one.")
         forget(model, "n_features_in_", "feature_names_in_")
-        model.vectorizer_, matrix = fit_vectorizer(_unfitted(model, words), texts)
+        model.vectorizer_, matrix = fit_vectorizer(unfitted_vectorizer(model, words), texts)
         words = np.asarray(model.vectorizer_.get_feature_names_out(), dtype=object)
-        return _check_matrix(matrix, model), words
+        return check_matrix(matrix, model), words
 
-    counts = _check_matrix(X, model)
+    counts = check_matrix(X, model)
     validate_data(model, X, skip_check_array=True)
     n_words = counts.shape[1]
     require_memory(BYTES_PER_WORD * n_words, f"A vocabulary of {n_words:,}", "Drop rare words.")
@@ -141,7 +152,7 @@ def _count(model: Any, X: Any) -> Counts:
     if (texts := find_texts(X)) is None:
         if model.vectorizer_ is None:
             validate_data(model, X, reset=False, skip_check_array=True, ensure_2d=False)
-        counts = _check_matrix(X, model)
+        counts = check_matrix(X, model)
         _check_columns(model, X, counts.shape[1])
         return counts
     if not model._words_are_named:
@@ -159,7 +170,7 @@ def count_texts(vectorizer: Any, words: Words, texts: Texts) -> Counts:
     if is_tokenized(texts) and not _reads_tokens(vectorizer):
         columns = {word: i for i, word in enumerate(words)}
         return Counts.check(Sequences.of_tokens(texts).counts(columns))
-    return _check_matrix(apply_once(transform, vectorizer, texts), None)
+    return check_matrix(apply_once(transform, vectorizer, texts))
 
 
 def placeholder_words(n_words: int) -> Words:
@@ -177,7 +188,7 @@ def text_reader(model: Any, words: Words) -> Any:
     """Return a fitted vectorizer for a fitted model: its own, or one for these words."""
     if model.vectorizer_ is not None:
         return model.vectorizer_
-    return _fit_vectorizer(_unfitted(model, words), [""])[0]
+    return _fit_vectorizer(unfitted_vectorizer(model, words), [""])[0]
 
 
 def find_columns(named: Iterable[str], words: Words, vectorizer: Any, what: str) -> dict[str, int]:
@@ -224,7 +235,8 @@ def _reads_tokens(vectorizer: Any) -> bool:
         return False
 
 
-def _unfitted(model: Any, words: Words | None) -> Any:
+def unfitted_vectorizer(model: Any, words: Words | None) -> Any:
+    """Return a new vectorizer as a model's parameters ask, for these words if given."""
     vectorizer = (
         model._default_vectorizer() if model.vectorizer is None else clone(model.vectorizer)
     )
@@ -260,7 +272,8 @@ _NO_SPLITTING = {
 }
 
 
-def _check_matrix(X: Any, model: Any) -> Counts:
+def check_matrix(X: Any, model: Any = None) -> Counts:
+    """Validate any numeric matrix; the model is named in errors."""
     if sparse.issparse(X) and X.ndim == 2 and X.format not in ("csr", "csc", "coo"):
         X = X.tocoo()  # the other formats hide their values from the check for NaN
     return Counts.check(check_array(X, accept_sparse=True, estimator=model, input_name="X"))

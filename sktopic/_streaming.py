@@ -25,8 +25,8 @@ class StreamingTopicModel(BaseTopicModel):
         """Learn from one more batch. If that fails, the model stays as it was.
 
         Topics keep their ids and names. The first batch fixes the words, unless `vocabulary`
-        does. A later batch without a known word changes nothing. `doc_topic_` is that of the
-        last batch.
+        does or the model lets them grow. A later batch without a known word changes nothing.
+        `doc_topic_` is that of the last batch.
 
         Parameters
         ----------

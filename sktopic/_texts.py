@@ -8,6 +8,8 @@ import narwhals.stable.v2 as nw
 import numpy as np
 from scipy import sparse
 
+from sktopic._collections import is_collection
+
 Texts = list[str] | list[Sequence[str]]
 """Documents as strings, or as lists of tokens."""
 
@@ -26,6 +28,11 @@ def rereadable(X: Any) -> Any:
         raise ValueError(
             f"Expected a sequence of documents, but got a single {type(X).__name__}: "
             f"{cure.get(type(X), 'pass a list of strings, one for each document')}."
+        )
+    if is_collection(X):
+        raise ValueError(
+            "Only LDA.fit and a model's transform take a Dask collection. Pass a part of it that "
+            "fits in memory, such as X.partitions[0].compute()."
         )
     if nw.dependencies.is_polars_lazyframe(X):
         return X.collect()

@@ -13,9 +13,11 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Transfo
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
+from sktopic._collections import is_collection, map_rows
 from sktopic._compat import HasMethods
 from sktopic._completion import Predictor, log_mixture, mean_log_probability
-from sktopic._documents import Documents, learn_documents, placeholder_words, read_documents
+from sktopic._counts import require_tokens
+from sktopic._documents import Documents, Words, learn_documents, placeholder_words, read_documents
 from sktopic._memory import require_memory
 from sktopic._ranking import top_words
 from sktopic._seeds import RANDOM_STATE_CONSTRAINT
@@ -127,19 +129,18 @@ class BaseTopicModel(
         self._validate_params()
         with self._all_or_nothing():
             documents = self._learn_documents(X, y)
-            counts, words = documents.counts, documents.words
-            if counts.n_tokens == 0:
-                raise ValueError(
-                    "X has no tokens at all: every count is zero. If it holds TF-IDF weights, "
-                    "pass counts or raw text; if a vocabulary is given, check that it fits."
-                )
+            require_tokens(documents.counts.n_tokens)
             learn(documents)
-            if not (self._keeps_its_topics() and hasattr(self, "topic_names_")):
-                self.topic_names_: dict[int, str] = {}
-            self._check_finite(self.components_, self.doc_topic_)
-            self._words_are_named = words is not None
-            self.words_ = placeholder_words(counts.shape[1]) if words is None else words
+            self._keep_words(documents.words)
         return self
+
+    def _keep_words(self, words: Words | None) -> None:
+        """End a fit that has set the topics."""
+        self._check_finite(self.components_, self.doc_topic_)
+        self._words_are_named = words is not None
+        self.words_ = placeholder_words(self.components_.shape[1]) if words is None else words
+        if not (self._keeps_its_topics() and hasattr(self, "topic_names_")):
+            self.topic_names_: dict[int, str] = {}
 
     @contextmanager
     def _all_or_nothing(self) -> Iterator[None]:
@@ -169,7 +170,7 @@ class BaseTopicModel(
         theta : ndarray of shape (n_documents, n_topics)
             Rows sum to 1.
         """
-        X = rereadable(X)
+        X = X if is_collection(X) else rereadable(X)
         return self.fit(X, y).transform(X)
 
     def transform(self, X: Any) -> NDArray[np.float64]:
@@ -181,14 +182,16 @@ class BaseTopicModel(
         Parameters
         ----------
         X : texts, token lists, table or count matrix
-            The documents, in any form that `fit` takes.
+            The documents, in any form that `fit` takes, or a Dask collection of them.
 
         Returns
         -------
         theta : ndarray of shape (n_documents, n_topics)
-            Rows sum to 1.
+            Rows sum to 1. For a Dask collection, a lazy Dask array.
         """
         check_is_fitted(self)
+        if is_collection(X):
+            return map_rows(self, X, len(self.components_))
         documents = self._read_documents(X)
         n_documents = documents.n_rows
         require_memory(

@@ -44,6 +44,16 @@ def browser(unavailable):
         chromium.close()
 
 
+@pytest.fixture(scope="module")
+def cluster():
+    """Yield the client of two worker processes on loopback. A killed one is replaced."""
+    from distributed import Client, LocalCluster
+
+    settings = {"threads_per_worker": 1, "dashboard_address": None, "host": "127.0.0.1"}
+    with LocalCluster(n_workers=2, **settings) as workers, Client(workers) as client:
+        yield client
+
+
 @pytest.fixture(params=available_builds())
 def build(request, monkeypatch):
     """Run a test on each build of the kernels that this processor has."""

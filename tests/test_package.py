@@ -23,7 +23,7 @@ LAYERS = [
     {"metrics", "gibbs", "neural", "decomposition", "datasets"},
     {"_locate", "_streaming"},
     {"base", "_network"},
-    {"_edges", "_checkpoint", "_collections"},
+    {"_edges", "_checkpoint"},
     {"_documents", "_completion"},
     {"preprocessing"},
     {"_counts", "_files", "_reuse"},

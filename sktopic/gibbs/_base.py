@@ -1,6 +1,8 @@
 """What the models that are fitted by Gibbs sampling share."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import KW_ONLY
 from numbers import Integral, Real
 from typing import Any, ClassVar, Literal
@@ -8,7 +10,9 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from sktopic._checkpoint import CHECKPOINT_CONSTRAINTS
 from sktopic._compat import Interval, StrOptions
+from sktopic._counts import Counts
 from sktopic._documents import Documents
 from sktopic._estimator import estimator
 from sktopic._seeds import RandomStateLike, draw_seed
@@ -18,10 +22,11 @@ from sktopic.gibbs._chain import Chain, ChainState
 from sktopic.gibbs._factors import Factor
 from sktopic.gibbs._grid import Grid
 from sktopic.gibbs._inference import add_prior_and_normalize, infer_counts
+from sktopic.gibbs._keeper import Keeper
 from sktopic.gibbs._modifiers import Floats, Modifiers
 from sktopic.gibbs._plan import MAX_TOPICS, plan
 from sktopic.gibbs._priors import LARGEST_PRIOR, SMALLEST_PRIOR, DocPrior, Priors, WordPrior
-from sktopic.gibbs._training import train
+from sktopic.gibbs._training import Training
 from sktopic.preprocessing._vocabulary import Vocabulary
 
 FIRST_ALPHA_SUM, FIRST_BETA = 5.0, 0.01  # where learning starts
@@ -54,6 +59,11 @@ class GibbsTopicModel(BaseTopicModel):
     warm_start : bool
         Whether `fit` continues the last chain for `max_iter` more sweeps. The documents
         and `n_components` must be the same.
+    checkpoint : str or path
+        A file for the state of `fit`. If it exists, the same fit goes on from there, and ends
+        as an unbroken one would have. It stays after the fit.
+    checkpoint_interval : float
+        The fewest seconds between two writings of it.
     n_jobs : int
         The number of threads. None means 1, and -1 one for each core.
     verbose : int or bool
@@ -100,6 +110,8 @@ class GibbsTopicModel(BaseTopicModel):
     vectorizer: Any = None
     vocabulary: Vocabulary | None = None
     warm_start: bool = False
+    checkpoint: str | os.PathLike[str] | None = None
+    checkpoint_interval: float = 60.0
     n_jobs: int | None = None
     verbose: int | bool = 0
     random_state: RandomStateLike = None
@@ -111,6 +123,7 @@ class GibbsTopicModel(BaseTopicModel):
         "max_iter": [Interval(Integral, 1, 10**12, closed="both")],
         "max_doc_update_iter": [Interval(Integral, 1, 10**12, closed="both")],
         "warm_start": ["boolean"],
+        **CHECKPOINT_CONSTRAINTS,
     }
     _search_space: ClassVar[dict[str, Any]] = {
         "doc_topic_prior": (1e-4, 10.0, "log-uniform"),
@@ -138,44 +151,65 @@ class GibbsTopicModel(BaseTopicModel):
         """Keep what the factors learned. `expected` holds the documents' topic counts."""
 
     def _fit(self, documents: Documents) -> None:
-        counts, n_topics = documents.counts, self._n_topics(documents)
-        resuming = bool(self.warm_start) and hasattr(self, "_state")
-        if resuming and self._state.n_topics != n_topics:
-            raise _cannot_resume(f"n_components was {self._state.n_topics}, and is {n_topics}")
-        seed = self._state.seed if resuming else draw_seed(self.random_state)
-        priors = self._starting_priors(documents, n_topics, resuming)
+        n_topics = self._n_topics(documents)
+        last = getattr(self, "_state", None) if self.warm_start else None
+        if last and last.n_topics != n_topics:
+            raise _cannot_resume(f"n_components was {last.n_topics}, and is {n_topics}")
+        keeper = Keeper(self, documents, last)
+        seed = keeper.seed(last.seed if last else draw_seed(self.random_state))
+        priors = self._starting_priors(documents, n_topics, resuming=last is not None)
         factors = self._factors(documents, n_topics, seed)
-        factors += [prior for prior in priors if isinstance(prior, Factor)]
         if priors.docs.is_learned and any(factor.supervises for factor in factors):
             # It would sink towards 0, and `transform` would stick at a document's first topic.
             priors = priors._replace(docs=DocPrior(np.full(n_topics, SUPERVISED_ALPHA), False))
+        with self._training(documents.counts, priors, factors, seed, last) as training:
+            if last:
+                training.trace.update(
+                    zip(self.log_likelihood_iter_, self.log_likelihood_, strict=True)
+                )
+            keeper.restore(training)
+            training.run(bool(self.verbose), lambda: keeper.keep(training))
+        self._keep_topics(training)
+        self._conclude(documents, training.factors, training.expected.docs)
+        self._keep_documents(training)
+
+    @contextmanager
+    def _training(
+        self,
+        counts: Counts,
+        priors: Priors,
+        factors: Sequence[Factor],
+        seed: int,
+        last: ChainState | None = None,
+    ) -> Iterator[Training]:
+        """Lay the tokens out, and start a chain on them or continue the last."""
+        factors = [*factors, *(prior for prior in priors if isinstance(prior, Factor))]
         sampler = "dense" if factors else getattr(self, "sampler", "auto")
         word_totals, coupled = counts.word_totals(), any(factor.couples for factor in factors)
-        layout = plan(counts, word_totals, n_topics, sampler, coupled)
+        layout = plan(counts, word_totals, len(priors.docs.alpha), sampler, coupled)
         grid = Grid(counts, word_totals, layout, self._vocabulary_sizes())
-        if not resuming:
-            self._state: ChainState = ChainState.random(grid, n_topics, seed)
-        elif self._state.fingerprint != grid.fingerprint:
+        if last and (last.fingerprint, len(last.topics)) != (grid.fingerprint, len(grid.topics)):
             raise _cannot_resume("X is not the corpus that it ran on")
-
         with Team.for_jobs(self.n_jobs) as team:
-            chain = Chain(grid, self._state, layout.sparse, team)
-            expected, trace = train(chain, priors, factors, int(self.max_iter), bool(self.verbose))
-        self._state = chain.state()
+            state = last or ChainState.random(grid, len(priors.docs.alpha), seed)
+            chain = Chain(grid, state, layout.sparse, team)
+            del state  # two bytes a token
+            yield Training(chain, priors, factors, int(self.max_iter))
 
+    def _keep_topics(self, training: Training) -> None:
+        """Set all but `doc_topic_`. This uses the words' expected counts up."""
+        chain, priors, words = training.chain, training.priors, training.expected.words
+        self._state: ChainState = chain.state()
         self._keep_priors(priors)
-        grid.to_column_order(expected.words)
-        self.components_ = add_prior_and_normalize(expected.words, priors.words.values(), axis=0).T
-        self._conclude(documents, factors, expected.docs)
-        self.doc_topic_ = add_prior_and_normalize(
-            expected.docs, self._training_priors(factors), axis=1
-        )
-        if resuming:
-            trace = dict(zip(self.log_likelihood_iter_, self.log_likelihood_, strict=True)) | trace
-        self.log_likelihood_iter_: NDArray[np.int64] = np.array(list(trace))
-        self.log_likelihood_: Floats = np.array(list(trace.values()))
-        self.n_iter_ = self._state.n_sweeps
-        self.sampler_ = "sparse" if layout.sparse else "dense"
+        chain.grid.to_column_order(words)
+        self.components_ = add_prior_and_normalize(words, priors.words.values(), axis=0).T
+        self.log_likelihood_iter_: NDArray[np.int64] = np.array(list(training.trace))
+        self.log_likelihood_: Floats = np.array(list(training.trace.values()))
+        self.n_iter_, self.sampler_ = chain.n_sweeps, "sparse" if chain.is_sparse else "dense"
+
+    def _keep_documents(self, training: Training) -> None:
+        priors = self._training_priors(training.factors)
+        self.doc_topic_ = add_prior_and_normalize(training.expected.docs, priors, axis=1)
 
     def _training_priors(self, factors: Sequence[Factor]) -> Floats:
         """Return α, for all training documents or for each."""
@@ -203,6 +237,9 @@ class GibbsTopicModel(BaseTopicModel):
             )
 
     def _starting_priors(self, documents: Documents, n_topics: int, resuming: bool) -> Priors:
+        return self._plain_priors(n_topics, resuming)
+
+    def _plain_priors(self, n_topics: int, resuming: bool) -> Priors:
         if not isinstance(self.doc_topic_prior, str):
             docs = DocPrior(_check_alpha(self.doc_topic_prior, n_topics), False)
         else:

@@ -52,6 +52,7 @@ class Blocks(Factor):
     first_sweep: int
     blocks: Any = None  # where to start; then each document's
     model: BlockModel | None = field(default=None, init=False)
+    memory = ("blocks",)
 
     def modify(self, modifiers: Modifiers, chain: Chain, alpha: Floats) -> None:
         """Give each document its block's prior."""

@@ -54,6 +54,7 @@ class Chain:
     def __init__(self, grid: Grid, state: ChainState, sparse: bool, team: Team) -> None:
         self.grid, self.team = grid, team
         self.n_topics, self.n_sweeps, self.seed = state.n_topics, state.n_sweeps, state.seed
+        self.is_sparse = sparse
         grid.import_topics(state.topics)
 
         kernels = load_kernels()
@@ -64,16 +65,15 @@ class Chain:
     def recount(self) -> None:
         """Build the tables from the topics of the grid's tokens."""
         grid, n_topics = self.grid, self.n_topics
-        self.doc_table: Table = DenseCounts(grid.docs, grid.topics, grid.doc_sizes, n_topics)
-        self.word_table: Table = self._word_table_kind(
-            grid.words, grid.topics, grid.word_sizes, n_topics
-        )
+        self.doc_table = DenseCounts(grid.doc_sizes, n_topics).count(grid.docs, grid.topics)
+        self.word_table: Table = self._word_table_kind(grid.word_sizes, n_topics)
+        self.word_table.count(grid.words, grid.topics)
         self.totals = grid.vocabulary_totals(n_topics)
 
     @property
     def doc_counts(self) -> NDArray[np.int32]:
         """A view of the documents × topics counts."""
-        return self.doc_table.counts[:, : self.n_topics]
+        return self.doc_table.to_array()
 
     def advance(
         self,

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 from sktopic.gibbs._chain import Chain
 from sktopic.gibbs._modifiers import Floats, Modifiers, Rows, Term
@@ -14,6 +15,8 @@ class Factor(ABC):
     couples = False  # whether documents read each other's counts
     changes_every_sweep = False
     supervises = False  # whether it makes training documents purer than new ones will be
+    # What a checkpoint must hold. All else is learned afresh at every hundredth sweep.
+    memory: ClassVar[tuple[str, ...]] = ()
 
     @abstractmethod
     def modify(self, modifiers: Modifiers, chain: Chain, alpha: Floats) -> None:

@@ -1,7 +1,7 @@
 """Priors that features shape: each feature multiplies them by a learned amount for each topic."""
 
 from abc import abstractmethod
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,6 +38,7 @@ class FeaturePrior(Factor):
     """
 
     is_learned: bool  # the intercept
+    memory: ClassVar[tuple[str, ...]] = "intercept", "weights", "table"
 
     def __init__(self, features: Any, intercept: Floats, weights: Floats, penalty: float) -> None:
         self.features, self.intercept, self.weights = features, intercept, weights
@@ -141,7 +142,7 @@ class WordFeaturePrior(FeaturePrior, WordPrior):
         return self.table
 
     def _side(self, chain: Chain) -> tuple[NDArray[np.int32], NDArray[Any]]:
-        return chain.word_table.counts[:, : chain.n_topics], chain.grid.column_of_word
+        return chain.word_table.to_array(), chain.grid.column_of_word
 
     def _groups(self, chain: Chain) -> tuple[Floats, NDArray[np.int64]]:
         return self.table.sum(axis=0), chain.totals[0]

@@ -31,6 +31,7 @@ class HierarchicalPrior(DocPrior):
 
     gamma: float
     learns_gamma: bool
+    memory = "alpha", "gamma"
 
     def learn(self, chain: Chain, tally: Tally) -> None:
         """Draw the concentrations and the weights, given tables drawn for the counts."""

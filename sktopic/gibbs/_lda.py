@@ -1,32 +1,55 @@
 """Latent Dirichlet allocation."""
 
 from dataclasses import KW_ONLY
-from typing import Any, ClassVar, Literal
+from numbers import Real
+from typing import Any, ClassVar, Literal, Self
 
-from sktopic._compat import StrOptions
+import numpy as np
+
+from sktopic._collections import is_collection
+from sktopic._compat import Interval, StrOptions
+from sktopic._documents import Documents, grow_words
 from sktopic._estimator import estimator
+from sktopic._seeds import draw_seed
+from sktopic._streaming import StreamingTopicModel
+from sktopic._texts import rereadable
 from sktopic.gibbs._base import GibbsTopicModel
+from sktopic.gibbs._past import Past, remember_alpha
+from sktopic.gibbs._priors import Priors
+from sktopic.gibbs._training import Training
 
 
 @estimator
-class LDA(GibbsTopicModel):
+class LDA(GibbsTopicModel, StreamingTopicModel):
     """Latent Dirichlet allocation, fitted by collapsed Gibbs sampling.
 
     Each document is a mixture θ of topics, and each topic a distribution φ over words. Both
     are estimated from the tokens' conditional topic probabilities, averaged over the end
     of the chain. One seed gives one model, with any number of threads.
 
+    For a corpus that outgrows memory, `partial_fit` takes batches, and `fit` a Dask collection.
+
     Parameters
     ----------
     sampler : {"auto", "dense", "sparse"}
         Both draw from the same distribution. The sparse one is faster with many topics,
         and "auto" takes it from 200 on.
+    half_life : float
+        For `partial_fit`: after how many more documents a batch counts half. None never forgets.
+    grow_vocabulary : bool
+        For `partial_fit` on texts: whether a batch's new words get columns, after the old ones.
+        The vectorizer's limits apply within each batch, but `max_features` to the whole.
 
     References
     ----------
     D. Blei, A. Ng and M. Jordan, "Latent Dirichlet allocation", JMLR, 2003.
 
     T. Griffiths and M. Steyvers, "Finding scientific topics", PNAS, 2004.
+
+    Y. Gao, J. Chen and J. Zhu, "Streaming Gibbs sampling for LDA model", arXiv, 2016.
+
+    D. Newman, A. Asuncion, P. Smyth and M. Welling, "Distributed algorithms for topic models",
+    JMLR, 2009.
 
     S. Terragni, PhD thesis, section 2.4.
 
@@ -43,7 +66,87 @@ class LDA(GibbsTopicModel):
 
     _: KW_ONLY
     sampler: Literal["auto", "dense", "sparse"] = "auto"
+    half_life: float | None = None
+    grow_vocabulary: bool = False
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
-        "sampler": [StrOptions({"auto", "dense", "sparse"})]
+        "sampler": [StrOptions({"auto", "dense", "sparse"})],
+        "half_life": [Interval(Real, 0, None, closed="neither"), None],
+        "grow_vocabulary": ["boolean"],
     }
+
+    def fit(self, X: Any, y: object = None) -> Self:
+        """Learn the topics. If that fails or is interrupted, the model stays as it was.
+
+        Parameters
+        ----------
+        X : texts, token lists, table, count matrix or Dask collection
+            The documents: strings, lists of tokens, a data frame with a ``text`` column, or a
+            documents × words matrix, dense or sparse. A Dask data frame, series, bag or array
+            of these stays on the workers of the current ``distributed.Client``; `doc_topic_`
+            is then that of an even sample of at most 10,000 documents.
+        y : ignored
+            Present for use in a Pipeline.
+
+        Returns
+        -------
+        self : object
+            The fitted model.
+        """
+        if not is_collection(X):
+            return super().fit(X, y)
+        self._validate_params()
+        if self.warm_start or self.checkpoint is not None:
+            raise ValueError(
+                "A chain on Dask workers cannot be stored, though it survives their loss. Set "
+                "warm_start=False and checkpoint=None."
+            )
+        from sktopic.gibbs.cluster import scattered_chain
+
+        with self._all_or_nothing():
+            priors = self._plain_priors(int(self.n_components), resuming=False)
+            with scattered_chain(self, X, draw_seed(self.random_state)) as (chain, words):
+                training = Training(chain, priors, [], int(self.max_iter)).run(bool(self.verbose))
+            self._keep_topics(training)
+            self._keep_documents(training)
+            self._keep_words(words)
+        return self
+
+    def _keep_topics(self, training: Training) -> None:
+        # With φ and α, these two give all that `partial_fit` needs of the past.
+        self._topic_sizes = training.expected.words.sum(axis=0)
+        self._exposure = training.priors.docs.total_exposure(training.chain)
+        super()._keep_topics(training)
+
+    def _fit_first_batch(self, documents: Documents) -> None:
+        if self.checkpoint is not None:
+            raise ValueError("checkpoint is for fit. Between batches, use sktopic.save.")
+        self._fit(documents)
+
+    def _read_batch(self, X: Any) -> Documents:
+        X = rereadable(X)
+        if self.grow_vocabulary:
+            grow_words(self, X)
+        return self._read_documents(X)
+
+    def _fit_next_batch(self, documents: Documents) -> None:
+        n_topics, n_old_words = self.components_.shape
+        kept = 1.0 if self.half_life is None else 0.5 ** (documents.n_rows / self.half_life)
+        masses = self._topic_sizes + n_old_words * self.topic_word_prior_
+        past = np.zeros((len(self.words_), n_topics))
+        past[:n_old_words] = kept * (self.components_.T * masses - self.topic_word_prior_).clip(0)
+
+        docs, words = self._plain_priors(n_topics, resuming=True)
+        columns, counts = documents.counts.compact(n_spare=1)
+        priors = Priors(remember_alpha(docs, self._exposure, kept), Past(words, past, columns))
+        with self._training(counts, priors, [], draw_seed(self._state.seed)) as training:
+            training.run(bool(self.verbose))
+        self._keep_topics(training)
+        self._keep_documents(training)
+
+        # The batch's φ has a last column for all the other words together.
+        self._topic_sizes += past.sum(axis=0)
+        past += self.topic_word_prior_
+        past /= self._topic_sizes + len(past) * self.topic_word_prior_
+        past[columns] = self.components_.T[:-1]
+        self.components_ = past.T

@@ -78,6 +78,7 @@ class Links(Factor):
     first_sweep: int
     nodes: Callable[[Floats], Nodes] = Nodes  # from the shares
     couples = True
+    memory = ("weight",)
     _offsets: Floats | None = field(default=None, init=False)
 
     def modify(self, modifiers: Modifiers, chain: Chain, alpha: Floats) -> None:

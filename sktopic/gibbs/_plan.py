@@ -34,15 +34,14 @@ def plan(
 ) -> Layout:
     """Choose a layout from the data alone, or refuse data that is past a limit."""
     n_tokens = counts.n_tokens
-    _check_limits(n_tokens, word_totals)
+    check_limits(word_totals)
     exact = n_tokens < max(FEWEST_TOKENS_TO_DELAY, FEWEST_TOKENS_A_TOPIC_TO_DELAY * n_topics)
-    sparse = n_topics >= FEWEST_TOPICS_FOR_SPARSE if sampler == "auto" else sampler == "sparse"
     doublings = sum(n_tokens >= step for step in GRID_STEPS)
     if n_topics >= FEWEST_TOPICS_FOR_COARSE_GRID:
         doublings = max(1, doublings - 1)
     # Documents that read their neighbours' counts must take turns.
     n_blocks = 1 if exact or coupled else 2**doublings
-    layout = Layout(sparse, n_blocks, exact)
+    layout = Layout(is_sparse(sampler, n_topics), n_blocks, exact)
     require_memory(
         _peak_bytes(layout, counts.doc_lengths, word_totals, n_topics),
         f"Fitting {n_topics:,} topics to {counts.shape[0]:,} documents, "
@@ -52,8 +51,14 @@ def plan(
     return layout
 
 
-def _check_limits(n_tokens: int, word_totals: NDArray[np.int64]) -> None:
-    if n_tokens > MAX_TOKENS:
+def is_sparse(sampler: str, n_topics: int) -> bool:
+    """Tell whether the sparse sampler is used."""
+    return n_topics >= FEWEST_TOPICS_FOR_SPARSE if sampler == "auto" else sampler == "sparse"
+
+
+def check_limits(word_totals: NDArray[np.int64]) -> None:
+    """Refuse a corpus that the counters cannot hold."""
+    if (n_tokens := int(word_totals.sum())) > MAX_TOKENS:
         raise ValueError(
             f"X has {n_tokens:,} tokens, too large a number: the limit is {MAX_TOKENS:,}. "
             "Use a sample of the documents."

@@ -1,7 +1,7 @@
 """The Dirichlet priors: the likelihood of the counts under them, and learning them."""
 
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from scipy.special import digamma, gammaln
@@ -21,10 +21,14 @@ FIXED_POINT_STEPS = 5
 
 @dataclass
 class DocPrior:
-    """α, with a value for each topic."""
+    """α, with a value for each topic. Its Gamma prior has the mode ``tables / exposure``."""
 
     alpha: Floats
     is_learned: bool
+    _: KW_ONLY
+    tables: float | Floats = 1.0
+    exposure: float = ALPHA_RATE
+    memory: ClassVar[tuple[str, ...]] = ("alpha",)  # as a factor's
 
     def log_probability(self, chain: Chain, tally: Tally) -> float:
         """Return log p(topics), with θ integrated out (thesis, equation 5)."""
@@ -36,15 +40,18 @@ class DocPrior:
 
     def learn(self, chain: Chain, tally: Tally) -> None:
         """Move α towards its most probable value, by Minka's (2000) fixed-point iteration."""
-        (lengths, n_documents), alpha = chain.grid.distinct_lengths, self.alpha
         for _ in range(FIXED_POINT_STEPS if self.is_learned else 0):
+            alpha = self.alpha
             gains = tally.n_rows * (
                 digamma(alpha[tally.topics] + tally.counts) - digamma(alpha)[tally.topics]
             )
-            gain = np.bincount(tally.topics, gains, minlength=len(alpha))
-            loss = np.sum(n_documents * digamma_rise(alpha.sum(), lengths))
-            alpha = within_bounds((alpha * gain + 1) / (loss + ALPHA_RATE))
-        self.alpha = alpha
+            tables = self.tables + alpha * np.bincount(tally.topics, gains, minlength=len(alpha))
+            self.alpha = within_bounds(tables / self.total_exposure(chain))
+
+    def total_exposure(self, chain: Chain) -> float:
+        """Return the weight of all the evidence on α: the prior's, and these documents'."""
+        lengths, n_documents = chain.grid.distinct_lengths
+        return self.exposure + float(np.sum(n_documents * digamma_rise(self.alpha.sum(), lengths)))
 
     def rearrange(self, chain: Chain, beta: float) -> None:
         """Move whole topics, where the prior is also over their number."""
@@ -56,6 +63,7 @@ class WordPrior:
 
     beta: float
     is_learned: bool
+    memory: ClassVar[tuple[str, ...]] = ("beta",)
 
     def values(self) -> float | Floats:
         """Return β, for all words and topics, or as columns × topics."""

@@ -77,13 +77,15 @@ class RealResponses(Responses):
 class ClassResponses(Responses):
     """Drawn from the softmax of linear functions of the shares. The values number the classes."""
 
-    _regression: Any = None
+    memory = ("coefficients",)
 
     def _learn(self, shares: Floats, lengths: NDArray[np.int64]) -> Any:
-        self._regression = self._regression or LogisticRegression(
+        regression = LogisticRegression(
             C=1 / self.penalty, fit_intercept=False, max_iter=STEPS_WHILE_SAMPLING, warm_start=True
         )
-        self.coefficients = self._regress(self._regression, shares)[0].T
+        if (last := self.coefficients) is not None:
+            regression.coef_ = last.T if last.shape[1] > 2 else 2 * last.T[1:]
+        self.coefficients = self._regress(regression, shares)[0].T
         distinct, length_ids = np.unique(lengths, return_inverse=True)
         require_memory(
             12 * len(distinct) * self.coefficients.size,

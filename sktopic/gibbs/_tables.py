@@ -1,7 +1,8 @@
 """Topic counts for one side of the corpus, whose rows are documents or words."""
 
+from collections.abc import Iterable
 from threading import Event
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -21,6 +22,13 @@ class Tally(NamedTuple):
     topics: NDArray[np.int64]
     counts: NDArray[np.int64]
     n_rows: NDArray[np.int64]
+
+    @classmethod
+    def merge(cls, tallies: Iterable["Tally"]) -> "Tally":
+        """Return the tally of several tables' rows, the same in whatever order they come."""
+        topics, counts, n_rows = map(np.concatenate, zip(*tallies, strict=True))
+        keys, places = np.unique(topics << 32 | counts, return_inverse=True)
+        return cls(keys >> 32, keys & (2**32 - 1), np.bincount(places, n_rows).astype(np.int64))
 
 
 def padded(size: Any) -> Any:
@@ -44,18 +52,25 @@ def padded_floats(values: NDArray[Any]) -> NDArray[np.float32]:
 
 
 class DenseCounts:
-    """A count for every row and topic."""
+    """A count for every row and topic. `count` or `assign` fills it."""
 
-    def __init__(
-        self,
-        rows: NDArray[np.int32],
-        topics: NDArray[np.uint16],
-        row_sizes: NDArray[np.int64],
-        n_topics: int,
-    ) -> None:
-        self.n_topics, self.n_tokens = n_topics, len(rows)
+    def __init__(self, row_sizes: NDArray[np.int64], n_topics: int) -> None:
+        self.n_topics, self.n_tokens = n_topics, int(row_sizes.sum())
         self.counts = aligned_zeros((len(row_sizes), padded(n_topics)), np.int32)
+
+    def count(self, rows: NDArray[np.int32], topics: NDArray[np.uint16]) -> Self:
+        """Count these tokens."""
         _bookkeeping.count_dense(rows, topics, self.counts)
+        return self
+
+    def assign(self, counts: NDArray[np.int32]) -> Self:
+        """Take these rows × topics counts."""
+        self.counts[:, : self.n_topics] = counts
+        return self
+
+    def to_array(self) -> NDArray[np.int32]:
+        """Return a view of the rows × topics counts."""
+        return self.counts[:, : self.n_topics]
 
     @staticmethod
     def n_bytes(row_sizes: NDArray[np.int64], n_topics: int) -> int:
@@ -80,20 +95,42 @@ class SparseCounts:
     length marks a full list, which has every topic in order, whatever its count.
     """
 
-    def __init__(
-        self,
-        rows: NDArray[np.int32],
-        topics: NDArray[np.uint16],
-        row_sizes: NDArray[np.int64],
-        n_topics: int,
-    ) -> None:
-        self.n_topics = n_topics
-        self._token_rows, self._token_topics, self._row_sizes = rows, topics, row_sizes
+    def __init__(self, row_sizes: NDArray[np.int64], n_topics: int) -> None:
+        self.n_topics, self._row_sizes = n_topics, row_sizes
+        self._longest = int(FULL_LIST_SHARE * n_topics) + LANES
         self.starts = offsets(self._capacities(row_sizes, n_topics))
         self.lengths = np.empty(len(row_sizes), dtype=np.int32)
         self.topics = aligned_zeros((self.starts[-1] + READ_AHEAD,), np.uint16)
         self.counts = aligned_zeros((self.starts[-1] + READ_AHEAD,), np.int32)
+
+    def count(self, rows: NDArray[np.int32], topics: NDArray[np.uint16]) -> Self:
+        """Count these tokens, and keep them for `tidy`."""
+        self._token_rows, self._token_topics = rows, topics
         self.tidy(Event())
+        return self
+
+    def assign(self, counts: NDArray[np.int32]) -> Self:
+        """Take these rows × topics counts."""
+        listed = counts > 0
+        is_full = (listed.sum(axis=1) > self._longest) & (np.diff(self.starts) >= self.n_topics)
+        listed[is_full] = True
+        self.lengths[:] = np.where(is_full, -self.n_topics, listed.sum(axis=1))
+        slots, places = self._slots(), np.flatnonzero(listed)
+        self.topics[slots], self.counts[slots] = places % self.n_topics, counts.ravel()[places]
+        return self
+
+    def to_array(self) -> NDArray[np.int32]:
+        """Return the rows × topics counts."""
+        counts, slots = np.zeros((len(self.lengths), self.n_topics), np.int32), self._slots()
+        rows = np.repeat(np.arange(len(counts)), np.abs(self.lengths))
+        counts[rows, self.topics[slots]] = self.counts[slots]
+        return counts
+
+    def _slots(self) -> NDArray[np.int64]:
+        """Return the slots in use, list after list."""
+        lengths = np.abs(self.lengths)
+        packed = offsets(lengths)
+        return np.arange(packed[-1]) + np.repeat((self.starts - packed)[:-1], lengths)
 
     @staticmethod
     def _capacities(row_sizes: NDArray[np.int64], n_topics: int) -> NDArray[np.int64]:
@@ -110,9 +147,8 @@ class SparseCounts:
         _bookkeeping.group_topics(
             self._token_rows, self._token_topics, offsets(self._row_sizes), grouped, cancelled
         )
-        longest = int(FULL_LIST_SHARE * self.n_topics) + LANES
         _bookkeeping.count_sparse(
-            grouped, self._row_sizes, *self._lists, self.n_topics, longest, cancelled
+            grouped, self._row_sizes, *self._lists, self.n_topics, self._longest, cancelled
         )
 
     def tally(self, cancelled: Event) -> Tally:

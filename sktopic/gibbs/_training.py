@@ -1,6 +1,7 @@
 """Running a chain: when to sweep, learn the priors, record the likelihood and average."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Self
 
 import numpy as np
 
@@ -25,54 +26,59 @@ def averaged_sweeps(sweeps: range) -> list[int]:
     return list(range(sweeps.stop, sweeps.stop - span, -gap))[:MOST_SAMPLES]
 
 
-def train(
-    chain: Chain, priors: Priors, factors: Sequence[Factor], n_sweeps: int, verbose: bool
-) -> tuple[Expected, dict[int, float]]:
-    """Move the chain and the priors on.
+class Training:
+    """Moves a chain and its priors on, and keeps what the estimates are made of."""
 
-    Returns the expected counts, and the log-likelihood per token by sweep.
-    """
-    grid = chain.grid
-    n_tokens, n_words = len(grid.topics), len(grid.word_sizes)
-    sweeps = range(chain.n_sweeps, chain.n_sweeps + n_sweeps)
-    averaged = averaged_sweeps(sweeps)
-    expected = Expected(
-        np.zeros((len(grid.doc_sizes), chain.n_topics)), np.zeros((n_words, chain.n_topics))
-    )
-    longest_step = max(1, TOKENS_PER_PROGRESS_STEP // n_tokens)
-    if any(factor.changes_every_sweep for factor in factors):
-        longest_step = 1
-    trace = {}
+    def __init__(
+        self, chain: Chain, priors: Priors, factors: Sequence[Factor], n_sweeps: int
+    ) -> None:
+        self.chain, self.priors, self.factors = chain, priors, factors
+        self.sweeps = range(chain.n_sweeps, chain.n_sweeps + n_sweeps)
+        self.averaged = averaged_sweeps(self.sweeps)
+        self.n_tokens = int(chain.grid.word_sizes.sum())
+        sides = chain.grid.doc_sizes, chain.grid.word_sizes
+        self.expected = Expected(*(np.zeros((len(sizes), chain.n_topics)) for sizes in sides))
+        self.trace: dict[int, float] = {}  # the log-likelihood per token, by sweep
 
-    with progress_bar(n_sweeps, "Sampling", "sweep", verbose) as bar:
-        while (done := chain.n_sweeps) < sweeps.stop:
-            alpha, beta = priors.docs.alpha, priors.words.beta
-            modifiers = gather(factors, chain, alpha)
-            if done + 1 in averaged:
-                chain.advance(1, alpha, beta, expected, modifiers)
-            else:
-                to_average = min(sweep for sweep in averaged if sweep > done) - 1 - done
-                step = min(to_average, STOCK_EVERY - done % STOCK_EVERY, longest_step)
-                chain.advance(step, alpha, beta, None, modifiers)
+    def run(self, verbose: bool, after_stock: Callable[[], None] = lambda: None) -> Self:
+        """Sweep to the end, and average the expected counts."""
+        chain, first = self.chain, self.sweeps.start
+        n_done = chain.n_sweeps - first
+        with progress_bar(len(self.sweeps), "Sampling", "sweep", verbose, n_done) as bar:
+            while (before := chain.n_sweeps) < self.sweeps.stop:
+                self._advance()
+                if chain.n_sweeps % STOCK_EVERY == 0 or chain.n_sweeps == self.sweeps.stop:
+                    self.trace[chain.n_sweeps] = joint = self._take_stock() / self.n_tokens
+                    bar.set_postfix_str(f"log-likelihood {joint:.4f}", refresh=False)
+                    after_stock()
+                bar.update(chain.n_sweeps - before)
+        for sums in self.expected:
+            sums /= len(self.averaged)
+        return self
 
-            on_schedule = chain.n_sweeps % STOCK_EVERY == 0
-            if on_schedule or chain.n_sweeps == sweeps.stop:
-                learning = on_schedule and chain.n_sweeps >= FIRST_LEARNING_SWEEP
-                if learning and chain.n_sweeps < min(averaged):  # then topics keep their ids
-                    priors.docs.rearrange(chain, beta)
-                trace[chain.n_sweeps] = joint = take_stock(chain, priors, learning) / n_tokens
-                bar.set_postfix_str(f"log-likelihood {joint:.4f}", refresh=False)
-            bar.update(chain.n_sweeps - done)
+    def _advance(self) -> None:
+        """Sweep until there is something else to do."""
+        done, alpha, beta = self.chain.n_sweeps, self.priors.docs.alpha, self.priors.words.beta
+        modifiers = gather(self.factors, self.chain, alpha)
+        if done + 1 in self.averaged:
+            self.chain.advance(1, alpha, beta, self.expected, modifiers)
+            return
+        step = min(
+            min(sweep for sweep in self.averaged if sweep > done) - 1 - done,
+            STOCK_EVERY - done % STOCK_EVERY,
+            max(1, TOKENS_PER_PROGRESS_STEP // self.n_tokens),
+            *(1 for factor in self.factors if factor.changes_every_sweep),
+        )
+        self.chain.advance(step, alpha, beta, None, modifiers)
 
-    for sums in expected:
-        sums /= len(averaged)
-    return expected, trace
-
-
-def take_stock(chain: Chain, priors: Priors, learning: bool) -> float:
-    """Return log p(words, topics), perhaps after the priors have learned from the counts."""
-    docs, words = chain.take_stock()
-    if learning:
-        priors.docs.learn(chain, docs)
-        priors.words.learn(chain, words)
-    return priors.docs.log_probability(chain, docs) + priors.words.log_probability(chain, words)
+    def _take_stock(self) -> float:
+        """Return log p(words, topics), after the priors have learned if it is time to."""
+        chain, (docs, words) = self.chain, self.priors
+        learning = chain.n_sweeps % STOCK_EVERY == 0 and chain.n_sweeps >= FIRST_LEARNING_SWEEP
+        if learning and chain.n_sweeps < min(self.averaged):  # from then on, topics keep their ids
+            docs.rearrange(chain, words.beta)
+        doc_tally, word_tally = chain.take_stock()
+        if learning:
+            docs.learn(chain, doc_tally)
+            words.learn(chain, word_tally)
+        return docs.log_probability(chain, doc_tally) + words.log_probability(chain, word_tally)

@@ -67,7 +67,7 @@ def _groups(given: Any, name: str) -> list[list[str]]:
                 check_option("The column 'kind'", kind, ["must_link", "cannot_link"])
             table = table.filter(nw.col("kind") == name).drop("kind")
         ends = ["source", "target"] if {"source", "target"} <= {*table.columns} else table.columns
-        given = table.select(ends).rows()
+        given = zip(*(table.get_column(end).to_list() for end in ends), strict=True)
     groups = []
     for group in () if given is None else given:
         words = list(group) if isinstance(group, Iterable) and not isinstance(group, str) else []

@@ -14,7 +14,7 @@ from sktopic.base import BaseTopicModel
 from sktopic.decomposition import NMF, VariationalLDA
 from sktopic.decomposition._factorizations import Factorization
 from sktopic.decomposition._variational import _Solver
-from sktopic.gibbs import HDP, RTM, WSBRTM, BiRTM, MetaLDA, PolylingualLDA
+from sktopic.gibbs import HDP, LDA, RTM, WSBRTM, BiRTM, MetaLDA, PolylingualLDA
 from sktopic.gibbs._base import GibbsTopicModel
 from sktopic.gibbs._blocks import BlockLinkFunction, BlockModel
 from sktopic.gibbs._chain import ChainState
@@ -81,6 +81,7 @@ EXPECTED: dict[type, dict[str, Any]] = {
         "n_sweeps": Integral,
         "seed": Integral,
     },
+    LDA: {"_topic_sizes": Array("topics", least=0), "_exposure": Real},
     HDP: {"_all_alpha": Array("cap", least=LEAST_PRIOR, most=MOST_PRIOR)},
     MetaLDA: {
         "_intercepts": Array("two topics"),

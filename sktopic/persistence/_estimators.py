@@ -7,12 +7,14 @@ from typing import Any, NamedTuple
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 from sklearn.pipeline import Pipeline
 
+from sktopic.base import BaseTopicModel
 from sktopic.decomposition._variational import _Solver
 from sktopic.preprocessing import SentenceEncoder
 
 # These describe a machine and not a model. No file may choose where a cache is read or written.
 LOCAL_PARAMETERS: dict[type, set[str]] = {
     Pipeline: {"memory"},
+    BaseTopicModel: {"checkpoint"},
     SentenceEncoder: {"cache_dir", "device"},
 }
 
@@ -91,7 +93,8 @@ def _documented(cls: type) -> list[str]:
 
 
 def _is_stored_parameter(cls: type, name: str) -> bool:
-    return name in inspect.signature(cls).parameters and name not in LOCAL_PARAMETERS.get(cls, ())
+    is_local = any(name in names for c, names in LOCAL_PARAMETERS.items() if issubclass(cls, c))
+    return name in inspect.signature(cls).parameters and not is_local
 
 
 def _is_stored_attribute(cls: type, name: str) -> bool:

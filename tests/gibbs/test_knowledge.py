@@ -44,6 +44,7 @@ def test_constraints_decide_which_words_share_a_topic(partner):
     [
         [("cats", "dogs", "bark"), ["dogs", "cats"], ("cats", "cats")],
         np.array([["cats", "dogs"], ["cats", "bark"], ["bark", "dogs"]]),
+        pd.DataFrame([["cats", "dogs"], ["cats", "bark"], ["bark", "dogs"]]),
         pl.DataFrame({"a": ["cats", "cats", "bark"], "b": ["dogs", "bark", "dogs"]}),
         pd.DataFrame(
             {"source": ["cats", "cats", "bark", "sell"], "target": ["dogs", "bark", "dogs", "lend"]}

@@ -1,0 +1,54 @@
+"""Dask collections of documents. Dask is imported only once a user has passed one."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+
+def is_collection(X: Any) -> bool:
+    """Tell whether X is a Dask data frame, series, bag or array."""
+    return hasattr(type(X), "__dask_graph__") and hasattr(type(X), "to_delayed")
+
+
+def partitions(X: Any) -> list[Any]:
+    """Return the documents as delayed parts, each in a form that a model takes."""
+    from dask.delayed import delayed
+
+    parts = X.to_delayed()
+    if not isinstance(parts, np.ndarray):
+        return list(parts)
+    if parts.ndim > 2:
+        raise ValueError(f"X must be documents × words, but has {parts.ndim} dimensions.")
+    return list(parts) if parts.ndim == 1 else [delayed(_side_by_side)(*row) for row in parts]
+
+
+def map_rows(model: Any, X: Any, n_columns: int) -> Any:
+    """Return ``model.transform(X)`` as a lazy array. The model is one task, sent once."""
+    import dask.array as da
+    from dask.delayed import delayed
+
+    parts, shared = partitions(X), delayed(model, traverse=False)
+    lengths = X.chunks[0] if isinstance(X, da.Array) else [np.nan] * len(parts)
+    blocks = [
+        da.from_delayed(delayed(_transform)(shared, part, n_columns), (length, n_columns), float)
+        for part, length in zip(parts, lengths, strict=True)
+    ]
+    return da.concatenate(blocks)
+
+
+def is_empty(part: Any) -> bool:
+    """Tell whether a partition has no rows."""
+    return not (part.shape[0] if hasattr(part, "shape") else len(part))
+
+
+def _side_by_side(*blocks: Any) -> Any:
+    blocks = tuple(block.tocsr() if hasattr(block, "tocsr") else block for block in blocks)
+    if len(blocks) == 1:
+        return blocks[0]
+    return sparse.hstack(blocks, format="csr") if sparse.issparse(blocks[0]) else np.hstack(blocks)
+
+
+def _transform(model: Any, part: Any, n_columns: int) -> NDArray[np.float64]:
+    return np.empty((0, n_columns)) if is_empty(part) else np.asarray(model.transform(part))

@@ -1,0 +1,90 @@
+"""Which worker has which partition: placing them, asking them, and making up for lost ones."""
+
+from collections.abc import Callable
+from concurrent.futures import CancelledError
+from contextlib import suppress
+from typing import Any
+
+from distributed import KilledWorker, wait
+
+from sktopic.gibbs.cluster._worker import (
+    LostError,
+    Order,
+    Setting,
+    ask,
+    close,
+    open_part,
+    parts_held,
+)
+
+LOSSES = LostError, CancelledError, KilledWorker, OSError
+
+
+class Placement:
+    """`parts`, `sizes` and `sampled` give each partition's counts, tokens and sampled rows."""
+
+    def __init__(
+        self,
+        client: Any,
+        setting: Setting,
+        parts: list[Any],
+        sizes: list[int],
+        sampled: list[slice],
+    ) -> None:
+        self.client, self.setting = client, setting
+        self.parts, self.sizes, self.sampled = parts, sizes, sampled
+        self.held: dict[str, list[int]] = {}
+
+    def place(self, last: Order | None) -> None:
+        """Open the partitions that no worker has, each on the one with the fewest tokens."""
+        self.client.wait_for_workers(1)
+        missing = self._take_roll()
+        loads = {worker: sum(self.sizes[n] for n in held) for worker, held in self.held.items()}
+        if not loads:
+            raise LostError
+        shared, opening = self._share((self.setting, last)), []
+        for number in sorted(missing, key=lambda n: -self.sizes[n]):
+            worker = min(loads, key=loads.__getitem__)
+            loads[worker] += self.sizes[number]
+            counts = self.client.compute(self.parts[number])
+            arguments = shared[0], number, self.sampled[number], counts, shared[1]
+            opening.append(self._submit(worker, open_part, *arguments))
+        self._results(opening)
+        if self._take_roll():
+            raise LostError
+
+    def ask(self, method: str, *arguments: Any) -> list[Any]:
+        """Call a method of every worker's host, and return their answers."""
+        shared, key = self._share(arguments), self.setting.key
+        hosts = ((worker, held) for worker, held in self.held.items() if held)
+        return self._results(
+            [self._submit(w, ask, key, method, held, *shared) for w, held in hosts]
+        )
+
+    def close(self) -> None:
+        """Free the workers."""
+        self.client.run(close, self.setting.key, on_error="ignore")
+
+    def _take_roll(self) -> set[int]:
+        """Find out who has what; return the partitions with tokens that nobody has."""
+        missing = {number for number, size in enumerate(self.sizes) if size}
+        self.held = self.client.run(parts_held, self.setting.key, on_error="ignore")
+        for worker, numbers in self.held.items():
+            self.held[worker] = sorted(missing.intersection(numbers))
+            missing.difference_update(numbers)
+        return missing
+
+    def _share(self, values: tuple[Any, ...]) -> list[Any]:
+        """Send values to one worker, from which the others fetch them."""
+        return self.client.scatter(list(values), hash=False) if values else []
+
+    def _submit(self, worker: str, function: Callable[..., Any], *arguments: Any) -> Any:
+        # A task that only a dead worker might run would wait for ever. Elsewhere it fails.
+        options = {"workers": [worker], "allow_other_workers": True, "pure": False}
+        return self.client.submit(function, *arguments, **options)
+
+    def _results(self, futures: list[Any]) -> list[Any]:
+        for future in futures:  # all must have ended before anything else is asked
+            with suppress(CancelledError):
+                wait(future)
+        return self.client.gather(futures)

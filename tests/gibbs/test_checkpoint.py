@@ -1,0 +1,138 @@
+import json
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from planted import plant
+from saved_models import CORPUS, SETTINGS
+from sklearn.base import clone
+
+import sktopic
+from sktopic import LDA
+from sktopic._checkpoint import Checkpoint
+
+X = plant().counts
+SAMPLE = Path(__file__).parents[1] / "data" / "checkpoint-v1-lda.npz"
+
+
+def quick(path, **settings):
+    return LDA(3, max_iter=50, checkpoint=path, checkpoint_interval=0, random_state=0).set_params(
+        **settings
+    )
+
+
+@pytest.fixture
+def crash_at_every_write(monkeypatch):
+    write = Checkpoint.write
+
+    def write_and_crash(self, arrays):
+        write(self, arrays)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(Checkpoint, "write", write_and_crash)
+
+
+def fit_despite_crashes(model, *data):
+    """Return the model, and how often it crashed."""
+    for n_crashes in range(100):
+        try:
+            return clone(model).fit(*data), n_crashes
+        except KeyboardInterrupt:
+            pass
+    raise AssertionError("It makes no progress.")
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.usefixtures("crash_at_every_write")
+@pytest.mark.parametrize("name", sktopic.gibbs.__all__)
+def test_every_model_resumes_to_the_unbroken_fit(name, tmp_path):
+    model = getattr(sktopic, name)()
+    model.set_params(**{k: v for k, v in SETTINGS.items() if k in model.get_params()})
+    whole = clone(model.set_params(max_iter=230)).fit(CORPUS, CORPUS["label"])
+    model.set_params(checkpoint=tmp_path / "state", checkpoint_interval=0)
+    resumed, n_crashes = fit_despite_crashes(model, CORPUS, CORPUS["label"])
+    assert n_crashes >= 2  # before the averaging, and during it
+    for attribute in "components_", "doc_topic_", "doc_topic_prior_", "log_likelihood_":
+        assert_array_equal(getattr(resumed, attribute), getattr(whole, attribute))
+    assert_array_equal(resumed.transform(CORPUS), whole.transform(CORPUS))
+
+
+@pytest.mark.usefixtures("crash_at_every_write")
+def test_a_fresh_seed_is_kept(tmp_path):
+    model = quick(tmp_path / "state", random_state=None)
+    first, second = (fit_despite_crashes(model, X)[0] for _ in range(2))
+    assert_array_equal(first.transform(X), second.transform(X))
+
+
+def test_after_kill_9_with_other_threads(tmp_path):
+    path, large = tmp_path / "state", plant(1000, length=40).counts
+    model = quick(path, max_iter=600, sampler="sparse")
+    code = f"""
+import sys; sys.path.insert(0, {str(SAMPLE.parents[1])!r})
+from planted import plant
+from sktopic import LDA
+LDA(**{model.get_params() | {"checkpoint": str(path)}}).fit(plant(1000, length=40).counts)
+"""
+    with subprocess.Popen([sys.executable, "-c", code]) as process:
+        while not path.exists() and process.poll() is None:
+            time.sleep(0.005)
+        process.kill()
+    with np.load(path) as saved:
+        assert saved["recorded_sweeps"][-1] < 600
+    whole = clone(model).set_params(checkpoint=None).fit(large)
+    resumed = model.set_params(n_jobs=2, checkpoint_interval=60).fit(large)
+    assert_array_equal(resumed.components_, whole.components_)
+
+
+def test_a_checkpoint_of_version_1_is_taken_up(tmp_path):
+    path = shutil.copy(SAMPLE, tmp_path)
+    with np.load(path) as saved:
+        first = saved["log_likelihoods"]
+    model = quick(path, random_state=None).fit([[3, 0, 1], [0, 4, 2]])
+    assert model.n_iter_ == 50
+    assert_allclose(model.log_likelihood_[: len(first)], first, rtol=0)
+
+
+def test_another_fits_file_is_refused_and_kept(tmp_path):
+    path = tmp_path / "state"
+    sktopic.save(quick(path).fit(X), tmp_path / "model")
+    assert sktopic.load(tmp_path / "model").checkpoint is None
+    content = path.read_bytes()
+    for model, data, message in [
+        (quick(path), X[1:], "differs in 'X'"),
+        (quick(path, n_components=4), X, "differs in 'n_components'"),
+        (sktopic.MetaLDA(3, checkpoint=path), X, "'the model'"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            model.fit(data)
+    assert path.read_bytes() == content
+    with pytest.raises(FileNotFoundError, match="folder"):
+        quick(tmp_path / "absent" / "state").fit(X)
+
+
+def test_damaged_files_are_refused(tmp_path):
+    quick(path := tmp_path / "state.npz").fit(X)
+    content = path.read_bytes()
+    with np.load(path) as saved:
+        arrays = dict(saved)
+    newer = json.dumps(json.loads(arrays["header"].item()) | {"version": 2})
+    for change, message in [
+        ({"topics": arrays["topics"] + 3}, "damaged"),
+        ({"topics": arrays["topics"][1:]}, "damaged"),
+        ({"topics": arrays["topics"].astype(object)}, "damaged"),
+        ({"doc_prior.alpha": np.array([1, -1.0, 1])}, "damaged"),
+        ({"recorded_sweeps": arrays["recorded_sweeps"] + 50}, "damaged"),
+        ({"header": np.bytes_(newer)}, "newer sktopic"),
+    ]:
+        np.savez(path, **arrays | change)
+        with pytest.raises(ValueError, match=message):
+            quick(path).fit(X)
+    for other in content[:-30], b"", b"my notes":
+        path.write_bytes(other)
+        with pytest.raises(ValueError, match="not a checkpoint"):
+            quick(path).fit(X)

@@ -1,0 +1,173 @@
+"""LDA on a real Dask cluster of processes."""
+
+import os
+
+import dask.array as da
+import dask.bag as db
+import dask.dataframe as dd
+import numpy as np
+import pandas as pd
+import psutil
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+from numpy.testing import assert_allclose, assert_array_equal
+from planted import match, plant
+from replay import tables
+from scipy import sparse
+from sklearn.feature_extraction.text import CountVectorizer
+
+import sktopic
+from sktopic import LDA
+from sktopic._counts import Counts
+from sktopic._threads import Team
+from sktopic.gibbs._tables import DenseCounts, SparseCounts
+from sktopic.gibbs.cluster import _chain, _worker
+from sktopic.gibbs.cluster._changes import Changes
+from sktopic.preprocessing import TextVectorizer
+
+CORPUS = plant(400, n_words=100, length=40)
+X = CORPUS.counts
+
+
+def blocks(matrix, rows=100, columns=-1):
+    return da.from_array(matrix.toarray(), (rows, columns)).map_blocks(sparse.csr_matrix)
+
+
+def quick(**settings):
+    return LDA(3, max_iter=50, random_state=0).set_params(**settings)
+
+
+def n_hosts(client):
+    return sum(client.run(lambda: len(_worker._HOSTS)).values())
+
+
+@given(arrays(np.int32, st.tuples(st.integers(1, 9), st.integers(1, 9))))
+def test_changes_arrive_as_they_were_sent(table):
+    Changes.of(table).add_to(received := np.zeros_like(table))
+    assert_array_equal(received, table)
+
+
+@pytest.mark.parametrize("kind", [DenseCounts, SparseCounts])
+@given(seed=st.integers(0, 99), n_topics=st.sampled_from([1, 9, 40]))
+def test_a_table_gives_back_the_counts_that_it_took(kind, seed, n_topics):
+    rng = np.random.default_rng(seed)
+    counts = rng.poisson(rng.exponential(0.5, (12, 1)), (12, n_topics)).astype(np.int32)
+    assert_array_equal(kind(counts.sum(axis=1), n_topics).assign(counts).to_array(), counts)
+
+
+@pytest.mark.parametrize("sampler", ["dense", "sparse"])
+def test_a_token_is_drawn_given_the_counts_of_the_whole_corpus(sampler):
+    others = np.random.default_rng(0).poisson(1.0, (20, 12)).astype(np.int32)
+    own, alpha = np.eye(1, 20, 7, dtype=int), np.linspace(0.1, 1, 12)
+    setting = _worker.Setting("", 12, sampler, 0, others.sum(axis=1) + own[0])
+    part, mean = _worker.Part(Counts.check(own), 0, slice(None), setting, Team(1)), 0
+    for sweep in range(2000):
+        counts = others + np.outer(own, tables(part.grid, part.grid.topics, 12)[0]).astype(np.int32)
+        order = _worker.Order(None, sweep, alpha, 0.3, True)
+        changes, expected = part.sweep(counts, counts.sum(axis=0, keepdims=True), order)
+        assert_array_equal(counts[[7]] + changes, others[[7]] + part.own_counts())
+        mean += expected.docs[0] / 2000
+    weights = alpha * (others[7] + 0.3) / (others + 0.3).sum(axis=0)
+    assert_allclose(mean, weights / weights.sum(), atol=0.01)
+
+
+@pytest.fixture(scope="module")
+def fitted(cluster):
+    return quick(vocabulary=CORPUS.words).fit(blocks(X))
+
+
+def test_the_result_is_an_ordinary_lda_as_good_as_a_local_one(fitted, cluster, tmp_path):
+    assert match(fitted.components_, CORPUS.phi)[1].max() < 0.06
+    local = quick(vocabulary=CORPUS.words).fit(X)
+    assert vars(fitted).keys() == vars(local).keys()
+    assert fitted.perplexity(X) == pytest.approx(local.perplexity(X), rel=0.01)
+    assert fitted.log_likelihood_[-1] == pytest.approx(local.log_likelihood_[-1], rel=0.02)
+    assert_allclose(fitted.doc_topic_, fitted.transform(X), atol=0.15)
+    sktopic.save(fitted, tmp_path / "model")
+    assert sktopic.load(tmp_path / "model").partial_fit(X[:9]).doc_topic_.shape == (9, 3)
+    assert n_hosts(cluster) == 0
+
+
+def test_transform_is_lazy_and_gives_the_local_rows(fitted):
+    theta = fitted.transform(blocks(X, 150, 30))
+    assert theta.chunks == ((150, 150, 100), (3,))
+    assert_array_equal(theta.compute(), fitted.transform(X))
+
+
+@pytest.mark.usefixtures("cluster")
+def test_texts_in_any_collection_give_one_model(monkeypatch):
+    monkeypatch.setattr(_chain, "MOST_SAMPLED_DOCUMENTS", 60)
+    table = pd.DataFrame({"id": range(400), "text": CORPUS.texts})
+    frame = dd.from_pandas(table, npartitions=4)
+    frame = frame[frame["id"] // 100 != 1]  # an empty partition
+    texts = CORPUS.texts[:100] + CORPUS.texts[200:]
+    model = quick(max_iter=20)
+    theta = model.fit_transform(frame).compute()
+    assert model.words_.tolist() == list(TextVectorizer().fit(texts).vocabulary_)
+    assert_array_equal(theta, model.transform(texts))
+    assert_allclose(model.doc_topic_, theta[::5], atol=0.2)
+    for other in frame["text"], db.from_delayed([p.tolist() for p in frame["text"].to_delayed()]):
+        assert_array_equal(quick(max_iter=20).fit(other).components_, model.components_)
+
+
+def test_bad_input_is_named_and_leaves_nothing_behind(cluster, fitted):
+    texts = db.from_sequence(CORPUS.texts, npartitions=2)
+    for model, data, message in [
+        (quick(), blocks(-X), "Negative"),
+        (quick(), blocks(0 * X), "no tokens"),
+        (quick(vocabulary=["a"]), blocks(X), "does not fit the 100 columns"),
+        (quick(), dd.from_dict({"body": CORPUS.texts, "by": "me"}, 2), "no 'text' column"),
+        (quick(vectorizer=CountVectorizer()), texts, "cannot learn its words"),
+        (quick(warm_start=True), texts, "warm_start=False"),
+        (sktopic.HDP(), texts, "Only LDA"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            model.fit(data)
+        assert not hasattr(model, "vectorizer_")
+    assert n_hosts(cluster) == 0
+
+
+def after_sweep(monkeypatch, sweep, action):
+    advance = _chain.ScatteredChain.advance
+
+    def advance_and_act(chain, *arguments):
+        advance(chain, *arguments)
+        if chain.n_sweeps == sweep:
+            action()
+
+    monkeypatch.setattr(_chain.ScatteredChain, "advance", advance_and_act)
+
+
+def test_ctrl_c_frees_the_workers(cluster, monkeypatch):
+    def press():
+        assert n_hosts(cluster) == 2
+        raise KeyboardInterrupt
+
+    after_sweep(monkeypatch, 10, press)
+    with pytest.raises(KeyboardInterrupt):
+        quick().fit(blocks(X))
+    assert n_hosts(cluster) == 0
+
+
+def test_one_seed_gives_one_model_on_any_workers(fitted, monkeypatch):
+    take_roll = _chain.Placement._take_roll
+
+    def only_one(placement):
+        missing = take_roll(placement)
+        placement.held = dict([max(placement.held.items(), key=lambda item: len(item[1]))])
+        return missing
+
+    monkeypatch.setattr(_chain.Placement, "_take_roll", only_one)
+    assert_array_equal(quick().fit(blocks(X)).components_, fitted.components_)
+
+
+def test_a_killed_worker_costs_time_and_not_the_fit(fitted, cluster, monkeypatch):
+    victim = psutil.Process(next(iter(cluster.run(os.getpid).values())))
+    after_sweep(monkeypatch, 40, victim.kill)  # while averaging, when it could do most harm
+    model = quick().fit(blocks(X))
+    assert not victim.is_running()
+    assert not np.array_equal(model.components_, fitted.components_)
+    assert np.abs(model.components_ - fitted.components_).sum(axis=1).max() < 0.04
+    assert model._topic_sizes.sum() == pytest.approx(X.sum())
