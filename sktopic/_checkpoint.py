@@ -60,7 +60,8 @@ class Checkpoint:
             return None
         try:
             with self.path.open("rb") as file, np.lib.npyio.NpzFile(file) as archive:
-                if sum(m.file_size for m in archive.zip.infolist()) > self.path.stat().st_size:
+                members = zipfile.ZipFile(file).infolist()
+                if sum(member.file_size for member in members) > self.path.stat().st_size:
                     raise ValueError("it is compressed")
                 header = json.loads(archive["header"].item())
                 problem = self._difference(header)

@@ -111,7 +111,7 @@ class ScatteredChain:
         self._unsent = Changes.of(self.counts)
 
     def _sum(self, all_changes: Iterable[Changes], dtype: type = np.int32) -> NDArray[Any]:
-        table = np.zeros(self.counts.shape, dtype=dtype)
+        table: NDArray[Any] = np.zeros(self.counts.shape, dtype=dtype)
         for changes in all_changes:
             changes.add_to(table)
         return table
