@@ -25,7 +25,8 @@ lint: $(VENV)/built-for-tests
 test-checked: $(VENV)/built-for-tests
 	rm -rf build/checked-package
 	SKTOPIC_CHECKED_BUILD=1 $(PIP) --no-deps --target build/checked-package .
-	cd build/checked-package && ../../$(BIN)/python -m pytest ../../tests/gibbs ../../tests/metrics
+	cd build/checked-package && ../../$(BIN)/python -m pytest --numprocesses=2 \
+		../../tests/gibbs ../../tests/metrics
 
 venv: $(BIN)/python
 
