@@ -5,14 +5,15 @@ import io
 import re
 import warnings
 from codecs import BOM_UTF8
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from itertools import islice
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from itertools import islice, zip_longest
 from pathlib import Path
 from threading import RLock
 from typing import Any
 
-from sktopic._files.content import decode, iter_lines, read_bytes
+from sktopic._files.content import Text, decode, read_bytes
 from sktopic._files.sheet import (
     ROWS_TO_LOOK_AT,
     Row,
@@ -32,40 +33,43 @@ class BrokenLineError(ValueError):
     """A line that cannot be split into cells."""
 
 
+Rows = Callable[[], Iterator[Row]]
+"""Starts a new pass over the rows."""
+
+
 def split_rows(
     text: str, path: Path, names: Collection[str], delimiter: str | None = None
 ) -> list[Row]:
     """Return the non-empty rows. `names` are plain names that the header is likely to have."""
-    first_line = 1
-    if declared := _DECLARED_DELIMITER.match(text):
-        text, delimiter, first_line = text[declared.end() :], delimiter or declared[1], 2
-    with _cells_of_any_size():
-        delimiter = delimiter or _detect_delimiter(text, path, names)
-        if delimiter != "\t" or '"' not in text:
-            return list(_parse(text, path, delimiter, first_line))
+    return list(find_rows(Text(path, lambda: [text]), names, delimiter)())
 
-        # Many programs write TSV with no quoting, so a quotation mark may be just that.
-        literal = list(_parse(text, path, delimiter, first_line, csv.QUOTE_NONE))
-        literal_fits = (
-            len(literal) > 1 and len(literal[-1][1]) > 1 and _agreement(literal, names) == 1
-        )
-        try:
-            quoted = list(_parse(text, path, delimiter, first_line))
-        except BrokenLineError:
-            if literal_fits:
-                return literal
-            raise
-    if literal_fits and len(quoted) != len(literal):
-        line = next(
-            a for (a, _), (b, _) in zip(literal, [*quoted, (0, [])], strict=False) if a != b
-        )
-        warnings.warn(
-            f"{path}, line {line}: a quotation mark opened above would swallow this whole row, "
-            "so quotation marks were read as ordinary text.",
-            stacklevel=2,
-        )
+
+def find_rows(text: Text, names: Collection[str], delimiter: str | None = None) -> Rows:
+    """Find the dialect, and return how to read the non-empty rows."""
+    first_line = 1
+    if declared := _DECLARED_DELIMITER.match(next(text.lines(), "")):
+        delimiter, first_line = delimiter or declared[1], 2
+    delimiter = delimiter or _detect_delimiter(text, names)
+    quoted = partial(_parse, text, delimiter, first_line)
+    # Many programs write TSV with no quoting, so a quotation mark may be just that.
+    literal = partial(quoted, quoting=csv.QUOTE_NONE)
+    if delimiter != "\t" or not text.has('"') or not _is_table(literal, names):
+        return quoted
+    swallowed = None
+    try:
+        for (line, _), (quoted_line, _) in zip_longest(literal(), quoted(), fillvalue=(0, [])):
+            if swallowed is None and line != quoted_line:
+                swallowed = line
+    except BrokenLineError:
         return literal
-    return quoted
+    if line and quoted_line:  # as many rows either way
+        return quoted
+    warnings.warn(
+        f"{text.path}, line {swallowed}: a quotation mark opened above would swallow this whole "
+        "row, so quotation marks were read as ordinary text.",
+        stacklevel=2,
+    )
+    return literal
 
 
 def read_columns(path: Path, required: Sequence[str]) -> list[tuple[int, dict[str, str]]]:
@@ -113,44 +117,54 @@ def _as_text(cell: str) -> str:
     )
 
 
-@contextmanager
-def _cells_of_any_size() -> Iterator[None]:
-    with _field_limit_lock:
-        before = csv.field_size_limit(2**31 - 1)
-        try:
-            yield
-        finally:
-            csv.field_size_limit(before)
-
-
 def _parse(
-    text: str, path: Path, delimiter: str, first_line: int = 1, quoting: Any = csv.QUOTE_MINIMAL
+    text: Text, delimiter: str, first_line: int = 1, quoting: Any = csv.QUOTE_MINIMAL
 ) -> Iterator[Row]:
-    lines = iter_lines(text)
+    lines = islice(text.lines(), first_line - 1, None)
     reader = csv.reader(
         lines, delimiter=delimiter, quoting=quoting, strict=True, skipinitialspace=True
     )
     line = first_line
     try:
-        for cells in reader:
+        while (cells := _next_row(reader, text.longest_row)) is not None:
             if any(map(str.strip, cells)):
                 yield line, cells
             line = first_line + reader.line_num
     except csv.Error as error:
         raise BrokenLineError(
-            f"{path}, line {line}: a quotation mark is unclosed or out of place ({error}). "
+            f"{text.path}, line {line}: a quotation mark is unclosed or out of place ({error}). "
             'Put the whole cell in quotes, and write "" for each quotation mark inside it.'
         ) from None
 
 
-def _detect_delimiter(text: str, path: Path, names: Collection[str]) -> str:
-    expected = "\t" if {".tsv", ".tab"} & {suffix.lower() for suffix in path.suffixes} else ","
+def _next_row(reader: Iterator[list[str]], longest_cell: int) -> list[str] | None:
+    """Raise the process's limit on a cell for this row alone, as other code runs between rows."""
+    with _field_limit_lock:
+        before = csv.field_size_limit(longest_cell)
+        try:
+            return next(reader, None)
+        finally:
+            csv.field_size_limit(before)
+
+
+def _is_table(rows: Rows, names: Collection[str]) -> bool:
+    """Tell whether there are several rows, all of the same several cells from the header on."""
+    if len(head := list(islice(rows(), ROWS_TO_LOOK_AT))) < 2:
+        return False
+    start = find_header(head, names)
+    width = len(head[start][1])
+    return width > 1 and all(len(cells) == width for _, cells in islice(rows(), start, None))
+
+
+def _detect_delimiter(text: Text, names: Collection[str]) -> str:
+    suffixes = {suffix.lower() for suffix in text.path.suffixes}
+    expected = "\t" if {".tsv", ".tab"} & suffixes else ","
 
     def fitness(delimiter: str) -> tuple[object, ...]:
         for quoting in csv.QUOTE_MINIMAL, csv.QUOTE_NONE:
             rows: list[Row] = []
             with suppress(BrokenLineError):
-                rows.extend(islice(_parse(text, path, delimiter, 1, quoting), ROWS_TO_LOOK_AT))
+                rows.extend(islice(_parse(text, delimiter, 1, quoting), ROWS_TO_LOOK_AT))
             if len(rows) > 1:
                 break
         if not rows:

@@ -1,19 +1,18 @@
 """From named columns of raw cells to a corpus: names, types, and which one is the text."""
 
-import ast
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from sktopic._files.sheet import is_blank, plain_name
 from sktopic._tables import EDGE_COLUMNS
+from sktopic.datasets._pieces import Columns
+from sktopic.datasets._profile import Profile
 
 if TYPE_CHECKING:
     import pandas as pd
-
-Columns = list[tuple[str, Any]]  # a list of cells, or a typed Series, by its name in the file
 
 TEXT_NAMES = frozenset(
     """abstract answer article body comment content description doc document feedback full_text
@@ -21,30 +20,58 @@ TEXT_NAMES = frozenset(
 )
 TEXT_NAMES |= {f"{name}s" for name in TEXT_NAMES}
 FEWEST_WORDS_IN_PROSE = 2.5  # on average: more than names and categories have
-ROWS_TO_JUDGE_BY = 2000
-_INTEGER = re.compile(r"0|-?[1-9]\d{0,17}", re.ASCII)
-_DECIMAL = re.compile(r"-?(?:0|[1-9]\d{0,8})(?:\.\d{1,24})?(?:[eE][+-]\d\d)?", re.ASCII)
 _WORD = re.compile(
     r"[\u3040-\u30ff\u3400-\u9fff]{1,2}|[\u0e00-\u0eff\u1780-\u17ff]{1,5}|[^\W\d]\S*"
 )
 
 
-def to_corpus(columns: Columns, path: Path, text_column: str | None, typed: bool) -> "pd.DataFrame":
-    """Build the table. Unless the file is `typed`, numbers are recognised among the strings."""
-    import pandas as pd
+class Layout:
+    """The table's columns, settled by a look at all pieces, so that every piece gets the same.
 
-    if not columns or not len(columns[0][1]):
-        raise ValueError(f"{path} holds no documents.")
-    chosen = find_text_column(columns, path, text_column)
-    names = _tidy_names([name for name, _ in columns], chosen)
-    table = {}
-    for place, (name, (original, cells)) in enumerate(zip(names, columns, strict=True)):
-        if place == chosen:
-            cells = [_as_text(cell, path, original, row) for row, cell in enumerate(cells)]
-        elif not typed:
-            cells = _edge_lists(cells) if name in EDGE_COLUMNS else _with_numbers(cells)
-        table[name] = _to_series(cells) if isinstance(cells, list) else cells
-    return pd.DataFrame(table)
+    Unless the file is `typed`, numbers are recognised among the strings.
+    """
+
+    def __init__(
+        self, pieces: Iterable[Columns], path: Path, text_column: str | None, typed: bool
+    ) -> None:
+        profiles: list[Profile] = []
+        self.path, self.n_rows = path, 0
+        for columns in filter(None, pieces):
+            profiles += [Profile(name, typed) for name, _ in columns[len(profiles) :]]
+            for place, profile in enumerate(profiles):
+                profile.add(_cells(columns, place), self.n_rows)
+            self.n_rows += len(columns[0][1])
+        self._profiles = {
+            place: profile
+            for place, profile in enumerate(profiles)
+            if typed or profile.is_filled or not is_blank(profile.name)
+        }
+        if not self.n_rows or not self._profiles:
+            raise ValueError(f"{path} holds no documents.")
+        samples = [(profile.name, profile.sample) for profile in self._profiles.values()]
+        chosen = find_text_column(samples, path, text_column)
+        self._names = _tidy_names([name for name, _ in samples], chosen)
+
+    def table(self, columns: Columns, first_row: int) -> "pd.DataFrame":
+        """Build a piece's table, whose index counts the rows of the whole."""
+        import pandas as pd
+
+        table = {}
+        for name, (place, profile) in zip(self._names, self._profiles.items(), strict=True):
+            cells = _cells(columns, place)
+            if name == "text":
+                rows = enumerate(cells, start=first_row)
+                texts = [_as_text(cell, self.path, profile.name, row) for row, cell in rows]
+                table[name] = pd.Series(texts, dtype=object if list in profile.examples else None)
+            else:
+                table[name] = profile.series(cells, name in EDGE_COLUMNS)
+        frame = pd.DataFrame(table)
+        frame.index = pd.RangeIndex(first_row, first_row + len(frame))
+        return frame
+
+
+def _cells(columns: Columns, place: int) -> Any:
+    return columns[place][1] if place < len(columns) else [None] * len(columns[0][1])
 
 
 def find_text_column(columns: Columns, path: Path, wanted: str | None) -> int:
@@ -75,9 +102,8 @@ def find_text_column(columns: Columns, path: Path, wanted: str | None) -> int:
     )
 
 
-def _mean_words(cells: Any) -> float:
-    sample = list(cells[:: 1 + len(cells) // ROWS_TO_JUDGE_BY])
-    lengths = [len(_WORD.findall(c[:2000])) for c in sample if isinstance(c, str) and c.strip()]
+def _mean_words(sample: list[str]) -> float:
+    lengths = [len(_WORD.findall(cell)) for cell in sample if cell.strip()]
     return sum(lengths) / max(1, len(lengths))
 
 
@@ -110,38 +136,3 @@ def _as_text(cell: Any, path: Path, column: str, row: int) -> str | list[str]:
             "Name another text_column."
         )
     return str(cell)
-
-
-def _with_numbers(cells: list[Any]) -> list[Any]:
-    """Convert a column only if all of it is plain numbers, so that "007" and "NA" stay text."""
-    cells = [cell.strip() or None if isinstance(cell, str) else cell for cell in cells]
-    strings = [cell for cell in cells if isinstance(cell, str)]
-    distinct = {string.removesuffix(".0") for string in strings}
-    for pattern, convert in (_INTEGER, int), (_DECIMAL, float):
-        # Strings that differ must stay different, as the versions 1.1 and 1.10 do.
-        if all(map(pattern.fullmatch, strings)) and len(set(map(convert, strings))) == len(
-            distinct
-        ):
-            return [convert(cell) if isinstance(cell, str) else cell for cell in cells]
-    return cells
-
-
-def _edge_lists(cells: list[Any]) -> list[Any]:
-    """Read lists back as pandas writes them into a cell, or else leave the column as it is."""
-    try:
-        lists: list[Any] = [
-            [] if is_blank(cell) else ast.literal_eval(cell.strip()) for cell in cells
-        ]
-    except (ValueError, SyntaxError, TypeError, AttributeError, MemoryError, RecursionError):
-        return cells
-    return lists if all(isinstance(ids, list) for ids in lists) else cells
-
-
-def _to_series(cells: list[Any]) -> "pd.Series":
-    import pandas as pd
-
-    kinds = set(map(type, cells))
-    if kinds == {int, type(None)}:  # as floats, long ids would lose digits
-        fits = all(cell is None or abs(cell) < 2**63 for cell in cells)
-        return pd.Series(cells, dtype="Int64" if fits else object)
-    return pd.Series(cells)

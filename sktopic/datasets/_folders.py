@@ -2,17 +2,36 @@
 
 import os
 import warnings
+from collections.abc import Iterator
 from pathlib import Path
 
-from sktopic._files.content import check_expansion, decode, read_bytes
-from sktopic.datasets._columns import Columns
+from sktopic._files.content import Text, decode, read_bytes
+from sktopic.datasets._pieces import Columns, Cutter, Pieces
 
 TEXT_SUFFIXES = ("", ".htm", ".html", ".markdown", ".md", ".rst", ".tex", ".text", ".txt")
 _CLUTTER = ("__MACOSX", "desktop.ini", "Thumbs.db")
 
 
-def read_folder(folder: Path, encoding: str | None, limit: int) -> Columns:
+def read_folder(cutter: Cutter, encoding: str | None) -> Pieces:
     """Read each text file as a document, with its first subfolder as the label."""
+    folder, ids = cutter.path, _text_files(cutter.path)
+    has_labels = any(len(parts) > 1 for parts in ids)
+
+    def pieces() -> Iterator[Columns]:
+        for piece in cutter.cut(ids, lambda _: 0):
+            texts, growth = [], 0
+            for path in (folder.joinpath(*parts) for parts in piece):
+                data = read_bytes(path, cutter.limit)
+                cutter.check(growth := growth + len(data) - path.stat().st_size)
+                texts.append(decode(data, path, encoding))
+            columns: Columns = [("id", ["/".join(parts) for parts in piece]), ("text", texts)]
+            labels = [parts[0] if len(parts) > 1 else None for parts in piece]
+            yield [*columns, ("label", labels)] if has_labels else columns
+
+    return pieces
+
+
+def _text_files(folder: Path) -> list[tuple[str, ...]]:
     files: list[Path] = []
     skipped: list[Path] = []
     for parent, subfolders, names in os.walk(folder, onerror=_raise):
@@ -29,18 +48,8 @@ def read_folder(folder: Path, encoding: str | None, limit: int) -> Columns:
             raise ValueError(
                 f"{message} Convert them to text; or for a table, name the file itself."
             )
-        warnings.warn(f"{message} They were left out.", stacklevel=3)
-
-    ids = sorted(path.relative_to(folder).parts for path in files)
-    texts, growth = [], 0
-    for path in (folder.joinpath(*parts) for parts in ids):
-        data = read_bytes(path, limit)
-        growth += len(data) - path.stat().st_size
-        check_expansion(folder, growth, limit)
-        texts.append(decode(data, path, encoding))
-    columns: Columns = [("id", ["/".join(parts) for parts in ids]), ("text", texts)]
-    labels = [parts[0] if len(parts) > 1 else None for parts in ids]
-    return [*columns, ("label", labels)] if any(labels) else columns
+        warnings.warn(f"{message} They were left out.", stacklevel=5)
+    return sorted(path.relative_to(folder).parts for path in files)
 
 
 def octis_file(folder: Path) -> Path | None:
@@ -48,19 +57,30 @@ def octis_file(folder: Path) -> Path | None:
     return next(filter(Path.is_file, [folder / "corpus.tsv", folder / "corpus.tsv.gz"]), None)
 
 
-def read_octis(text: str, path: Path) -> Columns:
+def read_octis(text: Text, cutter: Cutter) -> Pieces:
     """Read lines of text, partition and label, of which the last two may be absent."""
-    lines = [(i, line.split("\t")) for i, line in enumerate(text.split("\n"), 1) if line.strip()]
-    width = min(3, len(lines[0][1])) if lines else 0
-    for number, cells in lines:
-        if len(cells) != width or (width > 1 and cells[1] not in ("train", "val", "test")):
-            raise ValueError(
-                f"{path}, line {number}: expected the text, then train, val or test, then any "
-                "label, between tabs, as on the other lines. If this is not an OCTIS corpus, "
-                "name the file and not its folder."
-            )
-    names = ["text", "split", "label"][:width]
-    return [(name, [cells[i] for _, cells in lines]) for i, name in enumerate(names)]
+
+    def rows() -> Iterator[list[str]]:
+        width = 0
+        for number, line in enumerate(text.lines(), start=1):
+            if line.isspace():
+                continue
+            cells = line.removesuffix("\n").split("\t")
+            width = width or min(3, len(cells))
+            if len(cells) != width or (width > 1 and cells[1] not in ("train", "val", "test")):
+                raise ValueError(
+                    f"{text.path}, line {number}: expected the text, then train, val or test, "
+                    "then any label, between tabs, as on the other lines. If this is not an "
+                    "OCTIS corpus, name the file and not its folder."
+                )
+            yield cells
+
+    def pieces() -> Iterator[Columns]:
+        for piece in cutter.cut(rows(), lambda cells: len(cells[0])):
+            columns = map(list, zip(*piece, strict=True))
+            yield list(zip(["text", "split", "label"], columns, strict=False))
+
+    return pieces
 
 
 def _is_visible(name: str) -> bool:

@@ -4,18 +4,23 @@ import os
 import re
 import warnings
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from numbers import Integral
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, overload
 
-from sktopic._files.content import MAX_EXPANDED_BYTES, decode, read_bytes
-from sktopic._files.delimited import split_rows
+from sktopic._files.content import MAX_EXPANDED_BYTES, Content, Text, read_bytes
+from sktopic._files.delimited import find_rows
 from sktopic._files.sheet import has_name, looks_like_names, plain_name
 from sktopic.datasets._bags import LDAC_START, UCI_START, read_ldac, read_uci, read_vocabulary
-from sktopic.datasets._columns import TEXT_NAMES, Columns, to_corpus
+from sktopic.datasets._chunks import Chunks
+from sktopic.datasets._columns import TEXT_NAMES, Layout
 from sktopic.datasets._folders import octis_file, read_folder, read_octis
-from sktopic.datasets._records import read_json, read_json_lines, read_parquet
-from sktopic.datasets._sheets import read_workbook, to_columns
+from sktopic.datasets._pieces import Columns, Cutter, Pieces
+from sktopic.datasets._records import read_json, read_parquet
+from sktopic.datasets._sheets import read_workbook, to_pieces
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -50,7 +55,17 @@ _UNREADABLE = {
 }
 
 
+@overload
 def read_corpus(
+    path: str | os.PathLike[str], *, chunk_size: None = None, **options: Any
+) -> "pd.DataFrame": ...
+
+
+@overload
+def read_corpus(path: str | os.PathLike[str], *, chunk_size: int, **options: Any) -> Chunks: ...
+
+
+def read_corpus(  # type: ignore[misc]
     path: str | os.PathLike[str],
     *,
     text_column: str | None = None,
@@ -62,7 +77,8 @@ def read_corpus(
     sheet: str | None = None,
     vocabulary: str | os.PathLike[str] | Sequence[str] | None = None,
     max_expanded_bytes: int = MAX_EXPANDED_BYTES,
-) -> "pd.DataFrame":
+    chunk_size: int | None = None,
+) -> "pd.DataFrame | Chunks":
     r"""Read documents from a file or a folder, into a table that every model takes.
 
     Files may be gzipped, and as people really save them: in UTF-16 or Windows-1252, with
@@ -93,14 +109,20 @@ def read_corpus(
     vocabulary : path or list of str, default=None
         The words of a bag-of-words file, one a line. None looks beside the file.
     max_expanded_bytes : int, default=2**30
-        The most that a compressed file, a workbook or a bag of words may expand to.
+        The most that a compressed file, a workbook or a bag of words may expand to. With
+        `chunk_size`, the most for a chunk.
+    chunk_size : int, default=None
+        Leave the file on the disk, and give tables of this many rows. It is checked once
+        now, and read again by each loop. Workbooks, bags of words and JSON other than JSON
+        Lines are still held whole.
 
     Returns
     -------
-    corpus : pandas.DataFrame
+    corpus : pandas.DataFrame, or an iterable of them
         A row for each document, with the column ``text`` and the file's others, their names
         in lower case. An empty text is "". Columns of nothing but plain numbers are numeric;
-        "NA", "null" and "007" stay text.
+        "NA", "null" and "007" stay text. Chunks have the columns, types and index of the
+        whole, and the iterable's ``n_documents`` is the number of all rows.
 
     Examples
     --------
@@ -114,67 +136,96 @@ def read_corpus(
        age                text
     0   31  Too slow, too dear
     """
-    path, limit = Path(path).expanduser(), max_expanded_bytes
+    path = Path(path).expanduser()
     if format not in (None, *FORMATS):
         raise ValueError(f"format must be one of {', '.join(FORMATS)}, not {format!r}.")
     if delimiter is not None and (len(delimiter) != 1 or delimiter in '"\r\n'):
         raise ValueError(f"delimiter must be one character, such as ';', not {delimiter!r}.")
     if isinstance(column_names, str):
         raise ValueError(f"column_names must be a list, such as [{column_names!r}].")
+    if chunk_size is not None and not (isinstance(chunk_size, Integral) and chunk_size > 0):
+        raise ValueError(f"chunk_size must be a number of rows from 1 up, not {chunk_size!r}.")
     if not path.exists():
         raise FileNotFoundError(f"There is no file or folder at {path}.")
-    if path.is_dir():
-        if format == "folder" or (corpus_file := octis_file(path)) is None:
-            return to_corpus(read_folder(path, encoding, limit), path, text_column, typed=True)
+    if chunk_size is not None and not (path.is_file() or path.is_dir()):
+        raise ValueError(f"{path} can be read only once, and chunks need more. Save it as a file.")
+    if path.is_dir() and format != "folder" and (corpus_file := octis_file(path)):
         path, format = corpus_file, "octis"
 
-    data = read_bytes(path, limit)
+    cutter = Cutter(path if chunk_size is None else path.absolute(), chunk_size, max_expanded_bytes)
+    pieces, typed = _open(
+        cutter,
+        text_column,
+        format,
+        encoding,
+        delimiter,
+        header_row,
+        column_names,
+        sheet,
+        vocabulary,
+    )
+    if chunk_size is not None:
+        return Chunks(pieces, cutter.path, text_column, typed)
+    whole = list(pieces())
+    del pieces  # and with them the file's text
+    return Layout(whole, path, text_column, typed).table(whole[0], 0)
+
+
+def _open(
+    cutter: Cutter,
+    text_column: str | None,
+    format: str | None,
+    encoding: str | None,
+    delimiter: str | None,
+    header_row: int | None,
+    column_names: Sequence[str] | None,
+    sheet: str | None,
+    vocabulary: str | os.PathLike[str] | Sequence[str] | None,
+) -> tuple[Pieces, bool]:
+    """Find the format. Return the file's pieces, and whether their cells have types."""
+    path, limit = cutter.path, cutter.limit
+    if path.is_dir():
+        return read_folder(cutter, encoding), True
+    content = Content(path, read_bytes(path, limit) if cutter.size is None else None)
     names = TEXT_NAMES if text_column is None else {plain_name(text_column)}
     format = format or _BY_SUFFIX.get(Path(path.name.lower().removesuffix(".gz")).suffix)
-    if format == "parquet" or data[:4] == data[-4:] == b"PAR1":
-        return to_corpus(read_parquet(data, path, limit), path, text_column, typed=True)
-    if format == "xlsx" or (data.startswith(b"PK\x03\x04") and b"xl/workbook.xml" in data):
-        rows = read_workbook(data, path, sheet, names, limit)
-        return to_corpus(
-            to_columns(rows, path, names, column_names, header_row), path, text_column, False
-        )
-    for mark, problem in _UNREADABLE.items():
-        if data.startswith(mark):
-            raise ValueError(f"{path} is {problem}.")
+    start = content.read(4)
+    if format == "parquet" or (start == b"PAR1" and content.read(4, -4) == start):
+        if path.suffix.lower() == ".gz":  # Parquet is read by jumping about, which gzip cannot
+            content = replace(content, data=content.whole(limit))
+        return partial(read_parquet, content, cutter), True
+    if format == "xlsx" or (start == b"PK\x03\x04" and b"xl/workbook.xml" in content.whole(limit)):
+        rows = read_workbook(content.whole(limit), path, sheet, names, limit)
+        return to_pieces(rows.__iter__, cutter, names, column_names, header_row), False
+    if start in _UNREADABLE:
+        raise ValueError(f"{path} is {_UNREADABLE[start]}.")
 
-    text = decode(data, path, encoding)
-    del data
+    text = Text.of(content, encoding)
     has_table_options = (text_column, delimiter, header_row, column_names) != (None,) * 4
-    columns: Columns
     match format := format or _sniff(text, has_table_options):
         case "csv" | "tsv":
-            if format == "tsv" and _BY_SUFFIX.get(path.suffix.lower()) != "tsv" and "\t" in text:
+            if format == "tsv" and _BY_SUFFIX.get(path.suffix.lower()) != "tsv" and text.has("\t"):
                 delimiter = delimiter or "\t"
-            columns = to_columns(
-                split_rows(text, path, names, delimiter), path, names, column_names, header_row
-            )
-        case "json":
-            columns = read_json(text, path, names, limit)
-        case "jsonl":
-            columns = read_json_lines(text, path, limit)
+            split = find_rows(text, names, delimiter)
+            return to_pieces(split, cutter, names, column_names, header_row), False
+        case "json" | "jsonl":
+            return read_json(text, cutter, names, by_line=format == "jsonl"), True
         case "ldac" | "uci":
             source = Path(vocabulary) if isinstance(vocabulary, str | os.PathLike) else vocabulary
             words = read_vocabulary(source, path, limit)
-            columns = [
-                ("text", (read_ldac if format == "ldac" else read_uci)(text, words, path, limit))
-            ]
+            read_bags = read_ldac if format == "ldac" else read_uci
+            return cutter.held([("text", read_bags(cutter.whole(text), words, path, limit))]), False
         case "octis":
-            columns = read_octis(text, path)
+            return read_octis(text, cutter), False
         case "lines":
-            columns = [("text", _read_lines(text, path))]
-        case _:
-            raise ValueError(f"{path} is a file, not a folder. Leave out format='folder'.")
-    return to_corpus(columns, path, text_column, typed=format in ("json", "jsonl"))
+            _warn_of_empty_lines(text)
+            return partial(_read_lines, text, cutter), False
+    raise ValueError(f"{path} is a file, not a folder. Leave out format='folder'.")
 
 
-def _sniff(text: str, has_table_options: bool) -> str:
+def _sniff(text: Text, has_table_options: bool) -> str:
     """Tell the formats apart that have no suffix of their own."""
-    head = text[:100_000] + "\n"
+    head = text.head(100_000) + "\n"
     if UCI_START.match(head):
         return "uci"
     if LDAC_START.match(head) and re.fullmatch(r"[\d\s:]*", head[:1000]):
@@ -195,12 +246,21 @@ def _sniff(text: str, has_table_options: bool) -> str:
     return "csv" if is_table else "lines"
 
 
-def _read_lines(text: str, path: Path) -> list[str]:
-    lines = text.rstrip().split("\n") if text.strip() else []
-    if blank := [number for number, line in enumerate(lines, start=1) if not line.strip()]:
+def _read_lines(text: Text, cutter: Cutter) -> Iterator[Columns]:
+    lines = filter(None, map(str.strip, text.lines()))
+    return ([("text", piece)] for piece in cutter.cut(lines, len))
+
+
+def _warn_of_empty_lines(text: Text) -> None:
+    first_empty = n_empty = n_before_text = 0
+    for number, line in enumerate(text.lines(), start=1):
+        if line.isspace():
+            first_empty, n_empty = first_empty or number, n_empty + 1
+        else:
+            n_before_text = n_empty
+    if n_before_text:
         warnings.warn(
-            f"{path}: {len(blank):,} empty line(s) were left out, the first being line "
-            f"{blank[0]}. Labels kept by line number in another file no longer line up.",
-            stacklevel=3,
+            f"{text.path}: {n_before_text:,} empty line(s) were left out, the first being line "
+            f"{first_empty}. Labels kept by line number in another file no longer line up.",
+            stacklevel=4,
         )
-    return [line.strip() for line in lines if line.strip()]

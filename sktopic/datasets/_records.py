@@ -1,30 +1,45 @@
 """Files that carry their own types: JSON, JSON Lines and Parquet."""
 
-import io
 import json
 import re
 import warnings
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from sktopic._extras import import_extra
-from sktopic._files.content import check_expansion
+from sktopic._files.content import Content, Text, check_expansion
 from sktopic._files.sheet import plain_name
-from sktopic.datasets._columns import Columns
+from sktopic.datasets._pieces import Columns, Cutter, Pieces
 
 PARQUET_BATCH = 256  # rows, between checks of the size
 
 
-def read_json(text: str, path: Path, names: Collection[str], limit: int) -> Columns:
-    """Read a list of records or strings, an object that holds one, or pandas' layouts."""
+def read_json(text: Text, cutter: Cutter, names: Collection[str], by_line: bool) -> Pieces:
+    """Read JSON Lines, or one JSON value: `by_line` is what the file's name says."""
+    head = text.head(2**20).lstrip()
+    if (by_line and not re.match(r"\[\s*\{", head)) or _has_several_values(head):
+        return lambda: _read_lines(text, cutter)
     try:
-        content = _parse(text, path, 0)
+        content = _parse(cutter.whole(text), text.path, 0)
     except ValueError as error:
         if "Extra data" not in str(error):
             raise
-        return read_json_lines(text, path, limit)
+        return lambda: _read_lines(text, cutter)
+    return cutter.held(_from_value(content, text.path, names, cutter.limit))
+
+
+def _has_several_values(head: str) -> bool:
+    try:
+        _, end = json.JSONDecoder(strict=False).raw_decode(head)
+    except (RecursionError, ValueError):
+        return False
+    return bool(head[end:].strip())
+
+
+def _from_value(content: Any, path: Path, names: Collection[str], limit: int) -> Columns:
+    """Read a list of records or strings, an object that holds one, or pandas' layouts."""
     if not isinstance(content, dict):
         return _from_records(content if isinstance(content, list) else [content], path, limit)
 
@@ -51,38 +66,56 @@ def read_json(text: str, path: Path, names: Collection[str], limit: int) -> Colu
     return _from_records([content], path, limit)
 
 
-def read_json_lines(text: str, path: Path, limit: int) -> Columns:
+def _read_lines(text: Text, cutter: Cutter) -> Iterator[Columns]:
     """Read one record, or one string, from each line."""
-    if re.match(r"\s*\[\s*\{", text):  # one array, in spite of the file's name
-        return _from_records(_parse(text, path, 0), path, limit)
-    lines = enumerate(text.split("\n"))
-    records = {i + 1: _parse(line, path, i) for i, line in lines if line.strip()}
-    for line, record in records.items():
-        if not isinstance(record, dict | str):
-            raise ValueError(f"{path}, line {line}: this is neither an object nor a string.")
-    return _from_records(list(records.values()), path, limit)
+
+    def record(number: int, line: str) -> Any:
+        found = _parse(line.removesuffix("\n"), text.path, number - 1)
+        if not isinstance(found, dict | str):
+            raise ValueError(f"{text.path}, line {number}: this is neither an object nor a string.")
+        return found
+
+    lines = (item for item in enumerate(text.lines(), start=1) if not item[1].isspace())
+    known: list[str] = []
+    for piece in cutter.cut(lines, lambda item: len(item[1])):
+        piece.reverse()  # so that each line is dropped once it is parsed
+        records = [record(*piece.pop()) for _ in range(len(piece))]
+        columns = _from_records(records, text.path, cutter.limit, known)
+        known = [name for name, _ in columns]
+        yield columns
 
 
-def read_parquet(data: bytes, path: Path, limit: int) -> Columns:
+def read_parquet(content: Content, cutter: Cutter) -> Iterator[Columns]:
     """Read a Parquet file, a few rows at a time so that the limit holds."""
     arrow, parquet = (import_extra(name, "parquet") for name in ("pyarrow", "pyarrow.parquet"))
+
+    def columns(table: Any) -> Columns:
+        return [
+            (name, cells.to_pandas() if arrow.types.is_temporal(cells.type) else cells.to_pylist())
+            for name, cells in zip(table.column_names, table.columns, strict=True)
+        ]
+
     try:
-        file = parquet.ParquetFile(io.BytesIO(data))
-        facts = file.metadata
-        stated = sum(facts.row_group(i).total_byte_size for i in range(facts.num_row_groups))
-        check_expansion(path, max(stated, 8 * facts.num_rows * facts.num_columns), limit)
-        batches, size = [], 0
-        for batch in file.iter_batches(PARQUET_BATCH):
-            size += batch.nbytes
-            check_expansion(path, size, limit)
-            batches.append(batch)
-        table = arrow.Table.from_batches(batches, file.schema_arrow)
+        with content.open() as stream:
+            file = parquet.ParquetFile(stream, buffer_size=2**20, pre_buffer=False)
+            facts = file.metadata
+            size = cutter.size or facts.num_rows
+            stated = sum(facts.row_group(i).total_byte_size for i in range(facts.num_row_groups))
+            n_cells = min(size, facts.num_rows) * facts.num_columns
+            cutter.check(max(0 if cutter.size else stated, 8 * n_cells))
+            batches, n_rows, n_bytes = [], 0, 0
+            for batch in file.iter_batches(max(1, min(size, PARQUET_BATCH))):
+                cutter.check(n_bytes := n_bytes + batch.nbytes)
+                batches.append(batch)
+                if (n_rows := n_rows + len(batch)) >= size:
+                    table = arrow.Table.from_batches(batches)
+                    yield columns(table[:size])
+                    batches, n_rows, n_bytes = table[size:].to_batches(), n_rows - size, 0
+            if n_rows:
+                yield columns(arrow.Table.from_batches(batches))
     except (arrow.ArrowException, OSError) as error:
-        raise ValueError(f"{path} is not a sound Parquet file ({error}). Get it again.") from None
-    return [
-        (name, column.to_pandas() if arrow.types.is_temporal(column.type) else column.to_pylist())
-        for name, column in zip(table.column_names, table.columns, strict=True)
-    ]
+        problem = f"{content.path} is not a sound Parquet file ({error}). Get it again."
+        raise ValueError(problem) from None
 
 
 def _from_holder(
@@ -95,7 +128,7 @@ def _from_holder(
         raise ValueError(f"{path} has several lists: {chosen}. Save each by itself.")
     key = chosen[0]
     if others := [k for k in content if k != key and (k in lists or plain_name(k) in names)]:
-        warnings.warn(f"{path}: the list {key!r} was read, and not {others}.", stacklevel=4)
+        warnings.warn(f"{path}: the list {key!r} was read, and not {others}.", stacklevel=6)
     return _from_records(content[key], path, limit) if key in of_records else [(key, content[key])]
 
 
@@ -120,9 +153,11 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return record
 
 
-def _from_records(records: list[Any], path: Path, limit: int) -> Columns:
-    columns: dict[str, list[Any]] = {}
-    spellings: dict[str, str] = {}
+def _from_records(records: list[Any], path: Path, limit: int, known: Sequence[str] = ()) -> Columns:
+    """Return the columns that earlier pieces had, and then any new ones."""
+    check_expansion(path, 8 * len(records) * len(known), limit)
+    columns: dict[str, list[Any]] = {name: [None] * len(records) for name in known}
+    spellings = {name.strip().lower(): name for name in reversed(known)}
     for row, record in enumerate(records):
         is_tokens = _all(record, str) and all(token.count(" ") < 2 for token in record)
         if record is None or isinstance(record, str) or is_tokens:

@@ -5,13 +5,15 @@ import re
 import warnings
 import zipfile
 import zlib
-from collections.abc import Collection, Sequence
-from itertools import zip_longest
+from collections.abc import Collection, Iterator, Sequence
+from itertools import islice, zip_longest
 from pathlib import Path
 from typing import Any
 
 from sktopic._files.content import check_expansion
+from sktopic._files.delimited import Rows
 from sktopic._files.sheet import (
+    ROWS_TO_LOOK_AT,
     Row,
     find_header,
     has_name,
@@ -20,66 +22,79 @@ from sktopic._files.sheet import (
     n_filled,
     sure_names,
 )
-from sktopic.datasets._columns import Columns
+from sktopic.datasets._pieces import Columns, Cutter, Pieces
 
 MOST_EXCEL_ROWS = 2**20
 _FORMULA_WITHOUT_VALUE = re.compile(rb"</f>(?:<v\s*/>|<v></v>)?</c>")
 
 
-def to_columns(
-    rows: Sequence[Row],
-    path: Path,
+def to_pieces(
+    rows: Rows,
+    cutter: Cutter,
     likely_names: Collection[str],
     column_names: Sequence[str] | None,
     header_row: int | None,
-) -> Columns:
+) -> Pieces:
     """Find the header, unless the columns' names are given, and check each row against it."""
-    if not rows:
-        return []
-    if column_names is not None:
-        header = list(column_names)
+    if column_names is None:
+        n_above, header = _header(rows, cutter.path, likely_names, header_row)
     else:
-        start = find_header(rows, likely_names)
-        if header_row is not None:
-            if header_row not in (lines := [line for line, _ in rows]):
-                raise ValueError(f"{path}: header_row={header_row} is empty, or past the end.")
-            start = lines.index(header_row)
-        (line, header), titles, rows = rows[start], rows[:start], rows[start + 1 :]
-        is_sure = header_row is not None or has_name(header, [*sure_names(likely_names), "id"])
-        if not is_sure and not _is_header(header, rows):
-            raise ValueError(
-                f"{path}, line {line}: this should be the header, but looks like data: "
-                f"{str(header)[:200]}. Say which line is the header with header_row=. If there "
-                "is none, pass column_names=[...], one of them 'text'; or format='lines'."
-            )
-        if header_row is None and len(titles) > (5 if is_sure else 2):
-            warnings.warn(
-                f"{path}: the {len(titles)} rows above line {line} were taken for a title. If "
-                "that is wrong, pass header_row=.",
-                stacklevel=4,
-            )
-
+        n_above, header = 0, list(column_names)
+    names = ["" if name is None else str(name) for name in header]
     n_named = max((i + 1 for i, name in enumerate(header) if not is_blank(name)), default=0)
-    for line, cells in rows:
-        if len(cells) < n_named or n_filled(cells[len(header) :]):
-            raise ValueError(
-                f"{path}, line {line}: there are {len(cells)} cells, but the header has "
-                f"{len(header)}. A cell that holds the delimiter or a line break must be in quotes."
-            )
-    widest = max([n_named, *(len(cells) for _, cells in rows)])
-    by_column = zip_longest(header[:widest], *(cells for _, cells in rows))
-    return [
-        ("" if name is None else str(name), cells)
-        for name, *cells in by_column
-        if not is_blank(name) or n_filled(cells)
-    ]
+
+    def checked() -> Iterator[list[Any]]:
+        for line, cells in islice(rows(), n_above, None):
+            if len(cells) < n_named or n_filled(cells[len(header) :]):
+                raise ValueError(
+                    f"{cutter.path}, line {line}: there are {len(cells)} cells, but the header "
+                    f"has {len(header)}. A cell that holds the delimiter or a line break must be "
+                    "in quotes."
+                )
+            yield cells
+
+    def pieces() -> Iterator[Columns]:
+        for piece in cutter.cut(checked(), lambda cells: sum(map(len, map(str, cells)))):
+            columns = zip(names, zip_longest(*piece), strict=False)
+            yield [(name, list(cells)) for name, cells in columns]
+
+    return pieces
+
+
+def _header(
+    rows: Rows, path: Path, likely_names: Collection[str], header_row: int | None
+) -> tuple[int, list[Any]]:
+    """Return how many rows are above the data, and the last of them."""
+    if not (head := list(islice(rows(), ROWS_TO_LOOK_AT))):
+        return 0, []
+    if header_row is not None:
+        for n_rows, (line, header) in enumerate(rows(), start=1):
+            if line == header_row:
+                return n_rows, header
+        raise ValueError(f"{path}: header_row={header_row} is empty, or past the end.")
+    n_titles = find_header(head, likely_names)
+    line, header = head[n_titles]
+    is_sure = has_name(header, [*sure_names(likely_names), "id"])
+    if not is_sure and not _is_header(header, head[n_titles + 1 :]):
+        raise ValueError(
+            f"{path}, line {line}: this should be the header, but looks like data: "
+            f"{str(header)[:200]}. Say which line is the header with header_row=. If there "
+            "is none, pass column_names=[...], one of them 'text'; or format='lines'."
+        )
+    if n_titles > (5 if is_sure else 2):
+        warnings.warn(
+            f"{path}: the {n_titles} rows above line {line} were taken for a title. If "
+            "that is wrong, pass header_row=.",
+            stacklevel=5,
+        )
+    return n_titles + 1, header
 
 
 def _is_header(cells: list[Any], below: Sequence[Row]) -> bool:
     """Tell names from a first document, which would otherwise be lost without a word."""
     if not below:
         return True
-    pairs = list(zip(cells, zip_longest(*(row for _, row in below[:200])), strict=False))
+    pairs = list(zip(cells, zip_longest(*(row for _, row in below)), strict=False))
     if any(not is_blank(name) and name in column for name, column in pairs):
         return False  # a label, which comes again
     for name, column in pairs:

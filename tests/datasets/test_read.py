@@ -52,12 +52,19 @@ def with_part(workbook, change):
     return stream.getvalue()
 
 
-@pytest.fixture
-def read(tmp_path):
+@pytest.fixture(params=["whole", "chunks"])
+def read(request, tmp_path, monkeypatch):
+    """Read a file whole, or in chunks from small blocks: every check holds for both."""
+
     def write_and_read(name, content, **options):
         path = tmp_path / name
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_corpus(path, **options)
+        if request.param == "whole":
+            return read_corpus(path, **options)
+        is_small = len(content) < 1000
+        monkeypatch.setattr("sktopic._files.content.BLOCK", 7 if is_small else 2**16)
+        size = 1 if is_small else 500
+        return pd.concat(read_corpus(path, chunk_size=size, **options))
 
     return write_and_read
 
