@@ -2,12 +2,14 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from planted import match, plant
+from scipy import sparse
 from sklearn import decomposition
 from sklearn.base import clone
 from sklearn.feature_extraction.text import TfidfTransformer
 
 from sktopic import LSI, NMF, VariationalLDA
 from sktopic._seeds import draw_seed
+from sktopic.decomposition._online import Memory, factorize_next
 from sktopic.metrics import make_topic_scorer
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
@@ -101,3 +103,23 @@ def test_partial_fit_is_scikit_learns_and_a_refused_batch_changes_nothing():
     with pytest.raises(ValueError, match="Negative"):
         model.partial_fit(-X)
     assert_array_equal(model.transform(X), before)
+
+
+@pytest.mark.parametrize("alpha", [0, 0.3])
+def test_nmfs_next_batch_minimises_the_error_of_all_documents(alpha):
+    old, new = (sparse.csr_array(part.astype(float)) for part in (X[:60], X[60:]))
+    rng, penalty = np.random.default_rng(0), (alpha, 2 * alpha)
+    old_W, start = rng.random((60, 3)), rng.random((3, X.shape[1]))
+    new_W, H, *_ = factorize_next(new, start, Memory.of(old_W, old), (penalty,) * 2, 3000, 1e-9)
+    W = np.vstack([old_W, new_W])
+    residual = W @ H - sparse.vstack([old, new]).toarray()
+    for factor, gradient in (H, W.T @ residual), (new_W, residual[60:] @ H.T):
+        gradient = gradient + penalty[0] + penalty[1] * factor
+        assert_allclose(np.minimum(factor, gradient), 0, atol=1e-4)  # Karush, Kuhn and Tucker
+
+
+def test_nmf_learns_a_word_that_its_first_batch_lacked():
+    model = NMF(2, vocabulary=["cat", "dog", "bank", "loan"], random_state=0)
+    money = model.partial_fit(["cat dog", "bank"] * 5).transform(["bank"]).argmax()
+    assert model.partial_fit(["cat dog", "bank loan"] * 5).top_words(2)[money] == ["bank", "loan"]
+    assert model.components_[money, 3] > 0.2

@@ -21,8 +21,10 @@ from sktopic._estimator import estimator
 from sktopic._memory import require_memory
 from sktopic._progress import progress_bar
 from sktopic._seeds import RandomStateLike, draw_seed
+from sktopic._streaming import StreamingTopicModel
 from sktopic._threads import one_blas_thread
 from sktopic.base import BaseTopicModel
+from sktopic.decomposition._online import Memory, factorize_next
 from sktopic.preprocessing._vocabulary import Vocabulary
 
 Floats = NDArray[np.float64]
@@ -100,13 +102,16 @@ class Factorization(BaseTopicModel):
         """Do not exist, since these models give words no probability."""
         raise NotImplementedError
 
-    def _fit(self, documents: Documents) -> None:
+    def _require_memory(self, documents: Documents) -> None:
         n_documents, n_words = documents.counts.shape
         require_memory(
             40 * (n_documents + n_words + int(self.n_components)) * (int(self.n_components) + 10),
             f"Fitting {self.n_components:,} topics to {n_documents:,} documents",
             "Use fewer topics.",
         )
+
+    def _fit(self, documents: Documents) -> None:
+        self._require_memory(documents)
         self._weighting = TfidfTransformer().fit(documents.counts.floats()) if self.tfidf else None
         with one_blas_thread():
             self._factorize(self._weighted(documents), draw_seed(self.random_state) >> 32)
@@ -119,11 +124,14 @@ class Factorization(BaseTopicModel):
 
 
 @estimator
-class NMF(Factorization):
+class NMF(Factorization, StreamingTopicModel):
     """Non-negative matrix factorisation, by scikit-learn's coordinate descent.
 
     It is quick, and does well on short texts. The factors are scaled so that the rows of
     `components_` and of θ sum to 1. A document without known words gets equal shares.
+
+    `partial_fit` keeps the sums through which the earlier documents bear on the topics, so all
+    batches count alike. The first one fixes the IDF weights.
 
     Parameters
     ----------
@@ -146,6 +154,9 @@ class NMF(Factorization):
     References
     ----------
     P. Paatero and U. Tapper, "Positive matrix factorization", Environmetrics, 1994.
+
+    J. Mairal, F. Bach, J. Ponce and G. Sapiro, "Online learning for matrix factorization and
+    sparse coding", JMLR, 2010.
 
     S. Terragni, PhD thesis, section 7.1.1.
 
@@ -181,9 +192,16 @@ class NMF(Factorization):
         "regularization": ["both", "components", "transformation"],
     }
 
+    def _alphas(self) -> tuple[float, float]:
+        """Return the penalty on the documents' factor, and that on the topics'."""
+        alpha, on = float(self.alpha), self.regularization
+        return alpha * (on != "components"), alpha * (on != "transformation")
+
+    def _l1_and_l2(self, alpha: float) -> tuple[float, float]:
+        return alpha * self.l1_ratio, alpha * (1 - self.l1_ratio)
+
     def _factorize(self, matrix: sparse.csr_array, seed: int) -> None:
-        on_documents = float(self.alpha) * (self.regularization != "components")
-        on_topics = float(self.alpha) * (self.regularization != "transformation")
+        on_documents, on_topics = self._alphas()
         solver = decomposition.NMF(
             int(self.n_components),
             init=self.init if int(self.n_components) <= min(matrix.shape) else "random",
@@ -197,17 +215,33 @@ class NMF(Factorization):
         ).set_output(transform="default")
         with np.errstate(invalid="ignore"):  # its own error, which rounding can take below 0
             weights = solver.fit_transform(matrix)
-        self._masses = solver.components_.sum(axis=1)
-        if not (weights @ self._masses).any():
+        self._memory = Memory.of(weights, matrix)
+        self._keep(matrix, weights, solver.components_, solver.n_iter_)
+
+    def _fit_next_batch(self, documents: Documents) -> None:
+        self._require_memory(documents)
+        matrix, topics = self._weighted(documents), self.components_ * self._masses[:, None]
+        penalties = tuple(map(self._l1_and_l2, self._alphas()))
+        with one_blas_thread():
+            weights, topics, self._memory, n_passes = factorize_next(
+                matrix, topics, self._memory, penalties, int(self.max_iter), float(self.tol)
+            )
+        self._keep(matrix, weights, topics, n_passes)
+
+    def _keep(
+        self, matrix: sparse.csr_array, weights: Floats, topics: Floats, n_passes: int
+    ) -> None:
+        self._masses = topics.sum(axis=1)
+        if not (self._memory.gram @ self._masses).any():
             raise ValueError(f"alpha={self.alpha} is so large that every topic is empty. Lower it.")
         if n_empty := np.count_nonzero(self._masses == 0):
             warnings.warn(
                 f"{n_empty} of the topics are empty, and their top words mean nothing. Lower alpha "
                 "or n_components.",
-                stacklevel=5,
+                stacklevel=6,
             )
-        self._penalties = on_documents * self.l1_ratio, on_documents * (1 - self.l1_ratio)
-        self.components_, self.n_iter_ = _shares(solver.components_), solver.n_iter_
+        self._penalties = self._l1_and_l2(self._alphas()[0])
+        self.components_, self.n_iter_ = _shares(topics), n_passes
         self.doc_topic_ = _shares(weights * self._masses * (np.diff(matrix.indptr) > 0)[:, None])
 
     def _loadings(self, matrix: sparse.csr_array) -> Floats:

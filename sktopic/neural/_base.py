@@ -1,5 +1,6 @@
 """What the neural models share: their parameters, and the way to the network and back."""
 
+import os
 from dataclasses import KW_ONLY, replace
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
@@ -8,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import softmax
 
+from sktopic._checkpoint import CHECKPOINT_CONSTRAINTS, Checkpoint
 from sktopic._compat import Interval, StrOptions
 from sktopic._completion import Predictor
 from sktopic._documents import Documents
@@ -15,11 +17,12 @@ from sktopic._estimator import estimator
 from sktopic._extras import import_extra
 from sktopic._memory import require_memory
 from sktopic._seeds import RandomStateLike, draw_seed
-from sktopic.base import BaseTopicModel
+from sktopic._streaming import StreamingTopicModel
 from sktopic.neural._design import ACTIVATIONS, OPTIMIZERS, Design, Frozen, Inputs, Weights
 from sktopic.preprocessing._vocabulary import Vocabulary
 
 if TYPE_CHECKING:
+    from sktopic.neural.network._resuming import Keeper
     from sktopic.neural.network._vae import Fitted
 
 Floats = NDArray[np.float64]
@@ -29,7 +32,7 @@ _COUNT = Interval(Integral, 1, 10**9, closed="both")
 
 
 @estimator
-class NeuralTopicModel(BaseTopicModel):
+class NeuralTopicModel(StreamingTopicModel):
     """Base class of the models that are variational autoencoders.
 
     Parameters
@@ -55,7 +58,7 @@ class NeuralTopicModel(BaseTopicModel):
     batch_size : "auto" or int
         The most documents in a step. "auto" is 200, or less to make 12 steps an epoch.
     max_iter : int
-        The number of epochs.
+        The number of epochs; in `partial_fit`, over each batch.
     early_stopping : bool
         Whether to stop when the validation loss stalls, and go back to its best epoch.
     validation_fraction : float
@@ -75,6 +78,11 @@ class NeuralTopicModel(BaseTopicModel):
     warm_start : bool
         Whether `fit` goes on from the last weights, with a new optimiser. The words and the
         network's shape must be the same.
+    checkpoint : str or path
+        A file in which `fit` keeps its state. The same fit goes on from it after a crash,
+        to the model that an unbroken run gives. The file stays when the fit is over.
+    checkpoint_interval : float
+        The seconds between two writes, which wait for the end of an epoch.
     n_jobs : int
         The number of threads for training. None means 1, and -1 one for each core.
     verbose : int or bool
@@ -85,7 +93,8 @@ class NeuralTopicModel(BaseTopicModel):
     Attributes
     ----------
     loss_curve_ : ndarray of shape (n_iter_,)
-        The negative ELBO for a training document, in each epoch.
+        The negative ELBO for a training document, in each epoch. `partial_fit` keeps only
+        its last batch's epochs.
     validation_loss_curve_ : ndarray
         The same for the held-out documents, if any, at their posterior means.
     """
@@ -110,6 +119,8 @@ class NeuralTopicModel(BaseTopicModel):
     vectorizer: Any = None
     vocabulary: Vocabulary | None = None
     warm_start: bool = False
+    checkpoint: str | os.PathLike[str] | None = None
+    checkpoint_interval: float = 60.0
     n_jobs: int | None = None
     verbose: int | bool = 0
     random_state: RandomStateLike = None
@@ -132,6 +143,7 @@ class NeuralTopicModel(BaseTopicModel):
         "callbacks": [list, tuple, None],
         "device": [str],
         "warm_start": ["boolean"],
+        **CHECKPOINT_CONSTRAINTS,
     }
     _search_space: ClassVar[dict[str, Any]] = {
         "activation": ["softplus", "relu", "sigmoid", "leakyrelu", "rrelu", "elu", "selu"],
@@ -158,6 +170,9 @@ class NeuralTopicModel(BaseTopicModel):
         every = np.ones(n_topics, dtype=bool)
         return design, start, {"prior.mean": every, "prior.log_variance": every}
 
+    def _orient(self, latents: Floats) -> None:
+        """Settle what the topics are, if the network leaves that open. Later batches keep it."""
+
     def _conclude(self, network: "Fitted", latents: Floats) -> None:
         """Set `components_`, and the model's own attributes."""
         self.components_ = softmax(network.topic_logits(), axis=1)
@@ -174,39 +189,96 @@ class NeuralTopicModel(BaseTopicModel):
         return softmax(latents, axis=1) if len(latents) else latents
 
     def _fit(self, documents: Documents) -> None:
-        import_extra("skorch", "neural")
-        from sktopic.neural.network._training import find_device, train
+        self._fit_network(documents, self.checkpoint is not None)
 
-        find_device(self.device)  # before the documents are embedded
+    def _fit_first_batch(self, documents: Documents) -> None:
+        self._fit_network(documents, checkpoints=False)
+
+    def _fit_network(self, documents: Documents, checkpoints: bool) -> None:
+        self._check_device()
+        from sktopic.neural.network._resuming import Keeper
+
+        is_warm = self.warm_start and hasattr(self, "_weights")
+        if not is_warm:
+            self._seed: int = draw_seed(self.random_state)
+        keeper = None
+        if checkpoints:
+            earlier_fit = (self._weights, self.n_iter_) if is_warm else None
+            keeper = Keeper(Checkpoint(self, documents, earlier_fit), self._seed)
+            self._seed = keeper.seed
         inputs = self._inputs(documents, fitting=True)
         design, start, frozen = self._prepare(documents, inputs)
-        earlier: tuple[Any, Any] = [], []
-        if self.warm_start and hasattr(self, "_weights"):
+        if is_warm:
             self._check_resumable(design, documents)
             start = self._resumed(start, frozen)
-            earlier = self.loss_curve_, self.validation_loss_curve_
         else:
-            self._seed: int = draw_seed(self.random_state)
-        parts = self._split(np.flatnonzero(documents.counts.doc_lengths))
+            self.n_iter_ = 0
+            self.loss_curve_: Floats = np.empty(0)
+            self.validation_loss_curve_: Floats = np.empty(0)
+        self._design: Design = design
+        self._frozen: Frozen = frozen
+        self._weights: Weights = self._train(inputs, start, keeper)
+        self._n_seen = documents.counts.n_tokens
+        network, latents = self._read_out(inputs)
+        self._orient(latents)
+        self._conclude(network, latents)
+        self.doc_topic_ = self._shares(latents)
+
+    def _fit_next_batch(self, documents: Documents) -> None:
+        self._check_device()
+        shape = {name: getattr(self, name) for name in ("n_layers", "n_neurons", "activation")}
+        if changed := [k for k, value in shape.items() if value != getattr(self._design, k)]:
+            raise ValueError(f"partial_fit cannot change {changed[0]}. Set it back, or call fit.")
+        bags = Inputs.of_counts(documents.counts).bags
+        inputs = replace(self._inputs(documents, fitting=False), bags=bags)
+        self.loss_curve_, self.validation_loss_curve_ = np.empty(0), np.empty(0)
+        trained = self._train(inputs, self._weights)
+        self._n_seen += documents.counts.n_tokens
+        # Going all the way would forget the earlier batches, and let topics change places.
+        share = float(documents.counts.n_tokens / self._n_seen)
+        weights = {
+            k: np.asarray(old + share * (trained[k] - old)) for k, old in self._weights.items()
+        }
+        if self._decoder == "product":  # whose top words are weighted by the corpus's counts
+            totals = np.exp(weights["decoder.background"]) + documents.counts.word_totals()[:, None]
+            weights["decoder.background"] = np.log(totals).astype(np.float32)
+        self._weights = weights
+        network, latents = self._read_out(inputs)
+        self._conclude(network, latents)
+        self.doc_topic_ = self._shares(latents)
+
+    def _check_device(self) -> None:
+        """Fail before the documents are embedded."""
+        import_extra("skorch", "neural")
+        from sktopic.neural.network._training import find_device
+
+        find_device(self.device)
+
+    def _train(self, inputs: Inputs, start: Weights, keeper: "Keeper | None" = None) -> Weights:
+        """Return the weights after `max_iter` more epochs, and extend the loss curves."""
+        from sktopic.neural.network._training import train
+
+        design, parts = self._design, self._split(np.flatnonzero(inputs.bags.sum(axis=1)))
         batch_size = self._batch_size(len(parts[0]))
         require_memory(
             design.n_bytes(batch_size) + 24 * len(inputs) * design.n_topics,
             f"A network for {design.n_words:,} words and {design.n_topics:,} topics",
             "Use a smaller vocabulary, network or batch.",
         )
-        rng = np.random.default_rng([self._seed, 1, len(earlier[0])])
-        trained = train(self, design, start, frozen, inputs, parts, batch_size, rng)
+        rng = np.random.default_rng([self._seed, 1, self.n_iter_])
+        trained = train(self, design, start, self._frozen, inputs, parts, batch_size, rng, keeper)
+        self.loss_curve_ = np.append(self.loss_curve_, trained.losses)
+        self.validation_loss_curve_ = np.append(
+            self.validation_loss_curve_, trained.validation_losses
+        )
+        self.n_iter_ += len(trained.losses)
+        return trained.weights
 
-        self._design: Design = design
-        self._weights: Weights = trained.weights
-        self.loss_curve_: Floats = np.append(earlier[0], trained.losses)
-        self.validation_loss_curve_: Floats = np.append(earlier[1], trained.validation_losses)
-        self.n_iter_ = len(self.loss_curve_)
+    def _read_out(self, inputs: Inputs) -> tuple["Fitted", Floats]:
         network = self._network()
         latents = network.latents(inputs)
         self._check_finite(latents, *self._weights.values())
-        self._conclude(network, latents)
-        self.doc_topic_ = self._shares(latents)
+        return network, latents
 
     def _infer(self, documents: Documents) -> Floats:
         inputs = self._inputs(documents, fitting=False)
@@ -231,6 +303,8 @@ class NeuralTopicModel(BaseTopicModel):
         """Return the rows to train on and those to validate on."""
         share = self.validation_fraction or DEFAULT_VALIDATION_FRACTION * self.early_stopping
         n_training = len(rows) - int(np.ceil(share * len(rows)))
+        if n_training < 1 and self.n_iter_:  # a stream's last few documents
+            return [rows, rows]
         if n_training < 1:
             raise ValueError(
                 f"Of {len(rows)} document(s) with words, none is left to train on. Lower "

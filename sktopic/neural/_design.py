@@ -45,6 +45,15 @@ class Design:
 
 
 @dataclass(frozen=True)
+class Trained:
+    """All that is kept of a training run."""
+
+    weights: Weights
+    losses: list[float]
+    validation_losses: list[float]
+
+
+@dataclass(frozen=True)
 class Inputs:
     """Documents as a network reads them."""
 

@@ -141,8 +141,10 @@ class NVDM(NeuralTopicModel):
 
     _decoder = "linear"
 
-    def _conclude(self, network: "Fitted", latents: Floats) -> None:
+    def _orient(self, latents: Floats) -> None:
         self._rotation = _axes_through_clusters(latents[:: 1 + len(latents) // MOST_ROTATED])
+
+    def _conclude(self, network: "Fitted", latents: Floats) -> None:
         # A topic is a document that lies along one axis, as far out as is usual under the prior.
         corners = np.sqrt(len(self._rotation)) * self._rotation.T
         logits = corners @ network.topic_logits() + self._weights["decoder.background"].T

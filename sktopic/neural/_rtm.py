@@ -2,9 +2,10 @@
 
 from dataclasses import KW_ONLY, dataclass, replace
 from numbers import Real
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
+from sklearn.utils.metaestimators import available_if
 
 from sktopic._compat import Interval
 from sktopic._documents import Documents
@@ -65,6 +66,11 @@ class NeuralRTM(LinkPredictorMixin, DirichletModel):
     }
     _search_space: ClassVar[dict[str, Any]] = {"link_weight": (1.0, 100.0, "log-uniform")}
     _decoder = "mixture"
+
+    @available_if(lambda self: False)
+    def partial_fit(self, X: Any, y: object = None) -> Self:
+        """Do not exist, since links reach from one batch into another."""
+        raise NotImplementedError
 
     def _inputs(self, documents: Documents, fitting: bool) -> Inputs:
         inputs = super()._inputs(documents, fitting)

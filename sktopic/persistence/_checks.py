@@ -13,6 +13,7 @@ from sktopic._network import Nodes
 from sktopic.base import BaseTopicModel
 from sktopic.decomposition import NMF, VariationalLDA
 from sktopic.decomposition._factorizations import Factorization
+from sktopic.decomposition._online import Memory
 from sktopic.decomposition._variational import _Solver
 from sktopic.gibbs import HDP, LDA, RTM, WSBRTM, BiRTM, MetaLDA, PolylingualLDA
 from sktopic.gibbs._base import GibbsTopicModel
@@ -111,12 +112,13 @@ EXPECTED: dict[type, dict[str, Any]] = {
     BlockLinkFunction: {"word_coefficients": Array("words")},
     Strangers: {"moments": [None, Array("two topics")]},
     BlockModel: {"topics": Array("blocks topics", least=0, most=1)},
-    NeuralTopicModel: {"_design": Design, "_weights": dict},
+    NeuralTopicModel: {"_design": Design, "_weights": dict, "_frozen": dict, "_n_seen": Integral},
     NeuralRTM: {"_catalog": Catalog, "_training_nodes": Nodes, "_link_function": _Perceptron},
     _Perceptron: {"design": Design, "weights": dict},
     Design: {"n_topics": "topics", "n_words": "words"},
     Factorization: {"_weighting": [None, BaseEstimator]},
-    NMF: {"_masses": Array("topics", least=0)},
+    NMF: {"_masses": Array("topics", least=0), "_memory": Memory},
+    Memory: {"gram": Array("topics topics", least=0), "products": Array("topics words", least=0)},
     VariationalLDA: {"_solver": _Solver},
     _Solver: {
         "n_components": "topics",

@@ -12,6 +12,7 @@ import sktopic.gibbs
 import sktopic.neural
 from sktopic._edges import Catalog
 from sktopic._network import Nodes
+from sktopic.decomposition._online import Memory
 from sktopic.decomposition._variational import _Solver
 from sktopic.gibbs._blocks import BlockLinkFunction, BlockModel
 from sktopic.gibbs._chain import ChainState
@@ -53,6 +54,7 @@ RECORDS: dict[str, type] = {
     "DocumentFeatures": DocumentFeatures,
     "LinkFunction": LinkFunction,
     "LinkPerceptron": _Perceptron,
+    "NMFMemory": Memory,
     "Nodes": Nodes,
     "Strangers": Strangers,
 }

@@ -3,30 +3,23 @@
 import math
 from collections.abc import Sequence
 from copy import copy
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import torch
 from skorch import NeuralNet
-from skorch.callbacks import Callback, EarlyStopping
+from skorch.callbacks import Callback, EarlyStopping, LRScheduler, ParamMapper
 
 from sktopic._progress import progress_bar
 from sktopic._threads import Team, one_blas_thread
-from sktopic.neural._design import Design, Frozen, Inputs, Weights
+from sktopic.neural._design import Design, Frozen, Inputs, Trained, Weights
 from sktopic.neural.network._batches import Batch, Batches
 from sktopic.neural.network._layers import Workshop
 from sktopic.neural.network._products import one_torch_thread
+from sktopic.neural.network._resuming import Keeper, result_of
 from sktopic.neural.network._vae import VAE
 
-
-@dataclass(frozen=True)
-class Trained:
-    """All that is kept of a training run."""
-
-    weights: Weights
-    losses: list[float]
-    validation_losses: list[float]
+_WITH_STATE = EarlyStopping, LRScheduler, ParamMapper
 
 
 def train(
@@ -38,11 +31,14 @@ def train(
     parts: Sequence[Any],
     batch_size: int,
     rng: np.random.Generator,
+    keeper: Keeper | None = None,
 ) -> Trained:
     """Train as a model's parameters say, on the first of two parts of the rows.
 
-    `start` replaces some or all of the random weights.
+    `start` replaces some or all of the random weights. A `keeper` writes checkpoints, and goes
+    on from the one that it found.
     """
+    n_epochs, n_done = int(model.max_iter), keeper.n_epochs if keeper else 0
     device, generator = (
         find_device(model.device),
         torch.Generator().manual_seed(int(rng.integers(2**63))),
@@ -57,7 +53,7 @@ def train(
         one_blas_thread(),
         torch.enable_grad(),
         Team.for_jobs(model.n_jobs) as team,
-        progress_bar(int(model.max_iter), "Training", "epoch", bool(model.verbose)) as bar,
+        progress_bar(n_epochs, "Training", "epoch", bool(model.verbose), n_done) as bar,
     ):
         shop = Workshop(team, float(model.dropout), generator, getattr(model, "link_weight", 0))
         vae = VAE(design, shop).float()
@@ -65,22 +61,22 @@ def train(
         for name, rows in frozen.items():
             vae.get_parameter(name).requires_grad_(not rows.all())
         partly = {name: rows for name, rows in frozen.items() if not rows.all()}
+        callbacks = [_Hold(partly), _Watch(bar, type(model).__name__), *_callbacks(model)]
+        if keeper:
+            callbacks.append(keeper)  # last, so that it sees what the others have done
         net = _Net(
             vae,
             criterion=torch.nn.Identity,
-            max_epochs=int(model.max_iter),
+            max_epochs=0 if keeper and keeper.is_finished else n_epochs - n_done,
             lr=float(model.learning_rate),
-            callbacks=[_Hold(partly), _Watch(bar, type(model).__name__), *_callbacks(model)],
+            callbacks=callbacks,
             device=device,
             verbose=0,
             **_optimizer(model),
         ).fit(batches)
-    finished = [epoch for epoch in net.history if "train_loss" in epoch]
-    return Trained(
-        vae.export(),
-        [epoch["train_loss"] for epoch in finished],
-        [epoch["valid_loss"] for epoch in finished if "valid_loss" in epoch],
-    )
+    if keeper:
+        keeper.finish(net)
+    return result_of(net)
 
 
 class _Net(NeuralNet):
@@ -165,6 +161,11 @@ def _callbacks(model: Any) -> list[Any]:
         if getattr(callback, "monitor", "") == "valid_loss" and not has_validation:
             raise ValueError(
                 f"{type(callback).__name__} reads valid_loss. Set validation_fraction."
+            )
+        if model.checkpoint is not None and isinstance(callback, _WITH_STATE):
+            raise ValueError(
+                f"A checkpoint cannot hold the state of the callback {type(callback).__name__}. "
+                "Leave out one of the two; early_stopping=True does work with checkpoints."
             )
         own = (
             k.__module__.startswith("skorch.") for k in type(callback).__mro__ if k is not Callback
