@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 from sktopic._compat import StrOptions
 from sktopic._estimator import estimator
 from sktopic._seeds import RandomStateLike
-from sktopic.model_selection._evaluation import nested
+from sktopic.model_selection._candidates import nested
 from sktopic.model_selection._history import History
 from sktopic.model_selection._proposals import ACQUISITIONS, SURROGATES, Strategy
 from sktopic.model_selection._results import ties

@@ -1,41 +1,29 @@
 """From candidates to trials: seeding their runs, spreading them over workers, summing up."""
 
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from itertools import combinations, islice
-from typing import Any
-from zlib import crc32
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from joblib import cpu_count, effective_n_jobs
-from sklearn.base import clone
-from sklearn.pipeline import Pipeline
+from joblib.parallel import get_active_backend
 from sklearn.utils.parallel import Parallel, delayed
 
 from sktopic.metrics import topic_stability
-from sktopic.model_selection._runs import Fold, Run, Task, run
+from sktopic.model_selection._candidates import configure_and_run, embed_ahead
+from sktopic.model_selection._runs import Fold, Run, Task
 from sktopic.model_selection._scoring import SOLE, STABILITY, explain
 from sktopic.model_selection._space import Floats
 
+if TYPE_CHECKING:
+    from sktopic.model_selection._cluster import Cluster
+
 Outcome = tuple[dict[str, Floats], str | None]
 """A trial's measures and its error."""
-
-
-def configure(estimator: Any, params: dict[str, Any], seed: int, reseed: bool = False) -> Any:
-    """Return a clone with these parameters, seeded wherever it has no seed, or everywhere.
-
-    A part's seed also depends on its name, or the members of an ensemble would be alike.
-    """
-    estimator = clone(estimator).set_params(**clone(params, safe=False))
-    seeds = {
-        key: seed ^ crc32(key.removesuffix("random_state").encode()) >> 1
-        for key, given in nested(estimator, "random_state").items()
-        if key not in params and (reseed or given is None)
-    }
-    return estimator.set_params(**seeds)
 
 
 @dataclass
@@ -52,7 +40,20 @@ class Evaluator:
     pre_dispatch: int | str
     on_run: Callable[[], object] = lambda: None
     _warned: set[object] = field(default_factory=set)
-    _embedded: set[str] = field(default_factory=set)
+    _cluster: "Cluster | None" = None
+
+    @contextmanager
+    def workers(self) -> Iterator[None]:
+        """If joblib's backend is Dask, keep the search's data on that cluster meanwhile."""
+        backend, _ = get_active_backend()
+        if not type(backend).__name__.startswith("Dask"):  # the class itself would import Dask
+            yield
+            return
+        from sktopic.model_selection._cluster import Cluster
+
+        backend.effective_n_jobs(-1)  # waits for a first worker, or says that there is none
+        with Cluster(backend.client, self.task, self.estimator, self.folds) as self._cluster:
+            yield
 
     def evaluate(self, candidates: Sequence[dict[str, Any]]) -> Iterator[Outcome]:
         """Yield each candidate's outcome in order, as soon as it is known."""
@@ -71,13 +72,23 @@ class Evaluator:
                 yield from self.evaluate([candidate])
 
     def _runs(self, candidates: Sequence[dict[str, Any]]) -> Iterator[Run]:
+        if self._cluster is None:
+            results = self._local_runs(candidates)
+        else:
+            results = self._cluster.runs(candidates, self.seeds)
+        with closing(results):
+            for result in results:
+                self.on_run()
+                yield result
+
+    def _local_runs(self, candidates: Sequence[dict[str, Any]]) -> Generator[Run, None, None]:
         n_runs = len(candidates) * len(self.seeds) * len(self.folds)
         n_workers = effective_n_jobs(self.n_jobs)
         n_threads = max(1, cpu_count() // min(n_workers, n_runs)) if n_workers > 1 else None
         for params in candidates:
-            self._embed_ahead(params)
+            embed_ahead(self.task, self.estimator, params)
         jobs = (
-            delayed(_configure_and_run)(
+            delayed(configure_and_run)(
                 self.task, self.estimator, params, seed, len(self.seeds) > 1, n_threads, fold
             )
             for params in candidates
@@ -89,21 +100,7 @@ class Evaluator:
             parallel = Parallel(return_as="generator", **options)
         except ValueError:  # a backend that cannot yield
             parallel = Parallel(**options)
-        for result in parallel(jobs):
-            self.on_run()
-            yield result
-
-    def _embed_ahead(self, params: dict[str, Any]) -> None:
-        """Embed the corpus here, or every worker would begin by embedding the same texts."""
-        # A mistake shows again in the runs, which record it.
-        with suppress(Exception), self.task.reuse.active():
-            step = configure(self.estimator, params, 0)
-            while isinstance(step, Pipeline):
-                step = step[0]
-            key = str(getattr(step, "encoder", step))
-            if hasattr(step, "_embed_ahead") and key not in self._embedded:
-                self._embedded.add(key)
-                step._embed_ahead(self.task.X)
+        yield from parallel(jobs)
 
     def _sum_up(self, runs: list[Run]) -> Outcome:
         names = dict.fromkeys(["fit_time", *(name for run in runs for name in run.measures)])
@@ -147,34 +144,6 @@ class Evaluator:
         if key not in self._warned:
             self._warned.add(key)
             warnings.warn(message, category, stacklevel=2)
-
-
-def _configure_and_run(
-    task: Task,
-    estimator: Any,
-    params: dict[str, Any],
-    seed: int,
-    reseed: bool,
-    n_threads: int | None,
-    fold: Fold,
-) -> Run:
-    try:
-        estimator = configure(estimator, params, seed, reseed)
-    except Exception as error:
-        if task.raises:
-            raise
-        return Run(fit_error=explain(error))
-    if n_threads is not None:  # joblib limits BLAS and OpenMP, but not an estimator's own threads
-        wanted = nested(estimator, "n_jobs")
-        greedy = [k for k, n in wanted.items() if n is not None and not 0 <= n <= n_threads]
-        estimator.set_params(**dict.fromkeys(greedy, n_threads))
-    return run(task, estimator, fold)
-
-
-def nested(estimator: Any, name: str) -> dict[str, Any]:
-    """Return the parameters of this name, at any depth."""
-    parameters = estimator.get_params(deep=True).items()
-    return {key: value for key, value in parameters if key.rpartition("__")[2] == name}
 
 
 def _stability(repeats: list[Run]) -> Floats:

@@ -25,8 +25,9 @@ from sktopic._description import describe, fingerprint
 from sktopic._estimator import estimator
 from sktopic._reuse import Reuse
 from sktopic._seeds import RANDOM_STATE_CONSTRAINT, draw_seed
+from sktopic.model_selection._candidates import configure
 from sktopic.model_selection._corpus_features import corpus_features
-from sktopic.model_selection._evaluation import Evaluator, configure
+from sktopic.model_selection._evaluation import Evaluator
 from sktopic.model_selection._history import History
 from sktopic.model_selection._journal import Journal, open_journal
 from sktopic.model_selection._loop import Loop
@@ -58,7 +59,8 @@ class BaseSearch(BaseSearchCV):
         The number of trials.
     n_jobs : int
         How many fits run at once, over folds, repeats and a batch's candidates. The
-        estimator's own ``n_jobs`` is lowered to its share of the cores.
+        estimator's own ``n_jobs`` is lowered to its share of the cores. Within
+        ``joblib.parallel_config(backend="dask")``, the cluster's size decides instead.
     n_points : int
         How many candidates are proposed as one batch.
     cv : int, splitter or iterable
@@ -242,7 +244,8 @@ class BaseSearch(BaseSearchCV):
             for stale in [name for name in vars(self) if name.endswith("_")]:
                 delattr(self, stale)
             try:
-                with warnings.catch_warnings():  # runs in threads could leave them changed
+                # Runs in threads could leave the warning filters changed.
+                with warnings.catch_warnings(), evaluator.workers():
                     loop.run(spaces, starts, bool(self.verbose))
             finally:
                 reuse.memo.items.clear()

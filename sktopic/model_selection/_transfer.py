@@ -11,8 +11,8 @@ from sklearn.base import clone
 from sktopic._description import Unstored
 from sktopic._progress import progress_bar
 from sktopic.model_selection._bayes import BayesSearchCV
+from sktopic.model_selection._candidates import nested
 from sktopic.model_selection._corpus_features import corpus_features
-from sktopic.model_selection._evaluation import nested
 from sktopic.model_selection._front import ranking
 from sktopic.model_selection._results import read_journal
 from sktopic.model_selection._scoring import SOLE

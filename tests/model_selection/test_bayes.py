@@ -24,7 +24,7 @@ from skopt.callbacks import DeltaXStopper, DeltaYStopper
 from toys import DATA, Bowl, small, trials
 
 from sktopic.model_selection import BayesSearchCV, Categorical, Integer, Real, WholeCorpus
-from sktopic.model_selection._evaluation import configure
+from sktopic.model_selection._candidates import configure
 from sktopic.model_selection._results import ties
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*means two choices")

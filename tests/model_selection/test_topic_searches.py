@@ -14,6 +14,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_validate
 from sklearn.pipeline import make_pipeline
+from toys import DATA, Bowl, small
 
 from sktopic import LDA, CombinedTM
 from sktopic.metrics import make_topic_scorer, topic_stability
@@ -153,3 +154,19 @@ def test_memory_does_not_grow_with_the_trials():
     finally:
         tracemalloc.stop()
     assert used[1] - used[0] < 500_000
+
+
+def test_only_the_refit_takes_a_models_checkpoint():
+    seen = []
+
+    class Keeping(Bowl):
+        def __init__(self, x=0.3, checkpoint=None):
+            super().__init__(x)
+            self.checkpoint = checkpoint
+
+        def fit(self, X, y=None):
+            seen.append(self.checkpoint)
+            return super().fit(X)
+
+    BayesSearchCV(Keeping(checkpoint="fit.npz"), {"x": [0.1]}, scoring=small, cv=2).fit(DATA)
+    assert seen == [None, None, "fit.npz"]

@@ -1,0 +1,70 @@
+"""From a candidate's parameters to an estimator that is ready for its run."""
+
+from contextlib import suppress
+from typing import Any
+from zlib import crc32
+
+from sklearn.base import clone
+from sklearn.pipeline import Pipeline
+
+from sktopic.model_selection._runs import Fold, Run, Task, run
+from sktopic.model_selection._scoring import explain
+
+
+def configure(estimator: Any, params: dict[str, Any], seed: int, reseed: bool = False) -> Any:
+    """Return a clone with these parameters, seeded wherever it has no seed, or everywhere.
+
+    A part's seed also depends on its name, or the members of an ensemble would be alike.
+    """
+    estimator = clone(estimator).set_params(**clone(params, safe=False))
+    seeds = {
+        key: seed ^ crc32(key.removesuffix("random_state").encode()) >> 1
+        for key, given in nested(estimator, "random_state").items()
+        if key not in params and (reseed or given is None)
+    }
+    return estimator.set_params(**seeds)
+
+
+def configure_and_run(
+    task: Task,
+    estimator: Any,
+    params: dict[str, Any],
+    seed: int,
+    reseed: bool,
+    n_threads: int | None,
+    fold: Fold,
+) -> Run:
+    """Run a candidate, on no more than `n_threads`."""
+    try:
+        estimator = configure(estimator, params, seed, reseed)
+    except Exception as error:
+        if task.raises:
+            raise
+        return Run(fit_error=explain(error))
+    # Or all runs would take one file for their own.
+    estimator.set_params(**dict.fromkeys(nested(estimator, "checkpoint")))
+    if n_threads is not None:  # joblib and Dask limit BLAS and OpenMP, but not our own threads
+        wanted = nested(estimator, "n_jobs")
+        greedy = [k for k, n in wanted.items() if n is not None and not 0 <= n <= n_threads]
+        estimator.set_params(**dict.fromkeys(greedy, n_threads))
+    return run(task, estimator, fold)
+
+
+def nested(estimator: Any, name: str) -> dict[str, Any]:
+    """Return the parameters of this name, at any depth."""
+    parameters = estimator.get_params(deep=True).items()
+    return {key: value for key, value in parameters if key.rpartition("__")[2] == name}
+
+
+def embed_ahead(task: Task, estimator: Any, params: dict[str, Any]) -> None:
+    """Embed the corpus, or all runs that share a cache would begin by embedding the same texts."""
+    # A mistake shows again in the runs, which record it.
+    with suppress(Exception), task.reuse.active(), task.reuse.memo.lock:
+        step = configure(estimator, params, 0)
+        while isinstance(step, Pipeline):
+            step = step[0]
+        done = task.reuse.memo.items.setdefault("embedded", set())
+        key = task.reuse.folder, str(getattr(step, "encoder", step))
+        if hasattr(step, "_embed_ahead") and key not in done:
+            done.add(key)
+            step._embed_ahead(task.X)

@@ -1,0 +1,102 @@
+"""A search's runs as tasks on a Dask cluster.
+
+joblib's backend would send the corpus anew with each batch, and Dask drops the copies of scattered
+data while they are idle. A worker plugin reaches each worker once, also one that joins later.
+"""
+
+from collections import Counter
+from collections.abc import Generator, Mapping, Sequence
+from concurrent.futures import BrokenExecutor
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from itertools import product
+from tempfile import TemporaryDirectory
+from typing import Any, Self
+from uuid import uuid4
+
+from distributed import KilledWorker, WorkerPlugin, get_worker
+from distributed.comm import get_address_host
+from joblib import cpu_count
+from sklearn import config_context, get_config
+
+from sktopic.model_selection._candidates import configure_and_run, embed_ahead
+from sktopic.model_selection._runs import Fold, Run, Task
+
+
+class Cluster:
+    """The workers of a client, which hold a search's data within a ``with`` block."""
+
+    def __init__(self, client: Any, task: Task, estimator: Any, folds: list[Fold]) -> None:
+        self._client, self._shared = client, _Shared(task, estimator, folds)
+
+    def __enter__(self) -> Self:
+        try:
+            self._client.register_plugin(self._shared)
+        except BaseException:  # or the scheduler would go on sending it to new workers
+            self.__exit__()
+            raise
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        with suppress(Exception):  # a lost worker or cluster must not cost the finished trials
+            self._client.unregister_worker_plugin(self._shared.name)
+
+    def runs(
+        self, candidates: Sequence[dict[str, Any]], seeds: list[int]
+    ) -> Generator[Run, None, None]:
+        """Yield the runs by candidate, fold and seed. Dask repeats those of a lost worker."""
+        jobs = list(product(candidates, range(len(self._shared.folds)), seeds))
+        at_once = Counter[str]()
+        for address, n_threads in self._client.nthreads().items():
+            host = get_address_host(address)
+            at_once[host] = min(at_once[host] + n_threads, len(jobs))
+        futures = []
+        try:
+            for params, fold, seed in jobs:
+                # In a partial, Dask does not take a tuple that starts with a function for a task.
+                job = partial(_trial, self._shared.name, params, fold, seed, len(seeds) > 1)
+                futures.append(self._client.submit(job, dict(at_once), pure=False))
+            for future in futures:
+                yield future.result()
+        except KilledWorker as error:
+            raise BrokenExecutor("Every worker that ran it died, perhaps out of memory.") from error
+        finally:
+            self._client.cancel(futures)
+
+
+class _Shared(WorkerPlugin):
+    """What all runs need. Each worker has its own folder for embeddings."""
+
+    def __init__(self, task: Task, estimator: Any, folds: list[Fold]) -> None:
+        self.name = f"sktopic-search-{uuid4().hex}"
+        self.task, self.estimator, self.folds, self.config = task, estimator, folds, get_config()
+
+    def setup(self, worker: Any) -> None:
+        self.folder = TemporaryDirectory(
+            "-sktopic", dir=worker.local_directory, ignore_cleanup_errors=True
+        )
+        self.task = replace(self.task, reuse=replace(self.task.reuse, folder=self.folder.name))
+
+    def teardown(self, worker: Any) -> None:
+        self.task.reuse.memo.items.clear()
+        self.folder.cleanup()
+
+
+def _trial(
+    name: str,
+    params: dict[str, Any],
+    fold: int,
+    seed: int,
+    reseed: bool,
+    at_once: Mapping[str, int],
+) -> Run:
+    """Run on a worker, with a fair share of its machine's cores."""
+    worker: Any = get_worker()
+    shared = worker.plugins[name]
+    n_threads = max(1, cpu_count() // at_once.get(get_address_host(worker.address), cpu_count()))
+    with config_context(**shared.config):
+        embed_ahead(shared.task, shared.estimator, params)
+        return configure_and_run(
+            shared.task, shared.estimator, params, seed, reseed, n_threads, shared.folds[fold]
+        )
