@@ -5,7 +5,14 @@ from pathlib import Path
 import click
 
 from sktopic.cli._models import Recipe, recipe_options, save_model
-from sktopic.cli._options import CORPUS, check_distinct, json_option, output_option, quiet_option
+from sktopic.cli._options import (
+    CORPUS,
+    check_distinct,
+    chunk_size_option,
+    json_option,
+    output_option,
+    quiet_option,
+)
 from sktopic.cli._reading import Reader, reader_options
 from sktopic.cli._topics import show_topics
 
@@ -15,9 +22,17 @@ from sktopic.cli._topics import show_topics
 @output_option("MODEL", "Where to save the model, such as news.sktopic.")
 @recipe_options
 @reader_options
+@chunk_size_option
 @json_option
 @quiet_option
-def fit(file: Path, output: Path | None, recipe: Recipe, reader: Reader, as_json: bool) -> None:
+def fit(
+    file: Path,
+    output: Path | None,
+    recipe: Recipe,
+    reader: Reader,
+    chunk_size: int | None,
+    as_json: bool,
+) -> None:
     """Fit a model to documents, save it and list its topics.
 
     FILE is a spreadsheet (CSV, TSV, xlsx), a JSON, JSON Lines or Parquet file, a text file with
@@ -29,7 +44,13 @@ def fit(file: Path, output: Path | None, recipe: Recipe, reader: Reader, as_json
     """  # noqa: D301
     check_distinct(output, file, *reader.files)
     model = recipe.build()
-    corpus = reader.read(file)
-    recipe.fit(model, corpus, reader.labels(corpus))
+    if chunk_size is None:
+        corpus = reader.read(file)
+        recipe.fit(model, corpus, reader.labels(corpus))
+    else:
+        from sktopic.cli._chunked import check_learns_in_chunks, fit_in_chunks
+
+        check_learns_in_chunks(model)
+        fit_in_chunks(model, recipe, reader.read_chunks(file, chunk_size))
     save_model(model, output)
     show_topics(model, as_json)

@@ -51,20 +51,30 @@ class Recipe:
     def fit(self, model: Any, corpus: Any, labels: Any) -> None:
         """Fit the model that `build` gave, having chosen its number of topics if asked to."""
         check_labels(model, labels)
+        self.choose_topics(model, corpus, labels)
+        with announced(model), running(model):
+            model.fit(corpus, labels)
+
+    def choose_topics(self, model: Any, corpus: Any, labels: Any) -> None:
+        """Set the model's number of topics, if that was left to a search."""
         if self.topics == "auto" and not isinstance(model, sktopic.HDP):  # it finds its own
             from sktopic.cli._auto import choose_n_topics
 
             with running(model, bars=False):
                 model.set_params(n_components=choose_n_topics(model, corpus, labels))
-        note(f"Fitting {type(model).__name__}...")
-        start = perf_counter()
-        with running(model):
-            model.fit(corpus, labels)
-        for attribute, missing in KNOWLEDGE.items():
-            if not getattr(model, attribute, True):
-                warnings.warn(f"{type(model).__name__} had no {missing}.", stacklevel=1)
-        n_topics, n_words = model.components_.shape
-        note(f"Found {n_topics:,} topics over {n_words:,} words in {perf_counter() - start:.1f} s.")
+
+
+@contextmanager
+def announced(model: Any) -> Iterator[None]:
+    """Say that a model is being fitted, and afterwards what it found."""
+    note(f"Fitting {type(model).__name__}...")
+    start = perf_counter()
+    yield
+    for attribute, missing in KNOWLEDGE.items():
+        if not getattr(model, attribute, True):
+            warnings.warn(f"{type(model).__name__} had no {missing}.", stacklevel=1)
+    n_topics, n_words = model.components_.shape
+    note(f"Found {n_topics:,} topics over {n_words:,} words in {perf_counter() - start:.1f} s.")
 
 
 def _parse_topics(context: click.Context, option: click.Parameter, text: str | None) -> Any:

@@ -17,6 +17,12 @@ INPUT_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 CORPUS = click.Path(exists=True, path_type=Path)
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+chunk_size_option = click.option(
+    "--chunk-size",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Hold only N documents at a time, for a FILE that is larger than memory.",
+)
 quiet_option = click.option(
     "-q",
     "--quiet",

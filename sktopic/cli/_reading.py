@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from inspect import signature
 from pathlib import Path
@@ -11,11 +12,30 @@ import click
 
 from sktopic._files.sheet import plain_name
 from sktopic._messages import name_some
+from sktopic._progress import progress_bar
 from sktopic.cli._options import INPUT_FILE, gathered
-from sktopic.cli._terminal import note
+from sktopic.cli._terminal import note, shows_bars
 
 if TYPE_CHECKING:
     import pandas as pd
+
+
+@dataclass(frozen=True)
+class Tables:
+    """The chunks of a corpus, which can be looped over again and again."""
+
+    start: Callable[[], Iterator["pd.DataFrame"]]
+    n_documents: int
+
+    def __iter__(self) -> Iterator["pd.DataFrame"]:
+        return self.start()
+
+    def with_bar(self, job: str) -> Iterator["pd.DataFrame"]:
+        """Loop, and show how far it has come."""
+        with progress_bar(self.n_documents, job, "document", shows_bars()) as bar:
+            for table in self:
+                yield table
+                bar.update(len(table))
 
 
 @dataclass(frozen=True)
@@ -44,19 +64,28 @@ class Reader:
 
     def read(self, path: Path) -> "pd.DataFrame":
         """Return the table of documents, with its links and embeddings."""
-        from sktopic.datasets import attach_edges, attach_embeddings
-
-        corpus = self._read_file(path)
-        if self.id_column is not None:
-            corpus["id"] = _column(corpus, self.id_column, "--id-column")
-        if self.tokenized:
-            corpus["text"] = [t.split() if isinstance(t, str) else t for t in corpus["text"]]
-        for links in self.links:
-            corpus = attach_edges(corpus, links)
-        if self.embeddings is not None:
-            corpus = attach_embeddings(corpus, _read_array(self.embeddings))
+        corpus = self._complete(self._read_file(path), self._vectors())
         note(f"Read {len(corpus):,} documents from {path}.")
         return corpus
+
+    def read_chunks(self, path: Path, size: int) -> "Tables":
+        """Return the same as tables of `size` rows, which each loop reads again."""
+        if self.links:
+            raise click.UsageError("--links joins rows of the whole file. Leave out --chunk-size.")
+        note(f"Checking {path}...")
+        chunks, vectors = self._read_file(path, size), self._vectors()
+        if vectors is not None and vectors.shape[:1] != (chunks.n_documents,):
+            raise ValueError(
+                f"{self.embeddings} has shape {vectors.shape}, but there must be one row for "
+                f"each of the {chunks.n_documents:,} documents."
+            )
+        note(f"It has {chunks.n_documents:,} documents.")
+
+        def complete(chunk: "pd.DataFrame") -> "pd.DataFrame":
+            own = None if vectors is None else vectors[chunk.index]
+            return self._complete(chunk.reset_index(drop=True), own)
+
+        return Tables(lambda: map(complete, chunks), chunks.n_documents)
 
     def labels(self, corpus: "pd.DataFrame") -> "pd.Series | None":
         """Return the column that was named, or else any that is called "label"."""
@@ -64,14 +93,28 @@ class Reader:
             return corpus.get("label")
         return _column(corpus, self.label_column, "--label-column")
 
-    def _read_file(self, path: Path) -> "pd.DataFrame":
+    def _vectors(self) -> Any:
+        return None if self.embeddings is None else _read_array(self.embeddings)
+
+    def _complete(self, corpus: "pd.DataFrame", vectors: Any) -> "pd.DataFrame":
+        from sktopic.datasets import attach_edges, attach_embeddings
+
+        if self.id_column is not None:
+            corpus["id"] = _column(corpus, self.id_column, "--id-column")
+        if self.tokenized:
+            corpus["text"] = [t.split() if isinstance(t, str) else t for t in corpus["text"]]
+        for links in self.links:
+            corpus = attach_edges(corpus, links)
+        return corpus if vectors is None else attach_embeddings(corpus, vectors)
+
+    def _read_file(self, path: Path, chunk_size: int | None = None) -> Any:
         from sktopic.datasets import read_corpus
 
         known = signature(read_corpus).parameters
         given = {k: v for k, v in vars(self).items() if k in known and v is not None}
         with warnings.catch_warnings(record=True) as caught:
             try:
-                corpus = read_corpus(path, **given)
+                corpus = read_corpus(path, chunk_size=chunk_size, **given)
             except ValueError as error:
                 raise ValueError(_with_flags(str(error))) from error
         for warning in caught:

@@ -19,6 +19,7 @@ from sktopic.cli._options import (
     CORPUS,
     INPUT_FILE,
     check_distinct,
+    chunk_size_option,
     json_option,
     output_option,
     quiet_option,
@@ -43,6 +44,7 @@ SUFFIXES_OF_OTHER_FORMATS = {".xlsx", ".xls", ".ods", ".parquet", ".tsv", ".json
     help="Copy only this column of FILE, besides the ids. May be repeated.",
 )
 @reader_options
+@chunk_size_option
 @json_option
 @quiet_option
 def transform(
@@ -51,6 +53,7 @@ def transform(
     output: Path | None,
     keep: tuple[str, ...],
     reader: Reader,
+    chunk_size: int | None,
     as_json: bool,
 ) -> None:
     """Give each document its topic shares.
@@ -67,12 +70,20 @@ def transform(
     if suffix in SUFFIXES_OF_OTHER_FORMATS:
         raise click.UsageError(f"The output is CSV or JSON, so its name cannot end in {suffix}.")
     estimator = sktopic.load(model_file)
-    table = _with_shares(estimator, reader.read(file), keep)
-    rows = (as_plain(row) for row in table.itertuples(index=False, name=None))
-    _write(list(table), rows, output, as_json or suffix == ".json")
+    chunks: Iterable[pd.DataFrame]
+    if chunk_size is None:
+        chunks = [reader.read(file)]
+    else:
+        chunks = reader.read_chunks(file, chunk_size).with_bar("Transforming")
+    tables = (_with_shares(estimator, chunk, keep, bars=chunk_size is None) for chunk in chunks)
+    first = next(tables)
+    rows = (row for table in chain([first], tables) for row in table.itertuples(False, None))
+    _write(list(first), map(as_plain, rows), output, as_json or suffix == ".json")
 
 
-def _with_shares(estimator: Any, corpus: "pd.DataFrame", keep: Iterable[str]) -> "pd.DataFrame":
+def _with_shares(
+    estimator: Any, corpus: "pd.DataFrame", keep: Iterable[str], bars: bool
+) -> "pd.DataFrame":
     """Return the columns to keep, and after them the model's."""
     import pandas as pd
     from sklearn.exceptions import NotFittedError
@@ -82,7 +93,7 @@ def _with_shares(estimator: Any, corpus: "pd.DataFrame", keep: Iterable[str]) ->
     named = [find_column(corpus, name, "--keep") for name in keep]
     kept = [c for c in corpus if c == "id" or (c in named if named else c != "embedding")]
     topics, X = Topics.of(estimator), input_for(estimator, corpus)
-    with running(estimator):
+    with running(estimator, bars):
         theta = topics.theta(X)
         has_text = [bool("".join(text).strip()) for text in corpus["text"]]
         results = [("top_topic", pd.Series(theta.argmax(axis=1), dtype="Int64").where(has_text))]

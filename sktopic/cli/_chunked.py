@@ -1,0 +1,68 @@
+"""``sktopic fit --chunk-size``: count the words, and then learn from one chunk after another."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, Self
+
+import click
+
+import sktopic
+from sktopic._documents import unfitted_vectorizer
+from sktopic.cli._models import MODEL_NAMES, Recipe, announced, running
+from sktopic.cli._reading import Tables
+from sktopic.cli._terminal import note
+from sktopic.preprocessing._vocabulary import check_vocabulary
+
+
+def check_learns_in_chunks(model: Any) -> None:
+    """Refuse what cannot work, before a large file is read."""
+    if not hasattr(model, "partial_fit"):
+        able = [name for name in MODEL_NAMES if hasattr(getattr(sktopic, name)(), "partial_fit")]
+        raise click.UsageError(
+            f"{type(model).__name__} needs all documents at once. Leave out --chunk-size, or "
+            f"take one of {', '.join(able)}."
+        )
+    if getattr(model, "checkpoint", None) is not None:
+        raise click.UsageError("A fit in chunks writes no checkpoint. Leave out one of the two.")
+
+
+def fit_in_chunks(model: Any, recipe: Recipe, chunks: Tables) -> None:
+    """Fit the model that the recipe gave, with the words and phrases of the whole file."""
+    if "total_samples" in model.get_params() and "total_samples" not in recipe.parameters:
+        model.set_params(total_samples=chunks.n_documents)
+    note("Counting the words...")
+    words = None if model.vocabulary is None else check_vocabulary(model.vocabulary)
+    vectorizer = unfitted_vectorizer(model, words)
+    with running(vectorizer):
+        vectorizer.fit(chunks)
+    if recipe.topics == "auto":
+        recipe.choose_topics(model, next(iter(chunks)), None)
+    with announced(model), running(model, bars=False):
+        for chunk in chunks.with_bar("Fitting"):
+            if hasattr(model, "components_"):
+                model.partial_fit(chunk)
+            elif vectorizer.transform(chunk).nnz:  # a first batch must have words
+                with _lent(vectorizer, model):
+                    model.partial_fit(chunk)
+        if not hasattr(model, "components_"):
+            raise ValueError("No document has any word of the vocabulary. Check that it fits.")
+
+
+class _Counted:
+    """Stands in for a fitted vectorizer, where a model would clone it and fit it again."""
+
+    def __init__(self, vectorizer: Any) -> None:
+        self.fit_transform = self.transform = vectorizer.transform
+        self.get_feature_names_out = vectorizer.get_feature_names_out
+
+    def __sklearn_clone__(self) -> Self:
+        return self
+
+
+@contextmanager
+def _lent(vectorizer: Any, model: Any) -> Iterator[None]:
+    """Let the model's first fit take this vectorizer as it is."""
+    own = model.vectorizer, model.vocabulary
+    model.vectorizer, model.vocabulary = _Counted(vectorizer), None
+    yield
+    (model.vectorizer, model.vocabulary), model.vectorizer_ = own, vectorizer
