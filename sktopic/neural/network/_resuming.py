@@ -32,7 +32,7 @@ class Keeper(Callback):
         self.seed, self.n_epochs, self.is_finished = seed, 0, False
         if self._stored is not None:
             self.seed = self._take("seed", np.uint64(0))
-            self.n_epochs = np.size(self._stored.get("train_loss"))
+            self.n_epochs = np.size(self._stored.get("train_loss", ()))
             self.is_finished = self._take("is_finished", False)
 
     def on_train_begin(self, net: NeuralNet, X: Any, **others: object) -> None:
