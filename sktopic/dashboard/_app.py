@@ -17,9 +17,17 @@ from sktopic.report._page import STATIC as REPORT_STATIC
 MOST_FORM_BYTES = 2**20
 
 
+class _Page(Response):
+    """Users' text may hold lone surrogates, which UTF-8 lacks."""
+
+    def set_data(self, value: bytes | str) -> None:
+        super().set_data(value.encode(errors="replace") if isinstance(value, str) else value)
+
+
 def create_app(board: Board, token: str | None = None, is_public: bool = False) -> Flask:
     """Return the application that shows a board."""
     app = Flask(__package__)
+    app.response_class = _Page
     app.extensions["board"] = board
     app.config["MAX_CONTENT_LENGTH"] = corpora.LARGEST_UPLOAD + MOST_FORM_BYTES
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True

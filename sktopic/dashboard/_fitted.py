@@ -51,7 +51,7 @@ class FittedModel:
         with atomic_write(draft / THETA) as file:
             np.save(file, model.transform(corpus), allow_pickle=False)
         with atomic_write(draft / IDS) as file:
-            ids = corpus["id"].fillna("") if "id" in corpus else range(len(corpus))
+            ids = corpus["id"].astype(object).fillna("") if "id" in corpus else range(len(corpus))
             file.write(json.dumps(list(map(str, ids))).encode())
         with atomic_write(draft / REPORT) as file:
             file.write(to_json(report_data(model, corpus)))

@@ -43,7 +43,8 @@ def guard(app: Flask, token: str | None, is_public: bool) -> None:
         if not is_public and not is_loopback(name):
             abort(403, "This dashboard answers only as localhost.")
         _check_origin()
-        return _check_token(token) if token else None
+        is_secret = not request.path.startswith("/static/")  # a refusal needs its style too
+        return _check_token(token) if token and is_secret else None
 
     @app.after_request
     def restrict(response: Response) -> Response:

@@ -26,6 +26,7 @@ NEED_LABELS = {"LabeledLDA", "SupervisedLDA"}  # without any, they would quietly
 PLAIN_MEANINGS = {
     "npmi": "Coherence: how often a topic's top words occur together. The usual choice.",
     "inverted_rbo": "Diversity: how much the topics' lists of words differ, above all at the top.",
+    "neg_jaccard_similarity": "Minus the share of two topics' top words that are in both.",
     PERPLEXITY: "How well the model predicts words that it has not seen.",
     STABILITY: "How well the topics agree between the repeats.",
 }

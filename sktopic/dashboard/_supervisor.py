@@ -8,7 +8,6 @@ import json
 import os
 import shutil
 import signal
-import sqlite3
 import subprocess
 import sys
 import time
@@ -65,10 +64,9 @@ class Worker:
 
     def outcome(self) -> dict[str, Any] | None:
         """Return the `error` and `notes` that it reported, or None if it died first."""
-        try:
-            return json.loads(self._printed.splitlines()[-1])
-        except (IndexError, ValueError):
-            return None
+        last_line = self._printed.rstrip().rpartition(b"\n")[2]
+        is_whole = self._process.returncode == 0 and last_line.startswith(b'{"error"')
+        return json.loads(last_line) if is_whole else None
 
     def cause_of_death(self) -> str:
         """Say how it ended without an outcome."""
@@ -127,8 +125,8 @@ class Supervisor:
             try:
                 self._advance()
                 self.problem = None
-            except (OSError, sqlite3.Error) as error:
-                self.problem = f"The queue is waiting, as the workspace cannot be written: {error}."
+            except Exception as error:  # such as a full disk; this thread must go on
+                self.problem = f"The queue is waiting, and will try again: {error}."
             self._wake.wait(SECONDS_BETWEEN_RETRIES)
         for worker in self._workers.values():
             worker.stop()

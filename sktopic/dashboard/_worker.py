@@ -29,7 +29,7 @@ def main() -> None:
         try:
             carry_out(**order)
         except Exception as exception:
-            error = _reason(exception)
+            error = _reason(exception).encode(errors="replace").decode()
     notes = dict.fromkeys(
         str(warning.message)[:LONGEST_NOTE] for warning in caught if _concerns_users(warning)
     )

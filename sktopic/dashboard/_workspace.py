@@ -86,6 +86,7 @@ class Workspace:
             with self._transaction() as database:
                 (version,) = database.execute("PRAGMA user_version").fetchone()
                 if version == 0:
+                    self._check_nothing_is_orphaned()
                     database.executescript(SCHEMA)
         except sqlite3.Error as error:
             raise OSError(f"The database in {self.own} cannot be opened: {error}.") from None
@@ -224,6 +225,13 @@ class Workspace:
             for folder in found:
                 if folder.name not in named:
                     shutil.rmtree(folder, ignore_errors=True)
+
+    def _check_nothing_is_orphaned(self) -> None:
+        if any(self.own.glob("*/*")):  # which `sweep` would remove
+            raise ValueError(
+                f"{self.own} has lost its database. Rename that folder to start afresh; the "
+                "journals in it will still be shown."
+            )
 
     def _experiment(self, row: sqlite3.Row) -> Experiment:
         plan, notes = Plan.from_json(json.loads(row["plan"])), json.loads(row["notes"])

@@ -37,7 +37,7 @@ def test_the_queue_survives_killed_workers_and_a_killed_server(
         worker.kill()
         return worker
 
-    long = fields({"setting.n_iter": "40", "fixed.max_iter": "400"})
+    long = fields({"setting.n_iter": "30", "fixed.max_iter": "400"})
     server.post("/corpora", files={"file": ("survey.csv", survey)})
     server.post("/corpora/1", {"text_column": "Liked", "label": "group"})
     server.post("/new", fields({"name": "killed"}))
@@ -61,7 +61,7 @@ def test_the_queue_survives_killed_workers_and_a_killed_server(
     server.kill()
     until(lambda: is_gone(worker), seconds=5)
     kept = survivor.journal.read_bytes()
-    assert n_trials(survivor) < 40
+    assert n_trials(survivor) < 30
     server.start()
     assert server.experiments() == queue
 

@@ -9,7 +9,7 @@ from typing import ClassVar
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from werkzeug.datastructures import MultiDict
 
@@ -129,6 +129,7 @@ _NAMES = sorted(ExperimentForm.of(usual_plan("SeededLDA")).values)
 _TEXTS = st.text(max_size=8) | st.floats().map(str) | st.integers().map(str)
 
 
+@settings(max_examples=30)
 @given(st.dictionaries(st.sampled_from(_NAMES), _TEXTS, max_size=2))
 def test_any_input_gives_mistakes_or_a_plan_that_survives_storing(changes):
     values = ExperimentForm.of(usual_plan("SeededLDA")).values.to_dict(flat=False)

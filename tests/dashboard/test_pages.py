@@ -218,3 +218,27 @@ def test_a_newer_or_damaged_database_is_refused_untouched(board):
     with pytest.raises(OSError, match="cannot be opened"):
         Workspace(board.workspace.folder)
     assert path.read_bytes() == b"not a database" * 100
+
+
+def test_files_are_not_swept_away_for_want_of_a_database(client, board, fields, work):
+    client.post("/new", data=fields())
+    work("1")
+    own, folder = board.workspace.own, board.workspace.folder
+    (own / "queue.sqlite").unlink()
+    with pytest.raises(ValueError, match="lost its database"):
+        Workspace(folder)
+    own.rename(folder / "old")
+    (entry,) = Board(Workspace(folder), board.supervisor).entries().values()
+    assert len(entry.trials) == 4
+
+
+def test_gaps_in_an_upload_and_broken_characters_do_no_harm(client, board, fields, work):
+    records = [{"id": 7, "text": "cat dog", "label": "a"}, {"text": "bank loan"}] * 3
+    upload = {"file": (io.BytesIO(json.dumps(records).encode()), "odd.json")}
+    client.post("/corpora", data=upload)
+    client.post("/new", data=fields({"corpus": "2"}))
+    work("1")
+    theta = client.get(f"/experiments/1/trials/{board.entries()['1'].trials.best}/theta.csv")
+    assert [row[0] for row in csv.reader(theta.text.splitlines()[1:])] == ["7", ""] * 3
+    board.workspace.update(board.workspace.experiments()[0], "failed", ["half of \ud800"])
+    assert "half of ?" in client.get("/").text

@@ -16,7 +16,7 @@ blueprint = Blueprint("compare", __name__)
 @blueprint.get("/compare")
 def show() -> str:
     """Show the chosen experiments, or else the latest."""
-    entries = [entry for entry in board().entries().values() if entry.trials]
+    entries = [entry for entry in board().entries().values() if entry.trials.best is not None]
     latest = sorted(entries, key=lambda entry: entry.trials.changed)[-N_CHOSEN_AT_FIRST:]
     keys = request.args.getlist("e") or [entry.key for entry in latest]
     chosen = [entry for entry in entries if entry.key in keys]
@@ -27,7 +27,7 @@ def show() -> str:
     score = _asked("score", scores)
     other = _asked("against", [name for name in scores if name != score] or [score])
     boxed = keys.index(_asked("boxes", keys))
-    conditions = {(e.trials.header["data"], e.trials.header["n_folds"]) for e in chosen}
+    conditions = {(str(e.trials.header["data"]), e.trials.header["n_folds"]) for e in chosen}
     return render_template(
         "compare.html",
         entries=entries,

@@ -68,7 +68,9 @@ def download(key: str, trial: int, file: str) -> Response:
 
 
 def _fitted(key: str, trial: int) -> tuple[Experiment, FittedModel]:
-    experiment = own(find(key))
-    if not (model := FittedModel(experiment.folder, trial)).exists:
+    entry = find(key)
+    experiment = own(entry)
+    model = FittedModel(experiment.folder, trial)
+    if trial >= len(entry.trials) or not model.exists:
         abort(404, "This trial's model has not been fitted.")
     return experiment, model
