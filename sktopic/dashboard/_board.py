@@ -1,6 +1,7 @@
 """Every search that the pages can show, with its trials and how far it is."""
 
 import hashlib
+import math
 import os
 import time
 from dataclasses import dataclass
@@ -22,7 +23,7 @@ class Entry:
     state: str  # an experiment's, or "running", or "external"
     trials: Trials
     experiment: Experiment | None = None
-    seconds_left: float | None = None
+    seconds_left: int | None = None
 
     @property
     def is_waiting(self) -> bool:
@@ -64,7 +65,7 @@ class Board:
         left = None
         if pace is not None:
             n_left = experiment.plan.n_trials - len(trials)
-            left = max(0.0, n_left * pace - min(under_way, pace))
+            left = math.ceil(max(0, n_left * pace - min(under_way, pace)))
         return Entry(str(experiment.id), experiment.name, state, trials, experiment, left)
 
     def _external(self, path: Path) -> Entry:

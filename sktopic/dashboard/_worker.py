@@ -24,7 +24,10 @@ PR_SET_PDEATHSIG = 1
 def main() -> None:
     """Work for the server whose process id is the argument."""
     end_with(int(sys.argv[1]))
-    order, error = json.load(sys.stdin), None
+    try:
+        order, error = json.load(sys.stdin), None
+    except ValueError:  # the server ended before it gave one
+        return
     with warnings.catch_warnings(record=True) as caught, redirect_stdout(sys.stderr):
         try:
             carry_out(**order)

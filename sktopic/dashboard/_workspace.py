@@ -132,8 +132,8 @@ class Workspace:
             database.execute("DELETE FROM models WHERE experiment = ?", (experiment.id,))
             database.execute(
                 "UPDATE experiments SET attempt = attempt + 1, state = 'queued', notes = '[]', "
-                "position = iif(state IN ('queued', 'paused'), position, "
-                "(SELECT max(position) + 1 FROM experiments)) WHERE id = ?",
+                "position = CASE WHEN state IN ('queued', 'paused') THEN position "
+                "ELSE (SELECT max(position) + 1 FROM experiments) END WHERE id = ?",
                 (experiment.id,),
             )
 
@@ -159,7 +159,8 @@ class Workspace:
         """Ask for a trial's model, or say how that ended."""
         self._run(
             "INSERT INTO models (experiment, trial, is_wanted, error) VALUES (?, ?, ?, ?) "
-            "ON CONFLICT DO UPDATE SET is_wanted = excluded.is_wanted, error = excluded.error",
+            "ON CONFLICT (experiment, trial) "
+            "DO UPDATE SET is_wanted = excluded.is_wanted, error = excluded.error",
             (experiment.id, trial, is_wanted, error),
         )
 
@@ -167,7 +168,7 @@ class Workspace:
         """Replace the names of a model's topics."""
         self._run(
             "INSERT INTO models (experiment, trial, names) VALUES (?, ?, ?) "
-            "ON CONFLICT DO UPDATE SET names = excluded.names",
+            "ON CONFLICT (experiment, trial) DO UPDATE SET names = excluded.names",
             (experiment.id, trial, json.dumps(list(names.items()))),
         )
 

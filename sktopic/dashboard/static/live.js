@@ -33,7 +33,8 @@ export async function refresh(form = null) {
   nPending++;
   try {
     if (form) {
-      await fetchPage(form.action, { method: "POST", body: new URLSearchParams(new FormData(form)) });
+      const body = new URLSearchParams(new FormData(form));
+      await fetchPage(form.action, { method: "POST", body });
     }
     const page = await fetchPage(location.href);
     if (request !== latestRequest) return;
