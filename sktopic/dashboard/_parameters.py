@@ -18,7 +18,6 @@ NOT_OFFERED = {"callbacks", "random_state", "verbose", "vocabulary", "warm_start
 PLAIN_TITLES = {
     "n_components": "Topics",
     "n_iter": "Trials",
-    "n_repeats": "Repeats",
     "n_initial_points": "Initial trials",
     "n_jobs": "Threads",
     "max_iter": "Passes",
@@ -46,7 +45,8 @@ class Parameter:
     @property
     def title(self) -> str:
         """Its name for people who do not write code."""
-        return PLAIN_TITLES.get(self.name) or self.name.replace("_", " ").capitalize()
+        spelt_out = self.name.removeprefix("n_").replace("_", " ").capitalize()
+        return PLAIN_TITLES.get(self.name, spelt_out)
 
     @property
     def help(self) -> str:
