@@ -10,11 +10,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import narwhals.stable.v2 as nw
 import numpy as np
 
 from sktopic._files.atomic import atomic_write
 from sktopic._files.delimited import csv_lines
 from sktopic._locate import locate
+from sktopic._tables import document_ids
 from sktopic.persistence import load, save
 from sktopic.report._data import VERSION, report_data
 from sktopic.report._json import to_json
@@ -47,11 +49,14 @@ class FittedModel:
         """Write them in a scratch folder on the same disk, and move that into place."""
         model, draft = locate(estimator).model, scratch / "draft"
         draft.mkdir()
+        try:
+            ids = document_ids(nw.from_native(corpus, eager_only=True))
+        except (TypeError, ValueError):  # gaps or repeats, which a model that uses ids refuses
+            corpus, ids = corpus.drop(columns="id"), list(range(len(corpus)))
         save(model, draft / MODEL)
         with atomic_write(draft / THETA) as file:
             np.save(file, model.transform(corpus), allow_pickle=False)
         with atomic_write(draft / IDS) as file:
-            ids = corpus["id"].astype(object).fillna("") if "id" in corpus else range(len(corpus))
             file.write(json.dumps(list(map(str, ids))).encode())
         with atomic_write(draft / REPORT) as file:
             file.write(to_json(report_data(model, corpus)))

@@ -239,6 +239,6 @@ def test_gaps_in_an_upload_and_broken_characters_do_no_harm(client, board, field
     client.post("/new", data=fields({"corpus": "2"}))
     work("1")
     theta = client.get(f"/experiments/1/trials/{board.entries()['1'].trials.best}/theta.csv")
-    assert [row[0] for row in csv.reader(theta.text.splitlines()[1:])] == ["7", ""] * 3
+    assert [row[0] for row in csv.reader(theta.text.splitlines()[1:])] == list("012345")
     board.workspace.update(board.workspace.experiments()[0], "failed", ["half of \ud800"])
     assert "half of ?" in client.get("/").text
