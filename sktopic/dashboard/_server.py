@@ -1,6 +1,7 @@
 """Starting the dashboard, and ending it."""
 
 import errno
+import gc
 import logging
 import secrets
 import socket
@@ -46,6 +47,7 @@ def serve(folder: Path, host: str, port: int, token: str | None, open_browser: b
             for entry in board.entries().values():  # so that the first page is quick too
                 _ = entry.trials.best
             app = create_app(board, token, is_public)
+            gc.freeze()  # or each full collection holds a page up, to walk the libraries' objects
             logging.getLogger("waitress.queue").setLevel(logging.ERROR)
             largest = app.config["MAX_CONTENT_LENGTH"]
             server = waitress.create_server(app, sockets=[listener], max_request_body_size=largest)
