@@ -1,5 +1,6 @@
 """The file in which a long fit keeps its state, so that it can go on after a crash."""
 
+import hashlib
 import json
 import os
 import time
@@ -17,6 +18,7 @@ from sktopic._description import agree, describe, fingerprint
 from sktopic._documents import Documents
 from sktopic._files.atomic import atomic_write, check_writable
 from sktopic._messages import name_some
+from sktopic._tables import EDGE_COLUMNS
 
 FORMAT, VERSION = "sktopic-checkpoint", 1
 CHECKPOINT_CONSTRAINTS = {
@@ -34,13 +36,19 @@ class Checkpoint:
 
     def __init__(self, model: Any, documents: Documents, start: Any = None) -> None:
         self.path, self._interval = Path(model.checkpoint).expanduser(), model.checkpoint_interval
-        check_writable(self.path)
+        parameters = model.get_params(deep=False)
         settings = describe(model)["arguments"] | {
             "the model": type(model).__name__,
-            "X": fingerprint([documents.counts.matrix, _without_text(documents)]),
+            "X": fingerprint([documents.counts.matrix, _other_columns(documents, parameters)]),
             "y": fingerprint(documents.y),
             "the start": describe(start),
         }
+        if _is_file(vectors := parameters.get("embeddings")):
+            with Path(vectors).expanduser().open("rb") as file:
+                settings["embeddings"] = hashlib.file_digest(file, "sha256").hexdigest()
+        if self.path.is_dir():
+            self.path /= f"{fingerprint(json.dumps(settings, sort_keys=True))}.npz"
+        check_writable(self.path)
         self._header: dict[str, Any] = {"format": FORMAT, "version": VERSION, "settings": settings}
         self._last_write = time.monotonic()
 
@@ -96,11 +104,19 @@ class Checkpoint:
 
     def _refusal(self, problem: str) -> ValueError:
         return ValueError(
-            f"{self.path} {problem}. To start afresh, delete it or name another checkpoint."
+            f"{self.path} {problem}. To start afresh, delete it. Where there are several "
+            "fits, as in a search, let checkpoint be a folder."
         )
 
 
-def _without_text(documents: Documents) -> Any:
-    """Return the table's other columns, such as links and features."""
-    table = documents.table
-    return None if table is None else table.drop("text", strict=False).to_native()
+def _other_columns(documents: Documents, parameters: dict[str, Any]) -> list[Any] | None:
+    """Return the columns besides the text that a model may read: by convention, or as told."""
+    if (table := documents.table) is None:
+        return None
+    named = [parameters.get(name) for name in ("language_column", "group_column")]
+    read = {"id", "embedding", *EDGE_COLUMNS, *named, *np.ravel(parameters.get("doc_features"))}
+    return [table.get_column(name).to_native() for name in table.columns if name in read]
+
+
+def _is_file(value: Any) -> bool:
+    return isinstance(value, str | os.PathLike) and Path(value).expanduser().is_file()

@@ -1,5 +1,8 @@
 """Dask collections of documents. Dask is imported only once a user has passed one."""
 
+import re
+from collections.abc import Callable
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -25,17 +28,44 @@ def partitions(X: Any) -> list[Any]:
 
 
 def map_rows(model: Any, X: Any, n_columns: int) -> Any:
-    """Return ``model.transform(X)`` as a lazy array. The model is one task, sent once."""
+    """Return ``model.transform(X)`` as a lazy array. It has the model as it is now, sent once."""
     import dask.array as da
     from dask.delayed import delayed
 
-    parts, shared = partitions(X), delayed(model, traverse=False)
+    parts, shared = partitions(X), delayed(copy(model), traverse=False)
     lengths = X.chunks[0] if isinstance(X, da.Array) else [np.nan] * len(parts)
     blocks = [
-        da.from_delayed(delayed(_transform)(shared, part, n_columns), (length, n_columns), float)
-        for part, length in zip(parts, lengths, strict=True)
+        da.from_delayed(block, (length, n_columns), float)
+        for block, length in zip(each(_transform, parts, shared, n_columns), lengths, strict=True)
     ]
     return da.concatenate(blocks)
+
+
+def each(function: Callable[..., Any], parts: list[Any], *arguments: Any) -> list[Any]:
+    """Return the delayed ``function(part, *arguments)`` of each part, whose errors name it."""
+    from dask.delayed import delayed
+
+    return [delayed(_apply)(function, n, part, *arguments) for n, part in enumerate(parts)]
+
+
+def _apply(function: Callable[..., Any], number: int, part: Any, *arguments: Any) -> Any:
+    try:
+        _refuse_printed_lists(part)
+        return function(part, *arguments)
+    except ValueError as error:
+        raise ValueError(f"In partition {number}: {error}") from error
+
+
+def _refuse_printed_lists(part: Any) -> None:
+    """Dask's data frames turn every object into a string, unless they are told not to."""
+    column = part["text"] if "text" in getattr(part, "columns", ()) else part
+    if hasattr(column, "str") and column.ndim == 1:
+        cells = [cell for cell in column.head(20) if isinstance(cell, str) and cell != "[]"]
+        if cells and all(re.fullmatch(r"""\[['"].*['"]\]""", cell, re.DOTALL) for cell in cells):
+            raise ValueError(
+                "The texts are lists of tokens that were turned into strings. Before making the "
+                'frame, call dask.config.set({"dataframe.convert-string": False}).'
+            )
 
 
 def is_empty(part: Any) -> bool:
@@ -50,5 +80,5 @@ def _side_by_side(*blocks: Any) -> Any:
     return sparse.hstack(blocks, format="csr") if sparse.issparse(blocks[0]) else np.hstack(blocks)
 
 
-def _transform(model: Any, part: Any, n_columns: int) -> NDArray[np.float64]:
+def _transform(part: Any, model: Any, n_columns: int) -> NDArray[np.float64]:
     return np.empty((0, n_columns)) if is_empty(part) else np.asarray(model.transform(part))

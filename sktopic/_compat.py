@@ -6,6 +6,7 @@ from typing import Any
 from sklearn.model_selection._search import BaseSearchCV
 from sklearn.utils import _safe_indexing as safe_indexing
 from sklearn.utils._param_validation import HasMethods, Interval, RealNotInt, StrOptions
+from sklearn.utils._set_output import _get_output_config as output_config
 from sklearn.utils.validation import _check_method_params as index_params
 
 __all__ = [
@@ -16,6 +17,7 @@ __all__ = [
     "StrOptions",
     "accepts_sample_weight",
     "index_params",
+    "output_config",
     "safe_indexing",
 ]
 

@@ -14,7 +14,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from sktopic._collections import is_collection, map_rows
-from sktopic._compat import HasMethods
+from sktopic._compat import HasMethods, output_config
 from sktopic._completion import Predictor, log_mixture, mean_log_probability
 from sktopic._counts import require_tokens
 from sktopic._documents import Documents, Words, learn_documents, placeholder_words, read_documents
@@ -191,6 +191,11 @@ class BaseTopicModel(
         """
         check_is_fitted(self)
         if is_collection(X):
+            if output_config("transform", self)["dense"] != "default":
+                raise ValueError(
+                    "A data frame cannot hold a lazy result. For a Dask collection, call "
+                    'set_output(transform="default") first.'
+                )
             return map_rows(self, X, len(self.components_))
         documents = self._read_documents(X)
         n_documents = documents.n_rows

@@ -1,6 +1,7 @@
 """LDA on a real Dask cluster of processes."""
 
 import os
+from copy import deepcopy
 
 import dask.array as da
 import dask.bag as db
@@ -91,7 +92,10 @@ def test_the_result_is_an_ordinary_lda_as_good_as_a_local_one(fitted, cluster, t
 
 
 def test_transform_is_lazy_and_gives_the_local_rows(fitted):
-    theta = fitted.transform(blocks(X, 150, 30))
+    model = deepcopy(fitted)
+    theta = model.transform(blocks(X, 150, 30))
+    with pytest.raises(ValueError, match="lazy"):
+        model.partial_fit(X).set_output(transform="polars").transform(blocks(X))
     assert theta.chunks == ((150, 150, 100), (3,))
     assert_array_equal(theta.compute(), fitted.transform(X))
 
@@ -115,11 +119,12 @@ def test_texts_in_any_collection_give_one_model(monkeypatch):
 def test_bad_input_is_named_and_leaves_nothing_behind(cluster, fitted):
     texts = db.from_sequence(CORPUS.texts, npartitions=2)
     for model, data, message in [
-        (quick(), blocks(-X), "Negative"),
+        (quick(), blocks(-X), r"partition \d: Negative"),
         (quick(), blocks(0 * X), "no tokens"),
         (quick(vocabulary=["a"]), blocks(X), "does not fit the 100 columns"),
         (quick(), dd.from_dict({"body": CORPUS.texts, "by": "me"}, 2), "no 'text' column"),
         (quick(vectorizer=CountVectorizer()), texts, "cannot learn its words"),
+        (quick(), dd.from_dict({"text": CORPUS.tokens}, 2), "convert-string"),
         (quick(warm_start=True), texts, "warm_start=False"),
         (sktopic.HDP(), texts, "Only LDA"),
     ]:

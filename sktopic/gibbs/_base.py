@@ -61,9 +61,9 @@ class GibbsTopicModel(BaseTopicModel):
         and `n_components` must be the same.
     checkpoint : str or path
         A file for the state of `fit`. If it exists, the same fit goes on from there, and ends
-        as an unbroken one would have. It stays after the fit.
+        as an unbroken one would have. In a folder, each fit has a file of its own.
     checkpoint_interval : float
-        The fewest seconds between two writings of it.
+        The fewest seconds before each writing of it.
     n_jobs : int
         The number of threads. None means 1, and -1 one for each core.
     verbose : int or bool

@@ -17,6 +17,7 @@ from sktopic._messages import name_some
 from sktopic._threads import one_blas_thread
 from sktopic.gibbs._modifiers import Floats
 
+FEW_CATEGORIES = 20
 _SEVERAL = list | tuple | set | frozenset | np.ndarray
 
 
@@ -25,7 +26,7 @@ class DocumentFeatures:
     """A feature for each category, and a standardised one for each column of numbers or dates."""
 
     categories: dict[str, list[str]]
-    scales: dict[str, tuple[float, float]]  # the mean and the standard deviation
+    scales: dict[str, tuple[float, ...]]  # the least, the greatest, the mean and the deviation
 
     @classmethod
     def learn(cls, documents: Documents, columns: Sequence[str]) -> Self:
@@ -35,9 +36,17 @@ class DocumentFeatures:
             if cells.empty:
                 raise ValueError(f"The column {name!r} is empty. Take it out of doc_features.")
             if cells.dtype.kind in "fi":
-                scales[name] = float(cells.mean()), float(cells.std(ddof=0)) or 1.0
-            else:
-                categories[name] = sorted(set(_spelt(cells)))
+                low, high = float(cells.min()), float(cells.max())
+                moments = (cells.mean(), cells.std(ddof=0)) if low < high else (low, 1)
+                scales[name] = low, high, *map(float, moments)
+                continue
+            categories[name] = sorted(set(_spelt(cells)))
+            if len(categories[name]) > max(FEW_CATEGORIES, len(cells) / 2):
+                warnings.warn(
+                    f"Most values of {name!r} occur once, and as categories teach nothing. If "
+                    "they are dates or numbers, give the column that type.",
+                    stacklevel=6,
+                )
         return cls(categories, scales)
 
     @property
@@ -65,8 +74,9 @@ class DocumentFeatures:
             else:
                 if len(cells) and cells.dtype.kind not in "fi":
                     raise ValueError(f"The column {name!r} must hold numbers or dates, as at fit.")
-                (mean, deviation), rows = self.scales[name], cells.index
-                values = (cells.to_numpy(float) - mean) / deviation
+                (low, high, mean, deviation), rows = self.scales[name], cells.index
+                # Beyond the training range, the prior would grow until it outweighed the text.
+                values = (cells.to_numpy(float).clip(low, high) - mean) / deviation
                 blocks.append(sparse.csr_array((values, (rows, 0 * rows)), (n_rows, 1)))
             is_known[rows] = True
         return sparse.hstack(blocks, format="csr"), is_known

@@ -35,8 +35,9 @@ class MetaLDA(GibbsTopicModel):
     ----------
     doc_features : str or list of str
         Columns of the table. Each category is a feature, and a cell may hold a list of them;
-        numbers and dates are standardised. A missing value, or a category that `fit` never
-        saw, has no effect and gives a warning. Texts without a table get the mean prior.
+        numbers and dates are standardised, and later held to the training range. A missing
+        value, or a category that `fit` never saw, has no effect and gives a warning. Texts
+        without a table get the mean prior.
     embeddings : mapping, path, str or array of shape (n_words, width)
         Word vectors: a dict, a word2vec or GloVe file, a sentence encoder's name, or a row for
         each word. Each dimension gives two binary features, unless all are binary already.

@@ -38,7 +38,7 @@ class PolylingualLDA(GibbsTopicModel):
     Parameters
     ----------
     language_column : str
-        The column of languages. ISO 639 codes such as "de" bring their stop words, and "zh"
+        The column of languages. ISO 639-1 codes such as "de" bring their stop words, and "zh"
         and "ja" their segmenters.
     group_column : str
         The column whose value aligned texts share. A text without one stands alone.
@@ -111,6 +111,14 @@ class PolylingualLDA(GibbsTopicModel):
                 f"The column {self.language_column!r} has {len(self.languages_):,} languages, "
                 f"but there must be 1 to {MAX_LANGUAGES:,}. Check language_column."
             )
+        if isinstance(self.vectorizer, Mapping) and (
+            strays := [name for name in self.vectorizer if name not in self.languages_]
+        ):
+            warnings.warn(
+                f"No text is in {name_some(strays)}, so that vectorizer is not used. The "
+                f"languages are {name_some(self.languages_)}.",
+                stacklevel=4,
+            )
         numbers, vectorizers, counts = pd.Index(self.languages_).get_indexer(names), {}, []
         for number, language in enumerate(self.languages_):
             own = [texts[row] for row in np.flatnonzero(numbers == number)]
@@ -162,10 +170,11 @@ class PolylingualLDA(GibbsTopicModel):
             return
         groups = _number_groups(documents.column(self.group_column) or [])
         members = sparse.csr_array((np.ones_like(groups), (groups, np.arange(len(groups)))))
-        if members.shape[0] == len(groups) and len(self.languages_) > 1:
+        n_pairs = len(set(zip(groups, self._names(documents.table), strict=True)))
+        if n_pairs == members.shape[0] and len(self.languages_) > 1:
             raise ValueError(
-                f"No two texts share a value of {self.group_column!r}, so nothing ties the "
-                "languages together. Give translations the same one."
+                f"No two texts share a value of {self.group_column!r} across languages, so "
+                "nothing ties these together. Give translations the same one."
             )
         aligned = Counts.check(members @ documents.counts.matrix)
         super()._fit(Documents(None, None, lambda: aligned))
@@ -216,5 +225,6 @@ class PolylingualLDA(GibbsTopicModel):
 
 def _number_groups(cells: list[Any]) -> NDArray[np.intp]:
     """Return each row's group, from 0; a row without one gets its own."""
-    keys = [(row,) if is_missing(cell) or cell == "" else cell for row, cell in enumerate(cells)]
-    return pd.factorize(pd.Series(keys, dtype=object))[0]
+    groups, names = pd.factorize(pd.Series(cells, dtype=object).replace("", None))
+    groups[groups < 0] = len(names) + np.arange(np.sum(groups < 0))
+    return groups

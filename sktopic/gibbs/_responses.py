@@ -18,6 +18,7 @@ from sktopic.gibbs._factors import Factor
 from sktopic.gibbs._modifiers import Floats, Modifiers
 from sktopic.gibbs.kernels import load_kernels
 
+FEW_CLASSES = 20
 LEARN_EVERY = 20  # sweeps, and the first time
 STEPS_WHILE_SAMPLING, STEPS_AT_LAST = 15, 300  # of the logistic regression
 SMALLEST_NOISE = 0.1  # of y's deviation: short texts could otherwise be made to fit it exactly
@@ -130,12 +131,7 @@ def read_responses(
     if not len(rows):
         raise ValueError("y is missing for every document. Pass some values, or no y.")
     values = pd.Series(cells[rows]).infer_objects().to_numpy()
-    if kind == "auto":
-        is_categorical = (
-            str(getattr(y, "dtype", "")).lower().startswith(("category", "int", "uint"))
-        )
-        is_real = values.dtype.kind == "f" and not is_categorical and {*values} != {0, 1}
-        kind = "real" if is_real else "categorical"
+    kind = _guess_kind(y, values) if kind == "auto" else kind
     if kind == "real":
         if values.dtype.kind not in "fiub" or not np.all(np.abs(values, dtype=float) < 1e150):
             raise ValueError("A real response must be finite numbers, with NaN for a missing one.")
@@ -144,10 +140,28 @@ def read_responses(
         classes, numbers = np.unique(values, return_inverse=True)
     except (TypeError, ValueError):
         raise ValueError("The classes in y must be all strings or all numbers.") from None
-    most = min(load_kernels().MAX_CLASSES, max(20, len(rows) // 2))
+    most = min(load_kernels().MAX_CLASSES, max(FEW_CLASSES, len(rows) // 2))
     if not 2 <= len(classes) <= most:
         raise ValueError(
             f"y has {len(classes):,} class(es) among {len(rows):,} sample(s), but there must be "
             f'2 to {most:,}. If it is a quantity, pass response="real".'
         )
     return ClassResponses(numbers, rows, penalty), classes
+
+
+def _guess_kind(y: Any, values: NDArray[Any]) -> str:
+    """Go by the type, and warn where whole numbers look like the other kind."""
+    if values.dtype.kind not in "fiu" or (
+        declared := str(getattr(y, "dtype", "")).lower()
+    ).startswith("cat"):
+        return "categorical"
+    distinct = np.unique(values)
+    is_real = values.dtype.kind == "f" and "int" not in declared and distinct.tolist() != [0, 1]
+    kind = "real" if is_real else "categorical"
+    if is_real == (len(distinct) <= FEW_CLASSES) and np.all(distinct == np.round(distinct)):
+        warnings.warn(
+            f"y holds {len(distinct):,} distinct whole numbers, and is taken as {kind}. Say which "
+            'it is, with response="real" or "categorical".',
+            stacklevel=7,
+        )
+    return kind

@@ -115,6 +115,20 @@ def test_another_fits_file_is_refused_and_kept(tmp_path):
         quick(tmp_path / "absent" / "state").fit(X)
 
 
+def test_a_folder_serves_several_fits_and_only_what_is_read_counts(tmp_path):
+    (folder := tmp_path / "states").mkdir()
+    model = quick(folder, warm_start=True).fit(CORPUS).fit(CORPUS)
+    assert model.n_iter_ == 100
+    quick(folder, warm_start=True).fit(CORPUS.assign(loaded_at=1))
+    assert len(list(folder.iterdir())) == 2
+    vectors = tmp_path / "vectors.txt"
+    for line in "cat 1 -2", "cat -2 1":
+        vectors.write_text(f"{line}\ndog 3 1\n", encoding="ascii")
+        meta = sktopic.MetaLDA(2, embeddings=vectors, max_iter=100, checkpoint=folder)
+        meta.set_params(checkpoint_interval=0).fit(["cat dog"])
+    assert len(list(folder.iterdir())) == 4
+
+
 def test_damaged_files_are_refused(tmp_path):
     quick(path := tmp_path / "state.npz").fit(X)
     content = path.read_bytes()

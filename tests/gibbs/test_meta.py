@@ -136,6 +136,16 @@ def test_a_warm_start_continues_the_chain():
     assert_array_equal(halves.components_, whole.components_)
 
 
+def test_a_date_beyond_the_training_range_does_not_outweigh_the_text():
+    later = TABLE.assign(day=pd.Timestamp("2030-01-01"))
+    for days in TABLE["day"], pd.Series([pd.Timestamp("2021-03-05")] * 90):
+        model = quick(doc_features="day").fit(TABLE.assign(day=days))
+        assert_array_equal(model.transform(later), model.transform(TABLE.assign(day=days.max())))
+        assert_allclose(model.transform(later), model.transform(CORPUS.texts), atol=0.1)
+    with pytest.warns(UserWarning, match="occur once"):
+        quick(doc_features="day").fit(TABLE.astype({"day": str}))
+
+
 def test_bad_features():
     for X, message in [
         (CORPUS.texts, "X must be a table"),

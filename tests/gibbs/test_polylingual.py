@@ -29,6 +29,7 @@ def aligned(n_groups, seed=0):
 
 
 TABLE = aligned(150)
+pytestmark = pytest.mark.filterwarnings("ignore:No stop words")
 
 
 @pytest.fixture(scope="module")
@@ -106,11 +107,24 @@ def test_each_language_is_read_in_its_own_way():
     assert model.words_.tolist().count("the") == 1
 
 
+def test_rows_without_a_group_stand_alone_and_stray_names_are_told():
+    days = pd.to_datetime(["2020-01-01", "2020-01-01", None, None])
+    table = pd.DataFrame(
+        {"language": ["en", "German"] * 2, "group": days, "text": ["ab", "cd"] * 2}
+    )
+    model = PolylingualLDA(2, vectorizer={"english": CountVectorizer()}, random_state=0)
+    with pytest.warns(UserWarning, match="'english'") as caught:
+        theta = model.fit(table).doc_topic_
+    assert "'German'" in str(caught[1].message)
+    assert len(np.unique(theta, axis=0)) == 3
+
+
 def test_bad_input(model):
     for X, message in [
         (TABLE.drop(columns="group"), "no column 'group'"),
         (TABLE.assign(group=range(len(TABLE))), "No two texts share"),
         (TABLE.assign(language=TABLE["language"].shift()), "Row 0 has no language"),
+        (TABLE.assign(group=TABLE["language"]), "across languages"),
         (TABLE.assign(text=""), "language 'aa'"),
     ]:
         with pytest.raises(ValueError, match=message):

@@ -104,6 +104,7 @@ def test_the_response_chooses_between_two_ways_to_split_the_corpus():
         (pd.DataFrame({"stars": [1.5, 2.0, 3.0]}), None),
     ],
 )
+@pytest.mark.filterwarnings("ignore:.*whole numbers")
 def test_forms_of_y(y, classes):
     model = quick().fit(X[:3], y)
     assert getattr(model, "classes_", np.array(None)).tolist() == classes
@@ -125,6 +126,12 @@ def test_forms_of_y(y, classes):
 def test_bad_y(y, response, message):
     with pytest.raises(ValueError, match=message):
         quick(response=response).fit(X, y)
+
+
+@pytest.mark.parametrize(("y", "kind"), [(LABELS + 0.0, "real"), (np.arange(300) % 30, "categ")])
+def test_whole_numbers_that_look_like_the_other_kind(y, kind):
+    with pytest.warns(UserWarning, match=f"taken as {kind}"):
+        quick().set_params(max_iter=1).fit(X, y)
 
 
 def test_predict_needs_a_response():

@@ -99,8 +99,8 @@ class ScatteredChain:
                 if self.placement.client.status != "running":
                     raise
         raise RuntimeError(
-            f"Workers were lost {MOST_LOSSES_IN_A_ROW} times in a row. If they run out of "
-            "memory, add some, or use smaller partitions."
+            f"The cluster failed {MOST_LOSSES_IN_A_ROW} times in a row, last with {cause!r}. If "
+            "workers run out of memory, add some, or use smaller partitions."
         ) from cause
 
     def _gather_counts(self) -> None:

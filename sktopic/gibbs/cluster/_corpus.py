@@ -11,7 +11,7 @@ from dask.delayed import delayed
 from numpy.typing import NDArray
 from scipy import sparse
 
-from sktopic._collections import is_empty, partitions
+from sktopic._collections import each, is_empty, partitions
 from sktopic._counts import Counts
 from sktopic._documents import Words, check_matrix, column_words, count_texts, unfitted_vectorizer
 from sktopic._estimator import forget
@@ -66,7 +66,7 @@ def learn_counts(model: Any, X: Any, client: Any) -> tuple[list[Any], Words | No
         model.vectorizer_ = _fit_vectorizer(unfitted_vectorizer(model, words), parts, client)
         words = np.asarray(model.vectorizer_.get_feature_names_out(), dtype=object)
         shared = delayed((model.vectorizer_, words), traverse=False)
-        return [delayed(_count_texts)(shared, part) for part in parts], words
+        return each(_count_texts, parts, shared), words
 
     model.vectorizer_, model.n_features_in_ = None, X.shape[1]
     if names := column_words(X):
@@ -79,7 +79,7 @@ def learn_counts(model: Any, X: Any, client: Any) -> tuple[list[Any], Words | No
             "Give one word for each column, in order."
         )
     words = getattr(model, "feature_names_in_", words)
-    return [delayed(_check_counts)(part, X.shape[1]) for part in parts], words
+    return each(_check_counts, parts, X.shape[1]), words
 
 
 def _holds_counts(X: Any) -> bool:
@@ -90,7 +90,7 @@ def _holds_counts(X: Any) -> bool:
 
 def _fit_vectorizer(vectorizer: Any, parts: list[Any], client: Any) -> Any:
     if isinstance(vectorizer, TextVectorizer):
-        texts = [delayed(_texts_of)(part) for part in parts]
+        texts = each(_texts_of, parts)
         vectorizer._fit_in_parts(lambda function: sum_over(client, texts, function))
         return vectorizer
     if getattr(vectorizer, "vocabulary", None) is None:
@@ -105,7 +105,7 @@ def _texts_of(part: Any) -> Any:
     return [] if is_empty(part) else require_texts(part)
 
 
-def _count_texts(reader: tuple[Any, Words], part: Any) -> Counts:
+def _count_texts(part: Any, reader: tuple[Any, Words]) -> Counts:
     return count_texts(*reader, _texts_of(part))
 
 

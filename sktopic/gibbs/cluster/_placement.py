@@ -1,5 +1,6 @@
 """Which worker has which partition: placing them, asking them, and making up for lost ones."""
 
+import warnings
 from collections.abc import Callable
 from concurrent.futures import CancelledError
 from contextlib import suppress
@@ -17,6 +18,7 @@ from sktopic.gibbs.cluster._worker import (
     parts_held,
 )
 
+SECONDS_WITHOUT_WORKERS = 120  # at each of a few tries
 LOSSES = LostError, CancelledError, KilledWorker, OSError
 
 
@@ -37,17 +39,21 @@ class Placement:
 
     def place(self, last: Order | None) -> None:
         """Open the partitions that no worker has, each on the one with the fewest tokens."""
-        self.client.wait_for_workers(1)
+        if not self.client.nthreads():
+            warnings.warn("The cluster has no worker. The fit waits for one.", stacklevel=2)
+            self.client.wait_for_workers(1, timeout=SECONDS_WITHOUT_WORKERS)
         missing = self._take_roll()
         loads = {worker: sum(self.sizes[n] for n in held) for worker, held in self.held.items()}
         if not loads:
             raise LostError
         shared, opening = self._share((self.setting, last)), []
-        for number in sorted(missing, key=lambda n: -self.sizes[n]):
+        order = sorted(missing, key=lambda n: -self.sizes[n])
+        # In one call, since a graph may hold all the data. Counts are freed as they are opened.
+        counted = self.client.compute([self.parts[number] for number in reversed(order)])
+        for number in order:
             worker = min(loads, key=loads.__getitem__)
             loads[worker] += self.sizes[number]
-            counts = self.client.compute(self.parts[number])
-            arguments = shared[0], number, self.sampled[number], counts, shared[1]
+            arguments = shared[0], number, self.sampled[number], counted.pop(), shared[1]
             opening.append(self._submit(worker, open_part, *arguments))
         self._results(opening)
         if self._take_roll():
@@ -80,7 +86,7 @@ class Placement:
 
     def _submit(self, worker: str, function: Callable[..., Any], *arguments: Any) -> Any:
         # A task that only a dead worker might run would wait for ever. Elsewhere it fails.
-        options = {"workers": [worker], "allow_other_workers": True, "pure": False}
+        options = {"workers": [worker], "allow_other_workers": True, "pure": False, "priority": 1}
         return self.client.submit(function, *arguments, **options)
 
     def _results(self, futures: list[Any]) -> list[Any]:
