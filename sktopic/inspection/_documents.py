@@ -84,7 +84,7 @@ def similar_documents(
     X : texts, token lists, table or count matrix
         The documents to choose from.
     document : int, str, or one document in the form of `X`
-        A position in `X`, or a string in its ``id`` column; that row is left out of the
+        A position in `X`, or one of its ``id`` column as a string; that row is left out of the
         result. Anything else, such as another string, is a new document.
     n : int, default=5
         How many documents.
@@ -154,18 +154,20 @@ def _find(reading: Reading, document: Any) -> tuple[Reading, int]:
     if isinstance(document, Integral):
         if not 0 <= int(document) < len(reading.theta):
             raise ValueError(
-                f"X has no row {document}: the positions run from 0 to {len(reading.theta) - 1}."
+                f"X has no row {document}: the positions run from 0 to {len(reading.theta) - 1}. "
+                f"If that is an id, give it as the string '{document}'."
             )
         return reading, int(document)
-    if isinstance(document, str) and document in (ids := reading.ids or []):
-        return reading, ids.index(document)
-    new = Reading(reading.topics, [document] if isinstance(document, str) else document)
-    if len(new.theta) != 1:
-        raise ValueError(
-            f"document must be one document, but is {len(new.theta):,}. Put a list of tokens "
-            "inside another list."
-        )
-    return new, 0
+    if isinstance(document, str):
+        ids = enumerate(reading.ids or [])
+        rows = [row for row, id_ in ids if id_ is not None and str(id_) == document]
+        if len(rows) > 1:
+            raise ValueError(
+                f"{len(rows):,} rows have the id {document!r}. Give a position, such as {rows[0]}."
+            )
+        if rows:
+            return reading, rows[0]
+    return Reading.of_one(reading.topics, document), 0
 
 
 def _table(reading: Reading, **columns: Any) -> "pd.DataFrame":

@@ -24,7 +24,8 @@ def propose_names(estimator: Any, X: Any = None) -> list[str]:
 
     A phrase is two or three neighbouring words that all went to the topic, or one of the
     vectorizer's own phrases. It must recur in the topic's best documents, and scores by how many
-    have it and by its words' weight. A topic that has a name keeps it, and no two get the same.
+    have it and by how heavy and exclusive its words are. A topic that has a name keeps it, and no
+    two get the same.
 
     Parameters
     ----------
@@ -100,8 +101,9 @@ def _phrases(reading: Reading) -> Iterator[tuple[float, int, str]]:
     heaviest = np.maximum(topics.weights.max(axis=1), -topics.weights.min(axis=1))
     for (topic, columns), counted in spellings.items():
         if counted.total() >= FEWEST_DOCUMENTS:
-            weights = np.abs(topics.weights[topic, list(columns)])
-            weight = np.exp(np.log(weights).mean()) / heaviest[topic]
+            weights = np.abs(topics.weights[:, list(columns)])
+            exclusivities = weights[topic] / weights.sum(axis=0)
+            weight = np.exp(np.log(weights[topic] * exclusivities).mean()) / heaviest[topic]
             yield float(counted.total() * weight), topic, counted.most_common(1)[0][0]
 
 

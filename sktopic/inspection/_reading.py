@@ -11,9 +11,16 @@ from scipy import sparse
 
 from sktopic._documents import read_documents, tokenize
 from sktopic._locate import pass_through
-from sktopic._tables import document_ids
-from sktopic._texts import NoTextColumnError, Texts, find_texts, is_tokenized, rereadable
+from sktopic._texts import (
+    NoTextColumnError,
+    Texts,
+    find_texts,
+    is_missing,
+    is_tokenized,
+    rereadable,
+)
 from sktopic.base import BaseTopicModel
+from sktopic.gibbs._languages import Languages
 from sktopic.inspection._topics import Floats, Topics
 from sktopic.preprocessing._sequences import Sequences
 
@@ -26,6 +33,17 @@ class Reading:
             raise ValueError("This needs documents. Pass them as X.")
         self.topics, self.X = topics, rereadable(X)
 
+    @classmethod
+    def of_one(cls, topics: Topics, document: Any) -> "Reading":
+        """Read a string, or one row of what the estimator takes."""
+        reading = cls(topics, [document] if isinstance(document, str) else document)
+        if len(reading.theta) != 1:
+            raise ValueError(
+                f"document must be one document, but is {len(reading.theta):,}. Pass a string, "
+                "or one row, such as corpus[3:4] or [tokens]."
+            )
+        return reading
+
     @cached_property
     def theta(self) -> Floats:
         """The documents' topic shares, or signed scores."""
@@ -37,23 +55,32 @@ class Reading:
     @cached_property
     def texts(self) -> Texts | None:
         """The documents as the user wrote them, or None if they are counts."""
+        documents = self.X
+        for step in self.topics.tokenizer[0]:  # a Pipeline may choose or join a table's columns
+            if nw.dependencies.is_into_dataframe(documents):
+                taken = rereadable(pass_through([step], documents))
+                if not nw.dependencies.is_into_dataframe(taken) and (texts := find_texts(taken)):
+                    return texts
+                documents = taken
         try:
             return find_texts(self.X)
-        except NoTextColumnError:  # a Pipeline may know which column to take
+        except NoTextColumnError:
             return self._prepared
 
     @cached_property
     def ids(self) -> list[Any] | None:
-        """The table's ``id`` column, if it has one; in a frame of counts that is a word."""
+        """The table's ``id`` column, gaps and repeats too; in a frame of counts that is a word."""
         if self.texts is None or not nw.dependencies.is_into_dataframe(self.X):
             return None
         table = nw.from_native(self.X, eager_only=True)
-        return document_ids(table) if "id" in table.columns else None
+        if "id" not in table.columns:
+            return None
+        return [None if is_missing(cell) else cell for cell in table.get_column("id").to_list()]
 
     @cached_property
     def vectorizer(self) -> Any:
         """What splits the texts, or None if they cannot be split into single words."""
-        vectorizer = self._tokenizer[1]
+        vectorizer = self.topics.tokenizer[1]
         splits = any(hasattr(vectorizer, name) for name in ("tokenize", "build_analyzer"))
         return vectorizer if splits and self._prepared is not None else None
 
@@ -67,8 +94,11 @@ class Reading:
     @cached_property
     def counts(self) -> sparse.csr_array:
         """Documents × the model's words; from texts, true counts even if the model saw TF-IDF."""
-        step, terms = self.topics.step, self.tokens
-        if terms is None:
+        step = self.topics.step
+        if isinstance(self.vectorizer, Languages):  # only the model heeds a column of languages
+            stacked = step.model._read_documents(step.model_input(self.X)).counts.floats(np.int64)
+            return stacked @ self.vectorizer.merger()
+        if (terms := self.tokens) is None:
             given = step.model_input(self.X)
             if isinstance(step.model, BaseTopicModel):
                 return read_documents(step.model, given).counts.floats(np.int64)
@@ -92,15 +122,8 @@ class Reading:
         return self.counts.indices[entries], self.counts.data[entries]
 
     @cached_property
-    def _tokenizer(self) -> tuple[Sequence[Any], Any]:
-        try:
-            return self.topics.step.find_tokenizer()
-        except ValueError:  # several vectorizers side by side: only their counts can be had
-            return [], None
-
-    @cached_property
     def _prepared(self) -> Texts | None:
         try:
-            return find_texts(rereadable(pass_through(self._tokenizer[0], self.X)))
+            return find_texts(rereadable(pass_through(self.topics.tokenizer[0], self.X)))
         except NoTextColumnError:
             return None

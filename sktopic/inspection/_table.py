@@ -26,7 +26,7 @@ def topic_table(
         A fitted topic model, Pipeline or search.
     X : texts, token lists, table or count matrix, default=None
         The documents in which shares and coherence are measured. Without them the shares are
-        those of training, and there is no coherence.
+        those of training, over all batches of a stream, and there is no coherence.
     n_words : int, default=10
         How many words to list for each topic.
     method : {"probability", "relevance", "frex"}, default="probability"
@@ -59,8 +59,8 @@ def topic_table(
     if X is not None:
         reading = Reading(topics, X)
         columns |= {"share": topics.shares(reading.theta), "coherence": coherences(reading)}
-    elif topics.knows_shares:
-        columns["share"] = topics.shares()
+    elif topics.training_shares is not None:
+        columns["share"] = topics.training_shares
     return pd.DataFrame(columns | {"top_words": words})
 
 

@@ -1,5 +1,6 @@
 """A fitted model's topics as tables, plots and reports show them: weights, names and shares."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from numbers import Integral
@@ -12,6 +13,8 @@ from sklearn.decomposition import NMF, LatentDirichletAllocation
 from sktopic._documents import Words
 from sktopic._locate import TopicStep, locate
 from sktopic.base import BaseTopicModel
+from sktopic.decomposition import VariationalLDA
+from sktopic.gibbs import LDA
 
 Floats = NDArray[np.float64]
 
@@ -69,6 +72,14 @@ class Topics:
         names, top_words = self.given_names, self.step.top_words(n_words)
         return [f"{k}: {names.get(k) or ', '.join(words)}" for k, words in enumerate(top_words)]
 
+    @cached_property
+    def tokenizer(self) -> tuple[Sequence[Any], Any]:
+        """The steps that work on text, and the one vectorizer after them, or None."""
+        try:
+            return self.step.find_tokenizer()
+        except ValueError:  # several vectorizers side by side: only their counts can be had
+            return [], None
+
     def theta(self, X: Any) -> Floats:
         """Return the documents' topic shares, or signed scores."""
         theta, model = self.step.transform(X), self.step.model
@@ -76,24 +87,29 @@ class Topics:
             return as_shares(theta * model.components_.sum(axis=1))
         return theta
 
-    @property
-    def knows_shares(self) -> bool:
-        """Whether `shares` can do without documents."""
-        model = self.step.model
-        return hasattr(model, "doc_topic_") or isinstance(model, LatentDirichletAllocation)
-
-    def shares(self, theta: Floats | None = None) -> Floats:
-        """Return each topic's mean θ, by default in training; if signed, its part of θ²."""
-        if theta is None:
-            if not self.knows_shares:
-                raise ValueError(
-                    f"{type(self.step.model).__name__} does not keep its topics' shares. "
-                    "Pass the documents as X."
-                )
-            if not hasattr(self.step.model, "doc_topic_"):  # its rows count the topics' tokens
-                return as_shares(self.step.components.sum(axis=1))
-            theta = self.step.model.doc_topic_
+    def shares(self, theta: Floats) -> Floats:
+        """Return each topic's mean θ; if signed, its part of θ²."""
         return as_shares((np.square(theta) if self.is_signed else theta).sum(axis=0))
+
+    @cached_property
+    def token_shares(self) -> Floats | None:
+        """Each topic's part of all training tokens, if the model has counted them."""
+        model = self.step.model
+        if isinstance(model, LDA):
+            return as_shares(model._topic_sizes)
+        solver = model._solver if isinstance(model, VariationalLDA) else model
+        if isinstance(solver, LatentDirichletAllocation):
+            counts = solver.components_.sum(axis=1) - len(self.words) * solver.topic_word_prior_
+            return as_shares(counts.clip(0))
+        return None
+
+    @cached_property
+    def training_shares(self) -> Floats | None:
+        """`shares` in training; those of tokens if θ is not that of all documents; or None."""
+        model = self.step.model
+        if hasattr(model, "doc_topic_") and not _may_keep_only_a_batch(model):
+            return self.shares(model.doc_topic_)
+        return self.token_shares
 
     def require_probabilities(self, purpose: str, cure: str) -> Floats:
         """Return φ, or say why it is needed."""
@@ -113,6 +129,13 @@ class Topics:
         raise ValueError(
             f"There is no topic {topic!r}. Give its name, or an id from 0 to {len(self) - 1}."
         )
+
+
+def _may_keep_only_a_batch(model: Any) -> bool:
+    """Tell whether `partial_fit` may have left `doc_topic_` with just the last documents."""
+    if isinstance(model, LDA):  # a fit on Dask keeps no tokens; the sizes carry rounding errors
+        return bool(0 < len(model._state.topics) < 0.999 * model._topic_sizes.sum())
+    return isinstance(model, VariationalLDA)
 
 
 def as_shares(weights: NDArray[Any]) -> Floats:

@@ -10,7 +10,7 @@ from scipy.stats import rankdata
 
 from sktopic._messages import check_option
 from sktopic._ranking import top_words
-from sktopic.inspection._topics import Floats, Topics, check_count
+from sktopic.inspection._topics import Floats, Topics, as_shares, check_count
 
 Method = Literal["probability", "relevance", "frex"]
 DEFAULT_WEIGHTS = {"probability": 1.0, "relevance": 0.6, "frex": 0.5}
@@ -70,19 +70,20 @@ def ranked_columns(
 ) -> list[NDArray[np.intp]]:
     """Return the columns of each topic's best words."""
     n = check_count("The number of words", n)
-    return [best_columns(scores, n) for scores in _scores(topics, method, weight)]
+    return [_best_columns(scores, n) for scores in _scores(topics, method, weight)]
 
 
-def best_columns(scores: Floats, n: int) -> NDArray[np.intp]:
+def _best_columns(scores: Floats, n: int) -> NDArray[np.intp]:
     """Return where the `n` highest scores are, leaving out those of minus infinity."""
     best = np.array(top_words(scores[None], np.arange(len(scores)), n)[0])
     return best[scores[best] > -np.inf]
 
 
-def word_probabilities(topics: Topics) -> Floats:
-    """Return each word's probability in the mixture of topics, an even one for want of shares."""
-    shares = topics.shares() if topics.knows_shares else np.full(len(topics), 1 / len(topics))
-    return np.maximum(shares @ topics.weights, np.finfo(float).tiny)
+def _log_word_probabilities(topics: Topics) -> Floats:
+    """Return log p of each word, mixing the topics by the best weights that the model has."""
+    choices = topics.token_shares, topics.training_shares, as_shares(np.ones(len(topics)))
+    shares = next(choice for choice in choices if choice is not None)
+    return np.log(np.maximum(shares @ topics.weights, np.finfo(float).tiny))
 
 
 def _scores(topics: Topics, method: str, weight: float | None) -> Iterator[Floats]:
@@ -96,7 +97,7 @@ def _scores(topics: Topics, method: str, weight: float | None) -> Iterator[Float
         raise ValueError(f"weight must be a number from 0 to 1, not {weight!r}.")
     if method != "probability":
         phi = topics.require_probabilities(f"method={method!r}", "Use method='probability'.")
-        overall = word_probabilities(topics) if method == "relevance" else phi.sum(axis=0)
+        overall = _log_word_probabilities(topics) if method == "relevance" else phi.sum(axis=0)
 
     for row in topics.weights:
         scores, held = np.full(len(row), -np.inf), row != 0
@@ -104,7 +105,7 @@ def _scores(topics: Topics, method: str, weight: float | None) -> Iterator[Float
         if method == "probability":
             scores[held] = own
         elif method == "relevance":
-            scores[held] = np.log(own) - (1 - weight) * np.log(overall[held])
+            scores[held] = np.log(own) - (1 - weight) * overall[held]
         else:
             frequency, exclusivity = rankdata([own, own / overall[held]], "max", axis=1)
             scores[held] = 1 / (weight / frequency + (1 - weight) / exclusivity)

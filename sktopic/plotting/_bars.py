@@ -96,12 +96,7 @@ class DocumentTopicsDisplay(TopicBars):
             Already drawn.
         """
         topics = Topics.of(estimator)
-        reading = Reading(topics, [document] if isinstance(document, str) else document)
-        if len(reading.theta) != 1:
-            raise ValueError(
-                f"document must be one document, but is {len(reading.theta):,}. Pass a string, "
-                "or one row, such as corpus[3:4] or [tokens]."
-            )
+        reading = Reading.of_one(topics, document)
         text = "" if reading.texts is None else reading.texts[0]
         title = text if isinstance(text, str) else " ".join(text)
         if reading.lengths[0] == 0:
@@ -170,10 +165,7 @@ def _column_of(word: str, topics: Topics) -> int:
     columns = {str(known): column for column, known in enumerate(topics.words)}
     if word in columns:
         return columns[word]
-    try:
-        vectorizer = topics.step.find_tokenizer()[1]
-    except ValueError:  # several vectorizers side by side
-        vectorizer = None
+    vectorizer = topics.tokenizer[1]
     if vectorizer is not None and (read := " ".join(tokenize(vectorizer, [word])[0])) in columns:
         return columns[read]
     alike = get_close_matches(word.lower(), columns)

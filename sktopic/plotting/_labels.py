@@ -4,14 +4,13 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
 
+from sktopic.inspection._topics import Floats
 from sktopic.plotting._style import GREY
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-Floats = NDArray[np.float64]
 DIGIT_WIDTH, LINE_HEIGHT = 0.65, 1.2  # in font sizes
 LEADER = {"arrowstyle": "-", "color": GREY, "linewidth": 0.6, "shrinkA": 0, "shrinkB": 0}
 GOLDEN_ANGLE = np.pi * (3 - 5**0.5)

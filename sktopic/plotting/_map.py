@@ -22,8 +22,8 @@ KEY_CHARACTERS = 36
 class TopicMapDisplay(Display):
     """The topics as discs: near if their words are alike, with areas that show their shares.
 
-    Make it by `from_estimator`. The places come from metric scaling of Hellinger distances. A
-    plane cannot keep all of those, and its directions mean nothing.
+    Make it by `from_estimator`. The places come from Hellinger distances, by metric scaling or,
+    for over 12 topics, by t-SNE. A plane cannot keep them all, and its directions mean nothing.
 
     Parameters
     ----------
@@ -71,7 +71,12 @@ class TopicMapDisplay(Display):
         """
         topics = Topics.of(estimator)
         check_size(len(topics), MOST_ROWS, "topics")
-        shares = topics.shares(None if X is None else Reading(topics, X).theta)
+        shares = topics.training_shares if X is None else topics.shares(Reading(topics, X).theta)
+        if shares is None:
+            raise ValueError(
+                f"{type(topics.step.model).__name__} does not keep its topics' shares. "
+                "Pass the documents as X."
+            )
         return cls(topic_coordinates(topics.weights), shares, topics.labels()).plot(ax)
 
     @property

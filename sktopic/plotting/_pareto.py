@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from sktopic.inspection._topics import Floats
 from sktopic.model_selection._front import front
 from sktopic.plotting._base import Display, Layout
 from sktopic.plotting._labels import number_points
 from sktopic.plotting._style import BLUE, GREY, VERMILION, legend_above, tidy
-from sktopic.plotting._trials import Floats, Trials
+from sktopic.plotting._trials import Trials
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
+from sktopic.inspection._topics import Floats
 from sktopic.model_selection._front import hypervolumes, nadir
 from sktopic.plotting._base import Display, Layout
 from sktopic.plotting._style import (
@@ -18,7 +19,7 @@ from sktopic.plotting._style import (
     named,
     tidy,
 )
-from sktopic.plotting._trials import Floats, Trials
+from sktopic.plotting._trials import Trials
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

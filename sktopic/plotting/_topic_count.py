@@ -7,9 +7,10 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from sktopic.inspection._topics import Floats
 from sktopic.plotting._base import Display
 from sktopic.plotting._style import BLUE, GREY, PALE_BLUE, count_along_x, legend_above, tidy
-from sktopic.plotting._trials import Floats, Trials
+from sktopic.plotting._trials import Trials
 
 LOG_FROM = 10  # times as many topics at one end as at the other
 

@@ -3,14 +3,12 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from sktopic._messages import check_option
+from sktopic.inspection._topics import Floats
 from sktopic.model_selection._front import ranking
 from sktopic.model_selection._scoring import SOLE
 from sktopic.model_selection._transfer import _column, _opened
-
-Floats = NDArray[np.float64]
 
 
 class Trials:

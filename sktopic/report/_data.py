@@ -47,7 +47,7 @@ def report_data(
         bar.update(1)
         coherence = coherences(reading)
         bar.update(1)
-        words = describe_words(reading, shares)
+        words = describe_words(reading)
         bar.update(1)
         data: dict[str, Any] = {
             "version": VERSION,

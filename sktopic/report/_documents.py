@@ -90,7 +90,9 @@ def _facts(reading: Reading, row: int) -> Entry:
     listed = [k for k in largest if sizes[k] >= least] or largest[:1]
     facts: Entry = {"row": row, "words": round(float(reading.lengths[row]))}
     facts["topics"] = [[k, rounded(theta[k])] for k in listed]
-    return facts if reading.ids is None else facts | {"id": clipped(reading.ids[row], LONGEST_ID)}
+    if reading.ids is not None and reading.ids[row] is not None:
+        facts["id"] = clipped(reading.ids[row], LONGEST_ID)
+    return facts
 
 
 def _as_text(

@@ -24,7 +24,7 @@ class Words(NamedTuple):
     rankings: list[list[list[int]]]
 
 
-def describe_words(reading: Reading, shares: Floats) -> Words:
+def describe_words(reading: Reading) -> Words:
     """Describe every ranked word, and as many others as fit, the commonest first."""
     topics = reading.topics
     if topics.is_signed:
@@ -38,14 +38,15 @@ def describe_words(reading: Reading, shares: Floats) -> Words:
             ranked_by[column].add(topic)
 
     counts = reading.counts.sum(axis=0)
+    sizes = np.maximum(reading.lengths, 1) @ reading.theta  # in tokens, as a word's uses are
     by_count = np.argsort(-counts, kind="stable").tolist()
-    entries = {c: _entry(topics, shares, c, counts[c], found) for c, found in ranked_by.items()}
+    entries = {c: _entry(topics, sizes, c, counts[c], found) for c, found in ranked_by.items()}
     room = BYTES_FOR_WORDS - len(to_json(list(entries.values())))
     for column in by_count:
         if room <= 0:
             break
         if column not in entries:
-            entries[column] = _entry(topics, shares, column, counts[column], set())
+            entries[column] = _entry(topics, sizes, column, counts[column], set())
             room -= len(to_json(entries[column])) + 1
 
     positions = {column: i for i, column in enumerate(c for c in by_count if c in entries)}
@@ -56,11 +57,11 @@ def describe_words(reading: Reading, shares: Floats) -> Words:
 
 
 def _entry(
-    topics: Topics, shares: Floats, column: int, count: float, ranked_by: set[int]
+    topics: Topics, sizes: Floats, column: int, count: float, ranked_by: set[int]
 ) -> dict[str, Any]:
     """Return a word with its topics, as triples of id, weight and part of the word's uses."""
     weights = topics.weights[:, column]
-    parts = as_shares(np.square(weights) if topics.is_signed else shares * weights)
+    parts = as_shares(np.square(weights) if topics.is_signed else sizes * weights)
     order = np.argsort(-parts, kind="stable")
     listed = ranked_by.union(k for k in order[:MOST_TOPICS].tolist() if parts[k] >= LEAST_PART)
     return {

@@ -97,7 +97,7 @@ WITH_TEXT = {
     "their SVD": (make_pipeline(TfidfVectorizer(), decomposition.TruncatedSVD(3)), TEXTS),
     "a column": (
         make_pipeline(make_column_transformer((CountVectorizer(), "body")), lda()),
-        pd.DataFrame({"body": TEXTS, "desk": "city"}),
+        pd.DataFrame({"body": TEXTS, "text": "not the column that is read"}),
     ),
     "polars": (lda(), pl.DataFrame({"text": TEXTS, "id": range(30)})),
     "pandas output": (lda().set_output(transform="pandas"), pd.Series(TEXTS, range(30, 0, -1))),

@@ -11,7 +11,7 @@ from planted import plant
 from scipy.spatial.distance import cdist, cosine, pdist
 from sklearn import decomposition
 
-from sktopic import LDA, LSI, NMF, LabeledLDA
+from sktopic import LDA, LSI, NMF, LabeledLDA, PolylingualLDA, VariationalLDA
 from sktopic.inspection import (
     propose_names,
     rank_words,
@@ -23,6 +23,7 @@ from sktopic.inspection import (
 )
 from sktopic.inspection._map import topic_coordinates
 from sktopic.inspection._topics import Topics
+from sktopic.inspection._words import _log_word_probabilities
 from sktopic.metrics import make_topic_scorer
 
 CORPUS = plant(n_documents=80)
@@ -74,8 +75,35 @@ def test_shares_do_not_depend_on_how_scikit_learn_scales_nmf():
     model.components_ = np.diag([100, 0.01])
     assert_allclose(topic_table(model, X)["share"], [3.75 / 7, 3.25 / 7], atol=1e-4)
     assert "share" not in topic_table(model)
-    with pytest.raises(ValueError, match="Pass the documents"):
-        Topics.of(model).shares()
+
+
+PETS, MONEY = [30, 30, 0, 0], [0, 0, 3, 3]
+
+
+# Online variational Bayes weighs a batch's mean document by its step, and not by its size.
+FIRST, SECOND = 11**-0.7 * (1 - 12**-0.7), 12**-0.7
+STREAMS = {LDA: 1200 / 1332, VariationalLDA: 30 * FIRST / (33 * FIRST + 6 * SECOND)}
+
+
+@pytest.mark.parametrize("cls", STREAMS)
+def test_shares_of_a_stream_are_not_those_of_its_last_batch(cls):
+    model = cls(2, doc_topic_prior=0.01, max_iter=20, random_state=0)
+    model.partial_fit([PETS, MONEY] * 20).partial_fit([MONEY] * 2)
+    pets = model.components_[:, 0].argmax()
+    assert model.doc_topic_[:, pets].max() < 0.1
+    assert topic_table(model)["share"][pets] == pytest.approx(STREAMS[cls], abs=0.01)
+
+
+def test_shares_of_scikit_learns_lda_leave_its_prior_out():
+    X = np.pad([PETS, MONEY] * 5, [(0, 0), (0, 200)])
+    model = decomposition.LatentDirichletAllocation(2, random_state=0).fit(X)
+    assert_allclose(sorted(topic_table(model)["share"]), [6 / 66, 60 / 66], atol=0.01)
+
+
+def test_relevance_compares_with_how_often_words_occur():
+    X = np.array([[60, 0, 20], [0, 3, 1]] * 20)
+    lda = LDA(2, doc_topic_prior=0.01, max_iter=50, random_state=0).fit(X)
+    assert_allclose(np.exp(_log_word_probabilities(Topics.of(lda))), X.sum(0) / X.sum(), atol=0.01)
 
 
 def test_shares_of_lsi_are_its_squared_singular_values():
@@ -145,6 +173,15 @@ def test_similar_documents_rank_by_hellinger_distance(lda):
         assert set(similar_documents(lda, TABLE, new, n=6)["row"]) == {7, *found["row"]}
 
 
+def test_ids_may_be_numbers_repeat_or_be_missing(lda):
+    table = TABLE.assign(id=pd.array([5, 5, None, *range(103, 180)], "Int64"))
+    assert set(top_documents(lda, table[:3], min_words=0)["id"]) == {5, None}
+    by_id, by_row = (similar_documents(lda, table, document) for document in ("107", 7))
+    pd.testing.assert_frame_equal(by_id, by_row)
+    with pytest.raises(ValueError, match="2 rows have the id '5'"):
+        similar_documents(lda, table, "5")
+
+
 def test_similar_documents_of_lsi_rank_by_cosine():
     lsi = LSI(3, random_state=0).fit(TABLE)
     scores = lsi.transform(TABLE)
@@ -160,6 +197,15 @@ def test_a_word_gets_its_likeliest_topic_in_that_document(lda):
         assert word.topic == products.argmax()
         assert word.probability == pytest.approx(products.max() / products.sum())
     assert word_topics(lda, "nothing known").empty
+
+
+def test_words_are_those_of_the_stated_language():
+    texts = ["cat dog fur", "Katze Hund Fell", "tax loan debt", "Steuer Kredit Geld"] * 3
+    table = pd.DataFrame({"text": texts, "language": ["en", "de"] * 6, "group": np.arange(12) // 2})
+    model = PolylingualLDA(2, max_iter=5, random_state=0).fit(table)
+    mixed = pd.DataFrame({"text": "Katze cat dog", "language": ["de", "en"]})
+    found = word_topics(model, mixed)[["row", "word"]].values.tolist()
+    assert found == [[0, "katze"], [1, "cat"], [1, "dog"]]
 
 
 def test_a_word_that_no_topic_has_is_left_out():
@@ -186,6 +232,16 @@ def test_names_are_recurring_phrases_as_they_are_written():
     assert propose_names(model) == [", ".join(words) for words in model.top_words(3)]
     assert propose_names(model, NEWS[:2]) == propose_names(model)  # no phrase recurs
     assert propose_names(model.set_topic_names({1: "mine"}), NEWS)[1] == "mine"
+
+
+def test_a_phrase_that_topics_share_names_none():
+    texts = [
+        "New York: " * 3 + "Red card, red card.",
+        "New York: " * 3 + "Central Bank, central bank.",
+    ] * 6
+    model = LabeledLDA(max_iter=5, random_state=0).fit(texts, DESKS)
+    model._topic_names = list  # as if the labels were not names
+    assert propose_names(model, texts) == ["red card", "central bank"]
 
 
 def test_labels_are_names():

@@ -8,7 +8,7 @@ import pytest
 from matplotlib import pyplot
 from matplotlib.patches import PathPatch
 from matplotlib.text import Text
-from sklearn.decomposition import LatentDirichletAllocation
+from sklearn import decomposition
 from sklearn.exceptions import NotFittedError
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.pipeline import make_pipeline
@@ -127,7 +127,10 @@ def test_a_words_bars_are_its_column(lda):
         LDA(1, max_iter=10, random_state=0),
         LSI(2, random_state=0),
         make_pipeline(CountVectorizer(), NMF(2, random_state=0)),
-        make_pipeline(CountVectorizer(), LatentDirichletAllocation(2, max_iter=2, random_state=0)),
+        make_pipeline(
+            CountVectorizer(),
+            decomposition.LatentDirichletAllocation(2, max_iter=2, random_state=0),
+        ),
     ],
     ids=["one topic", "signed", "pipeline", "scikit-learn"],
 )
@@ -184,6 +187,8 @@ def test_mistakes_are_named_and_leave_no_figure(lda, corpus):
         WordTopicsDisplay.from_estimator(lda, "w0001", n_topics=0)
     with pytest.raises(ValueError, match=r"does not know 'w0039s'.*nearest words are 'w0039'"):
         WordTopicsDisplay.from_estimator(lda, "w0039s")
+    with pytest.raises(ValueError, match="Pass the documents"):
+        TopicMapDisplay.from_estimator(decomposition.NMF(2, tol=1).fit(corpus.counts))
     with pytest.raises(ValueError, match="LSI kept no trace"):
         ConvergenceDisplay.from_estimator(LSI(2).fit(corpus.counts))
     assert not pyplot.get_fignums()

@@ -11,7 +11,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 
-from sktopic import LDA
+from sktopic import LDA, LabeledLDA
 from sktopic.inspection import rank_words, top_documents, topic_table, word_topics
 from sktopic.metrics import evaluate
 from sktopic.report import _data, _page, write_report
@@ -61,11 +61,26 @@ def test_words_and_documents_agree_with_the_model(lda, data):
     assert len(data["words"]) == len(lda.words_)
     for word in data["words"]:
         phi = lda.components_[:, lda.words_.tolist().index(word["text"])]
-        uses = phi * theta.mean(axis=0)
+        uses = phi * (words.groupby("row").size() @ theta)
         topics, weights, parts = map(list, zip(*word["topics"], strict=True))
         assert_allclose(weights, phi[topics], rtol=5e-3)
         assert_allclose(parts, uses[topics] / uses.sum(), atol=1e-3)
         assert word["count"] == (words["word"] == word["text"]).sum()
+
+
+def test_a_words_uses_count_tokens_and_not_documents():
+    X = np.array([[90, 0, 10], [0, 9, 1]] * 10)
+    model = LabeledLDA(doc_topic_prior=0.01, max_iter=5, random_state=0).fit(
+        X, ["long", "short"] * 10
+    )
+    (shared,) = (word for word in report_data(model, X)["words"] if word["text"] == "x2")
+    assert_allclose([part for _, _, part in shared["topics"]], [10 / 11, 1 / 11], atol=0.01)
+
+
+@pytest.mark.filterwarnings("ignore:.*never occur in the reference")
+def test_a_missing_id_is_left_out(lda):
+    table = pd.DataFrame({"text": TEXTS[:3], "id": ["a", None, "a"]})
+    assert [entry.get("id") for entry in report_data(lda, table)["documents"]] == ["a", None, "a"]
 
 
 def test_metrics_agree_with_evaluate(lda, data):
