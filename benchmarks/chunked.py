@@ -15,17 +15,17 @@ import psutil
 
 import sktopic
 
-MEGABYTES = int(sys.argv[1]) if len(sys.argv) > 1 else 1500
+MEGABYTES = int(sys.argv[1]) if len(sys.argv) > 1 else 1400
 MODEL = sys.argv[2] if len(sys.argv) > 2 else "LDA"
-CAP = 450e6  # of which Python and its libraries take about 200 MB
-N_TOPICS, WORDS_PER_TOPIC, LENGTH, CHUNK = 10, 1000, 400, 2000
+CAP = 400e6  # of which Python and its libraries take about 200 MB
+N_TOPICS, WORDS_PER_TOPIC, LENGTH, CHUNK = 10, 1000, 200, 2000
 
 
 def write_corpus(path):
-    """Write documents of one topic each, whose words start with its number. Return how many."""
+    """Write documents of one topic each, whose long words start with its number. Count them."""
     rng = np.random.default_rng(0)
     words = np.array(
-        [[f"topic{k}word{w:04}" for w in range(WORDS_PER_TOPIC)] for k in range(N_TOPICS)], object
+        [[f"topic{k}word{w:019}" for w in range(WORDS_PER_TOPIC)] for k in range(N_TOPICS)], object
     )
     zipf = 1 / np.arange(1, WORDS_PER_TOPIC + 1)
     n_documents = 0
@@ -61,7 +61,7 @@ with tempfile.TemporaryDirectory() as folder:
     corpus, model, shares = (Path(folder, name) for name in ("in.csv", "m.sktopic", "out.csv"))
     n_documents, size = write_corpus(corpus), corpus.stat().st_size
     print(f"{n_documents:,} documents, {size / 1e6:,.0f} MB: {size / CAP:.1f} times the cap")
-    fit = "fit", corpus, "-m", MODEL, "-k", N_TOPICS, "--set", "max_iter=30", "-o", model
+    fit = "fit", corpus, "-m", MODEL, "-k", N_TOPICS, "--set", "max_iter=20", "-o", model
     transform = "transform", model, corpus, "--keep", "id", "-o", shares
     if size > CAP:
         run_capped(*fit)

@@ -4,6 +4,7 @@ joblib's backend would send the corpus anew with each batch, and Dask drops the 
 data while they are idle. A worker plugin reaches each worker once, also one that joins later.
 """
 
+import warnings
 from collections import Counter
 from collections.abc import Generator, Mapping, Sequence
 from concurrent.futures import BrokenExecutor
@@ -22,6 +23,8 @@ from sklearn import config_context, get_config
 
 from sktopic.model_selection._candidates import configure_and_run, embed_ahead
 from sktopic.model_selection._runs import Fold, Run, Task
+
+SECONDS_BETWEEN_LOOKS = 30.0
 
 
 class Cluster:
@@ -58,11 +61,26 @@ class Cluster:
                 job = partial(_trial, self._shared.name, params, fold, seed, len(seeds) > 1)
                 futures.append(self._client.submit(job, dict(at_once), pure=False))
             for future in futures:
-                yield future.result()
+                yield self._result(future)
         except KilledWorker as error:
             raise BrokenExecutor("Every worker that ran it died, perhaps out of memory.") from error
         finally:
             self._client.cancel(futures)
+
+    def _result(self, future: Any) -> Run:
+        """Wait for as long as it takes, since workers may yet join, but not in silence."""
+        while True:
+            try:
+                return future.result(timeout=SECONDS_BETWEEN_LOOKS)
+            except TimeoutError:
+                if future.status == "error":  # which may be the run's own TimeoutError
+                    return future.result()
+                if not self._client.nthreads():
+                    warnings.warn(
+                        "The cluster has no workers left, and the search waits for one. Start "
+                        "some, or stop with Ctrl-C, which keeps the finished trials.",
+                        stacklevel=1,
+                    )
 
 
 class _Shared(WorkerPlugin):

@@ -1,6 +1,7 @@
 """Searches on a cluster of real processes. What is defined in a test travels by value."""
 
 import os
+import time
 from pathlib import Path
 
 import numpy as np
@@ -113,6 +114,14 @@ def test_errors_are_recorded_or_raised(cluster):
         on_dask(toy_search(fail, error_score="raise"), DATA)
 
 
+def test_a_search_without_workers_says_so_and_waits(cluster, monkeypatch):
+    monkeypatch.setattr("sktopic.model_selection._cluster.SECONDS_BETWEEN_LOOKS", 0.02)
+    monkeypatch.setattr(cluster, "nthreads", dict)
+    with pytest.warns(UserWarning, match="no workers left"):
+        search = on_dask(toy_search(lambda model: time.sleep(0.2), n_iter=1), DATA)
+    assert search.cv_results_["error"].tolist() == [None]
+
+
 def test_a_killed_worker_costs_only_time(cluster, tmp_path):
     def die_once(model):
         try:
@@ -125,5 +134,5 @@ def test_a_killed_worker_costs_only_time(cluster, tmp_path):
     search = on_dask(toy_search(die_once), DATA)
     assert trials(search) == trials(toy_search(lambda model: None).fit(DATA))
     assert np.isfinite(search.cv_results_["median_test_score"]).all()
-    cluster.wait_for_workers(2)
+    cluster.wait_for_workers(2, timeout=60)
     assert len(before - set(cluster.run(os.getpid).values())) == 1
