@@ -124,6 +124,11 @@ class TopicStep:
         names = None
         for step in self.before:
             if hasattr(step, "vocabulary_") or hasattr(step, "build_analyzer"):
+                if not hasattr(step, "get_feature_names_out"):
+                    raise ValueError(
+                        f"A {type(step).__name__} keeps no words, so the topics have none. Use a "
+                        "TextVectorizer or a CountVectorizer."
+                    )
                 names = step.get_feature_names_out()
             elif names is None:
                 names = getattr(step, "feature_names_in_", None)
