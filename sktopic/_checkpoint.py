@@ -114,7 +114,7 @@ def _other_columns(documents: Documents, parameters: dict[str, Any]) -> list[Any
     if (table := documents.table) is None:
         return None
     named = [parameters.get(name) for name in ("language_column", "group_column")]
-    read = {"id", "embedding", *EDGE_COLUMNS, *named, *np.ravel(parameters.get("doc_features"))}
+    read = {"id", "embedding", *EDGE_COLUMNS, *named, *np.ravel(parameters.get("doc_features", []))}
     return [table.get_column(name).to_native() for name in table.columns if name in read]
 
 

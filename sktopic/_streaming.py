@@ -3,7 +3,8 @@
 from abc import abstractmethod
 from typing import Any, Self
 
-from sktopic._documents import Documents
+from sktopic._documents import Documents, Words
+from sktopic._estimator import forget
 from sktopic.base import BaseTopicModel
 
 
@@ -17,6 +18,10 @@ class StreamingTopicModel(BaseTopicModel):
     @abstractmethod
     def _fit_next_batch(self, documents: Documents) -> None:
         """Move the model on, keeping the topics' ids and changing no old array in place."""
+
+    def _keep_words(self, words: Words | None) -> None:
+        forget(self, "_earlier_theta")
+        super()._keep_words(words)
 
     def _read_batch(self, X: Any) -> Documents:
         return self._read_documents(X)
@@ -50,6 +55,9 @@ class StreamingTopicModel(BaseTopicModel):
             )
         with self._all_or_nothing():
             if (documents := self._read_batch(X)).counts.n_tokens:
+                # The sum over earlier batches, for the topics' shares in the whole stream.
+                earlier = getattr(self, "_earlier_theta", 0) + self.doc_topic_.sum(axis=0)
                 self._fit_next_batch(documents)
+                self._earlier_theta = earlier
                 self._check_finite(self.components_, self.doc_topic_)
         return self

@@ -42,7 +42,16 @@ def rereadable(X: Any) -> Any:
         return X
     if hasattr(X, "__array__"):
         return np.asarray(X)
-    return list(X) if isinstance(X, Iterable) else X
+    return list(map(_refuse_table, X)) if isinstance(X, Iterable) else X
+
+
+def _refuse_table(document: Any) -> Any:
+    if not isinstance(document, str) and nw.dependencies.is_into_dataframe(document):
+        raise ValueError(
+            "X yields whole tables, as read_corpus does with chunk_size. Pass one at a time, to "
+            "partial_fit or transform."
+        )
+    return document
 
 
 def is_stream(X: Any) -> bool:

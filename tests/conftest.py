@@ -47,10 +47,15 @@ def browser(unavailable):
 @pytest.fixture(scope="module")
 def cluster():
     """Yield the client of two worker processes on loopback. A killed one is replaced."""
+    import dask
     from distributed import Client, LocalCluster
 
-    settings = {"threads_per_worker": 1, "dashboard_address": None, "host": "127.0.0.1"}
-    with LocalCluster(n_workers=2, **settings) as workers, Client(workers) as client:
+    settings = {"threads_per_worker": 1, "dashboard_address": "127.0.0.1:0", "host": "127.0.0.1"}
+    with (
+        dask.config.set({"distributed.deploy.lost-worker-timeout": "120s"}),  # on a busy machine
+        LocalCluster(n_workers=2, **settings) as workers,
+        Client(workers) as client,
+    ):
         yield client
 
 

@@ -10,7 +10,7 @@ from sklearn.model_selection import KFold
 from sktopic.cli._models import build_model
 from sktopic.cli._values import check_names, parse_value, read_settings
 from sktopic.model_selection import BayesSearchCV, ParetoSearchCV, PublishedSplit, WholeCorpus
-from sktopic.model_selection._space_sources import _from_file as dimension_from_file
+from sktopic.model_selection._space_sources import dimension_from_file
 
 FORMAT = "sktopic-tune-1"
 SECTIONS = {"format": str, "model": str, "parameters": dict, "space": dict, "search": dict}

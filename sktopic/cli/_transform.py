@@ -95,7 +95,9 @@ def _with_shares(
     topics, X = Topics.of(estimator), input_for(estimator, corpus)
     with running(estimator, bars):
         theta = topics.theta(X)
+        prior = topics.theta(input_for(estimator, corpus[:1].assign(text="")))
         has_text = [bool("".join(text).strip()) for text in corpus["text"]]
+        has_text &= (theta != prior).any(axis=1)
         results = [("top_topic", pd.Series(theta.argmax(axis=1), dtype="Int64").where(has_text))]
         if hasattr(estimator, "predict"):
             with suppress(NotFittedError):  # it was fitted without responses

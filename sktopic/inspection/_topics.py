@@ -105,11 +105,12 @@ class Topics:
 
     @cached_property
     def training_shares(self) -> Floats | None:
-        """`shares` in training; those of tokens if θ is not that of all documents; or None."""
+        """`shares` in training, over all batches; those of tokens if θ was not kept; or None."""
         model = self.step.model
-        if hasattr(model, "doc_topic_") and not _may_keep_only_a_batch(model):
-            return self.shares(model.doc_topic_)
-        return self.token_shares
+        if not hasattr(model, "doc_topic_"):
+            return self.token_shares
+        earlier = getattr(model, "_earlier_theta", np.zeros(len(self)))
+        return self.shares(np.vstack([earlier, model.doc_topic_]))
 
     def require_probabilities(self, purpose: str, cure: str) -> Floats:
         """Return φ, or say why it is needed."""
@@ -129,13 +130,6 @@ class Topics:
         raise ValueError(
             f"There is no topic {topic!r}. Give its name, or an id from 0 to {len(self) - 1}."
         )
-
-
-def _may_keep_only_a_batch(model: Any) -> bool:
-    """Tell whether `partial_fit` may have left `doc_topic_` with just the last documents."""
-    if isinstance(model, LDA):  # a fit on Dask keeps no tokens; the sizes carry rounding errors
-        return bool(0 < len(model._state.topics) < 0.999 * model._topic_sizes.sum())
-    return isinstance(model, VariationalLDA)
 
 
 def as_shares(weights: NDArray[Any]) -> Floats:

@@ -10,6 +10,7 @@ from sklearn.utils import Bunch
 
 from sktopic.model_selection._history import History
 from sktopic.model_selection._journal import journal_path, read
+from sktopic.model_selection._scoring import SOLE
 from sktopic.model_selection._space import Floats
 
 CONFIDENCE = 0.95
@@ -119,3 +120,19 @@ def _score_columns(
     columns[f"median_{name}"] = medians
     ranks = stats.rankdata(np.where(np.isnan(medians), np.inf, -medians), method="min")
     return columns | {f"rank_{name}": ranks.astype(np.int32)}
+
+
+def open_search(source: Any) -> Any:
+    """Return a fitted search as it is, and for a path its journal."""
+    if isinstance(source, str | os.PathLike):
+        return read_journal(source)
+    if not hasattr(source, "objectives_"):
+        raise ValueError(
+            f"Expected a fitted search of sktopic's, or the path of its journal, not {source!r}."
+        )
+    return source
+
+
+def score_key(by: Any, source: Any) -> Any:
+    """Let a sole scorer also go by its own name."""
+    return SOLE if isinstance(by, str) and by == source.scoring else by

@@ -103,7 +103,7 @@ def load_space(path: str | os.PathLike[str]) -> dict[str, Any]:
             raise ValueError("It must hold one table, with a key for each parameter.")
         if isinstance(table.get("format"), str) and (found := table.pop("format")) != FORMAT:
             raise ValueError(f"Its format is {found!r}, not {FORMAT!r}. Upgrade sktopic.")
-        space = {name: _from_file(name, entry) for name, entry in table.items()}
+        space = {name: dimension_from_file(name, entry) for name, entry in table.items()}
         Space.of(space)
     except (ValueError, RecursionError) as error:
         raise ValueError(f"{path} is not a valid search space. {error}") from None
@@ -146,7 +146,7 @@ def check_names(space: Space, estimator: Any) -> None:
             ) from None
 
 
-def _from_file(name: str, entry: Any) -> Any:
+def dimension_from_file(name: str, entry: Any) -> Any:
     if isinstance(entry, list):
         is_pair = len(entry) == 2 and all(type(x) in (int, float) for x in entry)
         return Categorical(entry) if is_pair else list(map(_with_tuples, entry))

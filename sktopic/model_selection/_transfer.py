@@ -1,6 +1,5 @@
 """Carrying what a search found over to another corpus."""
 
-import os
 from collections.abc import Mapping, Sequence
 from numbers import Integral
 from typing import TYPE_CHECKING, Any
@@ -14,7 +13,7 @@ from sktopic.model_selection._bayes import BayesSearchCV
 from sktopic.model_selection._candidates import nested
 from sktopic.model_selection._corpus_features import corpus_features
 from sktopic.model_selection._front import ranking
-from sktopic.model_selection._results import read_journal
+from sktopic.model_selection._results import open_search, score_key
 from sktopic.model_selection._scoring import SOLE
 from sktopic.model_selection._space_sources import spaces_and_budgets
 
@@ -68,8 +67,8 @@ def best_configurations(
     """
     if not isinstance(n, Integral) or n < 1:
         raise ValueError(f"n must be a positive integer, not {n!r}.")
-    source = _opened(source)
-    rows = ranking(source.cv_results_, source.objectives_, _column(by, source), at_least)[:n]
+    source = open_search(source)
+    rows = ranking(source.cv_results_, source.objectives_, score_key(by, source), at_least)[:n]
     return [dict(source.cv_results_["params"][row]) for row in rows]
 
 
@@ -108,7 +107,7 @@ def nearest_source(X: Any, sources: Sequence[Any] | Mapping[Any, Any]) -> Any:
     features = corpus_features(X)
 
     def distance(source: Any) -> float:
-        other = _opened(
+        other = open_search(
             sources[source] if isinstance(sources, Mapping) else source
         ).corpus_features_
         if not other or not other.keys() >= features.keys():
@@ -224,7 +223,7 @@ def transfer_matrix(
         raise ValueError(f"Each corpus needs a fitted search of its name, but {missing} have none.")
     chosen = {
         name: best_configurations(
-            search, n, by=by or _opened(search).objectives_[0], at_least=at_least
+            search, n, by=by or open_search(search).objectives_[0], at_least=at_least
         )
         for name, search in searches.items()
     }
@@ -233,7 +232,7 @@ def transfer_matrix(
     rows = []
     with progress_bar(len(corpora), "Transferring", "corpus", verbose) as bar:
         for name, data in corpora.items():
-            score = _column(by, searches[name]) or searches[name].objectives_[0]
+            score = score_key(by, searches[name]) or searches[name].objectives_[0]
             is_pair = isinstance(data, tuple) and len(data) == 2
             protocol = _scoring_only(searches[name], score)
             results = evaluate_configurations(
@@ -263,11 +262,6 @@ def _scoring_only(search: Any, score: str) -> Any:
     )
 
 
-def _column(by: Any, source: Any) -> Any:
-    """Let a sole scorer also go by its own name."""
-    return SOLE if isinstance(by, str) and by == source.scoring else by
-
-
 def _object(name: str, value: Any, search: Any) -> Any:
     """Find in a search's space what a journal only describes."""
     if not isinstance(value, Unstored):
@@ -278,13 +272,3 @@ def _object(name: str, value: Any, search: Any) -> Any:
     raise ValueError(
         f"A journal only names the {value} for {name!r}. Add it to the search's space."
     )
-
-
-def _opened(source: Any) -> Any:
-    if isinstance(source, str | os.PathLike):
-        return read_journal(source)
-    if not hasattr(source, "objectives_"):
-        raise ValueError(
-            f"Expected a fitted search of sktopic's, or the path of its journal, not {source!r}."
-        )
-    return source

@@ -7,15 +7,15 @@ import numpy as np
 from sktopic._messages import check_option
 from sktopic.inspection._topics import Floats
 from sktopic.model_selection._front import ranking
+from sktopic.model_selection._results import open_search, score_key
 from sktopic.model_selection._scoring import SOLE
-from sktopic.model_selection._transfer import _column, _opened
 
 
 class Trials:
     """A search's trials. A score goes by its name, and None stands for the first objective."""
 
     def __init__(self, search: Any) -> None:
-        self.search = _opened(search)
+        self.search = open_search(search)
         self.results: dict[str, Any] = self.search.cv_results_
         self.objectives: list[str] = self.search.objectives_
         self.succeeded = np.array([error is None for error in self.results["error"]], dtype=bool)
@@ -47,7 +47,7 @@ class Trials:
         return int(ranking(self.results, self.objectives, "knee", None)[0])
 
     def _key(self, score: str | None) -> str:
-        key = self.objectives[0] if score is None else _column(score, self.search)
+        key = self.objectives[0] if score is None else score_key(score, self.search)
         if key not in self.search.run_scores_:
             check_option("score", score, map(self.name, self.search.run_scores_))
         return key

@@ -130,14 +130,14 @@ def test_topics_are_ranked_named_and_saved(run, lda):
 
 def test_transform_keeps_rows_and_ids(run, lda, corpus):
     new = corpus[["id", "text"]][:4].assign(lda0="mine")
-    new.loc[1, "text"] = ""
+    new.loc[1:2, "text"] = "", "unheard of"
     new.to_csv("new.csv", index=False)
     run("transform lda.sktopic new.csv --output shares.csv")
     table = pd.read_csv("shares.csv", dtype={"id": str})
     assert list(table) == ["id", "text", "lda0", "top_topic", "lda0_", "lda1", "lda2"]
     assert table["id"].tolist() == ["000", "001", "002", "003"]
     assert_allclose(table.iloc[:, 4:], theta := lda.transform(new), rtol=1e-10)
-    assert_array_equal(table["top_topic"], np.where(new["text"] == "", np.nan, theta.argmax(1)))
+    assert_array_equal(table["top_topic"], np.where([0, 1, 1, 0], np.nan, theta.argmax(1)))
     printed = run("transform lda.sktopic new.csv --keep lda0").out
     assert printed.startswith('"id","lda0","top_topic"')
 

@@ -3,6 +3,7 @@ from copy import deepcopy
 from unittest.mock import Mock
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from planted import match, plant
@@ -123,6 +124,11 @@ def test_a_refused_batch_changes_nothing(monkeypatch):
 def test_settings_that_a_stream_cannot_have(settings, message):
     with pytest.raises(ValueError, match=message):
         quick(**settings).partial_fit(CORPUS.texts[:9]).partial_fit(CORPUS.texts[:9])
+
+
+def test_fit_points_chunks_to_partial_fit():
+    with pytest.raises(ValueError, match="one at a time, to partial_fit"):
+        quick().fit(pd.DataFrame({"text": CORPUS.texts[:2]}) for _ in range(2))
 
 
 def test_the_number_of_topics_cannot_change():

@@ -80,18 +80,14 @@ def test_shares_do_not_depend_on_how_scikit_learn_scales_nmf():
 PETS, MONEY = [30, 30, 0, 0], [0, 0, 3, 3]
 
 
-# Online variational Bayes weighs a batch's mean document by its step, and not by its size.
-FIRST, SECOND = 11**-0.7 * (1 - 12**-0.7), 12**-0.7
-STREAMS = {LDA: 1200 / 1332, VariationalLDA: 30 * FIRST / (33 * FIRST + 6 * SECOND)}
-
-
-@pytest.mark.parametrize("cls", STREAMS)
+@pytest.mark.parametrize("cls", [LDA, VariationalLDA])
 def test_shares_of_a_stream_are_not_those_of_its_last_batch(cls):
     model = cls(2, doc_topic_prior=0.01, max_iter=20, random_state=0)
     model.partial_fit([PETS, MONEY] * 20).partial_fit([MONEY] * 2)
     pets = model.components_[:, 0].argmax()
     assert model.doc_topic_[:, pets].max() < 0.1
-    assert topic_table(model)["share"][pets] == pytest.approx(STREAMS[cls], abs=0.01)
+    assert topic_table(model)["share"][pets] == pytest.approx(20 / 42, abs=0.01)
+    assert topic_table(model.fit([PETS, MONEY]))["share"][0] == pytest.approx(0.5, abs=0.01)
 
 
 def test_shares_of_scikit_learns_lda_leave_its_prior_out():
