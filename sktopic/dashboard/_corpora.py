@@ -28,6 +28,7 @@ class Corpus:
     columns: list[str]
     label: str | None = None  # the column with the labels
     options: dict[str, Any] = field(default_factory=dict)  # for read_corpus
+    n_unlabelled: int = 0  # documents with a gap in the label column
 
     @property
     def is_upload(self) -> bool:
@@ -114,7 +115,9 @@ def look_at(corpus: Corpus, path: Path) -> Upload:
     )
     named = " ".join((corpus.label or "").lower().split())  # as read_corpus names columns
     label = named if named in table.columns else None
-    return Upload(replace(corpus, columns=table.columns.tolist(), label=label), preview)
+    n_unlabelled = int(table[label].isna().sum()) if label else 0
+    corpus = replace(corpus, columns=table.columns.tolist(), label=label, n_unlabelled=n_unlabelled)
+    return Upload(corpus, preview)
 
 
 def _problem_and_columns(message: str) -> tuple[str, list[str]]:

@@ -14,7 +14,11 @@ from sklearn.base import clone
 from sktopic._compat import Interval, StrOptions
 from sktopic.model_selection._space import LARGEST_INTEGER
 
-NOT_OFFERED = {"callbacks", "random_state", "verbose", "vocabulary", "warm_start"}
+NOT_OFFERED = {
+    *("random_state", "vectorizer"),  # other parts of the form set these
+    *("callbacks", "checkpoint_interval", "verbose", "vocabulary", "warm_start"),
+    *("grow_vocabulary", "half_life", "total_samples"),  # for partial_fit
+}
 PLAIN_TITLES = {
     "n_components": "Topics",
     "n_iter": "Trials",
@@ -25,6 +29,9 @@ PLAIN_TITLES = {
     "min_df": "Fewest documents",
     "max_df": "Most documents",
     "max_features": "Most words",
+    "doc_features": "Columns with features",
+    "doc_topic_prior": "Prior on documents' topics",
+    "topic_word_prior": "Prior on topics' words",
 }
 _WORD_LISTS = ("array-like", list, set)
 _PLAIN_NAME = re.compile(r"[\w -]+(:\d+)?")  # so neither a path nor code
@@ -141,7 +148,8 @@ class Parameter:
                 return groups
             case "name":
                 names = _words(text)
-                if not names or not all(map(_PLAIN_NAME.fullmatch, names)):
+                # A column may have any name, as it is checked against the corpus's own.
+                if not names or not (self.names_columns or all(map(_PLAIN_NAME.fullmatch, names))):
                     raise ValueError("Use only letters, digits, spaces and hyphens.")
                 return names[0] if len(names) == 1 else names
         return text

@@ -8,6 +8,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
 import sktopic
+from sktopic._roster import MODEL_NAMES
 from sktopic.base import BaseTopicModel
 from sktopic.dashboard._corpora import BUILT_IN, SAMPLE, Corpus
 from sktopic.dashboard._recipe import Call, imports, source
@@ -25,21 +26,16 @@ CLASSIFIER_SCORES = {
     "f1_macro": "F1, averaged over the labels, of a linear SVM that predicts them.",
 }
 SPLITTERS = {
-    "whole": ("The whole corpus, for fitting and scoring", Call(WholeCorpus)),
+    "whole": ("The whole corpus", Call(WholeCorpus)),
     "3-fold": ("Three shuffled folds", Call(KFold, 3, shuffle=True)),
     "5-fold": ("Five shuffled folds", Call(KFold, 5, shuffle=True)),
-    "published": ("The corpus's own split: fit on train, score on val", Call(PublishedSplit)),
+    "published": ("The corpus's own “val” split", Call(PublishedSplit)),
 }
 
 
 def models() -> dict[str, type[BaseTopicModel]]:
     """Return every model that sktopic exports, by name."""
-    exported = {name: getattr(sktopic, name) for name in sorted(sktopic.__all__, key=str.lower)}
-    return {
-        name: value
-        for name, value in exported.items()
-        if isinstance(value, type) and issubclass(value, BaseTopicModel)
-    }
+    return {name: getattr(sktopic, name) for name in MODEL_NAMES}
 
 
 @dataclass(frozen=True)
@@ -106,7 +102,7 @@ class Plan:
         model = getattr(sktopic, self.model)
         if not self.preprocessing:
             return Call(model, **self.fixed)
-        usual = model()._default_vectorizer()
+        usual = model(**self.fixed)._default_vectorizer()
         plain = type(usual)().get_params()
         needed = {name: value for name, value in usual.get_params().items() if value != plain[name]}
         vectorizer = Call(type(usual), **needed | self.preprocessing)

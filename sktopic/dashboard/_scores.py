@@ -10,6 +10,7 @@ from typing import Any
 
 from sktopic._messages import name_some
 from sktopic._network import LinkPredictorMixin
+from sktopic._roster import NEED_LABELS, NEED_ONE_OF
 from sktopic.dashboard._corpora import CATCHING_WARNINGS
 from sktopic.dashboard._parameters import parameters
 from sktopic.dashboard._plan import CLASSIFIER_SCORES, Plan, models
@@ -22,7 +23,6 @@ from sktopic.neural._base import NeuralTopicModel
 
 PERPLEXITY = "neg_perplexity"
 HELD_OUT = {PERPLEXITY, *CLASSIFIER_SCORES}
-NEED_LABELS = {"LabeledLDA", "SupervisedLDA"}  # without any, they would quietly be plain LDA
 PLAIN_MEANINGS = {
     "npmi": "Coherence: how often a topic's top words occur together. The usual choice.",
     "inverted_rbo": "Diversity: how much the topics' lists of words differ, above all at the top.",
@@ -47,14 +47,14 @@ def offered_scores() -> dict[str, str]:
 def conflicts(plan: Plan) -> dict[str, str]:
     """Return what is wrong with a plan whose fields are each valid, by the field to change."""
     found = dict(_unknown_columns(plan))
-    model, columns = models()[plan.model], plan.corpus.columns
-    if issubclass(model, LinkPredictorMixin) and "links" not in columns:
-        found["model"] = f"{plan.model} learns from links, and this corpus has no links column."
-    elif plan.model in NEED_LABELS and plan.corpus.label is None:
-        found["model"] = f"{plan.model} learns from labels, and this corpus has no label column."
-    elif issubclass(model, NeuralTopicModel) and not find_spec("torch"):
-        found["model"] = f'{plan.model} needs PyTorch. Run: pip install "sktopic[neural]"'
-    if plan.cv == "published" and "split" not in columns:
+    if conflict := _model_conflict(plan):
+        found["model"] = conflict
+    needed = NEED_ONE_OF.get(plan.model, ())
+    if needed and not any(map(plan.fixed.get, needed)):
+        found[f"fixed.{needed[0]}"] = (
+            f"{plan.model} has nothing but the texts. Fill this in, or choose another model."
+        )
+    if plan.cv == "published" and "split" not in plan.corpus.columns:
         found["cv"] = "This corpus has no split column with “train” and “val”. Choose folds."
     if not 1 <= len(plan.objectives) <= MOST_OBJECTIVES:
         found["objectives"] = f"Choose from 1 to {MOST_OBJECTIVES} scores to maximise."
@@ -64,12 +64,32 @@ def conflicts(plan: Plan) -> dict[str, str]:
     return found or _rehearse(plan)
 
 
+def _model_conflict(plan: Plan) -> str | None:
+    model = models()[plan.model]
+    if issubclass(model, LinkPredictorMixin) and "links" not in plan.corpus.columns:
+        return (
+            f"{plan.model} learns from links, and this corpus has no links column. Add one with "
+            "the ids that each row links to, written as [3, 4], or choose another model."
+        )
+    draws_constraints = "constraint_fraction" in plan.fixed | plan.space
+    if (plan.model in NEED_LABELS or draws_constraints) and plan.corpus.label is None:
+        return (
+            f"{plan.model} learns from labels, and this corpus has no label column. Choose one in "
+            "the file's preview, under “Corpora”, or choose another model."
+        )
+    if issubclass(model, NeuralTopicModel) and not find_spec("torch"):
+        return f'{plan.model} needs PyTorch. Run: pip install "sktopic[neural]"'
+    return None
+
+
 def _score_conflict(score: str, plan: Plan) -> str | None:
     needs_labels = score in CLASSIFIER_SCORES or (
         score in METRICS and "labels" in inspect.signature(METRICS[score]).parameters
     )
     if needs_labels and plan.corpus.label is None:
         return "This needs labels. Choose the corpus's label column, or another score."
+    if needs_labels and (n_unlabelled := plan.corpus.n_unlabelled):
+        return f"This needs a label in every row, and the file lacks {n_unlabelled:,}."
     if score in HELD_OUT and plan.cv == "whole":
         return "This needs unseen documents. Under “Score on”, choose folds."
     if score == STABILITY and plan.settings.get("n_repeats", 1) < 2:
@@ -83,7 +103,10 @@ def _unknown_columns(plan: Plan) -> Iterator[tuple[str, str]]:
             wanted = [value] if isinstance(value, str) else value
             if unknown := [name for name in wanted if name not in plan.corpus.columns]:
                 known = name_some(plan.corpus.columns)
-                yield f"fixed.{parameter.name}", f"There is no column {unknown[0]!r}, only {known}."
+                yield (
+                    f"fixed.{parameter.name}",
+                    f"This corpus has no column {unknown[0]!r}. Name one of {known}.",
+                )
 
 
 def _rehearse(plan: Plan) -> dict[str, str]:

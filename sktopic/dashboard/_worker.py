@@ -34,7 +34,9 @@ def main() -> None:
         except Exception as exception:
             error = _reason(exception).encode(errors="replace").decode()
     notes = dict.fromkeys(
-        str(warning.message)[:LONGEST_NOTE] for warning in caught if _concerns_users(warning)
+        f"At some point of the search: {warning.message}"[:LONGEST_NOTE]
+        for warning in caught
+        if _concerns_users(warning)
     )
     print("\n" + json.dumps({"error": error, "notes": list(notes)[:MOST_NOTES]}))
 

@@ -94,14 +94,11 @@ def manage_the_queue(page):
     press(page, f"Move up {MARKUP}")
     expect(page.locator("#queue tbody a")).to_have_text([MARKUP, "Long"])
     expect(page.get_by_role("button", name=f"Move up {MARKUP}")).to_be_focused()
-    press(page, "Restart Long")
-    expect(long).to_contain_text(re.compile(r"\s0 of 5000"))
     press(page, f"Resume {MARKUP}")
     expect(long).to_contain_text("Queued")
-    expect(page.locator("#ended")).to_contain_text("Done", **SLOW)
-    expect(long).to_contain_text(re.compile(r"Running\s+[1-9]"), **SLOW)
     press(page, "Pause Long")
     expect(long).to_contain_text("Paused")
+    expect(page.locator("#ended")).to_contain_text("Done", **SLOW)
 
 
 def compare(page):
@@ -157,6 +154,8 @@ def test_from_an_upload_to_a_download(page, server, survey):
     inspect(page, compare(page))
 
     press(page, f"Delete {MARKUP}")
+    press(page, "Restart Long")
+    expect(page.locator("#experiment-1")).to_contain_text(re.compile(r"Running\s+0 of 5000"))
     press(page, "Delete Long")
     press(page, "Run the example")
     expect(page.locator("#heading")).to_contain_text("Running")

@@ -64,13 +64,13 @@ def test_the_queue_survives_killed_workers_and_a_killed_server(
     assert n_trials(survivor) < 30
     server.start()
     assert server.experiments() == queue
+    client.post("/new", data=long)
+    work("1")  # the same search, unbroken, while the server's worker starts
 
     until(lambda: server.experiments()[2].state == "failed")
     assert [experiment.state for experiment in server.experiments()] == ["failed", "done", "failed"]
     assert "Every trial failed" in server.session.get(server.url).text
     assert survivor.journal.read_bytes().startswith(kept)
-    client.post("/new", data=long)
-    work("1")
     unbroken = read_journal(board.workspace.experiments()[0].journal)
     np.testing.assert_equal(read_journal(survivor.journal).run_scores_, unbroken.run_scores_)
 

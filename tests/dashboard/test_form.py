@@ -1,6 +1,7 @@
 """The form for an experiment, and the plan and the code that come of it."""
 
 import html
+import io
 import json
 import re
 from dataclasses import replace
@@ -16,10 +17,13 @@ from werkzeug.datastructures import MultiDict
 import sktopic
 from sktopic._compat import Interval
 from sktopic._estimator import estimator
+from sktopic._roster import MODEL_NAMES, NEED_ONE_OF
 from sktopic.dashboard._corpora import BUILT_IN, SAMPLE
-from sktopic.dashboard._form import ExperimentForm, usual_plan
+from sktopic.dashboard._form import PREPROCESSING, ExperimentForm, usual_plan
 from sktopic.dashboard._plan import FIRST_PLAN, Plan, as_dimension, models
 from sktopic.model_selection import default_space, read_journal
+
+KNOWLEDGE = {"must_link": "cat, dog", "doc_features": "group", "seed_words": "pets: cat, dog"}
 
 
 def mistakes(response):
@@ -34,9 +38,12 @@ def test_a_fresh_form_gives_each_models_default_space(name, client, monkeypatch)
     assert client.get(f"/new?model={name}").status_code == 200
     form = ExperimentForm.of(usual_plan(name))
     rich = replace(BUILT_IN[SAMPLE], columns=["text", "label", "links", "language", "group"])
+    needed = NEED_ONE_OF.get(name, ())[:1]
+    for parameter in needed:
+        form.values[f"fixed.{parameter}"] = KNOWLEDGE[parameter]
     plan = form.read({SAMPLE: rich})
     assert not form.errors
-    assert not plan.fixed
+    assert tuple(plan.fixed) == needed
     assert all(parameter.help for parameter in form.model_parameters)
     space = {key: as_dimension(entry) for key, entry in plan.space.items()}
     expected = default_space(models()[name]())
@@ -61,7 +68,7 @@ def test_a_new_model_appears_by_itself(client, board, fields, monkeypatch):
         _search_space: ClassVar = {"heat": (2, 8)}
 
     monkeypatch.setattr(sktopic, "SpicyLDA", SpicyLDA, raising=False)
-    monkeypatch.setattr(sktopic, "__all__", [*sktopic.__all__, "SpicyLDA"])
+    monkeypatch.setattr("sktopic.dashboard._plan.MODEL_NAMES", [*MODEL_NAMES, "SpicyLDA"])
     assert "How hot it is." in client.get("/new?model=SpicyLDA").text
     too_hot = client.post("/new", data=fields({"fixed.heat": "10"}, "SpicyLDA"))
     assert mistakes(too_hot) == {"fixed.heat": "Enter a whole number from 1 to 9."}
@@ -97,6 +104,9 @@ def test_a_new_model_appears_by_itself(client, board, fields, monkeypatch):
         ({"model": "RTM"}, "model", "no links column"),
         ({"model": "LabeledLDA", "corpus": "wiki20k"}, "model", "no label column"),
         ({"model": "MetaLDA", "fixed.doc_features": "group, age"}, "fixed.doc_features", "'age'"),
+        ({"model": "MetaLDA"}, "fixed.doc_features", "nothing but the texts"),
+        ({"model": "SeededLDA"}, "fixed.seed_words", "nothing but the texts"),
+        ({"model": "ConstrainedLDA"}, "fixed.must_link", "nothing but the texts"),
         ({"model": "save"}, "model", "from the list"),
         ({"model": "SeededLDA", "fixed.seed_words": "a, b"}, "fixed.seed_words", "its own name"),
         ({"corpus": "../../notes.txt"}, "corpus", "from the list"),
@@ -115,14 +125,55 @@ def test_a_mistake_shows_beside_its_field(changes, field, message, client, board
 @pytest.mark.parametrize("name", models())
 def test_no_field_lets_a_path_or_code_through(name):
     form = ExperimentForm.of(usual_plan(name))
-    assert not {"encoder", "embeddings", "callbacks"} & {p.name for p in form.model_parameters}
-    for parameter in form.model_parameters:
+    offered = {parameter.name for parameter in form.model_parameters}
+    assert not offered & {"encoder", "embeddings", "callbacks", "vectorizer", "checkpoint"}
+    assert not offered & {"checkpoint_interval", "half_life", "grow_vocabulary"}
+    for parameter in [*form.model_parameters, *PREPROCESSING]:
         for text in "/tmp/vectors.txt", "vectors.txt", "print(1)":
             try:
                 value = parameter.read(text)
             except ValueError:
                 continue
-            assert isinstance(value, list), parameter.name  # of words
+            assert isinstance(value, list) or parameter.names_columns, parameter.name
+
+
+def test_fields_that_the_form_lacks_are_ignored(client, board, fields):
+    extra = {"fixed.checkpoint": "a", "fixed.embeddings": "a", "setting.checkpoint": "a"}
+    extra |= {"searched": ["n_components", "embeddings"], "choices.embeddings": "a"}
+    for more in {"searched": "n_components"}, extra:
+        client.post("/new", data=fields({"fixed.doc_features": "group"} | more, "MetaLDA"))
+    plain, other = board.workspace.experiments()
+    assert plain.plan == other.plan
+
+
+def test_a_column_may_have_any_name():
+    form = ExperimentForm.of(usual_plan("MetaLDA"))
+    form.values["fixed.doc_features"] = "age (years)"
+    plan = form.read({SAMPLE: replace(BUILT_IN[SAMPLE], columns=["text", "age (years)"])})
+    assert plan.fixed == {"doc_features": "age (years)"}
+
+
+def test_scores_that_need_every_label_are_refused_if_some_are_missing(client, fields):
+    content = b"text,label\ncat and dog,pets\nbank and loan,\n"
+    client.post("/corpora", data={"file": (io.BytesIO(content), "gaps.csv")})
+    response = client.post("/new", data=fields({"corpus": "2", "watch": "nmi"}))
+    assert "the file lacks 1." in mistakes(response)["score.nmi"]
+
+
+def test_constraints_that_are_drawn_from_labels_need_labels():
+    form = ExperimentForm.of(usual_plan("ConstrainedRTM"))
+    assert form.read({SAMPLE: replace(BUILT_IN[SAMPLE], label=None)}) is None
+    assert "no label column" in form.errors["model"]
+
+
+def test_preprocessing_keeps_entities_with_the_chosen_prefix_whole():
+    plan = replace(
+        usual_plan("EntityConstrainedLDA"),
+        fixed={"entity_prefix": "NE-"},
+        preprocessing={"min_df": 1},
+    )
+    vectorizer = plan.recipe("j").make().estimator.vectorizer
+    assert "NE-New_York" in vectorizer.tokenize(["in NE-New_York today"])[0]
 
 
 _NAMES = sorted(ExperimentForm.of(usual_plan("SeededLDA")).values)
@@ -133,6 +184,7 @@ _TEXTS = st.text(max_size=8) | st.floats().map(str) | st.integers().map(str)
 @given(st.dictionaries(st.sampled_from(_NAMES), _TEXTS, max_size=2))
 def test_any_input_gives_mistakes_or_a_plan_that_survives_storing(changes):
     values = ExperimentForm.of(usual_plan("SeededLDA")).values.to_dict(flat=False)
+    values["fixed.seed_words"] = KNOWLEDGE["seed_words"]
     form = ExperimentForm(MultiDict(values | changes))
     plan = form.read(BUILT_IN)
     assert (plan is None) == bool(form.errors)
@@ -154,13 +206,20 @@ def test_a_variant_starts_from_the_same_settings():
     assert single_fit.n_trials == 1
 
 
+def test_a_variant_tells_if_its_file_is_now_read_differently(client, fields):
+    client.post("/new", data=fields())
+    assert "has changed" not in client.get("/new?like=1").text
+    client.post("/corpora/1", data={"text_column": "Disliked"})
+    assert "“survey.csv” is read has changed" in client.get("/new?like=1").text
+
+
 @pytest.mark.filterwarnings("ignore::UserWarning")
 @pytest.mark.parametrize(
     ("model", "changes"),
     [
         ("LDA", {"text.extra_stop_words": "it's, \"), print(1), (\"", "text.max_df": "0.9"}),
-        ("EntityConstrainedLDA", {"text.min_df": "2", "objectives": ["npmi", "f1_micro"],
-                                  "cv": "3-fold"}),
+        ("MetaLDA", {"text.min_df": "2", "objectives": ["npmi", "f1_micro"], "cv": "3-fold",
+                     "fixed.doc_features": "group", "setting.n_iter": "2"}),
     ],
     ids=["bayes", "pareto"],
 )  # fmt: skip

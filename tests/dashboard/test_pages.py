@@ -131,6 +131,37 @@ def test_any_trials_model_is_the_one_that_was_scored(client, board, fields, work
     assert report.headers["Content-Disposition"].startswith("attachment")
 
 
+def test_a_single_fit_is_shown_and_outlasts_its_file(client, board, fields, work):
+    client.post("/new", data=fields({"searched": [], "setting.n_repeats": "1"}, "LabeledLDA"))
+    work("1")
+    shutil.rmtree(board.workspace.own / "uploads")
+    theta = client.get("/experiments/1/trials/0/theta.csv")
+    assert next(csv.reader(theta.text.splitlines()))[1:] == ["0", "1", "2"]  # the labels
+    for page in "/", "/experiments/1", "/compare", "/corpora/1", "/new?like=1":
+        assert client.get(page).status_code == 200
+    preview = client.post("/corpora/1", follow_redirects=True)
+    assert re.search('role="alert">.*survey.csv', preview.text)
+
+
+def test_an_experiment_whose_trials_all_failed_says_why(client, board, fields, work):
+    client.post("/new", data=fields({"text.min_df": "1000", "objectives": ["npmi", "nmi"]}))
+    with pytest.raises(ValueError, match="Every trial failed"):
+        work("1")
+    assert "This trial failed" in client.get("/experiments/1").text
+    assert "Nothing to compare" in client.get("/compare").text
+
+
+@pytest.mark.parametrize("odd", [np.nan, np.inf, -np.inf])
+def test_scores_that_are_no_numbers_do_not_break_the_charts(odd, client, board):
+    scoring = {"usual": lambda model, X, y: -model.alpha}
+    watch = {"odd": lambda model, X, y: odd if model.alpha > 1 else 1.0}
+    search = BayesSearchCV(Ridge(), {"alpha": [1, 2, 3]}, scoring=scoring, watch=watch, cv=2)
+    search.set_params(checkpoint=board.workspace.folder / "j").fit(np.eye(4), np.arange(4))
+    (key,) = board.entries()
+    for page in "/compare", "/compare?score=odd", f"/experiments/{key}/trials/1":
+        assert json.dumps(charts(client.get(page)), allow_nan=False) != "{}"
+
+
 @pytest.mark.filterwarnings("ignore:2 of 6 trials failed")
 def test_searches_from_python_are_shown_and_left_alone(client, board):
     def scorer(model, X, y):

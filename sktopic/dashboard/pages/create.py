@@ -4,7 +4,7 @@ from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from sktopic.dashboard import _form
-from sktopic.dashboard._corpora import BUILT_IN, SAMPLE
+from sktopic.dashboard._corpora import BUILT_IN, SAMPLE, Corpus
 from sktopic.dashboard._form import ExperimentForm, usual_plan
 from sktopic.dashboard._plan import SPLITTERS, models
 from sktopic.dashboard._scores import offered_scores
@@ -16,9 +16,12 @@ blueprint = Blueprint("create", __name__)
 @blueprint.get("/new")
 def show() -> str:
     """Show a fresh form for a model and a corpus, or one filled in like another experiment."""
+    corpora = board().workspace.corpora()
     if key := request.args.get("like"):
-        return _page(ExperimentForm.of(own(find(key)).plan))
-    corpus = board().workspace.corpora().get(request.args.get("corpus", ""), BUILT_IN[SAMPLE])
+        plan = own(find(key)).plan
+        is_outdated = corpora.get(plan.corpus.key) != plan.corpus
+        return _page(ExperimentForm.of(plan), outdated=plan.corpus if is_outdated else None)
+    corpus = corpora.get(request.args.get("corpus", ""), BUILT_IN[SAMPLE])
     return _page(ExperimentForm.of(usual_plan(ExperimentForm(request.args).model, corpus)))
 
 
@@ -35,11 +38,12 @@ def submit() -> ResponseReturnValue:
     return redirect(url_for("queue.show"), 303)
 
 
-def _page(form: ExperimentForm, code: str | None = None) -> str:
+def _page(form: ExperimentForm, code: str | None = None, outdated: Corpus | None = None) -> str:
     return render_template(
         "create.html",
         form=form,
         code=code,
+        outdated=outdated,
         corpora=board().workspace.corpora().values(),
         models=models(),
         preprocessing=_form.PREPROCESSING,
