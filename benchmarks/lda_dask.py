@@ -152,8 +152,8 @@ def fit():
 
 def speed():
     print("| Tokens | Workers | Seconds | Client's MB | A round's seconds | MB up | MB down |")
-    for n_tokens, n_workers in (12_500_000, 2), (50_000_000, 2), (50_000_000, 1):
-        seconds, _, _, own, *costs = afresh(on_dask, n_tokens, n_workers, 50)
+    for n_tokens, n_workers in [(12_500_000, 2), *[(50_000_000, 2), (50_000_000, 1)] * 2]:
+        seconds, _, _, own, *costs = afresh(on_dask, n_tokens, n_workers, 40)
         cells = " | ".join(f"{cost:.2f}" for cost in costs)
         print(f"| {n_tokens:,} | {n_workers} | {seconds:.0f} | {own:.0f} | {cells} |", flush=True)
 

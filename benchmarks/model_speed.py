@@ -21,7 +21,7 @@ from sktopic import HDP, LabeledLDA, MetaLDA, SupervisedLDA
 from sktopic._completion import log_mixture, mean_log_probability
 from sktopic._counts import Counts
 
-N_TOPICS, N_SWEEPS, N_RUNS = 50, 200, 3
+N_TOPICS, N_SWEEPS, N_RUNS = 50, 100, 3
 
 
 def split():

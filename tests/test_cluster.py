@@ -145,6 +145,19 @@ def after_sweep(monkeypatch, sweep, action):
     monkeypatch.setattr(_chain.ScatteredChain, "advance", advance_and_act)
 
 
+@pytest.mark.usefixtures("cluster")
+def test_the_workers_get_equal_shares(monkeypatch):
+    ask, shares = _chain.Placement.ask, set()
+
+    def note_and_ask(placement, *arguments):
+        shares.add(tuple(map(len, placement.held.values())))
+        return ask(placement, *arguments)
+
+    monkeypatch.setattr(_chain.Placement, "ask", note_and_ask)
+    quick(max_iter=1).fit(blocks(X, 25))
+    assert shares == {(8, 8)}
+
+
 def test_ctrl_c_frees_the_workers(cluster, monkeypatch):
     def press():
         assert n_hosts(cluster) == 2

@@ -17,6 +17,7 @@ LAYERS = [
     {"__main__"},
     {"cli"},
     {"dashboard"},
+    {"_roster"},
     {"__init__"},
     {"plotting", "report", "persistence"},
     {"model_selection", "inspection"},

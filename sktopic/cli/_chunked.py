@@ -8,7 +8,8 @@ import click
 
 import sktopic
 from sktopic._documents import unfitted_vectorizer
-from sktopic.cli._models import MODEL_NAMES, Recipe, announced, running
+from sktopic._roster import MODEL_NAMES
+from sktopic.cli._models import Recipe, announced, running
 from sktopic.cli._reading import Tables
 from sktopic.cli._terminal import note
 from sktopic.preprocessing._vocabulary import check_vocabulary

@@ -12,12 +12,11 @@ from typing import Any
 import click
 
 import sktopic
+from sktopic._roster import MODEL_NAMES, NEED_LABELS
 from sktopic.cli._options import gathered
 from sktopic.cli._terminal import note, shows_bars
 from sktopic.cli._values import check_names, set_option
 
-MODEL_NAMES = sorted(name for name in sktopic.__all__ if name[0].isupper())
-NEED_LABELS = {"LabeledLDA", "SupervisedLDA"}
 OF_VECTORIZER = "vectorizer__"
 
 # If such an attribute is empty, the model had nothing of what sets it apart.
@@ -73,6 +72,8 @@ def announced(model: Any) -> Iterator[None]:
     for attribute, missing in KNOWLEDGE.items():
         if not getattr(model, attribute, True):
             warnings.warn(f"{type(model).__name__} had no {missing}.", stacklevel=1)
+    if isinstance(model, sktopic.MetaLDA) and not model.doc_features and model.embeddings is None:
+        warnings.warn("MetaLDA had no features. Set doc_features or embeddings.", stacklevel=1)
     n_topics, n_words = model.components_.shape
     note(f"Found {n_topics:,} topics over {n_words:,} words in {perf_counter() - start:.1f} s.")
 

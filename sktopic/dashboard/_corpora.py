@@ -1,6 +1,5 @@
 """The corpora that an experiment can use: the built-in ones, and uploaded files."""
 
-import ast
 import re
 import warnings
 from dataclasses import dataclass, field, replace
@@ -10,10 +9,11 @@ from typing import Any
 
 from sktopic import datasets
 from sktopic.dashboard._recipe import Call
+from sktopic.datasets._columns import TextColumnError
 
 SAMPLE = "docstrings"
 N_ROWS_SHOWN, N_COLUMNS_SHOWN, LONGEST_CELL = 8, 40, 200
-_LISTED_COLUMNS = re.compile(r"Its columns are (.*?)(?:, \.\.\.)?\. Name one.*", re.DOTALL)
+MOST_COLUMNS_OFFERED = 1000
 
 # Catching warnings changes the state of the whole process.
 CATCHING_WARNINGS = Lock()
@@ -104,7 +104,10 @@ def look_at(corpus: Corpus, path: Path) -> Upload:
         try:
             table = corpus.recipe(str(path)).make()
         except (ValueError, ImportError, LookupError, MemoryError, OSError) as error:
-            problem, columns = _problem_and_columns(as_the_user_knows_it(error))
+            problem, columns = as_the_user_knows_it(error), []
+            if isinstance(error, TextColumnError):
+                problem = f"{as_the_user_knows_it(error.problem)} Choose it below."
+                columns = error.columns[:MOST_COLUMNS_OFFERED]
             return Upload(replace(corpus, columns=columns), Preview(problem=problem))
 
     head = table.iloc[:N_ROWS_SHOWN, :N_COLUMNS_SHOWN].astype(object)
@@ -118,16 +121,6 @@ def look_at(corpus: Corpus, path: Path) -> Upload:
     n_unlabelled = int(table[label].isna().sum()) if label else 0
     corpus = replace(corpus, columns=table.columns.tolist(), label=label, n_unlabelled=n_unlabelled)
     return Upload(corpus, preview)
-
-
-def _problem_and_columns(message: str) -> tuple[str, list[str]]:
-    """Take the columns out of `read_corpus`'s request to name the one with the text."""
-    listed = _LISTED_COLUMNS.search(message)
-    try:
-        columns = list(map(str, ast.literal_eval(f"[{listed[1] if listed else ''}]")))
-    except (SyntaxError, ValueError):
-        return message, []
-    return _LISTED_COLUMNS.sub("Choose it below.", message), columns
 
 
 def _shortened(cell: object) -> str:

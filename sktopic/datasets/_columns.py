@@ -74,6 +74,13 @@ def _cells(columns: Columns, place: int) -> Any:
     return columns[place][1] if place < len(columns) else [None] * len(columns[0][1])
 
 
+class TextColumnError(ValueError):
+    """The user must choose the text among a file's columns."""
+
+    problem: str
+    columns: list[str]
+
+
 def find_text_column(columns: Columns, path: Path, wanted: str | None) -> int:
     """Return the place of the column that was named, or that is plainly the text."""
     exact = [i for i, (name, _) in enumerate(columns) if name == wanted]
@@ -96,10 +103,12 @@ def find_text_column(columns: Columns, path: Path, wanted: str | None) -> int:
             return likely[0]
         problem = "has no column that is plainly the text"
     shown = ", ".join(repr(name[:80]) for name, _ in columns[:40]) + ", ..." * (len(columns) > 40)
-    raise ValueError(
+    error = TextColumnError(
         f"{path} {problem}. Its columns are {shown}. Name one, as in "
         f"read_corpus(path, text_column={columns[-1][0][:80]!r})."
     )
+    error.problem, error.columns = f"{path} {problem}.", [name for name, _ in columns]
+    raise error
 
 
 def _mean_words(sample: list[str]) -> float:

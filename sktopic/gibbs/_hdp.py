@@ -130,6 +130,7 @@ class HDP(GibbsTopicModel):
     }
     _search_space: ClassVar[dict[str, Any]] = {
         "n_components": (20, 500),
+        "topic_word_prior": (1e-3, 1.0, "log-uniform"),  # more can leave a single topic
         "topic_concentration": (0.1, 100.0, "log-uniform"),
     }
 

@@ -1,9 +1,9 @@
 """Which worker has which partition: placing them, asking them, and making up for lost ones."""
 
 import warnings
-from collections.abc import Callable
 from concurrent.futures import CancelledError
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from distributed import KilledWorker, wait
@@ -46,26 +46,36 @@ class Placement:
         loads = {worker: sum(self.sizes[n] for n in held) for worker, held in self.held.items()}
         if not loads:
             raise LostError
-        shared, opening = self._share((self.setting, last)), []
-        order = sorted(missing, key=lambda n: -self.sizes[n])
+        setting, last = self._share((self.setting, last))
+        order, opening = sorted(missing, key=lambda n: -self.sizes[n]), []
         # In one call, since a graph may hold all the data. Counts are freed as they are opened.
         counted = self.client.compute([self.parts[number] for number in reversed(order)])
         for number in order:
             worker = min(loads, key=loads.__getitem__)
             loads[worker] += self.sizes[number]
-            arguments = shared[0], number, self.sampled[number], counted.pop(), shared[1]
-            opening.append(self._submit(worker, open_part, *arguments))
-        self._results(opening)
+            # Strictly there: an idle worker would steal it, and have more work in every round.
+            submit = partial(self.client.submit, workers=[worker], pure=False, priority=1)
+            opening.append(
+                submit(open_part, setting, number, self.sampled[number], counted.pop(), last)
+            )
+        self._await_opening(opening, set(loads))
         if self._take_roll():
             raise LostError
 
     def ask(self, method: str, *arguments: Any) -> list[Any]:
         """Call a method of every worker's host, and return their answers."""
         shared, key = self._share(arguments), self.setting.key
-        hosts = ((worker, held) for worker, held in self.held.items() if held)
-        return self._results(
-            [self._submit(w, ask, key, method, held, *shared) for w, held in hosts]
-        )
+        # If its worker has died, a task runs elsewhere and fails, rather than wait for ever.
+        options = {"allow_other_workers": True, "pure": False, "priority": 1}
+        futures = [
+            self.client.submit(ask, key, method, held, *shared, workers=[worker], **options)
+            for worker, held in self.held.items()
+            if held
+        ]
+        for future in futures:  # all must have ended before anything else is asked
+            with suppress(CancelledError):
+                wait(future)
+        return self.client.gather(futures)
 
     def close(self) -> None:
         """Free the workers."""
@@ -84,13 +94,14 @@ class Placement:
         """Send values to one worker, from which the others fetch them."""
         return self.client.scatter(list(values), hash=False) if values else []
 
-    def _submit(self, worker: str, function: Callable[..., Any], *arguments: Any) -> Any:
-        # A task that only a dead worker might run would wait for ever. Elsewhere it fails.
-        options = {"workers": [worker], "allow_other_workers": True, "pure": False, "priority": 1}
-        return self.client.submit(function, *arguments, **options)
-
-    def _results(self, futures: list[Any]) -> list[Any]:
-        for future in futures:  # all must have ended before anything else is asked
-            with suppress(CancelledError):
-                wait(future)
-        return self.client.gather(futures)
+    def _await_opening(self, futures: list[Any], workers: set[str]) -> None:
+        """Wait for tasks that are tied to these workers, or until one of those is gone."""
+        for future in futures:
+            while not future.done():
+                with suppress(TimeoutError):
+                    wait(future, timeout=1)
+                if not workers <= self.client.nthreads().keys():
+                    self.client.cancel(futures)
+                    raise LostError
+            if future.status == "error":
+                raise future.exception()
