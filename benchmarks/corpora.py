@@ -60,6 +60,12 @@ def tokenized_matrix(name):
     return CountVectorizer(analyzer=list).fit_transform(tokenized(name)[0])
 
 
+def wiki20k_matrix():
+    texts = fetch_wiki20k(data_home=data_path(""))["text"]
+    counts = CountVectorizer(analyzer=str.split).fit_transform(texts)
+    return counts[counts.getnnz(axis=1) > 0]
+
+
 def held_out(counts, seed):
     """Return a shuffled 90 % of the rows, and the rest, over the words of the former."""
     rows = np.random.default_rng(seed).permutation(counts.shape[0])
