@@ -87,9 +87,13 @@ EFFECTS = {
     "warm_start": True,
     "random_state": 1,
 }
+LEAVE_A_FIT_ALONE = {"n_jobs", "verbose", "checkpoint", "checkpoint_interval"}
+FOR_PARTIAL_FIT = {"half_life", "grow_vocabulary"}  # see test_streaming.py
 
 
-@pytest.mark.parametrize("name", sorted(LDA().get_params().keys() - {"n_jobs", "verbose"}))
+@pytest.mark.parametrize(
+    "name", sorted(LDA().get_params().keys() - LEAVE_A_FIT_ALONE - FOR_PARTIAL_FIT)
+)
 def test_each_parameter_has_an_effect(name):
     model = LDA(3, max_iter=30, random_state=0)
     before = model.fit_transform(SMALL.texts)
