@@ -1,13 +1,15 @@
 """Every private scikit-learn name that sktopic uses, so that an upgrade breaks one file."""
 
 from inspect import signature
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from sklearn.model_selection._search import BaseSearchCV
 from sklearn.utils import _safe_indexing as safe_indexing
 from sklearn.utils._param_validation import HasMethods, Interval, RealNotInt, StrOptions
 from sklearn.utils._set_output import _get_output_config as output_config
 from sklearn.utils.validation import _check_method_params as index_params
+
+if TYPE_CHECKING:
+    from sklearn.model_selection._search import BaseSearchCV
 
 __all__ = [
     "BaseSearchCV",
@@ -27,3 +29,14 @@ def accepts_sample_weight(scorer: Any) -> bool:
     if hasattr(scorer, "_accept_sample_weight"):
         return bool(scorer._accept_sample_weight())
     return "sample_weight" in signature(scorer).parameters
+
+
+if not TYPE_CHECKING:  # or type checkers would accept any name
+
+    def __getattr__(name: str) -> object:
+        """Import on first use what would bring all of scikit-learn's metrics to every model."""
+        if name == "BaseSearchCV":
+            from sklearn.model_selection._search import BaseSearchCV
+
+            return BaseSearchCV
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

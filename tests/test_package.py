@@ -3,6 +3,7 @@
 import ast
 import re
 import runpy
+import sys
 from graphlib import TopologicalSorter
 from pathlib import Path
 
@@ -72,6 +73,21 @@ def test_import_loads_nothing_heavy():
     assert "sktopic.gibbs" in printed
     heavy = {"torch", "dask", "matplotlib", "flask", "fastapi", "gensim", "sentence_transformers"}
     assert not heavy & set(printed)
+
+
+def test_lda_loads_no_library_beyond_what_scikit_learn_does():
+    printed = run_python("""
+        import sys
+        import sklearn
+
+        before = set(sys.modules)
+        from sktopic import LDA
+        print(*set(sys.modules) - before)
+    """).split()
+    assert "sktopic.gibbs._lda" in printed
+    assert "sktopic.gibbs._rtm" not in printed
+    free = {"sktopic", "narwhals", "cython_runtime", *sys.stdlib_module_names}
+    assert not [m for m in printed if m.split(".")[0] not in free and not m.startswith("_cython")]
 
 
 @pytest.mark.filterwarnings("ignore:.*never occur in the reference")
