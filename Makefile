@@ -6,8 +6,9 @@ BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet
 KERNELS := $(shell find sktopic -name '*.pyx' -o -name '*.pxd' -o -name '*.pxi')
 SOURCES := pyproject.toml setup.py $(KERNELS) $(shell find sktopic -name '*.h')
+SANITIZED_TESTS ?= gibbs metrics preprocessing test_completion.py
 
-.PHONY: demo test lint test-checked venv clean
+.PHONY: demo test lint test-checked test-sanitized venv clean
 
 demo: $(VENV)/built
 	@$(BIN)/sktopic demo
@@ -27,6 +28,18 @@ test-checked: $(VENV)/built-for-tests
 	SKTOPIC_CHECKED_BUILD=1 $(PIP) --no-deps --target build/checked-package .
 	cd build/checked-package && ../../$(BIN)/python -m pytest --numprocesses=2 \
 		../../tests/gibbs ../../tests/metrics
+
+# The tests that generate their inputs, with more of them, under AddressSanitizer and
+# UndefinedBehaviorSanitizer. The first report ends the run. Needs GCC, on Linux.
+# Python itself is built without them, so their library must be loaded first, and it leaks.
+test-sanitized: $(VENV)/built-for-tests
+	rm -rf build/sanitized-package
+	SKTOPIC_SANITIZED_BUILD=1 $(PIP) --no-deps --target build/sanitized-package .
+	cd build/sanitized-package && \
+		LD_PRELOAD="$$($(CC) -print-file-name=libasan.so) libstdc++.so.6" PYTHONMALLOC=malloc \
+		ASAN_OPTIONS=detect_leaks=0 UBSAN_OPTIONS=print_stacktrace=1 \
+		../../$(BIN)/python -m pytest --capture=sys -m hypothesis --hypothesis-profile=thorough \
+		$(addprefix ../../tests/,$(SANITIZED_TESTS))
 
 venv: $(BIN)/python
 

@@ -11,11 +11,15 @@ PLATFORM = sysconfig.get_platform()
 MSVC = PLATFORM.startswith("win")
 X86_64 = PLATFORM.endswith(("x86_64", "amd64"))
 CHECKED = os.environ.get("SKTOPIC_CHECKED_BUILD") == "1"
-BUILD = "build/checked" if CHECKED else "build/fast"
+SANITIZED = os.environ.get("SKTOPIC_SANITIZED_BUILD") == "1"
+BUILD = "build/checked" if CHECKED else "build/sanitized" if SANITIZED else "build/fast"
 
 # No fused multiply-add, so that every processor rounds alike.
 FLAGS = ["/O2", "/fp:precise"] if MSVC else ["-O3", "-g0", "-ffp-contract=off", "-fno-wrapv"]
 AVX2_FLAGS = ["/arch:AVX2"] if MSVC else ["-mavx2", "-mpopcnt"]
+SANITIZERS = ["-fsanitize=address,undefined,float-cast-overflow"] if SANITIZED else []
+if SANITIZED:  # the later of two flags holds
+    FLAGS += [*SANITIZERS, "-fno-sanitize-recover=all", "-fno-omit-frame-pointer", "-O1", "-g1"]
 
 
 def extension(source: Path) -> Extension:
@@ -27,6 +31,7 @@ def extension(source: Path) -> Extension:
         depends=[header.as_posix() for header in source.parent.glob("*.h")],
         define_macros=[("SKTOPIC_AVX2", "1")] if avx2 else [],
         extra_compile_args=FLAGS + AVX2_FLAGS if avx2 else FLAGS,
+        extra_link_args=SANITIZERS,
     )
 
 

@@ -12,6 +12,7 @@ from sktopic.gibbs.kernels import available_builds
 from sktopic.preprocessing import SentenceEncoder
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.register_profile("thorough", settings.get_profile("quick"), max_examples=500)
 settings.load_profile("quick")
 
 
