@@ -2,7 +2,9 @@
 
 import warnings
 from collections.abc import Iterator
+from copy import copy
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,6 +13,7 @@ from scipy import sparse
 from sklearn.exceptions import DataConversionWarning
 
 from sktopic._memory import require_memory
+from sktopic._rows import is_canonical, row_sums
 
 MAX_COUNT = 2**31 - 1  # of documents, of words, and of the tokens of any one of either
 ENTRIES_PER_CHUNK = 2**16
@@ -26,6 +29,8 @@ class Chunk(NamedTuple):
 
     def sorted(self) -> "Chunk":
         """Return the one form that equal rows share: ascending, distinct, non-zero."""
+        if is_canonical(self.indptr, self.columns, self.repeats):
+            return self
         shape = len(self.indptr) - 1, int(self.columns.max(initial=0)) + 1
         matrix = sparse.csr_array((self.repeats, self.columns, self.indptr), shape, copy=True)
         matrix.sum_duplicates()
@@ -60,11 +65,15 @@ class Counts:
             matrix = matrix.copy()
             matrix.sum_duplicates()
             np.rint(matrix.data, out=matrix.data)
+        return cls.of_whole_numbers(matrix)
 
+    @classmethod
+    def of_whole_numbers(cls, matrix: sparse.csr_array) -> "Counts":
+        """Take a sound matrix of counts, such as a `TextVectorizer` makes."""
         lengths = np.zeros(matrix.shape[0], dtype=np.int64)
         for rows in _row_ranges(matrix.indptr, ENTRIES_PER_CHUNK):
             chunk = _chunk(matrix, rows)
-            lengths[rows] = np.diff(offsets(chunk.repeats)[chunk.indptr])
+            lengths[rows] = row_sums(chunk.indptr, chunk.repeats)
         if lengths.max(initial=0) > MAX_COUNT:
             raise ValueError(
                 f"Document {lengths.argmax()} has {lengths.max():,} tokens, too large for the "
@@ -93,14 +102,20 @@ class Counts:
         matrix.eliminate_zeros()
         return matrix
 
+    def used_columns(self) -> NDArray[np.intp]:
+        """Return the columns that have an entry."""
+        is_used = np.zeros(self.shape[1], dtype=bool)
+        is_used[self.matrix.indices] = True
+        return is_used.nonzero()[0]
+
     def compact(self, n_spare: int = 0) -> "tuple[NDArray[np.intp], Counts]":
         """Return the columns in use, and the counts of these alone and some empty ones."""
-        matrix, is_used = self.matrix, np.zeros(self.shape[1], dtype=bool)
-        is_used[matrix.indices] = True
-        places = (np.cumsum(is_used) - 1).astype(matrix.indices.dtype)[matrix.indices]
-        shape = self.shape[0], int(is_used.sum()) + n_spare
-        compact = sparse.csr_array((matrix.data, places, matrix.indptr), shape)
-        return np.flatnonzero(is_used), Counts(compact, self.doc_lengths)
+        matrix, used = self.matrix, self.used_columns()
+        places = np.empty(self.shape[1], dtype=matrix.indices.dtype)
+        places[used] = np.arange(len(used))
+        entries = matrix.data, places[matrix.indices], matrix.indptr
+        compact = sparse.csr_array(entries, (self.shape[0], len(used) + n_spare))
+        return used, Counts(compact, self.doc_lengths)
 
     def word_totals(self, rows: slice | None = None) -> NDArray[np.int64]:
         """Return each word's number of tokens in the given rows."""
@@ -142,12 +157,25 @@ def read_only_csr(X: Any) -> sparse.csr_array:
     if not sparse.issparse(X):  # SciPy takes neither half floats nor the other byte order
         X = X.astype(np.float32 if X.dtype == np.float16 else X.dtype.newbyteorder("="), copy=False)
     source = X if sparse.issparse(X) and X.format == "csr" else sparse.csr_array(X)
-    matrix = sparse.csr_array(source.shape, dtype=source.dtype)
-    matrix.indptr = source.indptr.view()
-    matrix.indices, matrix.data = source.indices[: source.nnz], source.data[: source.nnz]
+    entries = source.data[: source.nnz], source.indices[: source.nnz], source.indptr.view()
+    matrix = unchecked_csr(*entries, source.shape)
     for array in matrix.data, matrix.indices, matrix.indptr:
         array.flags.writeable = False
     return matrix
+
+
+def unchecked_csr(
+    data: NDArray[Any], indices: NDArray[Any], indptr: NDArray[Any], shape: tuple[int, int]
+) -> sparse.csr_array:
+    """Wrap sound arrays. SciPy's constructor may copy them, and outlasts reading a short text."""
+    matrix = copy(_one_empty_row(shape[1])) if shape[0] == 1 else sparse.csr_array(shape)
+    matrix.data, matrix.indices, matrix.indptr = data, indices, indptr
+    return matrix
+
+
+@lru_cache(maxsize=8)
+def _one_empty_row(n_columns: int) -> sparse.csr_array:
+    return sparse.csr_array((1, n_columns))
 
 
 def _check_structure(X: Any) -> None:
@@ -188,7 +216,7 @@ def _row_ranges(indptr: NDArray[Any], size: int, rows: slice | None = None) -> I
     while start < end:
         # In indptr's own type, or searchsorted would convert the whole array each time.
         reach = indptr.dtype.type(min(int(indptr[start]) + size, int(indptr[-1])))
-        stop = int(np.searchsorted(indptr, reach, side="right")) - 1
+        stop = int(indptr.searchsorted(reach, side="right")) - 1
         stop = min(max(stop, start + 1), start + size, end)
         yield slice(start, stop)
         start = stop

@@ -170,7 +170,9 @@ def count_texts(vectorizer: Any, words: Words, texts: Texts) -> Counts:
     if is_tokenized(texts) and not _reads_tokens(vectorizer):
         columns = {word: i for i, word in enumerate(words)}
         return Counts.check(Sequences.of_tokens(texts).counts(columns))
-    return check_matrix(apply_once(transform, vectorizer, texts))
+    matrix = apply_once(transform, vectorizer, texts)
+    is_ours = type(vectorizer) is TextVectorizer
+    return Counts.of_whole_numbers(matrix) if is_ours else check_matrix(matrix)
 
 
 def placeholder_words(n_words: int) -> Words:
@@ -276,6 +278,8 @@ def check_matrix(X: Any, model: Any = None) -> Counts:
     """Validate any numeric matrix; the model is named in errors."""
     if sparse.issparse(X) and X.ndim == 2 and X.format not in ("csr", "csc", "coo"):
         X = X.tocoo()  # the other formats hide their values from the check for NaN
+    if sparse.issparse(X) and X.ndim == 2 and X.dtype.kind in "iu" and all(X.shape):
+        return Counts.check(X)  # scikit-learn would find nothing, and outlast a short document
     return Counts.check(check_array(X, accept_sparse=True, estimator=model, input_name="X"))
 
 

@@ -1,6 +1,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
+def row_sums(indptr: NDArray[np.int64], repeats: NDArray[np.int32]) -> NDArray[np.int64]: ...
+def is_canonical(
+    indptr: NDArray[np.int64], columns: NDArray[np.int32], repeats: NDArray[np.int32]
+) -> bool: ...
 def row_seeds(
     indptr: NDArray[np.int64], columns: NDArray[np.int32], repeats: NDArray[np.int32], seed: int
 ) -> NDArray[np.uint64]: ...

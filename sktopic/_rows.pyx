@@ -1,4 +1,4 @@
-"""Randomness that depends on a document's own words, and not on its place in a batch."""
+"""Loops over the rows of a CSR matrix. Their randomness depends on a row's own words alone."""
 
 import numpy as np
 
@@ -6,6 +6,27 @@ from libc.stdint cimport int32_t, int64_t, uint64_t
 
 from sktopic._interrupt cimport Watch, tick
 from sktopic._random cimport next_bits, substream
+
+
+def row_sums(const int64_t[::1] indptr, const int32_t[::1] repeats):
+    """Return each row's number of tokens."""
+    lengths = np.zeros(indptr.shape[0] - 1, dtype=np.int64)
+    cdef int64_t[::1] sums = lengths
+    cdef Py_ssize_t row, entry
+    for row in range(sums.shape[0]):
+        for entry in range(indptr[row], indptr[row + 1]):
+            sums[row] += repeats[entry]
+    return lengths
+
+
+def is_canonical(const int64_t[::1] indptr, const int32_t[::1] columns, const int32_t[::1] repeats):
+    """Tell whether each row's columns ascend, and no entry is zero."""
+    cdef Py_ssize_t row, entry
+    for row in range(indptr.shape[0] - 1):
+        for entry in range(indptr[row], indptr[row + 1]):
+            if not repeats[entry] or (entry > indptr[row] and columns[entry] <= columns[entry - 1]):
+                return False
+    return True
 
 
 def row_seeds(

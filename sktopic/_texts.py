@@ -23,6 +23,8 @@ class NoTextColumnError(ValueError):
 
 def rereadable(X: Any) -> Any:
     """Return X in a form that can be looked at more than once."""
+    if isinstance(X, list):
+        return X
     if isinstance(X, str | bytes | os.PathLike | Mapping | Set) and not sparse.issparse(X):
         cure = {str: "for one document, write [text]", dict: "pass its values, or a data frame"}
         raise ValueError(
@@ -80,6 +82,8 @@ def find_texts(X: Any) -> Texts | None:
     """
     if sparse.issparse(X):
         return None
+    if isinstance(X, list):  # first, as narwhals takes long to rule out every kind of frame
+        return _from_sequence(X)
     if nw.dependencies.is_into_dataframe(X):
         return _from_table(X)
     if nw.dependencies.is_into_series(X):
@@ -115,7 +119,7 @@ def is_tokenized(texts: Texts) -> bool:
 
 def table_of(X: Any) -> nw.DataFrame[Any] | None:
     """Return X if it is a table, and not a frame of counts."""
-    if not nw.dependencies.is_into_dataframe(X):
+    if isinstance(X, list) or not nw.dependencies.is_into_dataframe(X):
         return None
     table = nw.from_native(X, eager_only=True)
     first_row = table.row(0) if len(table) else ()

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager
-from functools import cache
+from functools import cache, cached_property
+from itertools import chain, islice
 from threading import Event, Lock
 from typing import Self, TypeVar
 
@@ -34,7 +35,10 @@ class Team:
     def __init__(self, size: int) -> None:
         self.size = size
         self.cancelled = Event()
-        self._helpers = ThreadPoolExecutor(max(1, self.size - 1), "sktopic")
+
+    @cached_property
+    def _helpers(self) -> ThreadPoolExecutor:
+        return ThreadPoolExecutor(self.size - 1, "sktopic")
 
     @classmethod
     def for_jobs(cls, n_jobs: int | None) -> Self:
@@ -54,11 +58,14 @@ class Team:
 
     def __exit__(self, *exception: object) -> None:
         self.cancelled.set()
-        self._helpers.shutdown()
+        if "_helpers" in vars(self):
+            self._helpers.shutdown()
 
     def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
         """Return ``[function(item) for item in items]``, taking items only as needed."""
-        queue, lock = enumerate(items), Lock()
+        first = list(islice(rest := iter(items), self.size))  # a lone item needs no helper
+        queue, lock, n_helpers = enumerate(chain(first, rest)), Lock(), len(first) - 1
+        del first
         results: dict[int, Result] = {}
         errors: list[BaseException] = []
 
@@ -74,9 +81,10 @@ class Team:
                 errors.append(error)  # the first is the cause, the rest its echoes
                 self.cancelled.set()
 
-        helpers = [self._helpers.submit(drain) for _ in range(self.size - 1)]
+        helpers = [self._helpers.submit(drain) for _ in range(n_helpers)]
         drain()
-        while wait(helpers, timeout=0.1).not_done:  # an endless wait hides Ctrl-C on Windows
+        # An endless wait hides Ctrl-C on Windows.
+        while helpers and wait(helpers, timeout=0.1).not_done:
             pass
         if errors:
             raise errors[0]

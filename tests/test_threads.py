@@ -16,6 +16,14 @@ def test_map_keeps_order_and_uses_every_thread():
         assert team.map(square, iter(range(6))) == [0, 1, 4, 9, 16, 25]
 
 
+def test_a_lone_item_starts_no_thread():
+    before = set(threading.enumerate())
+    with Team(3) as team:
+        assert team.map(abs, [-1]) == [1]
+        assert team.map(abs, []) == []
+        assert set(threading.enumerate()) <= before
+
+
 def test_a_failure_cancels_the_others_and_is_the_one_raised():
     with Team(2) as team:
 

@@ -3,18 +3,16 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from sktopic._counts import Chunk, Counts, offsets
+from sktopic._counts import Chunk, Counts
 from sktopic._memory import require_memory
 from sktopic._progress import progress_bar
 from sktopic._rows import row_seeds
 from sktopic._threads import Team
 from sktopic.gibbs._modifiers import Modifiers
-from sktopic.gibbs._tables import padded_floats
 from sktopic.gibbs.kernels import load_kernels
 
 BURN_IN_SHARE = 0.2
 ENTRIES_PER_TASK = 2**14
-MOST_FLOATS_PER_TASK = 2**23  # of the topics' probabilities for a task's words
 
 
 def infer_counts(
@@ -32,14 +30,20 @@ def infer_counts(
     require_memory(6 * longest, f"A document of {longest:,} tokens", "Split it.")
     n_burn_in = int(BURN_IN_SHARE * n_sweeps)
     expected = np.zeros((counts.shape[0], len(alpha)))
+    kernels, used = load_kernels(), counts.used_columns()
+    require_memory(
+        4 * len(used) * len(alpha),
+        f"A copy of the topics for {len(used):,} words",
+        "Transform the documents in batches, which gives the same rows.",
+    )
+    places, word_topic = kernels.gather_words(np.asarray(components, dtype=np.float64), used)
 
     def sample(chunk: Chunk) -> None:
-        rows, indptr, columns, repeats = chunk.sorted()
-        used, words = np.unique(columns, return_inverse=True)
-        load_kernels().Inference(
-            offsets(counts.doc_lengths[rows]),
-            np.repeat(words.astype(np.int32), repeats),
-            padded_floats(components.T[used]),
+        rows, indptr, columns, repeats = chunk = chunk.sorted()
+        kernels.Inference(
+            chunk,
+            places,
+            word_topic,
             *modifiers.for_inference(rows, counts.doc_lengths, alpha),
             expected[rows],
             n_burn_in,
@@ -49,9 +53,8 @@ def infer_counts(
         expected[rows] /= n_sweeps - n_burn_in
         bar.update(len(indptr) - 1)
 
-    size = min(ENTRIES_PER_TASK, MOST_FLOATS_PER_TASK // len(alpha))
     with progress_bar(len(expected), "Inferring", "document", verbose) as bar:
-        team.map(sample, counts.chunks(size=size))
+        team.map(sample, counts.chunks(size=ENTRIES_PER_TASK))
     return expected
 
 

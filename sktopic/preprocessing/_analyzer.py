@@ -25,7 +25,8 @@ from sktopic.preprocessing._languages import (
     segmenter_of,
     stop_words_of,
 )
-from sktopic.preprocessing._sequences import GAP, Sequences
+from sktopic.preprocessing._lexicon import Lexicon, width
+from sktopic.preprocessing._sequences import Sequences
 from sktopic.preprocessing._vocabulary import check_words
 
 # ASCII marks become a space, or a full stop where no phrase should reach across them.
@@ -40,13 +41,11 @@ LONGEST_LEMMA = 100
 LONGEST_RUN_OF_MARKS = 30  # normalising takes the square of this; no language comes near
 
 
-class Analyzer(dict[Hashable, bytes]):
-    """Reads texts with a `TextVectorizer`'s settings. Maps each piece to its packed ids."""
+class Analyzer:
+    """Reads texts with a `TextVectorizer`'s settings."""
 
     def __init__(self, settings: Any, spared: Collection[str]) -> None:
         self.settings, self.spared = settings, spared
-        self.ids: dict[str, int] = {}
-        self.removed_by: set[str] = set()
         languages = check_languages(settings.language)
         self.turkic = bool(languages) and set(languages) <= {"tr", "az"}
         self.eliding = bool(ELIDING & set(languages))
@@ -54,6 +53,8 @@ class Analyzer(dict[Hashable, bytes]):
         self.stop_words = _folded(
             _listed_stop_words(settings, languages), self.turkic, bool(settings.strip_accents)
         )
+        only_lowers = settings.lowercase and not (self.turkic or self.lemmatize)
+        self.lexicon = Lexicon(settings, self.stop_words, spared, only_lowers)
         self.tokenizer: Callable[[str], Iterable[str]] | None = settings.tokenizer
         if isinstance(settings.tokenizer, str):
             self.tokenizer = segmenter_of(settings.tokenizer)
@@ -71,30 +72,25 @@ class Analyzer(dict[Hashable, bytes]):
         """Return the texts' words in order, with a gap wherever something was left out."""
         packed, ends = bytearray(), array("q", [0])
         for text in texts:
-            packed += b"".join(map(self.__getitem__, self._pieces(text)))
+            packed += self.lexicon.pack(self._pieces(text), self._words_of)
             ends.append(len(packed) // 4)
-        return Sequences(np.frombuffer(packed, dtype=np.int32), np.asarray(ends), list(self.ids))
+        words = list(self.lexicon.ids)
+        return Sequences(np.frombuffer(packed, dtype=np.int32), np.asarray(ends), words)
 
-    def __missing__(self, piece: Hashable) -> bytes:
-        words: Iterable[str | None]
+    def _words_of(self, piece: Hashable) -> Iterable[str | None]:
         if isinstance(piece, bytes):
             text = piece.decode("utf-8", "replace")
             if text.isalpha() and (
                 text.isascii() or (is_normalized("NFKC", text) and "ـ" not in text)
             ):
-                words = (self._finish(text),)  # most pieces are one plain word
-            else:
-                words = [word and self._finish(word) for word in self._split(text)]
-        elif isinstance(piece, tuple):  # to be kept whole
-            words = piece
-        else:
-            check_words([piece], "token that the tokenizer returns")
-            token = self._normalize(str(piece)).strip()
-            is_junk = isinstance(self.settings.tokenizer, str) and not self._is_word(token)
-            words = [None if is_junk else self._finish(token)] if token else []
-        ids = [GAP if word is None else self.ids.setdefault(word, len(self.ids)) for word in words]
-        self[piece] = packed = array("i", ids).tobytes()
-        return packed
+                return (self._finish(text),)  # most pieces are one plain word
+            return [word and self._finish(word) for word in self._split(text)]
+        if isinstance(piece, tuple):  # to be kept whole
+            return piece
+        check_words([piece], "token that the tokenizer returns")
+        token = self._normalize(str(piece)).strip()
+        is_junk = isinstance(self.settings.tokenizer, str) and not self._is_word(token)
+        return [None if is_junk else self._finish(token)] if token else []
 
     def _pieces(self, text: str) -> Iterable[Hashable]:
         if self.settings.strip_markup:
@@ -133,10 +129,10 @@ class Analyzer(dict[Hashable, bytes]):
             yield drop_ending(word, self.turkic) if self._is_word(word) else None
 
     def _is_word(self, token: str) -> bool:
-        is_clause = len(token) > 4 and _width(token) > len(token) + 3  # of unsegmented text
+        is_clause = len(token) > 4 and width(token) > len(token) + 3  # of unsegmented text
         is_number = token[:1].isnumeric() and not token[0].isalpha() and not is_clause
         if is_number and not self.settings.keep_numbers:
-            self.removed_by.add("keep_numbers")
+            self.lexicon.removed_by.add("keep_numbers")
             return False
         return token[:1].isalnum()
 
@@ -150,17 +146,7 @@ class Analyzer(dict[Hashable, bytes]):
         is_stop_word = folded in self.stop_words or final in self.stop_words
         if not settings.lowercase:
             final = _without_accents(word) if settings.strip_accents else word
-        if final in self.spared:
-            return final
-        if len(final) < settings.min_length and _width(final) < settings.min_length:
-            self.removed_by.add("min_length")
-        elif is_stop_word:
-            self.removed_by.add("stop_words")
-        elif settings.max_length is not None and len(final) > settings.max_length:
-            self.removed_by.add("max_length")
-        else:
-            return final
-        return None
+        return self.lexicon.sift(final, is_stop_word)
 
     def _normalize(self, text: str) -> str:
         if text.isascii():
@@ -222,10 +208,3 @@ def _without_accents(word: str) -> str:
         return word
     bare = _patterns()["accents"].sub("", unicodedata.normalize("NFD", word))
     return unicodedata.normalize("NFC", bare)
-
-
-def _width(word: str) -> int:
-    """Count letters; a Chinese, Japanese or Korean character says as much as two."""
-    if word.isascii():
-        return len(word)
-    return len(word) + sum(unicodedata.east_asian_width(letter) == "W" for letter in word)

@@ -45,7 +45,8 @@ class Part:
         elif settings.vocabulary is None:
             found = found._replace(documents=np.bincount(self.counts.indices, minlength=len(words)))
         n_strings, n_token_lists = (len(ends) - 1, 0) if self._is_raw else (0, len(ends) - 1)
-        return Tally((found,), n_strings, n_token_lists, frozenset(self._analyzer.removed_by))
+        removed_by = frozenset(self._analyzer.lexicon.removed_by)
+        return Tally((found,), n_strings, n_token_lists, removed_by)
 
     @cached_property
     def counts(self) -> sparse.csr_array:

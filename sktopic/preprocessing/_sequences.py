@@ -3,13 +3,15 @@
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import count, pairwise
+from itertools import count, pairwise, repeat
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from sktopic._counts import unchecked_csr
+from sktopic.preprocessing._counting import count_rows
 from sktopic.preprocessing._vocabulary import check_words
 
 GAP = -1  # where something was left out; no phrase reaches across it
@@ -44,16 +46,12 @@ class Sequences(NamedTuple):
 
     def counts(self, columns: Mapping[str, int] | None = None) -> sparse.csr_array:
         """Return the documents × words matrix: of the words in `columns`, or else of all."""
-        ids = self.ids
-        if columns is not None:
-            # A gap, being -1, takes the last entry.
-            ids = np.array([*(columns.get(word, GAP) for word in self.words), GAP], np.int32)[ids]
-        ids, ends, _ = self._replace(ids=ids).without(ids == GAP)
-        ends = ends.astype(np.int32 if len(ids) < 2**31 else np.int64)
-        shape = len(ends) - 1, len(self.words if columns is None else columns)
-        matrix = sparse.csr_array((np.ones(len(ids), dtype=np.int32), ids, ends), shape)
-        matrix.sum_duplicates()
-        return matrix
+        if columns is None:
+            places = np.arange(len(self.words), dtype=np.int32)
+        else:
+            places = np.fromiter(map(columns.get, self.words, repeat(GAP)), np.int32)
+        shape = len(self.ends) - 1, len(self.words if columns is None else columns)
+        return unchecked_csr(*count_rows(self.ids, self.ends, places), shape)
 
     def token_lists(self) -> list[list[str]]:
         """Return each document's words."""

@@ -3,7 +3,7 @@
 import re
 import warnings
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from numbers import Integral, Real
 from typing import Any, ClassVar, Literal, Self
 
@@ -327,7 +327,7 @@ class TextVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
                 "hyphens. List their parts.",
                 stacklevel=4,
             )
-        odd = sorted(word for word in spared if not (word.isalpha() and word == word.casefold()))
+        odd = _odd_words(frozenset(spared))
         found = Analyzer(self, spared).read(odd).token_lists() if odd else []
         if lost := [word for word, tokens in zip(odd, found, strict=True) if tokens != [word]]:
             warnings.warn(
@@ -336,6 +336,11 @@ class TextVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
                 "vectorizer that makes such words.",
                 stacklevel=4,
             )
+
+
+@lru_cache(maxsize=8)  # or a pass over the vocabulary would outweigh a text's own reading
+def _odd_words(words: frozenset[str]) -> list[str]:
+    return sorted(word for word in words if not (word.isalpha() and word == word.casefold()))
 
 
 def _check_segmented(frequencies: Frequencies) -> None:

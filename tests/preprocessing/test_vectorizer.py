@@ -56,6 +56,13 @@ def test_the_fast_path_for_ascii_splits_alike(text):
     assert tokenize([text + " é"])[0][:-1] == tokenize([text])[0]
 
 
+@given(st.text("aAzZ1_' `{[@", max_size=12), st.sampled_from([0, 60, 63, 64]))
+def test_the_fast_path_for_letters_only_lowers_them(text, n_more):
+    texts = ["Q" * n_more + text]
+    lowered, cased = (TextVectorizer(lowercase=flag).tokenize(texts)[0] for flag in (True, False))
+    assert lowered == [word.lower() for word in cased]
+
+
 @given(st.lists(st.text(max_size=20), max_size=5))
 def test_counts_are_those_of_the_tokens(texts):
     texts = [*texts, "anchor"]

@@ -77,11 +77,15 @@ class DenseSweeps(Sweeps):
 
 class SparseSweeps(Sweeps): ...
 
+def gather_words(
+    components: NDArray[np.float64], used: NDArray[np.intp]
+) -> tuple[NDArray[np.int32], NDArray[np.float32]]: ...
+
 class Inference:
     def __init__(
         self,
-        starts: NDArray[np.int64],
-        words: NDArray[np.int32],
+        chunk: Any,
+        places: NDArray[np.int32],
         word_topic: NDArray[np.float32],
         priors: Rows,
         coupling: Coupling | None,

@@ -5,6 +5,9 @@
 cdef enum:
     TOKENS_PER_FLUSH = 1024  # before float32 sums would lose their small terms
 
+cdef float[16] ONLY_ONE = [0, 0, 0, 0, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0, 0]
+cdef float[16] ALL_BUT_ONE = [1, 1, 1, 1, 1, 1, 1, 1, 0, 1, 1, 1, 1, 1, 1, 1]
+
 cdef struct Visit:  # one document being sampled
     Py_ssize_t row, start, end, token
     int64_t sweep  # -1 brings the tokens in one by one, with nothing to remove
@@ -16,6 +19,23 @@ cdef struct Visit:  # one document being sampled
     float* partial  # expected counts that have not been flushed yet
 
 
+def gather_words(const double[:, :] components, const Py_ssize_t[::1] used):
+    """Return each used column's place, and `components.T[used]` as padded floats."""
+    cdef Py_ssize_t i, k, width = (components.shape[0] + LANES - 1) // LANES * LANES
+    places = np.empty(components.shape[1], dtype=np.int32)
+    word_topic = aligned_zeros(used.shape[0] * width, np.float32).reshape(-1, width)
+    cdef int32_t[::1] place_of = places
+    cdef float[:, ::1] table = word_topic
+    cdef Watch watch = Watch(0, <void*>None)
+    with nogil:
+        for i in range(used.shape[0]):
+            place_of[used[i]] = <int32_t>i
+            for k in range(components.shape[0]):
+                table[i, k] = <float>components[k, used[i]]
+            tick(&watch, 4 * width)
+    return places, word_topic
+
+
 @cython.final
 cdef class Inference:
     """Sums each row's conditional topic probabilities over tokens and averaged sweeps.
@@ -25,13 +45,13 @@ cdef class Inference:
         p = (counts + prior) * factor * word_topic[w]
         expected[row] += p / p.sum()
 
-    Row i has the tokens `words[starts[i]:starts[i + 1]]` and the random stream `seeds[i]`.
+    Row i of the chunk has the random stream `seeds[i]`, and its column j is the word `places[j]`.
     A coupling, if any, gives its factor at the start of each sweep.
     """
 
     cdef:
-        const int64_t[::1] starts
-        const int32_t[::1] words
+        int64_t[::1] starts
+        int32_t[::1] words
         const float[:, ::1] word_topic
         Rows priors
         Coupling coupling
@@ -42,14 +62,32 @@ cdef class Inference:
         Py_ssize_t n_topics, width, next_row
 
     def __init__(
-        self, starts, words, word_topic, priors, coupling, expected, n_burn_in, n_sweeps, seeds
+        self, chunk, places, word_topic, priors, coupling, expected, n_burn_in, n_sweeps, seeds
     ):
-        self.starts, self.words = starts, words
+        self.list_tokens(chunk.indptr, chunk.columns, chunk.repeats, places)
         self.word_topic, self.expected = word_topic, expected
         self.priors, self.coupling = priors, coupling
         self.n_burn_in, self.n_sweeps, self.seeds = n_burn_in, n_sweeps, seeds
         self.n_topics, self.width = expected.shape[1], word_topic.shape[1]
-        self.topics = np.empty(len(words), dtype=np.uint16)
+        self.topics = np.empty(self.words.shape[0], dtype=np.uint16)
+
+    cdef list_tokens(
+        self, const int64_t[::1] indptr, const int32_t[::1] columns, const int32_t[::1] repeats,
+        const int32_t[::1] places,
+    ):
+        """Give row i the tokens `words[starts[i]:starts[i + 1]]`."""
+        cdef Py_ssize_t row, entry, token = 0
+        for entry in range(repeats.shape[0]):
+            token += repeats[entry]
+        self.starts, self.words = np.zeros(indptr.shape[0], np.int64), np.empty(token, np.int32)
+        token = 0
+        with nogil:
+            for row in range(indptr.shape[0] - 1):
+                for entry in range(indptr[row], indptr[row + 1]):
+                    for _ in range(repeats[entry]):
+                        self.words[token] = places[columns[entry]]
+                        token += 1
+                self.starts[row + 1] = token
 
     def run(self, cancelled):
         """Sample every row; raise if the event `cancelled` is set."""
@@ -67,6 +105,8 @@ cdef class Inference:
                 visits[b].counts = <int32_t*>(visits[b].factor + width)
                 batch += self.start_next_row(visits + b)
             while batch:
+                if batch == 1 and visits[0].sweep >= 0:
+                    self.sample_alone(visits, sums, &watch)
                 self.sample_batch(visits, batch, sums, &watch)
                 tick(&watch, batch * (32 + width))
                 for b in reversed(range(batch)):
@@ -147,11 +187,71 @@ cdef class Inference:
             self.change(visits + b, topic, 1)
         return 0
 
+    cdef int sample_alone(self, Visit* place, float* sums, Watch* watch) except -1 nogil:
+        """Draw what batches of one would, up to the next token that couples or flushes.
+
+        No other document fills the wait for a draw. But most tokens keep their topic, and
+        behind a branch the processor bets on that, and starts on the next token meanwhile.
+        """
+        if self.coupling is not None and place.token == place.start:
+            return 0
+        cdef:
+            Visit visit = place[0]
+            Py_ssize_t n_flushes = (visit.token - visit.start) // TOKENS_PER_FLUSH
+            Py_ssize_t last = min(visit.end, visit.start + (n_flushes + 1) * TOKENS_PER_FLUSH) - 1
+            Py_ssize_t token, old, new, width = self.width
+            const float* phi
+            float total, target
+            lanes before
+        for token in range(visit.token, last):
+            phi, old = &self.word_topic[self.words[token], 0], self.topics[token]
+            before = load(visit.shares + (old & -LANES))
+            set_lane(visit.shares, old, share(&visit, old, visit.counts[old] - 1))
+            weigh_product(sums, visit.shares, phi, width)
+            total = total_weight(sums)
+            target = total * next_uniform(&visit.stream)
+            if visit.sweep >= self.n_burn_in:
+                add_product(visit.partial, visit.shares, phi, reciprocal(total), width)
+            if falls_on(sums, target, old):
+                store(visit.shares + (old & -LANES), before)
+            else:
+                pick(sums, 1, <size_t>width // LANES, NULL, &target, &new)
+                new = min(new, self.n_topics - 1)
+                self.topics[token] = <uint16_t>new
+                visit.counts[old] -= 1
+                visit.counts[new] += 1
+                set_lane(visit.shares, new, share(&visit, new, visit.counts[new]))
+        place.token, place.stream = last, visit.stream
+        return tick(watch, (last - visit.token) * (32 + width))
+
     cdef inline void change(self, Visit* visit, Py_ssize_t topic, int32_t step) noexcept nogil:
         visit.counts[topic] += step
-        visit.shares[topic] = (
-            (<float>visit.counts[topic] + visit.prior[topic]) * visit.factor[topic]
-        )
+        visit.shares[topic] = share(visit, topic, visit.counts[topic])
+
+
+cdef inline float share(const Visit* visit, Py_ssize_t topic, int32_t count) noexcept nogil:
+    return (<float>count + visit.prior[topic]) * visit.factor[topic]
+
+
+cdef inline bint falls_on(const float* sums, float target, Py_ssize_t k) noexcept nogil:
+    """Tell, without a search, that `pick` would give k."""
+    cdef Py_ssize_t lane = k & (LANES - 1)
+    cdef const float* own = sums + (k - lane) * BATCH + lane
+    cdef float rest = target - sums[lane - GROUP]
+    return (
+        <int>(count_at_most(sums - 2 * GROUP, target) == lane)
+        & (<int>(k < LANES) | <int>(own[-GROUP] <= rest))
+        & <int>(rest < own[0])
+    )
+
+
+cdef inline void set_lane(float* values, Py_ssize_t k, float value) noexcept nogil:
+    """Do `values[k] = value` eight wide: a wide load must wait long after a narrow store."""
+    cdef float* group = values + (k & -LANES)
+    cdef Py_ssize_t shift = LANES - (k & (LANES - 1))
+    store(group, add(
+        mul(load(group), load(ALL_BUT_ONE + shift)), mul(splat(value), load(ONLY_ONE + shift))
+    ))
 
 
 cdef inline void add_product(

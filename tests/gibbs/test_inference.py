@@ -1,0 +1,44 @@
+"""`transform`'s kernel, which samples a lone document in another way than a batch."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy import sparse
+
+from sktopic._counts import Counts
+from sktopic._threads import Team
+from sktopic.gibbs._inference import infer_counts
+from sktopic.gibbs._modifiers import Modifiers, Term
+from sktopic.gibbs.kernels import available_builds
+
+
+@given(
+    length=st.sampled_from([1, 2, 9, 100, 1023, 1024, 1025, 2049]),
+    n_topics=st.sampled_from([1, 2, 7, 8, 9, 33, 100]),
+    prior=st.sampled_from([1e-10, 0.1, 1e10]),
+    order=st.sampled_from("CF"),
+    coupled=st.booleans(),
+    seed=st.integers(0, 99),
+)
+def test_a_row_is_the_same_alone_in_a_batch_and_on_every_build(
+    length, n_topics, prior, order, coupled, seed
+):
+    rng = np.random.default_rng(seed)
+    phi = np.asarray(rng.dirichlet(np.full(30, 0.1), n_topics) + 1e-12, order=order)
+    alpha = prior * rng.uniform(1, 2, n_topics)
+    X = rng.multinomial([length, 0, length + 1, 3], np.full(30, 1 / 30))  # row 0 is never alone
+    neighbours = rng.dirichlet(np.ones(n_topics), 3), np.array([5, 50, 500])
+
+    def infer(X):
+        terms = [Term("SharePotential", sparse.csr_array(np.ones((len(X), 3))))] * coupled
+        modifiers = Modifiers(terms=terms, neighbours=neighbours)
+        return infer_counts(Counts.check(X), phi, alpha, modifiers, 5, seed, Team(1), False)
+
+    together = infer(X)
+    assert_allclose(together.sum(axis=1), X.sum(axis=1), rtol=1e-4)
+    for build in available_builds():
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("SKTOPIC_SIMD", build)
+            assert_array_equal(infer(X[:1])[0], together[0])
