@@ -11,7 +11,7 @@ from corpora import newsgroups_matrix
 from scipy import sparse
 
 from sktopic import LDA
-from sktopic.gibbs._tables import DenseCounts, SparseCounts
+from sktopic.gibbs._tables import table_kinds
 
 
 def resident_bytes(field):
@@ -28,8 +28,8 @@ def measure(counts, n_topics):
     model.fit(counts)
     seconds, peak = perf_counter() - start, resident_bytes("VmHWM") - before
 
-    word_table = SparseCounts if model.sampler_ == "sparse" else DenseCounts
-    tables = DenseCounts.n_bytes(counts.sum(axis=1), n_topics)
+    doc_table, word_table = table_kinds(model.sampler_ == "sparse")
+    tables = doc_table.n_bytes(counts.sum(axis=1), n_topics)
     tables += word_table.n_bytes(counts.sum(axis=0), n_topics)
     return seconds, peak, tables, model.components_.nbytes + model.doc_topic_.nbytes
 

@@ -9,10 +9,8 @@ from numpy.typing import NDArray
 from sktopic._threads import Team
 from sktopic.gibbs._grid import Grid
 from sktopic.gibbs._modifiers import Modifiers
-from sktopic.gibbs._tables import DenseCounts, SparseCounts, Tally, padded_floats
+from sktopic.gibbs._tables import Table, Tally, padded_floats, table_kinds
 from sktopic.gibbs.kernels import _bookkeeping, load_kernels
-
-Table = DenseCounts | SparseCounts
 
 
 @dataclass(frozen=True)
@@ -59,20 +57,21 @@ class Chain:
 
         kernels = load_kernels()
         self._sweeps = kernels.SparseSweeps if sparse else kernels.DenseSweeps
-        self._word_table_kind = SparseCounts if sparse else DenseCounts
+        self._doc_table_kind, self._word_table_kind = table_kinds(sparse)
         self.recount()
 
     def recount(self) -> None:
         """Build the tables from the topics of the grid's tokens."""
         grid, n_topics = self.grid, self.n_topics
-        self.doc_table = DenseCounts(grid.doc_sizes, n_topics).count(grid.docs, grid.topics)
-        self.word_table: Table = self._word_table_kind(grid.word_sizes, n_topics)
-        self.word_table.count(grid.words, grid.topics)
+        self.doc_table = self._doc_table_kind(grid.doc_sizes, n_topics)
+        self.word_table = self._word_table_kind(grid.word_sizes, n_topics)
+        sides = (self.doc_table, grid.docs), (self.word_table, grid.words)
+        self.team.map(lambda side: side[0].count(side[1], grid.topics), sides)
         self.totals = grid.vocabulary_totals(n_topics)
 
     @property
     def doc_counts(self) -> NDArray[np.int32]:
-        """A view of the documents × topics counts."""
+        """The documents × topics counts; with the dense sampler, a view."""
         return self.doc_table.to_array()
 
     def advance(
@@ -90,7 +89,7 @@ class Chain:
         sweeps = range(self.n_sweeps, self.n_sweeps + n_sweeps)
         modifiers = modifiers or Modifiers()
         smoothing = modifiers.smoothing(self.grid, beta, self.n_topics)
-        extra = modifiers.for_sweeps(self.grid, self.doc_counts, alpha, beta)
+        extra = modifiers.for_sweeps(self.grid, self.doc_table, alpha, beta)
         run = self._sweeps(
             self.grid, docs, words, self.totals, smoothing, self.seed, sweeps, **extra
         )

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from sktopic.gibbs._grid import Grid
-from sktopic.gibbs._tables import padded_floats
+from sktopic.gibbs._tables import Table, padded_floats
 from sktopic.gibbs.kernels import load_kernels
 
 Floats = NDArray[np.float64]
@@ -77,9 +77,7 @@ class Modifiers:
             None
         ]
 
-    def for_sweeps(
-        self, grid: Grid, doc_counts: NDArray[np.int32], alpha: Floats, beta: float
-    ) -> dict[str, Any]:
+    def for_sweeps(self, grid: Grid, docs: Table, alpha: Floats, beta: float) -> dict[str, Any]:
         """Return the keywords of `DenseSweeps`; none for plain LDA."""
         lengths, ones, keywords = grid.doc_sizes, np.ones(len(alpha)), {}
         if self.doc_priors or self.doc_factors or self.terms or self.response:
@@ -87,7 +85,9 @@ class Modifiers:
             keywords["by_doc"] = [
                 _compiled(self.doc_priors, alpha, slice(0, len(lengths))),
                 _compiled(self.doc_factors, ones, slice(0, len(lengths))),
-                load_kernels().Coupling(terms, lengths, doc_counts, lengths) if terms else None,
+                load_kernels().Coupling(terms, lengths, docs.to_array(), lengths)
+                if terms
+                else None,
                 self.response,
             ]
         if self.word_priors or self.word_factors:

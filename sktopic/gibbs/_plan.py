@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from sktopic._counts import MAX_COUNT, Counts
 from sktopic._memory import require_memory
 from sktopic.gibbs._grid import BYTES_PER_TOKEN, Layout
-from sktopic.gibbs._tables import DenseCounts, SparseCounts
+from sktopic.gibbs._tables import table_kinds
 
 DEFAULT_N_TOPICS = 10
 MAX_TOPICS = 2**16 - 1
@@ -16,11 +16,11 @@ FEWEST_TOPICS_FOR_SPARSE = 200
 
 # Topic totals are delayed only where one token, or one batch, hardly moves them.
 FEWEST_TOKENS_TO_DELAY = 2**15
-FEWEST_TOKENS_A_TOPIC_TO_DELAY = 100
+FEWEST_TOKENS_A_TOPIC_TO_DELAY = 100  # for the dense sampler, which has all totals delayed
 
 # The grid's side doubles at each of these numbers of tokens. It caps the threads that can
 # be used, but a finer grid has shorter rounds and visits each document more often, which
-# costs the sparse sampler a pass over all topics each time.
+# costs the sparse sampler a pass over the document's topics each time.
 GRID_STEPS = (2**15, 2**17, 2**19, 2**24, 2**28, 2**31)
 FEWEST_TOPICS_FOR_COARSE_GRID = 1000
 
@@ -35,13 +35,15 @@ def plan(
     """Choose a layout from the data alone, or refuse data that is past a limit."""
     n_tokens = counts.n_tokens
     check_limits(word_totals)
-    exact = n_tokens < max(FEWEST_TOKENS_TO_DELAY, FEWEST_TOKENS_A_TOPIC_TO_DELAY * n_topics)
+    is_small = n_tokens < FEWEST_TOKENS_TO_DELAY  # exact draws cost either sampler all topics
+    sparse = is_sparse(sampler, n_topics) and not (is_small and sampler == "auto")
+    exact = is_small or (not sparse and n_tokens < FEWEST_TOKENS_A_TOPIC_TO_DELAY * n_topics)
     doublings = sum(n_tokens >= step for step in GRID_STEPS)
     if n_topics >= FEWEST_TOPICS_FOR_COARSE_GRID:
         doublings = max(1, doublings - 1)
     # Documents that read their neighbours' counts must take turns.
     n_blocks = 1 if exact or coupled else 2**doublings
-    layout = Layout(is_sparse(sampler, n_topics), n_blocks, exact)
+    layout = Layout(sparse, n_blocks, exact)
     require_memory(
         _peak_bytes(layout, counts.doc_lengths, word_totals, n_topics),
         f"Fitting {n_topics:,} topics to {counts.shape[0]:,} documents, "
@@ -73,8 +75,8 @@ def check_limits(word_totals: NDArray[np.int64]) -> None:
 def _peak_bytes(
     layout: Layout, doc_sizes: NDArray[np.int64], word_sizes: NDArray[np.int64], n_topics: int
 ) -> int:
-    word_table = SparseCounts if layout.sparse else DenseCounts
-    tables = DenseCounts.n_bytes(doc_sizes, n_topics) + word_table.n_bytes(word_sizes, n_topics)
+    doc_table, word_table = table_kinds(layout.sparse)
+    tables = doc_table.n_bytes(doc_sizes, n_topics) + word_table.n_bytes(word_sizes, n_topics)
     results = 8 * n_topics * (len(doc_sizes) + len(word_sizes))
     tokens = (BYTES_PER_TOKEN + 4) * int(doc_sizes.sum())  # and two passing copies of topics
     return tokens + results + tables

@@ -90,14 +90,13 @@ class DenseCounts:
 class SparseCounts:
     """For every row, the topics that it uses and their counts, in no set order.
 
-    A row's list starts at ``starts[row]`` and has ``lengths[row]`` entries. Spare slots hold
-    some valid topic and the count 0, so that kernels can read whole vectors. A negative
-    length marks a full list, which has every topic in order, whatever its count.
+    A row's list starts at ``starts[row]`` and has ``lengths[row]`` entries, of which some may
+    have fallen to 0. Spare slots hold the topic ``n_topics`` and the count 0, so that kernels
+    can read whole vectors. A negative length marks a full list, which has every topic in order.
     """
 
     def __init__(self, row_sizes: NDArray[np.int64], n_topics: int) -> None:
         self.n_topics, self._row_sizes = n_topics, row_sizes
-        self._longest = int(FULL_LIST_SHARE * n_topics) + LANES
         self.starts = offsets(self._capacities(row_sizes, n_topics))
         self.lengths = np.empty(len(row_sizes), dtype=np.int32)
         self.topics = aligned_zeros((self.starts[-1] + READ_AHEAD,), np.uint16)
@@ -115,6 +114,7 @@ class SparseCounts:
         is_full = (listed.sum(axis=1) > self._longest) & (np.diff(self.starts) >= self.n_topics)
         listed[is_full] = True
         self.lengths[:] = np.where(is_full, -self.n_topics, listed.sum(axis=1))
+        self.topics[:] = self.n_topics
         slots, places = self._slots(), np.flatnonzero(listed)
         self.topics[slots], self.counts[slots] = places % self.n_topics, counts.ravel()[places]
         return self
@@ -132,6 +132,11 @@ class SparseCounts:
         packed = offsets(lengths)
         return np.arange(packed[-1]) + np.repeat((self.starts - packed)[:-1], lengths)
 
+    @property
+    def _longest(self) -> int:
+        """The length past which a list is made a full one."""
+        return int(FULL_LIST_SHARE * self.n_topics) + LANES
+
     @staticmethod
     def _capacities(row_sizes: NDArray[np.int64], n_topics: int) -> NDArray[np.int64]:
         return padded(np.minimum(row_sizes, n_topics))
@@ -148,17 +153,38 @@ class SparseCounts:
             self._token_rows, self._token_topics, offsets(self._row_sizes), grouped, cancelled
         )
         _bookkeeping.count_sparse(
-            grouped, self._row_sizes, *self._lists, self.n_topics, self._longest, cancelled
+            grouped, self._row_sizes, *self.lists, self.n_topics, self._longest, cancelled
         )
 
     def tally(self, cancelled: Event) -> Tally:
         """Summarise the table."""
         tally = _bookkeeping.Tally(self.n_topics, len(self._token_rows))
-        tally.add_sparse(*self._lists, cancelled)
+        tally.add_sparse(*self.lists, cancelled)
         return Tally(*tally.result())
 
     @property
-    def _lists(
+    def lists(
         self,
     ) -> tuple[NDArray[np.int64], NDArray[np.int32], NDArray[np.uint16], NDArray[np.int32]]:
+        """The arrays that the kernels read."""
         return self.starts, self.lengths, self.topics, self.counts
+
+
+class DocumentLists(SparseCounts):
+    """Lists that are read entry by entry: never full, nor padded, but with one slot to spare."""
+
+    @property
+    def _longest(self) -> int:
+        return self.n_topics
+
+    @staticmethod
+    def _capacities(row_sizes: NDArray[np.int64], n_topics: int) -> NDArray[np.int64]:
+        return np.minimum(row_sizes, n_topics) + 1
+
+
+Table = DenseCounts | SparseCounts
+
+
+def table_kinds(sparse: bool) -> tuple[type[Table], type[Table]]:
+    """Return a sampler's kinds of table, for the documents and for the words."""
+    return (DocumentLists, SparseCounts) if sparse else (DenseCounts, DenseCounts)

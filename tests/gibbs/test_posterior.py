@@ -18,7 +18,7 @@ from sktopic._threads import Team
 from sktopic.gibbs import _tables
 from sktopic.gibbs._chain import Chain, ChainState, Expected
 from sktopic.gibbs._grid import Grid, Layout
-from sktopic.gibbs._tables import SparseCounts
+from sktopic.gibbs._tables import DocumentLists, SparseCounts
 from sktopic.gibbs.kernels import available_builds
 
 SAMPLERS = pytest.mark.parametrize("sampler", ["dense", "sparse"])
@@ -154,8 +154,13 @@ def spread(table, n_topics):
     dense = np.zeros((len(table.lengths), n_topics))
     for row, (start, length) in enumerate(zip(table.starts, table.lengths, strict=False)):
         used = slice(start, start + abs(length))
-        assert table.counts[used].all() or length == -n_topics
-        assert not table.counts[used.stop : table.starts[row + 1]].any()
+        spare = slice(used.stop, table.starts[row + 1])
+        assert len(set(table.topics[used])) == abs(length)
+        if isinstance(table, DocumentLists):
+            assert table.counts[used].all()
+        else:
+            assert not table.counts[spare].any()
+            assert np.all(table.topics[spare] == n_topics)
         dense[row, table.topics[used]] = table.counts[used]
     return dense
 

@@ -72,7 +72,8 @@ class Part(Chain):
     def recount(self) -> None:
         """Count the documents' topics."""
         grid = self.grid
-        self.doc_table = DenseCounts(grid.doc_sizes, self.n_topics).count(grid.docs, grid.topics)
+        self.doc_table = self._doc_table_kind(grid.doc_sizes, self.n_topics)
+        self.doc_table.count(grid.docs, grid.topics)
 
     def own_counts(self) -> NDArray[np.int32]:
         """Count the topics of this partition's words."""
@@ -95,7 +96,8 @@ class Part(Chain):
         self.word_table = self._word_table_kind(self.word_sizes, self.n_topics).assign(before)
         self.totals, self.n_sweeps = totals.copy(), order.sweep
         if order.averaging:
-            expected = Expected(np.zeros(self.doc_counts.shape), np.zeros(before.shape))
+            by_doc = np.zeros((len(self.grid.doc_sizes), self.n_topics))
+            expected = Expected(by_doc, np.zeros(before.shape))
         self.advance(1, order.alpha, order.beta, expected)
         changes = self.word_table.to_array() - before
         del self.word_table

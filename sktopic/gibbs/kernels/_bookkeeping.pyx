@@ -190,7 +190,7 @@ def count_sparse(
                 counts[slot] = spread[topics[slot]]
                 spread[topics[slot]] = 0
             for slot in range(end, starts[row + 1]):
-                topics[slot], counts[slot] = 0, 0
+                topics[slot], counts[slot] = <uint16_t>n_topics, 0
 
 
 cdef class Tally:

@@ -5,6 +5,7 @@ import numpy as np
 cimport cython
 from libc.stdint cimport int32_t, int64_t, uint16_t, uint64_t
 from libc.stdlib cimport llabs
+from libc.string cimport memcpy
 
 from sktopic._interrupt cimport Watch, tick
 from sktopic._random cimport next_uniform, substream

@@ -21,17 +21,17 @@ cdef struct WordModifiers:
 
 @cython.final
 cdef class DenseSweeps(Sweeps):
-    """Sweeps whose word table is a `DenseCounts`. Plain LDA has no `by_doc` or `by_word`."""
+    """Sweeps whose tables are `DenseCounts`. Plain LDA has no `by_doc` or `by_word`."""
 
     cdef:
-        int32_t[:, ::1] word_counts
+        int32_t[:, ::1] doc_counts, word_counts
         Rows doc_priors, doc_factors, word_priors, word_factors
         Coupling coupling
         Response response
 
     def __init__(self, grid, docs, words, *args, by_doc=None, by_word=None):
         super().__init__(grid, docs, words, *args)
-        self.word_counts = words.table.counts
+        self.doc_counts, self.word_counts = docs.table.counts, words.table.counts
         if by_doc is not None:
             self.doc_priors, self.doc_factors, self.coupling, self.response = by_doc
         if by_word is not None:
@@ -41,6 +41,7 @@ cdef class DenseSweeps(Sweeps):
         cdef DocModifiers by_doc
         cdef WordModifiers by_word
         cdef Py_ssize_t b
+        self.refresh(cell)
         # NULL is a constant, so the compiler drops what a model does not use.
         if self.doc_priors is None:
             if self.word_priors is None:
@@ -76,7 +77,7 @@ cdef class DenseSweeps(Sweeps):
         self, Cell* cell, Py_ssize_t doc, DocModifiers* by_doc, Py_ssize_t b
     ) except -1 nogil:
         """Find a removed token's factor. A coupling's is worked out once for each visit."""
-        cdef float* factor = cell.factors + b * self.width
+        cdef float* factor = cell.workspace + b * self.width
         if doc != by_doc.open_docs[b]:
             self.close_document(by_doc, b)
             by_doc.open_docs[b] = doc
@@ -104,6 +105,12 @@ cdef class DenseSweeps(Sweeps):
         for k in range(0, 2 * self.width, 16):
             prefetch(next_docs + k)
 
+    cdef inline void prefetch_word(self, Cell* cell, Py_ssize_t token) noexcept nogil:
+        cdef const int32_t* row = &self.word_counts[0, 0] + cell.words[token] * self.width
+        cdef Py_ssize_t k
+        for k in range(0, self.width, 16):
+            prefetch(row + k)
+
     cdef inline int sample_batch(
         self, Cell* cell, Py_ssize_t first, Py_ssize_t stretch, Py_ssize_t batch,
         DocModifiers* by_doc, WordModifiers* by_word,
@@ -130,6 +137,8 @@ cdef class DenseSweeps(Sweeps):
             totals[topic] -= 1
             if batch == 1:
                 cell.inverse[topic] = reciprocal(totals[topic] + cell.smoothing[topic])
+            else:
+                self.prefetch_word(cell, min(first + b * stretch + 1, cell.n_tokens - 1))
         if by_doc:
             for b in range(batch):
                 self.modify_document(cell, cell.docs[first + b * stretch], by_doc, b)
@@ -197,14 +206,20 @@ cdef class DenseSweeps(Sweeps):
         cdef:
             const int32_t* doc_row = &self.doc_counts[cell.docs[token], 0]
             const int32_t* word_row = &self.word_counts[cell.words[token], 0]
-            float* weights = cell.inverse + self.width
+            double* docs = &self.doc_expected[cell.docs[token], 0]
+            double* words = &self.word_expected[cell.words[token], 0]
+            float* weights = cell.spare
+            float probability, scale = reciprocal(total_weight(cell.sums + b * LANES))
             Py_ssize_t k
         for k in range(0, self.width, 8):
             store(weights + k, weigh_lanes(
                 doc_row, word_row, load(&self.doc_prior[k]), load(&self.word_prior[k]),
                 by_doc, by_word, b, k,
             ))
-        self.add_expected(cell, token, weights, cell.inverse, total_weight(cell.sums + b * LANES))
+        for k in range(self.n_topics):
+            probability = weights[k] * cell.inverse[k] * scale
+            docs[k] += probability
+            words[k] += probability
 
 
 cdef inline lanes weigh_lanes(

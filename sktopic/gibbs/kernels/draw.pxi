@@ -26,10 +26,9 @@ cdef extern from "lanes.h" nogil:
     lanes shift_up(lanes a)  # [0, *a[:7]]
     void store(float* p, lanes a)
     int count_at_most(const float* p, float x)  # (p[:8] <= x).sum()
-    # The first position of x in p[:n], or a number >= n. May read up to p[n + 30].
-    int64_t find(const uint16_t* p, int64_t n, uint16_t x)
+    # counts[:8] -= topics[:8] == topic; return counts[:8]
+    lanes take_out(int32_t* counts, const uint16_t* topics, uint16_t topic)
     void prefetch(const void* address)
-    void prefetch_once(const void* address)  # for data that should not stay in the caches
 
 cdef enum:
     LANES = 8  # spelt 8 as the step of a range, where Cython needs a literal
@@ -51,6 +50,12 @@ cdef inline void close_sums(float* sums, lanes lane_totals) noexcept nogil:
 
 cdef inline float total_weight(const float* sums) noexcept nogil:
     return (sums - 2 * GROUP)[LANES - 1]
+
+
+cdef inline float weight_of(const float* sums, size_t index) noexcept nogil:
+    """Return one weight of a draw, as the sums have rounded it."""
+    sums += index // LANES * GROUP + index % LANES
+    return sums[0] - (sums[-GROUP] if index >= LANES else <float>0)
 
 
 cdef inline void weigh_product(

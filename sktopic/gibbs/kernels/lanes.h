@@ -18,11 +18,9 @@
 #if defined(__GNUC__)
 #define LANE_OP static inline __attribute__((always_inline))
 #define prefetch(address) __builtin_prefetch(address)
-#define prefetch_once(address) __builtin_prefetch(address, 0, 0)
 #else
 #define LANE_OP static __forceinline
 #define prefetch(address) ((void)(address))
-#define prefetch_once(address) ((void)(address))
 #endif
 
 #ifdef SKTOPIC_AVX2
@@ -49,8 +47,11 @@ LANE_OP lanes load_counts(const int32_t *p) {
 }
 
 LANE_OP lanes gather(const float *table, const uint16_t *at) {
-    return _mm256_setr_ps(table[at[0]], table[at[1]], table[at[2]], table[at[3]],
-                          table[at[4]], table[at[5]], table[at[6]], table[at[7]]);
+    /* Quicker than the gather instruction, which some processors run very slowly. */
+#define PAIR(i) _mm256_blend_ps(splat(table[at[i]]), splat(table[at[i + 1]]), 0xaa)
+    return _mm256_blend_ps(_mm256_blend_ps(PAIR(0), PAIR(2), 0xcc),
+                           _mm256_blend_ps(PAIR(4), PAIR(6), 0xcc), 0xf0);
+#undef PAIR
 }
 
 LANE_OP lanes prefix_sums(lanes a) {
@@ -69,16 +70,14 @@ LANE_OP int count_at_most(const float *p, float x) {
     return _mm_popcnt_u32(_mm256_movemask_ps(_mm256_cmp_ps(load(p), splat(x), _CMP_LE_OQ)));
 }
 
-LANE_OP int64_t find(const uint16_t *p, int64_t n, uint16_t x) {
-    const __m256i wanted = _mm256_set1_epi16((short)x);
-    for (int64_t i = 0; i < n; i += 32) {
-        __m256i low = _mm256_cmpeq_epi16(_mm256_loadu_si256((const __m256i *)(p + i)), wanted);
-        __m256i high = _mm256_cmpeq_epi16(_mm256_loadu_si256((const __m256i *)(p + i) + 1), wanted);
-        uint32_t matches = (uint32_t)_mm256_movemask_epi8(
-            _mm256_permute4x64_epi64(_mm256_packs_epi16(low, high), 0xd8));
-        if (matches) return i + _mm_popcnt_u32(~matches & (matches - 1));
-    }
-    return n;
+/* A whole store: a load that follows a narrower one has to wait for it. */
+LANE_OP lanes take_out(int32_t *counts, const uint16_t *topics, uint16_t topic) {
+    __m128i hits = _mm_cmpeq_epi16(_mm_loadu_si128((const __m128i *)topics),
+                                   _mm_set1_epi16((short)topic));
+    __m256i left = _mm256_add_epi32(_mm256_loadu_si256((const __m256i *)counts),
+                                    _mm256_cvtepi16_epi32(hits));
+    _mm256_storeu_si256((__m256i *)counts, left);
+    return _mm256_cvtepi32_ps(left);
 }
 
 #else
@@ -135,10 +134,9 @@ LANE_OP int count_at_most(const float *p, float x) {
     return n;
 }
 
-LANE_OP int64_t find(const uint16_t *p, int64_t n, uint16_t x) {
-    int64_t i = 0;
-    while (i < n && p[i] != x) i++;
-    return i;
+LANE_OP lanes take_out(int32_t *counts, const uint16_t *topics, uint16_t topic) {
+    EACH_LANE counts[i] -= topics[i] == topic;
+    return load_counts(counts);
 }
 
 #endif

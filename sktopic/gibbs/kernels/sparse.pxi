@@ -4,245 +4,336 @@
 #
 #     factor[k] = (doc_count[k] + doc_prior[k]) / (totals[k] + smoothing[k])
 #
-# and a token's weights fall into two buckets: `factor * word_count`, over the word's
-# short list of topics, and `factor * word_prior`, whose total is kept up to date so that
-# it is only opened when the draw lands in it. After Yao, Mimno and McCallum (2009).
+# and a token's weights fall into three buckets, after Yao, Mimno and McCallum (2009):
 #
+#     factor * word_count                 over the word's list of topics; weighed each time
+#     word_prior * doc_count * inverse    over the document's list; its total is kept up
+#     word_prior * doc_prior * inverse    over all topics; summed up at each refresh
+#
+# Both tables are lists, so neither a token nor a document costs a pass over all topics.
 # A word that uses many topics has a full list, marked by a negative length: topic k is in
 # slot k, so nothing has to be looked up. That bounds a token's cost on large corpora.
 #
 # A cell is cut between documents into stretches, and a batch is one token from each. On
-# an `exact` grid there is a single stretch, and nothing is delayed.
+# an `exact` grid there is a single stretch, and a refresh before every draw.
 
 cdef enum:
     SPARSE_BATCHES_PER_REFRESH = 256
     STRETCHES = 4  # more would push the factors out of the nearest cache
+    ROWS_A_STRETCH = 3  # of the cell's workspace
 
 cdef struct Stretch:
     Py_ssize_t token, end
-    Py_ssize_t doc  # the document that the next three members describe
-    int32_t* counts
+    Py_ssize_t doc  # the open document, which the other members describe
     float* factor
-    float prior_bucket
+    int32_t* marks  # 1 + the count of each listed topic, and 0 for the others
+    uint16_t* listed
+    Py_ssize_t n_listed
+    float doc_bucket  # without the word prior, as is the third
+
+
+cdef inline float* base_factor(const Cell* cell) noexcept nogil:
+    """Return the factor of a document without tokens."""
+    return cell.spare
+
+
+cdef inline float* base_sums(const Cell* cell) noexcept nogil:
+    """Return its running sums, which have the place of a draw that no stretch makes."""
+    return cell.sums + STRETCHES * LANES
 
 
 @cython.final
 cdef class SparseSweeps(Sweeps):
-    """Sweeps whose word table is a `SparseCounts`."""
+    """Sweeps whose tables are a `DocumentLists` and a `SparseCounts`."""
 
     cdef:
-        const int64_t[::1] starts
-        int32_t[::1] lengths, list_counts
-        uint16_t[::1] list_topics
+        const int64_t[::1] doc_starts, word_starts
+        int32_t[::1] doc_lengths, word_lengths, doc_counts, word_counts
+        uint16_t[::1] doc_topics, word_topics
 
     def __init__(self, grid, docs, words, *args):
         super().__init__(grid, docs, words, *args)
-        self.starts, self.lengths = words.table.starts, words.table.lengths
-        self.list_topics, self.list_counts = words.table.topics, words.table.counts
+        self.doc_starts, self.doc_lengths, self.doc_topics, self.doc_counts = docs.table.lists
+        self.word_starts, self.word_lengths, self.word_topics, self.word_counts = words.table.lists
 
     cdef int sample(self, Cell* cell) except -1 nogil:
         cdef Stretch stretches[STRETCHES]
         cdef Py_ssize_t batch = self.cut(cell, stretches, 1 if self.exact else STRETCHES)
         cdef Py_ssize_t b, n_batches
         while batch:
+            self.refresh_stretches(cell, stretches, batch)
             n_batches = SPARSE_BATCHES_PER_REFRESH
             for b in range(batch):
                 n_batches = min(n_batches, stretches[b].end - stretches[b].token)
-                stretches[b].doc = NO_DOCUMENT
             for _ in range(n_batches):
-                if self.exact:
-                    self.sample_batch(cell, stretches, 1, True)
-                elif batch == STRETCHES:  # a constant lets the compiler unroll
-                    self.sample_batch(cell, stretches, STRETCHES, False)
+                if batch == STRETCHES:  # a constant lets the compiler unroll
+                    self.sample_batch(cell, stretches, STRETCHES)
                 else:
-                    self.sample_batch(cell, stretches, batch, False)
+                    self.sample_batch(cell, stretches, batch)
                 tick(cell.watch, batch * (64 + self.width // 2))
-            self.refresh(cell)
             for b in reversed(range(batch)):
                 if stretches[b].token == stretches[b].end:
+                    self.close_document(cell, stretches + b)
                     batch -= 1
                     stretches[b] = stretches[batch]
         return 0
 
     cdef Py_ssize_t cut(self, Cell* cell, Stretch* stretches, Py_ssize_t most) noexcept nogil:
         """Cut the cell into near-equal stretches that share no document; count them."""
-        cdef Py_ssize_t n = 0, start = 0, end
+        cdef Py_ssize_t n = 0, start = 0, end, row = self.width + LANES
+        cdef float* rows
         while start < cell.n_tokens:
             end = start + max(1, (cell.n_tokens - start) // (most - n))
             while end < cell.n_tokens and cell.docs[end] == cell.docs[end - 1]:
                 end += 1
-            stretches[n].token, stretches[n].end = start, end
-            stretches[n].factor = cell.factors + n * self.width
+            rows = cell.workspace + n * ROWS_A_STRETCH * row
+            stretches[n] = Stretch(
+                start, end, NO_DOCUMENT, rows, <int32_t*>(rows + row), <uint16_t*>(rows + 2 * row),
+                0, 0,
+            )
             start = end
             n += 1
         return n
 
+    cdef void refresh_stretches(
+        self, Cell* cell, Stretch* stretches, Py_ssize_t batch
+    ) noexcept nogil:
+        """Bring all that depends on the totals up to date, and leave no document open."""
+        cdef Py_ssize_t b, k
+        self.refresh(cell)
+        weigh_product(base_sums(cell), &self.doc_prior[0], cell.inverse, self.width)
+        for k in range(0, self.width, 8):
+            store(base_factor(cell) + k, mul(load(&self.doc_prior[k]), load(cell.inverse + k)))
+        for b in range(batch):
+            self.close_document(cell, stretches + b)
+            memcpy(stretches[b].factor, base_factor(cell), self.width * sizeof(float))
+
     cdef inline void sample_batch(
-        self, Cell* cell, Stretch* stretches, Py_ssize_t batch, bint exact
+        self, Cell* cell, Stretch* stretches, Py_ssize_t batch
     ) noexcept nogil:
         """Sample the next token of each stretch."""
         cdef:
             float* sums = cell.sums
             uint64_t stream = cell.stream
-            int32_t* lengths = &self.lengths[0]
             uint16_t* topics[STRETCHES]
             int32_t* counts[STRETCHES]
-            Py_ssize_t words[STRETCHES]
+            Py_ssize_t lengths[STRETCHES]
             Py_ssize_t groups[STRETCHES]
             Py_ssize_t drawn[STRETCHES]
             float targets[STRETCHES]
-            bint in_list[STRETCHES]
-            Py_ssize_t b, k, token, topic, slot, length, last, emptied, source, most_groups = 0
-            const float* factor
-            float list_bucket
-            lanes running
+            Py_ssize_t b, word, slot, most_groups = 0, missed = 0
+            float word_bucket, other_buckets
 
-        for b in range(batch):  # remove
-            token = stretches[b].token
-            if cell.docs[token] != stretches[b].doc:
+        for b in range(batch):  # remove from the document
+            if cell.docs[stretches[b].token] != stretches[b].doc:
                 self.open_document(cell, stretches + b)
-            words[b] = cell.words[token]
-            topics[b] = &self.list_topics[self.starts[words[b]]]
-            counts[b] = &self.list_counts[self.starts[words[b]]]
-            topic = cell.topics[token]
-            self.change_document(cell, stretches + b, topic, -1, exact)
+            self.remove_from_document(cell, stretches + b)
+            word = cell.words[stretches[b].token]
+            topics[b] = &self.word_topics[self.word_starts[word]]
+            counts[b] = &self.word_counts[self.word_starts[word]]
+            lengths[b] = self.word_lengths[word]
             self.look_ahead(cell, stretches + b)
-        for b in range(batch):
-            topic = cell.topics[stretches[b].token]
-            last = lengths[words[b]] - 1
-            if last < 0:
-                counts[b][topic] -= 1
-                continue
-            slot = find(topics[b], last + 1, <uint16_t>topic)
-            counts[b][slot] -= 1
-            # If that was the topic's last token, the list's last entry takes its slot.
-            # Without a branch, which could not be predicted.
-            emptied = counts[b][slot] == 0
-            source = slot + ((last - slot) & -emptied)
-            topics[b][slot], counts[b][slot] = topics[b][source], counts[b][source]
-            counts[b][last] &= <int32_t>(emptied - 1)
-            lengths[words[b]] -= <int32_t>emptied
+        if self.exact:
+            self.refresh_stretches(cell, stretches, 1)
+            self.open_document(cell, stretches)
 
-        for b in range(batch):  # weigh
-            groups[b] = (<size_t>llabs(lengths[words[b]]) + LANES - 1) // LANES
+        for b in range(batch):  # remove from the word, and weigh
+            weigh_list(
+                sums + b * LANES, topics[b], counts[b], lengths[b], stretches[b].factor,
+                cell.topics[stretches[b].token],
+            )
+            groups[b] = (<size_t>llabs(lengths[b]) + LANES - 1) // LANES
             most_groups = max(most_groups, groups[b])
-            factor, running = stretches[b].factor, splat(0)
-            if lengths[words[b]] < 0:
-                for k in range(0, groups[b] * LANES, 8):
-                    running = add(running, mul(load_counts(counts[b] + k), load(factor + k)))
-                    store(sums + b * LANES + k * BATCH, running)
-            else:
-                for k in range(0, groups[b] * LANES, 8):
-                    running = add(
-                        running, mul(load_counts(counts[b] + k), gather(factor, topics[b] + k))
-                    )
-                    store(sums + b * LANES + k * BATCH, running)
-            close_sums(sums + b * LANES, running)
 
         for b in range(batch):  # draw
-            list_bucket = total_weight(sums + b * LANES)
-            targets[b] = (list_bucket + stretches[b].prior_bucket) * next_uniform(&stream)
-            in_list[b] = (targets[b] < list_bucket) & (list_bucket > 0)
+            word_bucket = total_weight(sums + b * LANES)
+            other_buckets = stretches[b].doc_bucket + total_weight(base_sums(cell))
+            targets[b] = (word_bucket + self.word_prior[0] * other_buckets) * next_uniform(&stream)
+            missed |= <Py_ssize_t>(targets[b] >= word_bucket) << b
+        cell.stream = stream
         pick(sums, batch, most_groups, groups, targets, drawn)
-        if self.averaging:
-            for b in range(batch):
-                if in_list[b]:
-                    self.add_list_bucket(cell, stretches + b, total_weight(sums + b * LANES))
 
         for b in range(batch):  # add
-            length = lengths[words[b]]
-            if in_list[b]:
-                slot = min(drawn[b], llabs(length) - 1)
-                topic = slot if length < 0 else topics[b][slot]
-            else:
-                slot = topic = self.draw_prior_bucket(cell, stretches + b, next_uniform(&stream))
-                if length >= 0:
-                    slot = min(find(topics[b], length, <uint16_t>topic), length)
-                    topics[b][slot] = <uint16_t>topic
-                    lengths[words[b]] += slot == length
-            counts[b][slot] += 1
-            cell.topics[stretches[b].token] = <uint16_t>topic
-            self.change_document(cell, stretches + b, topic, 1, exact)
-            stretches[b].token += 1
-        cell.stream = stream
+            if not missed >> b & 1:
+                if self.averaging:
+                    self.expect_word_bucket(cell, stretches + b, sums + b * LANES, lengths[b])
+                slot = min(drawn[b], llabs(lengths[b]) - 1)
+                counts[b][slot] += 1
+                self.add_to_document(cell, stretches + b, topics[b][slot])
+        if missed:  # last, since these move the slots that the others drew
+            for b in range(batch):
+                if missed >> b & 1:
+                    self.sample_other_buckets(cell, stretches + b)
 
     cdef inline void look_ahead(self, Cell* cell, const Stretch* stretch) noexcept nogil:
         """Ask memory for the lists of the stretch's next tokens."""
         cdef Py_ssize_t start, word
         if stretch.token + 2 < stretch.end:
-            prefetch_tokens(cell, stretch.token)
             word = cell.words[stretch.token + 2]
-            prefetch(&self.starts[word])
-            prefetch(&self.lengths[word])
-            start = self.starts[cell.words[stretch.token + 1]]
-            prefetch(&self.list_topics[start])
-            prefetch(&self.list_topics[start + 31])
-            prefetch(&self.list_counts[start])
-            prefetch(&self.list_counts[start + 16])
+            prefetch(&self.word_starts[word])
+            prefetch(&self.word_lengths[word])
+            start = self.word_starts[cell.words[stretch.token + 1]]
+            prefetch(&self.word_topics[start])
+            prefetch(&self.word_counts[start])
+            prefetch(&self.word_counts[start + 16])
 
     cdef void open_document(self, Cell* cell, Stretch* stretch) noexcept nogil:
-        """Work out the factor of the document that a stretch has reached."""
-        stretch.doc = cell.docs[stretch.token]
-        stretch.counts = &self.doc_counts[stretch.doc, 0]
+        """Spread out the list of the document that a stretch has reached."""
+        self.close_document(cell, stretch)
         cdef:
-            const int32_t* counts = stretch.counts
-            const float* doc_prior = &self.doc_prior[0]
-            const float* word_prior = &self.word_prior[0]
-            const float* inverse = cell.inverse
-            float* factors = stretch.factor
-            lanes factor, running = splat(0)
-            Py_ssize_t k
-        for k in range(0, self.width, 8):
-            factor = mul(add(load_counts(counts + k), load(doc_prior + k)), load(inverse + k))
-            prefetch_once(counts + self.width + k)  # the next row is likely the next needed
-            store(factors + k, factor)
-            running = add(running, mul(factor, load(word_prior + k)))
-        close_sums(cell.sums, running)
-        stretch.prior_bucket = total_weight(cell.sums)
+            Py_ssize_t doc = cell.docs[stretch.token], i, k
+            const uint16_t* topics = &self.doc_topics[self.doc_starts[doc]]
+            const int32_t* counts = &self.doc_counts[self.doc_starts[doc]]
+            float weight, bucket = 0
+        prefetch_tokens(cell, stretch.token)
+        prefetch(&self.doc_topics[self.doc_starts[doc + 1]])
+        prefetch(&self.doc_counts[self.doc_starts[doc + 1]])
+        stretch.doc, stretch.n_listed = doc, self.doc_lengths[doc]
+        for i in range(stretch.n_listed):
+            k = stretch.listed[i] = topics[i]
+            stretch.marks[k] = counts[i] + 1
+            weight = <float>counts[i] * cell.inverse[k]
+            stretch.factor[k] = weight + base_factor(cell)[k]
+            bucket += weight
+        stretch.doc_bucket = bucket
 
-    cdef inline void change_document(
-        self, Cell* cell, Stretch* stretch, Py_ssize_t k, int32_t step, bint exact
-    ) noexcept nogil:
-        """Add `step` tokens of topic k to the open document and to the totals."""
-        cdef float bucket = stretch.prior_bucket, before = stretch.factor[k], after
-        cdef int32_t count = stretch.counts[k] + step
-        stretch.counts[k] = count
-        cell.totals[k] += step
-        if exact:
-            cell.inverse[k] = reciprocal(cell.totals[k] + cell.smoothing[k])
-        after = (<float>count + self.doc_prior[k]) * cell.inverse[k]
-        stretch.factor[k] = after
-        if exact:
-            stretch.prior_bucket += (after - before) * self.word_prior[k]
-        else:  # the same, but with nothing to wait for
-            stretch.prior_bucket += <float>step * (cell.inverse[k] * self.word_prior[k])
-        if (exact or step < 0) and stretch.prior_bucket * 1024 < bucket:
-            self.open_document(cell, stretch)  # the subtraction left mostly rounding error
-
-    # When averaging, a token adds its topic probabilities given the bucket that was drawn.
-    # That has the expectation of the whole conditional, and costs no more than the draw.
-
-    cdef Py_ssize_t draw_prior_bucket(
-        self, Cell* cell, const Stretch* stretch, float uniform
-    ) noexcept nogil:
-        cdef const float* prior = &self.word_prior[0]
-        cdef Py_ssize_t topic
-        weigh_product(cell.sums, stretch.factor, prior, self.width)
-        cdef float total = total_weight(cell.sums), target = total * uniform
-        pick(cell.sums, 1, self.width // LANES, NULL, &target, &topic)
-        if self.averaging:
-            self.add_expected(cell, stretch.token, stretch.factor, prior, total)
-        return min(topic, self.n_topics - 1)
-
-    cdef void add_list_bucket(self, Cell* cell, const Stretch* stretch, float total) noexcept nogil:
+    cdef inline void close_document(self, Cell* cell, Stretch* stretch) noexcept nogil:
+        """Write the open document's list back, and wipe its traces."""
+        if stretch.doc == NO_DOCUMENT:
+            return
         cdef:
-            Py_ssize_t word = cell.words[stretch.token], i
-            const uint16_t* topics = &self.list_topics[self.starts[word]]
-            const int32_t* counts = &self.list_counts[self.starts[word]]
-            double* docs = &self.doc_expected[stretch.doc, 0]
-            double* words = &self.word_expected[word, 0]
-            float probability, scale = reciprocal(total)
-        for i in range(llabs(self.lengths[word])):
-            probability = <float>counts[i] * stretch.factor[topics[i]] * scale
-            docs[topics[i]] += probability
-            words[topics[i]] += probability
+            uint16_t* topics = &self.doc_topics[self.doc_starts[stretch.doc]]
+            int32_t* counts = &self.doc_counts[self.doc_starts[stretch.doc]]
+            Py_ssize_t i, k, length = 0
+            int32_t count
+        for i in range(stretch.n_listed):
+            k = stretch.listed[i]
+            count = stretch.marks[k] - 1
+            stretch.marks[k], stretch.factor[k] = 0, base_factor(cell)[k]
+            topics[length], counts[length] = <uint16_t>k, count  # the list has a slot to spare
+            length += count > 0
+        self.doc_lengths[stretch.doc] = <int32_t>length
+        stretch.doc = NO_DOCUMENT
+
+    cdef inline void remove_from_document(self, Cell* cell, Stretch* stretch) noexcept nogil:
+        cdef float before = stretch.doc_bucket
+        self.change(cell, stretch, cell.topics[stretch.token], -1)
+        if stretch.doc_bucket * 1024 < before:  # the subtraction left mostly rounding error
+            self.open_document(cell, stretch)
+
+    cdef inline void add_to_document(
+        self, Cell* cell, Stretch* stretch, Py_ssize_t k
+    ) noexcept nogil:
+        """Give the stretch's token topic k, and move on to the next."""
+        cdef int32_t is_new = stretch.marks[k] == 0  # no branch, which could not be predicted
+        stretch.listed[stretch.n_listed] = <uint16_t>k
+        stretch.n_listed += is_new
+        stretch.marks[k] += is_new
+        self.change(cell, stretch, k, 1)
+        cell.topics[stretch.token] = <uint16_t>k
+        stretch.token += 1
+
+    cdef inline void change(
+        self, Cell* cell, Stretch* stretch, Py_ssize_t k, int32_t step
+    ) noexcept nogil:
+        """Add `step` tokens of a listed topic to the open document and to the totals."""
+        cdef int32_t count = stretch.marks[k] - 1 + step
+        cdef double total = cell.totals[k] + step
+        stretch.marks[k], cell.totals[k] = count + 1, total
+        stretch.factor[k] = (<float>count + self.doc_prior[k]) / <float>(total + cell.smoothing[k])
+        stretch.doc_bucket += <float>step * cell.inverse[k]
+
+    cdef void sample_other_buckets(self, Cell* cell, Stretch* stretch) noexcept nogil:
+        """Draw and add a token that fell outside its word's bucket."""
+        cdef float base_bucket = total_weight(base_sums(cell))
+        cdef float target = (stretch.doc_bucket + base_bucket) * next_uniform(&cell.stream)
+        cdef Py_ssize_t word = cell.words[stretch.token], i, k = 0
+        if target < stretch.doc_bucket:
+            for i in range(stretch.n_listed):
+                k = stretch.listed[i]
+                target -= <float>(stretch.marks[k] - 1) * cell.inverse[k]
+                if target < 0:
+                    break
+            if self.averaging:
+                self.expect_document_bucket(cell, stretch)
+        else:
+            target = base_bucket * next_uniform(&cell.stream)
+            pick(base_sums(cell), 1, self.width // LANES, NULL, &target, &k)
+            k = min(k, self.n_topics - 1)
+            if self.averaging:
+                self.expect(stretch.doc, word, k, 1)
+        self.add_to_word(word, k)
+        self.add_to_document(cell, stretch, k)
+
+    cdef inline void add_to_word(self, Py_ssize_t word, Py_ssize_t topic) noexcept nogil:
+        """Count a topic that the word's list may lack, and drop the emptied ones on the way."""
+        cdef:
+            uint16_t* topics = &self.word_topics[self.word_starts[word]]
+            int32_t* counts = &self.word_counts[self.word_starts[word]]
+            Py_ssize_t old_length = self.word_lengths[word], length = 0, i
+            int32_t count, found = 0
+        if old_length < 0:
+            counts[topic] += 1
+            return
+        for i in range(old_length):
+            found |= topics[i] == topic
+            count = counts[i] + (topics[i] == topic)
+            topics[length], counts[length] = topics[i], count
+            length += count > 0
+        for i in range(length, old_length):
+            topics[i], counts[i] = <uint16_t>self.n_topics, 0
+        if not found:
+            topics[length], counts[length] = <uint16_t>topic, 1
+        self.word_lengths[word] = <int32_t>(length + 1 - found)
+
+    # When averaging, a token adds its topic probabilities given the list that was drawn, or
+    # else its new topic. That has the expectation of the whole conditional, and the draw's cost.
+
+    cdef inline void expect(
+        self, Py_ssize_t doc, Py_ssize_t word, Py_ssize_t k, float probability
+    ) noexcept nogil:
+        self.doc_expected[doc, k] += probability
+        self.word_expected[word, k] += probability
+
+    cdef void expect_word_bucket(
+        self, Cell* cell, const Stretch* stretch, const float* sums, Py_ssize_t length
+    ) noexcept nogil:
+        """Read the weights off their sums: other stretches may have changed the list since."""
+        cdef Py_ssize_t word = cell.words[stretch.token], i
+        cdef const uint16_t* topics = &self.word_topics[self.word_starts[word]]
+        cdef float scale = reciprocal(total_weight(sums))
+        for i in range(llabs(length)):
+            self.expect(stretch.doc, word, topics[i], weight_of(sums, i) * scale)
+
+    cdef void expect_document_bucket(self, Cell* cell, const Stretch* stretch) noexcept nogil:
+        cdef float total = 0
+        cdef Py_ssize_t i, k
+        for i in range(stretch.n_listed):
+            k = stretch.listed[i]
+            total += <float>(stretch.marks[k] - 1) * cell.inverse[k]
+        for i in range(stretch.n_listed):
+            k = stretch.listed[i]
+            self.expect(
+                stretch.doc, cell.words[stretch.token], k,
+                <float>(stretch.marks[k] - 1) * cell.inverse[k] / total,
+            )
+
+
+cdef inline void weigh_list(
+    float* sums, const uint16_t* topics, int32_t* counts, Py_ssize_t length, const float* factor,
+    uint16_t own_topic,
+) noexcept nogil:
+    """Take a token out of its word's list, and sum up the weights that remain."""
+    cdef lanes running = splat(0), weights
+    cdef Py_ssize_t k
+    if length < 0:
+        take_out(counts + (own_topic & -LANES), topics + (own_topic & -LANES), own_topic)
+        for k in range(0, -length, 8):
+            running = add(running, mul(load_counts(counts + k), load(factor + k)))
+            store(sums + k * BATCH, running)
+    else:
+        for k in range(0, length, 8):
+            weights = gather(factor, topics + k)
+            running = add(running, mul(take_out(counts + k, topics + k, own_topic), weights))
+            store(sums + k * BATCH, running)
+    close_sums(sums, running)

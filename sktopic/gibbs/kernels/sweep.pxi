@@ -26,8 +26,9 @@ cdef struct Cell:
     const double* smoothing
     uint64_t stream
     float* sums  # for `pick`
-    float* inverse  # 1 / (totals + smoothing), as of the last refresh; then a spare row
-    float* factors  # for the sampler's own use, (BATCH, width)
+    float* inverse  # 1 / (totals + smoothing), as of the last refresh
+    float* spare  # a row for the sampler's own use
+    float* workspace  # and 2 * BATCH rows of width + LANES, zero when the thread starts
     Watch* watch
 
 
@@ -55,7 +56,6 @@ cdef class Sweeps:
         uint16_t[::1] topics
         int64_t[:, ::1] totals
         double[:, ::1] cell_totals
-        int32_t[:, ::1] doc_counts
         const float[::1] doc_prior, word_prior
         double[:, ::1] doc_expected, word_expected
         const double[:, ::1] smoothing
@@ -72,7 +72,6 @@ cdef class Sweeps:
         self.exact = grid.exact
         self.totals = totals
         self.n_vocabularies, self.n_topics = totals.shape
-        self.doc_counts = docs.table.counts
         self.doc_prior, self.word_prior = docs.prior, words.prior
         self.width = len(docs.prior)
         self.averaging = docs.expected is not None
@@ -88,7 +87,7 @@ cdef class Sweeps:
     def work(self, cancelled):
         """Sample cells until none is left; raise if the event `cancelled` is set."""
         cdef float[::1] scratch = aligned_zeros(
-            SUMS_HEADER + (2 * BATCH + 2) * self.width, np.float32
+            SUMS_HEADER + (3 * BATCH + 2) * (self.width + LANES), np.float32
         )
         cdef Watch watch = Watch(0, <void*>cancelled)
         cdef int64_t ticket
@@ -129,10 +128,10 @@ cdef class Sweeps:
         cell.topics = &self.topics[start]
         cell.stream = substream(substream(self.seed, sweep), index)
         cell.sums = scratch + SUMS_HEADER
-        cell.factors = cell.sums + BATCH * self.width
-        cell.inverse = cell.factors + BATCH * self.width
+        cell.inverse = cell.sums + BATCH * self.width
+        cell.spare = cell.inverse + self.width
+        cell.workspace = cell.spare + self.width
         cell.watch = watch
-        self.refresh(&cell)
         return self.sample(&cell)
 
     @cython.final
@@ -154,17 +153,3 @@ cdef class Sweeps:
         """Draw a new topic for each token of the cell."""
         with gil:
             raise NotImplementedError
-
-    @cython.final
-    cdef void add_expected(
-        self, Cell* cell, Py_ssize_t token, const float* left, const float* right, float total
-    ) noexcept nogil:
-        """Add `left * right / total` to the expected counts of a token's two rows."""
-        cdef double* docs = &self.doc_expected[cell.docs[token], 0]
-        cdef double* words = &self.word_expected[cell.words[token], 0]
-        cdef float probability, scale = reciprocal(total)
-        cdef Py_ssize_t k
-        for k in range(self.n_topics):
-            probability = left[k] * right[k] * scale
-            docs[k] += probability
-            words[k] += probability
