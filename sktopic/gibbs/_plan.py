@@ -19,10 +19,10 @@ FEWEST_TOKENS_TO_DELAY = 2**15
 FEWEST_TOKENS_A_TOPIC_TO_DELAY = 100  # for the dense sampler, which has all totals delayed
 
 # The grid's side doubles at each of these numbers of tokens. It caps the threads that can
-# be used, but a finer grid has shorter rounds and visits each document more often, which
-# costs the sparse sampler a pass over the document's topics each time.
-GRID_STEPS = (2**15, 2**17, 2**19, 2**24, 2**28, 2**31)
-FEWEST_TOPICS_FOR_COARSE_GRID = 1000
+# be used, but a finer grid has shorter rounds and visits each document more often. A visit
+# costs the sparse sampler two passes over the document's topics.
+DENSE_GRID_STEPS = (2**15, 2**17, 2**19, 2**24, 2**28, 2**31)
+SPARSE_GRID_STEPS = (2**15, 2**18, 2**22, 2**25, 2**28, 2**31)
 
 
 def plan(
@@ -38,9 +38,9 @@ def plan(
     is_small = n_tokens < FEWEST_TOKENS_TO_DELAY  # exact draws cost either sampler all topics
     sparse = is_sparse(sampler, n_topics) and not (is_small and sampler == "auto")
     exact = is_small or (not sparse and n_tokens < FEWEST_TOKENS_A_TOPIC_TO_DELAY * n_topics)
-    doublings = sum(n_tokens >= step for step in GRID_STEPS)
-    if n_topics >= FEWEST_TOPICS_FOR_COARSE_GRID:
-        doublings = max(1, doublings - 1)
+    doublings = sum(
+        n_tokens >= step for step in (SPARSE_GRID_STEPS if sparse else DENSE_GRID_STEPS)
+    )
     # Documents that read their neighbours' counts must take turns.
     n_blocks = 1 if exact or coupled else 2**doublings
     layout = Layout(sparse, n_blocks, exact)

@@ -218,7 +218,7 @@ cdef class SparseSweeps(Sweeps):
     cdef inline void remove_from_document(self, Cell* cell, Stretch* stretch) noexcept nogil:
         cdef float before = stretch.doc_bucket
         self.change(cell, stretch, cell.topics[stretch.token], -1)
-        if stretch.doc_bucket * 1024 < before:  # the subtraction left mostly rounding error
+        if stretch.doc_bucket * <float>1024 < before:  # the subtraction left mostly rounding error
             self.open_document(cell, stretch)
 
     cdef inline void add_to_document(
