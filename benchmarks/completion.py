@@ -1,6 +1,10 @@
 """Held-out document completion, scored by the same code for every library."""
 
+from time import perf_counter
+
 import numpy as np
+import tomotopy
+from peers import ALPHA, BETA
 
 from sktopic import LDA
 from sktopic._completion import log_mixture, split_in_halves
@@ -27,6 +31,17 @@ def lda_with(phi, alpha, **parameters):
     model = LDA(len(phi), doc_topic_prior=alpha, max_iter=1, random_state=0, **parameters)
     model.fit(np.ones((1, phi.shape[1]), dtype=int)).components_ = np.asfortranarray(phi)
     return model
+
+
+def trained_tomotopy(documents, n_topics, n_sweeps, n_threads=1, seed=0):
+    """Return the seconds of `train`, and the model."""
+    model = tomotopy.LDAModel(k=n_topics, alpha=ALPHA, eta=BETA, seed=seed)
+    model.optim_interval = 0
+    for document in documents:
+        model.add_doc(document)
+    start = perf_counter()
+    model.train(n_sweeps, workers=n_threads, callback_interval=n_sweeps)
+    return perf_counter() - start, model
 
 
 def tomotopy_topics(model):

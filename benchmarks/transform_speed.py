@@ -13,10 +13,9 @@ from time import perf_counter
 from typing import NamedTuple
 
 import numpy as np
-import tomotopy
-from completion import Completion, lda_with, tomotopy_topics
+from completion import Completion, lda_with, tomotopy_topics, trained_tomotopy
 from corpora import newsgroups_matrix, tokenized_matrix
-from peers import ALPHA, BETA, token_lists
+from peers import ALPHA, token_lists
 
 CORPORA = {
     "20 Newsgroups": newsgroups_matrix,
@@ -52,15 +51,6 @@ def split(counts):
     return train[:, known], Completion(test[:, known])
 
 
-def trained_tomotopy(documents, n_topics):
-    model = tomotopy.LDAModel(k=n_topics, alpha=ALPHA, eta=BETA, seed=0)
-    model.optim_interval = 0
-    for document in documents:
-        model.add_doc(document)
-    model.train(arguments.sweeps, workers=1)
-    return model
-
-
 def by_sktopic(model, seen):
     def run(n_sweeps):
         model.set_params(max_doc_update_iter=n_sweeps)
@@ -86,7 +76,7 @@ def by_tomotopy(model, seen):
 
 def compare(training, test, n_topics):
     """Return the cells of one row."""
-    peer = trained_tomotopy(training, n_topics)
+    _, peer = trained_tomotopy(training, n_topics, arguments.sweeps)
     phi = tomotopy_topics(peer)
     model = lda_with(phi, ALPHA, n_jobs=arguments.threads)
     sides = by_sktopic(model, test.seen), by_tomotopy(peer, test.seen)
