@@ -6,6 +6,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from planted import plant
+from scipy import sparse
 from skorch.callbacks import Callback, Checkpoint, EarlyStopping, GradientNormClipping, LRScheduler
 from torch.distributions import Normal, kl_divergence
 from torch.nn import functional
@@ -17,9 +18,10 @@ from sktopic.datasets import attach_embeddings
 from sktopic.neural._design import Design, Inputs
 from sktopic.neural.network._batches import Batch, Batches
 from sktopic.neural.network._decoders import GAIN
-from sktopic.neural.network._layers import Workshop
-from sktopic.neural.network._products import log_normalizers, product
+from sktopic.neural.network._layers import EPSILON, Workshop
+from sktopic.neural.network._products import product
 from sktopic.neural.network._vae import VAE
+from sktopic.neural.network._wide import log_softmax_at, standardize
 
 X = plant().counts
 
@@ -90,21 +92,50 @@ def test_loss_and_gradients_equal_the_dense_formulas(decoder, options, n_documen
     assert_close(*(torch.autograd.grad(loss, list(vae.parameters())) for loss in (ours, plain)))
 
 
-@pytest.mark.parametrize("shape", [(301, 70, 4001), (4001, 70, 301)])
+def random_factors(*shapes, seed=0):
+    generator = torch.Generator().manual_seed(seed)
+    return [torch.randn(s, generator=generator).double().requires_grad_() for s in shapes]
+
+
+def assert_same_function(ours, plain, factors):
+    assert_close(ours, plain)
+    assert_close(*(torch.autograd.grad(x.sin().sum(), factors) for x in (ours, plain)))
+
+
+def check_log_softmax_at(n_documents, n_topics, n_words, team, scale=1, seed=0):
+    left, right = random_factors((n_documents, n_topics), (n_words, n_topics), seed=seed)
+    bags = sparse.csr_array(np.random.default_rng(seed).random((n_documents, n_words)) < 0.2)
+    batch = Batch.of(Inputs(bags.astype(np.float32), None, np.zeros(n_documents)))
+    plain = (scale * left @ right.T).log_softmax(1)[batch.rows, batch.words]
+    assert_same_function(log_softmax_at(batch, scale * left, right, team), plain, [left, right])
+
+
+@pytest.mark.parametrize("shape", [(301, 70, 4001), (4001, 70, 301), (301, 4001, 70)])
 def test_products_that_are_cut_into_pieces(shape):
-    generator = torch.Generator().manual_seed(0)
-    factors = [
-        torch.randn(s, generator=generator).double().requires_grad_()
-        for s in (shape[:2], shape[1:])
-    ]
+    factors = random_factors(shape[:2], shape[1:])
     with Team(2) as team:
-        pairs = [
-            (product(*factors, team), torch.mm(*factors)),
-            (log_normalizers(*factors, team), torch.mm(*factors).logsumexp(1)),
-        ]
-        for ours, plain in pairs:
-            assert_close(ours, plain)
-            assert_close(*(torch.autograd.grad(x.sin().sum(), factors) for x in (ours, plain)))
+        assert_same_function(product(*factors, team), torch.mm(*factors), factors)
+        check_log_softmax_at(*shape, team)
+
+
+SIZES, SEEDS = st.integers(1, 7), st.integers(0, 99)
+
+
+@given(SIZES, SIZES, SIZES, st.sampled_from([0, 1, 1000]), SEEDS)
+def test_log_softmax_with_empty_rows_and_huge_logits(n_documents, n_topics, n_words, scale, seed):
+    check_log_softmax_at(n_documents, n_topics, n_words, Team(1), scale, seed)
+
+
+@given(SIZES, SIZES, SIZES, SEEDS)
+def test_standardized_weights_give_batch_normalisation(n_documents, n_topics, n_words, seed):
+    theta, weight = factors = random_factors(
+        (n_documents, n_topics), (n_words, n_topics), seed=seed
+    )
+    centred, logits = theta - theta.mean(0), theta @ weight.T
+    scaled, variance = standardize(weight, centred.T @ centred / n_documents, Team(1))
+    assert_close(variance, expected := logits.var(0, correction=0))
+    plain = (logits - logits.mean(0)) / (expected + EPSILON).sqrt()
+    assert_same_function(centred @ scaled.T, plain, factors)
 
 
 def test_threads_change_no_bit_of_a_large_model():

@@ -8,8 +8,9 @@ from torch import Tensor, nn
 
 from sktopic.neural._design import Design
 from sktopic.neural.network._batches import Batch
-from sktopic.neural.network._layers import EPSILON, Moments, Workshop
-from sktopic.neural.network._products import log_normalizers, product
+from sktopic.neural.network._layers import Moments, Workshop
+from sktopic.neural.network._products import product
+from sktopic.neural.network._wide import log_softmax_at, standardize
 
 GAIN = 5.0  # logits must travel much further than other weights do
 
@@ -39,17 +40,6 @@ def _topic_weights(design: Design, shop: Workshop) -> nn.Parameter:
     return shop.weights(design.n_words, design.n_topics, bound=bound)
 
 
-def _entries(by_document: Tensor, by_word: Tensor, batch: Batch) -> Tensor:
-    """Return ``by_document @ by_word.T`` where the batch has counts."""
-    pairs = by_document.index_select(0, batch.rows) * by_word.index_select(0, batch.words)
-    return pairs.sum(dim=1)
-
-
-def _log_softmax(by_document: Tensor, by_word: Tensor, batch: Batch, shop: Workshop) -> Tensor:
-    normalizers = log_normalizers(by_document, by_word.T, shop.team)
-    return _entries(by_document, by_word, batch) - normalizers.index_select(0, batch.rows)
-
-
 class ProductOfExperts(Decoder):
     """ProdLDA's ``softmax(batch_norm(θ @ β))``."""
 
@@ -62,13 +52,13 @@ class ProductOfExperts(Decoder):
         """Normalise through the moments of θ, which is far smaller than ``θ @ β``."""
         theta = self.shop.drop(latent.softmax(dim=1), self.training)
         if not self.training:  # θ sums to 1, so the mean can go into the weights
-            return _log_softmax(theta, self.moments(self.weight.T).T, batch, self.shop)
+            return log_softmax_at(batch, theta, self.moments(self.weight.T).T, self.shop.team)
         centred = theta - (mean := theta.mean(dim=0))
-        spread = product(self.weight, centred.T @ centred / len(theta), self.shop.team)
-        variance = (spread * self.weight).sum(dim=1).clamp(min=0)
+        weight, variance = standardize(
+            self.weight, centred.T @ centred / len(theta), self.shop.team
+        )
         self.moments.remember(self.weight.detach() @ mean.detach(), variance)
-        weight = self.weight * (variance + EPSILON).rsqrt()[:, None]
-        return _log_softmax(centred, weight, batch, self.shop)
+        return log_softmax_at(batch, centred, weight, self.shop.team)
 
     def topic_logits(self) -> Tensor:
         """Return the logits of a document with one topic, weighted by √frequency.
@@ -90,7 +80,8 @@ class LogLinear(Decoder):
     def forward(self, latent: Tensor, batch: Batch) -> Tensor:
         """Treat b as one more row of R."""
         by_word = torch.cat([self.weight, self.background], dim=1)
-        return _log_softmax(nn.functional.pad(latent, (0, 1), value=1), by_word, batch, self.shop)
+        by_document = nn.functional.pad(latent, (0, 1), value=1)
+        return log_softmax_at(batch, by_document, by_word, self.shop.team)
 
     def topic_logits(self) -> Tensor:
         """Return R."""
@@ -100,8 +91,9 @@ class LogLinear(Decoder):
 class _Mixture(Decoder):
     def forward(self, latent: Tensor, batch: Batch) -> Tensor:
         """Mix the topics, as LDA does."""
-        phi = self.topic_logits().softmax(dim=0)
-        return (_entries(latent.softmax(dim=1), phi, batch) + 1e-30).log()
+        theta, phi = latent.softmax(dim=1), self.topic_logits().softmax(dim=0)
+        pairs = theta.index_select(0, batch.rows) * phi.index_select(0, batch.words)
+        return (pairs.sum(dim=1) + 1e-30).log()
 
 
 class FreeMixture(_Mixture):

@@ -4,8 +4,10 @@ PyTorch's own threads cut sums by their number, so one seed would give several m
 gets one thread, and the work is cut into pieces by its shape alone.
 """
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import reduce
 from itertools import pairwise
 from threading import Lock
 from typing import Any
@@ -43,80 +45,55 @@ def product(left: Tensor, right: Tensor, team: Team) -> Tensor:
     return _Product.apply(left, right, team)
 
 
-def log_normalizers(left: Tensor, right: Tensor, team: Team) -> Tensor:
-    """Return ``logsumexp(left @ right, dim=1)``, with one large array for both directions."""
-    return _LogNormalizers.apply(left, right, team)
-
-
 class _Product(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, left: Tensor, right: Tensor, team: Team) -> Tensor:
         ctx.save_for_backward(left, right)
         ctx.team = team
-        return _multiply(left, right, team)
+        return multiply(left, right, team)
 
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
         (left, right), (for_left, for_right, _) = ctx.saved_tensors, ctx.needs_input_grad
         return (
-            _multiply(gradient, right.T, ctx.team) if for_left else None,
-            _multiply(left.T, gradient, ctx.team) if for_right else None,
+            multiply(gradient, right.T, ctx.team) if for_left else None,
+            multiply(left.T, gradient, ctx.team) if for_right else None,
             None,
         )
 
 
-class _LogNormalizers(torch.autograd.Function):
-    @staticmethod
-    def forward(ctx: Any, left: Tensor, right: Tensor, team: Team) -> Tensor:
-        left, right = left.detach(), right.detach()
-        powers = left.new_empty(len(left), right.shape[1])
+def multiply(left: Tensor, right: Tensor, team: Team) -> Tensor:
+    """Return ``left @ right``, without a gradient.
 
-        def exponentiate(rows: slice) -> Tensor:
-            logits = _into(powers[rows], left[rows], right)
-            peaks = logits.amax(dim=1, keepdim=True)
-            return torch.cat([peaks, logits.sub_(peaks).exp_().sum(dim=1, keepdim=True)], dim=1)
-
-        peaks, totals = torch.cat(team.map(exponentiate, _pieces(len(left), left, right))).T
-        ctx.parts = left, right, powers, totals, team
-        return peaks + totals.log()
-
-    @staticmethod
-    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
-        left, right, powers, totals, team = ctx.parts
-        del ctx.parts
-        scale = (gradient / totals)[:, None]
-        return (
-            _multiply(powers, right.T, team) * scale,
-            _multiply((left * scale).T, powers, team),
-            None,
-        )
-
-
-def _multiply(left: Tensor, right: Tensor, team: Team) -> Tensor:
+    The longest of the three sides is cut, so that the largest arrays are read only once.
+    """
     left, right = left.detach(), right.detach()
-    result = left.new_empty(len(left), right.shape[1])
-    by_rows = result.shape[0] >= result.shape[1]
-
-    def fill(part: slice) -> None:
-        if by_rows:
-            _into(result[part], left[part], right)
-        else:
-            _into(result[:, part], left, right[:, part])
-
-    team.map(fill, _pieces(max(result.shape), left, right))
+    n_rows, n_terms, n_columns = sides = *left.shape, right.shape[1]
+    parts = pieces(max(sides), math.prod(sides), left)
+    if len(parts) == 1:
+        return _matmul(left, right)
+    if n_terms > max(n_rows, n_columns):
+        return reduce(Tensor.add_, team.map(lambda p: _matmul(left[:, p], right[p]), parts))
+    result = left.new_empty(n_rows, n_columns)
+    if n_rows >= n_columns:
+        team.map(lambda p: _matmul(left[p], right, result[p]), parts)
+    else:
+        team.map(lambda p: _matmul(left, right[:, p], result[:, p]), parts)
     return result
 
 
-def _into(result: Tensor, left: Tensor, right: Tensor) -> Tensor:
+def _matmul(left: Tensor, right: Tensor, out: Tensor | None = None) -> Tensor:
     if not left.is_cpu:
-        return torch.mm(left, right, out=result)
+        return torch.mm(left, right, out=out)
+    out = left.new_empty(left.shape[0], right.shape[1]) if out is None else out
     with np.errstate(all="ignore"):  # the loss will show it
         # NumPy's BLAS is quicker than PyTorch's on AMD's processors.
-        np.matmul(left.numpy(), right.numpy(), out=result.numpy())
-    return result
+        np.matmul(left.numpy(), right.numpy(), out=out.numpy())
+    return out
 
 
-def _pieces(length: int, left: Tensor, right: Tensor) -> list[slice]:
-    n = min(len(left) * right.numel() // OPERATIONS_PER_PIECE, MOST_PIECES, length)
-    n = n - n % 2 if n > 1 and left.is_cpu else 1
+def pieces(length: int, n_operations: int, like: Tensor) -> list[slice]:
+    """Cut a side into pieces that are worth a thread each. A GPU gets it whole."""
+    n = min(n_operations // OPERATIONS_PER_PIECE, MOST_PIECES, length)
+    n = n - n % 2 if n > 1 and like.is_cpu else 1
     return [slice(*ends) for ends in pairwise(length * i // n for i in range(n + 1))]
