@@ -10,7 +10,13 @@ from pathlib import Path
 import numpy as np
 from sklearn.feature_extraction.text import CountVectorizer
 
-from sktopic.datasets import attach_embeddings, fetch_network, fetch_short_texts, fetch_wiki20k
+from sktopic.datasets import (
+    attach_embeddings,
+    fetch_network,
+    fetch_octis,
+    fetch_short_texts,
+    fetch_wiki20k,
+)
 from sktopic.preprocessing import SentenceEncoder
 
 TOKENIZED = {
@@ -93,3 +99,16 @@ def network(name):
     corpus = fetch_network(name, data_home=data_path(""))
     corpus["text"] = corpus["text"].str.split()
     return corpus[corpus["split"] == "train"], corpus[corpus["split"] == "test"]
+
+
+def labelled(name):
+    """Return the token lists and labels of a corpus, named as in "octis/M10" or "raw/bbc"."""
+    source, name = name.split("/")
+    if source == "raw":
+        texts, vectorizer = raw_texts(name), newsgroups_vectorizer()
+        words, split = vectorizer.fit(texts).vocabulary_, vectorizer.build_analyzer()
+        tokens = [[word for word in split(text) if word in words] for text in texts]
+        return tokens, raw_texts(name, "label")
+    fetch = {"octis": fetch_octis, "sttm": fetch_short_texts, "networks": fetch_network}[source]
+    corpus = fetch(name, data_home=data_path(""))
+    return corpus["text"].str.split().tolist(), corpus["label"].tolist()

@@ -91,6 +91,14 @@ def test_the_result_is_an_ordinary_lda_as_good_as_a_local_one(fitted, cluster, t
     assert n_hosts(cluster) == 0
 
 
+def test_several_chains_are_merged(cluster):
+    model = quick(n_init=2, max_iter=20).fit(blocks(X, 200))
+    assert match(model.components_, CORPUS.phi)[1].max() < 0.2
+    assert model.topic_stability_.min() > 0.3
+    with pytest.raises(ValueError, match="starts at random"):
+        model.set_params(init="spectral").fit(blocks(X))
+
+
 def test_transform_is_lazy_and_gives_the_local_rows(fitted):
     model = deepcopy(fitted)
     theta = model.transform(blocks(X, 150, 30))

@@ -7,6 +7,7 @@ import numpy as np
 from sklearn.base import clone
 
 from sktopic.cli._terminal import note, shows_bars
+from sktopic.gibbs import LDA
 from sktopic.gibbs._base import GibbsTopicModel
 from sktopic.metrics import make_topic_scorer
 from sktopic.model_selection import BayesSearchCV, WholeCorpus
@@ -24,7 +25,9 @@ def choose_n_topics(model: Any, corpus: Any, labels: Any) -> int:
     candidates = [n for n in CANDIDATES if n <= most]
     quick = clone(model)
     if isinstance(model, GibbsTopicModel):
-        quick.set_params(max_iter=min(model.max_iter, MOST_SWEEPS))
+        quick.set_params(max_iter=min(model._n_sweeps() or MOST_SWEEPS, MOST_SWEEPS))
+    if isinstance(model, LDA):
+        quick.set_params(n_init=1)
     coherence, diversity = (
         make_topic_scorer("npmi", reference=sample),
         make_topic_scorer("topic_diversity"),

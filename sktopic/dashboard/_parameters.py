@@ -21,6 +21,8 @@ NOT_OFFERED = {
 }
 PLAIN_TITLES = {
     "n_components": "Topics",
+    "init": "Start",
+    "n_init": "Chains",
     "n_iter": "Trials",
     "n_initial_points": "Initial trials",
     "n_jobs": "Threads",

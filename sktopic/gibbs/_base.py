@@ -26,6 +26,7 @@ from sktopic.gibbs._keeper import Keeper
 from sktopic.gibbs._modifiers import Floats, Modifiers
 from sktopic.gibbs._plan import MAX_TOPICS, plan
 from sktopic.gibbs._priors import LARGEST_PRIOR, SMALLEST_PRIOR, DocPrior, Priors, WordPrior
+from sktopic.gibbs._start import cluster_documents, first_state
 from sktopic.gibbs._training import Training
 from sktopic.preprocessing._vocabulary import Vocabulary
 
@@ -142,6 +143,16 @@ class GibbsTopicModel(BaseTopicModel):
         """Return the sizes of the vocabularies, if the columns are several side by side."""
         return ()
 
+    def _n_sweeps(self) -> int | None:
+        """Return the length of the chain, or None to let it settle."""
+        return int(self.max_iter)
+
+    def _starts_from_clusters(self, priors: Priors, factors: Sequence[Factor]) -> bool:
+        """Tell whether the chain starts from clusters of the documents, and not at random."""
+        if factors or len(self._vocabulary_sizes()) > 1 or np.ptp(priors.docs.alpha):
+            return False  # clusters know nothing of these
+        return self._n_sweeps() is None or any(prior.is_learned for prior in priors)
+
     def _keep_priors(self, priors: Priors) -> None:
         """Keep what the priors learned."""
         self.doc_topic_prior_: Floats = priors.docs.alpha
@@ -151,12 +162,16 @@ class GibbsTopicModel(BaseTopicModel):
         """Keep what the factors learned. `expected` holds the documents' topic counts."""
 
     def _fit(self, documents: Documents) -> None:
+        self._fit_chain(documents, draw_seed(self.random_state))
+
+    def _fit_chain(self, documents: Documents, seed: int, number: int | None = None) -> None:
+        """Run one chain, which has a number if it is one of several, and keep its estimates."""
         n_topics = self._n_topics(documents)
         last = getattr(self, "_state", None) if self.warm_start else None
         if last and last.n_topics != n_topics:
             raise _cannot_resume(f"n_components was {last.n_topics}, and is {n_topics}")
-        keeper = Keeper(self, documents, last)
-        seed = keeper.seed(last.seed if last else draw_seed(self.random_state))
+        keeper = Keeper(self, documents, last or number)
+        seed = keeper.seed(last.seed if last else seed)
         priors = self._starting_priors(documents, n_topics, resuming=last is not None)
         factors = self._factors(documents, n_topics, seed)
         if priors.docs.is_learned and any(factor.supervises for factor in factors):
@@ -186,15 +201,18 @@ class GibbsTopicModel(BaseTopicModel):
         factors = [*factors, *(prior for prior in priors if isinstance(prior, Factor))]
         sampler = "dense" if factors else getattr(self, "sampler", "auto")
         word_totals, coupled = counts.word_totals(), any(factor.couples for factor in factors)
-        layout = plan(counts, word_totals, len(priors.docs.alpha), sampler, coupled)
+        n_topics, clusters = len(priors.docs.alpha), None
+        layout = plan(counts, word_totals, n_topics, sampler, coupled)
+        if not last and self._starts_from_clusters(priors, factors):
+            clusters = cluster_documents(counts, n_topics, seed)  # before the grid takes memory
         grid = Grid(counts, word_totals, layout, self._vocabulary_sizes())
         if last and (last.fingerprint, len(last.topics)) != (grid.fingerprint, len(grid.topics)):
             raise _cannot_resume("X is not the corpus that it ran on")
         with Team.for_jobs(self.n_jobs) as team:
-            state = last or ChainState.random(grid, len(priors.docs.alpha), seed)
+            state = last or first_state(grid, clusters, n_topics, seed)
             chain = Chain(grid, state, layout.sparse, team)
             del state  # two bytes a token
-            yield Training(chain, priors, factors, int(self.max_iter))
+            yield Training(chain, priors, factors, self._n_sweeps())
 
     def _keep_topics(self, training: Training) -> None:
         """Set all but `doc_topic_`. This uses the words' expected counts up."""

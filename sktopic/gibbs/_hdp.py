@@ -1,6 +1,7 @@
 """The hierarchical Dirichlet process."""
 
 import warnings
+from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, ClassVar, Literal
 
@@ -14,6 +15,7 @@ from sktopic._documents import Documents
 from sktopic._estimator import estimator
 from sktopic.gibbs._base import PRIOR, GibbsTopicModel
 from sktopic.gibbs._chain import Chain
+from sktopic.gibbs._factors import Factor
 from sktopic.gibbs._merges import merge_topics
 from sktopic.gibbs._modifiers import Floats
 from sktopic.gibbs._priors import DocPrior, Priors, within_bounds
@@ -136,6 +138,9 @@ class HDP(GibbsTopicModel):
 
     def _keeps_its_topics(self) -> bool:
         return False  # even with a warm start, topics come and go
+
+    def _starts_from_clusters(self, priors: Priors, factors: Sequence[Factor]) -> bool:
+        return False  # `n_components` is only a cap
 
     def _starting_priors(self, documents: Documents, n_topics: int, resuming: bool) -> Priors:
         docs, words = super()._starting_priors(documents, n_topics, resuming)

@@ -14,9 +14,13 @@ FACTORS_RELEARN_EVERY = 100  # sweeps; so at these, little of a factor has to be
 
 
 class Keeper:
-    """Does nothing for a model without a checkpoint."""
+    """Does nothing for a model without a checkpoint.
 
-    def __init__(self, model: Any, documents: Documents, start: ChainState | None) -> None:
+    `start` is the state that the chain continues, or its number if it is one of several.
+    """
+
+    def __init__(self, model: Any, documents: Documents, start: ChainState | int | None) -> None:
+        self._is_one_of_several = isinstance(start, int)
         self._file = None if model.checkpoint is None else Checkpoint(model, documents, start)
         self._saved = self._file and self._file.read()
 
@@ -26,8 +30,12 @@ class Keeper:
 
     def keep(self, training: Training) -> None:
         """Write the checkpoint, if it is time to."""
+        if self._file is None:
+            return
         chain, every = training.chain, FACTORS_RELEARN_EVERY if training.factors else STOCK_EVERY
-        if self._file is None or chain.n_sweeps % every or not self._file.is_due():
+        # Chains that are each shorter than the interval would otherwise never be written.
+        is_last = self._is_one_of_several and chain.n_sweeps == training.sweeps.stop
+        if not is_last and (chain.n_sweeps % every or not self._file.is_due()):
             return
         arrays = {
             "seed": np.uint64(chain.seed),
@@ -55,6 +63,7 @@ class Keeper:
         training.trace.update(
             zip(sweeps, self._take("log_likelihoods", np.zeros(n_records)), strict=True)
         )
+        training.plan_end()
         for key, (holder, name) in _memories(training).items():
             if key in self._saved:
                 like = getattr(holder, name)

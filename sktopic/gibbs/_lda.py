@@ -1,7 +1,10 @@
 """Latent Dirichlet allocation."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY
-from numbers import Real
+from functools import partial
+from numbers import Integral, Real
+from pathlib import Path
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
@@ -9,11 +12,14 @@ import numpy as np
 from sktopic._collections import is_collection
 from sktopic._compat import Interval, StrOptions
 from sktopic._documents import Documents, grow_words
-from sktopic._estimator import estimator
+from sktopic._estimator import estimator, forget
+from sktopic._progress import progress_bar
 from sktopic._seeds import draw_seed
 from sktopic._streaming import StreamingTopicModel
 from sktopic._texts import rereadable
 from sktopic.gibbs._base import GibbsTopicModel
+from sktopic.gibbs._factors import Factor
+from sktopic.gibbs._modifiers import Floats
 from sktopic.gibbs._past import Past, remember_alpha
 from sktopic.gibbs._priors import Priors
 from sktopic.gibbs._training import Training
@@ -31,6 +37,16 @@ class LDA(GibbsTopicModel, StreamingTopicModel):
 
     Parameters
     ----------
+    max_iter : "auto" or int
+        The number of sweeps over the corpus. "auto" runs until the chain has settled and has
+        been averaged, which takes from 290 to 1,000 sweeps.
+    init : {"auto", "spectral", "random"}
+        How tokens get their first topics. "spectral" clusters the documents, which leads to
+        better and steadier topics; it needs five documents a topic, and at most 500 topics.
+        "auto" takes it unless `max_iter` and both priors are all given, or α differs by topic.
+    n_init : int
+        The number of chains. The topics of several are matched and averaged, and
+        `topic_stability_` tells how well they agreed.
     sampler : {"auto", "dense", "sparse"}
         Both draw from the same distribution. The sparse one is faster with many topics,
         and "auto" takes it from 200 on.
@@ -39,6 +55,12 @@ class LDA(GibbsTopicModel, StreamingTopicModel):
     grow_vocabulary : bool
         For `partial_fit` on texts: whether a batch's new words get columns, after the old ones.
         The vectorizer's limits apply within each batch, but `max_features` to the whole.
+
+    Attributes
+    ----------
+    topic_stability_ : ndarray of shape (n_components,)
+        Only with ``n_init > 1``: the Jaccard overlap of each topic's ten top words between two
+        chains, averaged over all pairs. It is 1 if they always agree, and 1/3 if on five words.
 
     References
     ----------
@@ -50,6 +72,9 @@ class LDA(GibbsTopicModel, StreamingTopicModel):
 
     D. Newman, A. Asuncion, P. Smyth and M. Welling, "Distributed algorithms for topic models",
     JMLR, 2009.
+
+    T. Qin and K. Rohe, "Regularized spectral clustering under the degree-corrected stochastic
+    blockmodel", NIPS, 2013.
 
     S. Terragni, PhD thesis, section 2.4.
 
@@ -65,11 +90,17 @@ class LDA(GibbsTopicModel, StreamingTopicModel):
     """
 
     _: KW_ONLY
+    max_iter: Literal["auto"] | int = "auto"  # type: ignore[assignment]
+    init: Literal["auto", "spectral", "random"] = "auto"
+    n_init: int = 1
     sampler: Literal["auto", "dense", "sparse"] = "auto"
     half_life: float | None = None
     grow_vocabulary: bool = False
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        "max_iter": [StrOptions({"auto"}), *GibbsTopicModel._parameter_constraints["max_iter"]],
+        "init": [StrOptions({"auto", "spectral", "random"})],
+        "n_init": [Interval(Integral, 1, None, closed="left")],
         "sampler": [StrOptions({"auto", "dense", "sparse"})],
         "half_life": [Interval(Real, 0, None, closed="neither"), None],
         "grow_vocabulary": ["boolean"],
@@ -101,18 +132,72 @@ class LDA(GibbsTopicModel, StreamingTopicModel):
                 "A chain on Dask workers cannot be stored, though it survives their loss. Set "
                 "warm_start=False and checkpoint=None."
             )
-        from sktopic.gibbs.cluster import scattered_chain
-
+        if self.init == "spectral":
+            raise ValueError('A chain on Dask workers starts at random. Set init="auto".')
         with self._all_or_nothing():
-            priors = self._plain_priors(int(self.n_components), resuming=False)
-            with scattered_chain(self, X, draw_seed(self.random_state)) as (chain, words):
-                training = Training(chain, priors, [], int(self.max_iter)).run(bool(self.verbose))
-            self._keep_topics(training)
-            self._keep_documents(training)
-            self._keep_words(words)
+            self._fit_chains(partial(self._fit_scattered_chain, X))
         return self
 
+    def _fit_scattered_chain(self, X: Any, seed: int, number: int | None) -> None:
+        from sktopic.gibbs.cluster import scattered_chain
+
+        priors = self._plain_priors(int(self.n_components), resuming=False)
+        with scattered_chain(self, X, seed) as (chain, words):
+            training = Training(chain, priors, [], self._n_sweeps()).run(bool(self.verbose))
+        self._keep_topics(training)
+        self._keep_documents(training)
+        self._keep_words(words)
+
+    def _n_sweeps(self) -> int | None:
+        return None if self.max_iter == "auto" else int(self.max_iter)
+
+    def _starts_from_clusters(self, priors: Priors, factors: Sequence[Factor]) -> bool:
+        if self.init == "auto":
+            return super()._starts_from_clusters(priors, factors)
+        return self.init == "spectral" and not factors  # a later batch starts from the past
+
+    def _fit(self, documents: Documents) -> None:
+        self._fit_chains(partial(self._fit_chain, documents))
+
+    def _fit_chains(self, fit_chain: Callable[[int, int | None], None]) -> None:
+        """Run the chains in turn. All that is not averaged is the last one's."""
+        seed, n_chains = draw_seed(self.random_state), int(self.n_init)
+        if n_chains == 1:
+            return fit_chain(seed, None)
+        if self.warm_start:
+            raise ValueError("warm_start continues one chain. Set n_init=1, or warm_start=False.")
+        if self.checkpoint is not None and not Path(self.checkpoint).expanduser().is_dir():
+            raise ValueError(
+                f"With n_init > 1 each chain has its own file, so checkpoint must be a folder, "
+                f"and {self.checkpoint} is none. Make it first."
+            )
+        from sktopic.gibbs._consensus import Consensus, Estimates
+
+        consensus, beta, exposure = Consensus(), 0.0, 0.0
+        with progress_bar(n_chains, "Chains", "chain", bool(self.verbose)) as bar:
+            for number in range(n_chains):
+                fit_chain(draw_seed(np.random.default_rng([seed, number])), number)
+                theta, alpha, sizes = self.doc_topic_.T, self.doc_topic_prior_, self._topic_sizes
+                consensus.add(Estimates(self._smoothed_counts().T, theta, alpha, sizes))
+                beta += self.topic_word_prior_ / n_chains
+                exposure += self._exposure / n_chains
+                bar.update(1)
+        words, theta, alpha, self._topic_sizes = consensus.mean()
+        self.components_, self.doc_topic_ = words / words.sum(axis=1, keepdims=True), theta.T
+        self._exposure, self.topic_stability_ = exposure, consensus.stability()
+        # Priors that were given stay as they are, whatever the matching and the rounding.
+        if isinstance(self.doc_topic_prior, str):
+            self.doc_topic_prior_ = alpha
+        if isinstance(self.topic_word_prior, str):
+            self.topic_word_prior_ = beta
+
+    def _smoothed_counts(self) -> Floats:
+        """Return the words × topics expected counts, plus β."""
+        n_words = self.components_.shape[1]
+        return self.components_.T * (self._topic_sizes + n_words * self.topic_word_prior_)
+
     def _keep_topics(self, training: Training) -> None:
+        forget(self, "topic_stability_")
         # With φ and α, these two give all that `partial_fit` needs of the past.
         self._topic_sizes = training.expected.words.sum(axis=0)
         self._exposure = training.priors.docs.total_exposure(training.chain)
@@ -132,9 +217,8 @@ class LDA(GibbsTopicModel, StreamingTopicModel):
     def _fit_next_batch(self, documents: Documents) -> None:
         n_topics, n_old_words = self.components_.shape
         kept = 1.0 if self.half_life is None else 0.5 ** (documents.n_rows / self.half_life)
-        masses = self._topic_sizes + n_old_words * self.topic_word_prior_
         past = np.zeros((len(self.words_), n_topics))
-        past[:n_old_words] = kept * (self.components_.T * masses - self.topic_word_prior_).clip(0)
+        past[:n_old_words] = kept * (self._smoothed_counts() - self.topic_word_prior_).clip(0)
 
         docs, words = self._plain_priors(n_topics, resuming=True)
         columns, counts = documents.counts.compact(n_spare=1)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Self
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from sktopic._progress import progress_bar
 from sktopic.gibbs._chain import Chain, Expected
@@ -14,6 +15,10 @@ STOCK_EVERY = 10  # sweeps between looks at the likelihood and the priors
 FIRST_LEARNING_SWEEP = 20
 AVERAGED_SHARE, MOST_SAMPLES = 0.3, 20
 TOKENS_PER_PROGRESS_STEP = 20_000_000
+# A chain has settled once its mean log-likelihood per token over a window of records is less
+# than this far above that of the window before.
+SETTLED_GAIN, WINDOW = 0.005, 10
+MOST_SWEEPS = 1000  # where no number is given
 
 
 def averaged_sweeps(sweeps: range) -> list[int]:
@@ -26,14 +31,27 @@ def averaged_sweeps(sweeps: range) -> list[int]:
     return list(range(sweeps.stop, sweeps.stop - span, -gap))[:MOST_SAMPLES]
 
 
+def settled_sweep(trace: dict[int, float]) -> int | None:
+    """Return the first sweep by which the log-likelihood had levelled off, if there is one."""
+    if len(trace) < 2 * WINDOW:
+        return None
+    means = sliding_window_view(np.array(list(trace.values())), WINDOW).mean(axis=1)
+    level = np.flatnonzero(means[WINDOW:] - means[:-WINDOW] < SETTLED_GAIN)
+    return int(list(trace)[level[0] + 2 * WINDOW - 1]) if len(level) else None
+
+
 class Training:
-    """Moves a chain and its priors on, and keeps what the estimates are made of."""
+    """Moves a chain and its priors on, and keeps what the estimates are made of.
+
+    With ``n_sweeps=None`` it ends as soon as all the averaged sweeps can be of a settled chain.
+    """
 
     def __init__(
-        self, chain: Chain, priors: Priors, factors: Sequence[Factor], n_sweeps: int
+        self, chain: Chain, priors: Priors, factors: Sequence[Factor], n_sweeps: int | None
     ) -> None:
         self.chain, self.priors, self.factors = chain, priors, factors
-        self.sweeps = range(chain.n_sweeps, chain.n_sweeps + n_sweeps)
+        self.sweeps = range(chain.n_sweeps, chain.n_sweeps + (n_sweeps or MOST_SWEEPS))
+        self._is_open_ended = n_sweeps is None
         self.averaged = averaged_sweeps(self.sweeps)
         self.n_tokens = int(chain.grid.word_sizes.sum())
         sides = chain.grid.doc_sizes, chain.grid.word_sizes
@@ -49,12 +67,25 @@ class Training:
                 self._advance()
                 if chain.n_sweeps % STOCK_EVERY == 0 or chain.n_sweeps == self.sweeps.stop:
                     self.trace[chain.n_sweeps] = joint = self._take_stock() / self.n_tokens
+                    self.plan_end()
+                    bar.total = len(self.sweeps)
                     bar.set_postfix_str(f"log-likelihood {joint:.4f}", refresh=False)
                     after_stock()
                 bar.update(chain.n_sweeps - before)
         for sums in self.expected:
             sums /= len(self.averaged)
         return self
+
+    def plan_end(self) -> None:
+        """Bring an open end forward, if the trace allows. Asking again changes nothing."""
+        if not self._is_open_ended:
+            return
+        first = self.sweeps.start
+        settled = settled_sweep({at: joint for at, joint in self.trace.items() if at > first})
+        if settled and settled < min(self.averaged):
+            stop = STOCK_EVERY * (int(settled / (1 - AVERAGED_SHARE)) // STOCK_EVERY + 1)
+            self.sweeps = range(first, min(stop, self.sweeps.stop))
+            self.averaged = averaged_sweeps(self.sweeps)
 
     def _advance(self) -> None:
         """Sweep until there is something else to do."""

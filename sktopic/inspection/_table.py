@@ -39,7 +39,8 @@ def topic_table(
         ``coherence`` and ``top_words``, a list. The share is the mean of θ, or for LSI the
         topic's part of the squared scores; scikit-learn's NMF has none without `X`. Coherence
         is the NPMI of the ten most probable words in windows of ten, or for counts in whole
-        documents; it is NaN for a topic of fewer than two words.
+        documents; it is NaN for a topic of fewer than two words. An `LDA` of several chains
+        adds its ``stability``.
 
     Examples
     --------
@@ -61,6 +62,8 @@ def topic_table(
         columns |= {"share": topics.shares(reading.theta), "coherence": coherences(reading)}
     elif topics.training_shares is not None:
         columns["share"] = topics.training_shares
+    if hasattr(topics.step.model, "topic_stability_"):
+        columns["stability"] = topics.step.model.topic_stability_
     return pd.DataFrame(columns | {"top_words": words})
 
 

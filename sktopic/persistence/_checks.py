@@ -175,6 +175,8 @@ def _is_in_range(holder: Any, sizes: Sizes) -> bool:
     if isinstance(holder, GibbsTopicModel):
         rules += [n_topics <= MAX_TOPICS, LEAST_PRIOR <= holder.topic_word_prior_ <= MOST_PRIOR]
         rules += [holder._state.n_topics == sizes.get("cap", n_topics)]
+    if hasattr(holder, "topic_stability_"):
+        rules += [Array("topics", least=0, most=1).fits(holder.topic_stability_, sizes)]
     if isinstance(holder, ChainState):
         rules += [holder.topics.max(initial=0) < holder.n_topics, 0 <= holder.n_sweeps < 2**62]
     if isinstance(holder, WSBRTM) and sizes["blocks"]:

@@ -69,6 +69,26 @@ def test_a_fresh_seed_is_kept(tmp_path):
     assert_array_equal(first.transform(X), second.transform(X))
 
 
+@pytest.mark.usefixtures("crash_at_every_write")
+def test_an_open_end_is_found_again(tmp_path):
+    counts = plant(300, length=40).counts
+    model = quick(tmp_path / "state", max_iter="auto")
+    whole = clone(model).set_params(checkpoint=None).fit(counts)
+    assert whole.n_iter_ < 1000
+    assert_array_equal(fit_despite_crashes(model, counts)[0].components_, whole.components_)
+
+
+@pytest.mark.usefixtures("crash_at_every_write")
+def test_finished_chains_are_not_run_again(tmp_path):
+    model = quick(tmp_path, n_init=3, max_iter=25, checkpoint_interval=1000)
+    resumed, n_crashes = fit_despite_crashes(model, X)
+    assert n_crashes == len(list(tmp_path.iterdir())) == 3
+    whole = clone(model).set_params(checkpoint=None).fit(X)
+    assert_array_equal(resumed.components_, whole.components_)
+    with pytest.raises(ValueError, match="must be a folder"):
+        model.set_params(checkpoint=tmp_path / "state").fit(X)
+
+
 def test_after_kill_9_with_other_threads(tmp_path):
     path, large = tmp_path / "state", plant(1000, length=40).counts
     model = quick(path, max_iter=600, sampler="sparse")

@@ -80,6 +80,8 @@ EFFECTS = {
     "doc_topic_prior": 2.0,
     "topic_word_prior": 2.0,
     "max_iter": 31,
+    "init": "random",
+    "n_init": 2,
     "max_doc_update_iter": 3,
     "sampler": "sparse",
     "vectorizer": TextVectorizer(max_features=5),
