@@ -31,7 +31,7 @@ def refused(run, monkeypatch):
         ("fit docs.csv --model LDAA", "Did you mean LDA?"),
         ("fit docs.csv -s min_df=2", "Did you mean vectorizer__min_df?"),
         ("fit docs.csv -s colour=red", "checkpoint_interval, doc_topic_prior, "),
-        ("fit docs.csv -s max_iter=many", "'max_iter' parameter of LDA must be an int"),
+        ("fit docs.csv -s max_iter=many", "'max_iter' parameter of LDA must be a str among"),
         ("fit docs.csv -s vectorizer__min_df=-1", "'min_df' parameter"),
         ("fit docs.csv -s vectorizer=count -s vectorizer__min_df=1", "Set the vectorizer by"),
         ("fit docs.csv -s vocabulary={a", "not valid JSON"),

@@ -89,7 +89,7 @@ def test_a_new_model_appears_by_itself(client, board, fields, monkeypatch):
         ({"high.doc_topic_prior": "auto"}, "fixed.doc_topic_prior", "a number at each end"),
         ({"searched": "sampler", "choices.sampler": []}, "fixed.sampler", "at least one"),
         ({"model": "NMF", "searched": "alpha", "low.alpha": "0", "high.alpha": "1",
-          "log.alpha": "on", "fixed.n_components": "3"}, "fixed.alpha", "above 0"),
+          "log.alpha": "on", "fixed.n_components": "3", "fixed.init": ""}, "fixed.alpha", "above 0"),
         ({"text.language": "xx"}, "text.language", "no stop words"),
         ({"text.language": "../en"}, "text.language", "only letters"),
         ({"text.tokenizer": "os.system"}, "text.tokenizer", "“jieba”"),
