@@ -65,7 +65,8 @@ def cluster_documents(counts: Counts, n_topics: int, seed: int) -> NDArray[np.ui
 
 def _weights(matrix: sparse.csr_array) -> sparse.csr_array:
     """Return the counts' roots, which damp bursts of a word, in one form for equal matrices."""
-    weights = matrix.astype(np.float32)
+    entries = matrix.data.astype(np.float32), matrix.indices, matrix.indptr
+    weights = sparse.csr_array(entries, matrix.shape, copy=True)  # summed as floats, none wraps
     weights.sum_duplicates()
     weights.eliminate_zeros()
     np.sqrt(weights.data, out=weights.data)
