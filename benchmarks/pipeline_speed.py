@@ -23,7 +23,7 @@ from sklearn.svm import LinearSVC
 
 from sktopic import LDA
 from sktopic.metrics import make_topic_scorer
-from sktopic.model_selection import BayesSearchCV
+from sktopic.model_selection import BayesSearchCV, Categorical
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--topics", type=int, nargs="+", default=[5, 10, 20, 40])
@@ -46,7 +46,7 @@ def with_sktopic(texts, labels, folds):
     lda = LDA(max_iter=arguments.sweeps, n_jobs=arguments.threads)
     search = BayesSearchCV(
         make_pipeline(lda, LinearSVC()),
-        {"lda__n_components": arguments.topics},
+        {"lda__n_components": Categorical(arguments.topics)},
         scoring=make_topic_scorer("npmi", reference=texts),
         watch=["accuracy"],
         cv=folds,

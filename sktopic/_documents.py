@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Callable, Iterable, Sequence
 from copy import copy
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import narwhals.stable.v2 as nw
@@ -190,7 +190,15 @@ def text_reader(model: Any, words: Words) -> Any:
     """Return a fitted vectorizer for a fitted model: its own, or one for these words."""
     if model.vectorizer_ is not None:
         return model.vectorizer_
+    if model.vectorizer is None:
+        settings = tuple(vars(model._default_vectorizer()).items())
+        return _default_reader(settings, tuple(words.tolist()))
     return _fit_vectorizer(unfitted_vectorizer(model, words), [""])[0]
+
+
+@lru_cache(maxsize=2)  # checking the words takes far longer than reading a text
+def _default_reader(settings: tuple[tuple[str, Any], ...], words: tuple[str, ...]) -> Any:
+    return TextVectorizer(**dict(settings)).set_params(vocabulary=list(words)).fit([""])
 
 
 def find_columns(named: Iterable[str], words: Words, vectorizer: Any, what: str) -> dict[str, int]:

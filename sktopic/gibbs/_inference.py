@@ -26,6 +26,11 @@ def infer_counts(
     verbose: bool,
 ) -> NDArray[np.float64]:
     """Return each document's expected number of tokens of each topic."""
+    if components.shape != (len(alpha), counts.shape[1]):  # the kernel would read past its end
+        raise ValueError(
+            f"components_ has the shape {components.shape}, but the model has {len(alpha):,} "
+            f"topics and {counts.shape[1]:,} words. Leave its shape as `fit` made it."
+        )
     longest = int(counts.doc_lengths.max(initial=0))
     require_memory(6 * longest, f"A document of {longest:,} tokens", "Split it.")
     n_burn_in = int(BURN_IN_SHARE * n_sweeps)

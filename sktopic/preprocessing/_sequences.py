@@ -51,6 +51,11 @@ class Sequences(NamedTuple):
         else:
             places = np.fromiter(map(columns.get, self.words, repeat(GAP)), np.int32)
         shape = len(self.ends) - 1, len(self.words if columns is None else columns)
+        if places.max(initial=GAP) >= shape[1]:
+            raise ValueError(
+                "The columns of vocabulary_ are not 0, 1, 2, ... To change the words, pass "
+                "vocabulary= and fit again."
+            )
         return unchecked_csr(*count_rows(self.ids, self.ends, places), shape)
 
     def token_lists(self) -> list[list[str]]:

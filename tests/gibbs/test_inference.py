@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 
+from sktopic import LDA
 from sktopic._counts import Counts
 from sktopic._threads import Team
 from sktopic.gibbs._inference import infer_counts
@@ -42,3 +43,11 @@ def test_a_row_is_the_same_alone_in_a_batch_and_on_every_build(
         with pytest.MonkeyPatch.context() as patch:
             patch.setenv("SKTOPIC_SIMD", build)
             assert_array_equal(infer(X[:1])[0], together[0])
+
+
+@pytest.mark.parametrize("part", [np.s_[:1], np.s_[:, :2]])
+def test_topics_that_were_cut_are_refused(part):
+    model = LDA(2, max_iter=1).fit([[1, 2, 3]])
+    model.components_ = model.components_[part]
+    with pytest.raises(ValueError, match="components_ has the shape"):
+        model.transform([[1, 2, 3]])

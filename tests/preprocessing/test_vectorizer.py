@@ -84,6 +84,13 @@ def test_limits_agree_with_scikit_learn(limits):
     assert_array_equal(ours.fit_transform(texts).toarray(), theirs.fit_transform(texts).toarray())
 
 
+def test_a_column_past_the_end_is_refused():
+    vectorizer = TextVectorizer().fit(["cat dog"])
+    del vectorizer.vocabulary_["cat"]
+    with pytest.raises(ValueError, match="vocabulary_"):
+        vectorizer.transform(["dog"])
+
+
 def test_options():
     assert words(TEN, max_features=3) == ["bank", "cat", "dog"]
     assert words(["The Cat"], lowercase=False) == ["Cat"]
