@@ -72,6 +72,13 @@ def wiki20k_matrix():
     return counts[counts.getnnz(axis=1) > 0]
 
 
+SPEED_CORPORA = {
+    "20 Newsgroups": newsgroups_matrix,
+    "Wiki20k": wiki20k_matrix,
+    "StackOverflow": lambda: tokenized_matrix("StackOverflow"),
+}
+
+
 def held_out(counts, seed):
     """Return a shuffled 90 % of the rows, and the rest, over the words of the former."""
     rows = np.random.default_rng(seed).permutation(counts.shape[0])

@@ -12,7 +12,7 @@ DEFAULT_N_TOPICS = 10
 MAX_TOPICS = 2**16 - 1
 MAX_TOKENS = 2**40
 
-FEWEST_TOPICS_FOR_SPARSE = 200
+FEWEST_TOPICS_FOR_SPARSE = 160
 
 # Topic totals are delayed only where one token, or one batch, hardly moves them.
 FEWEST_TOKENS_TO_DELAY = 2**15

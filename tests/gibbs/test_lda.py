@@ -55,8 +55,10 @@ def test_averaging_predicts_better_than_the_last_sample():
 def test_small_corpora_are_sampled_exactly_and_large_k_sparsely():
     assert layout(SMALL.counts, 3) == _plan.Layout(sparse=False, n_blocks=1, exact=True)
     assert layout(LARGE.counts, 5) == _plan.Layout(sparse=False, n_blocks=4, exact=False)
-    assert layout(LARGE.counts, 5000) == _plan.Layout(sparse=True, n_blocks=1, exact=True)
-    assert LDA(200, max_iter=1).fit(SMALL.counts).sampler_ == "sparse"
+    assert layout(LARGE.counts, 5000) == _plan.Layout(sparse=True, n_blocks=2, exact=False)
+    assert LDA(200, max_iter=1).fit(LARGE.counts).sampler_ == "sparse"
+    assert LDA(200, max_iter=1).fit(SMALL.counts).sampler_ == "dense"
+    assert LDA(200, max_iter=1, sampler="sparse").fit(SMALL.counts).sampler_ == "sparse"
 
 
 @pytest.mark.parametrize("alpha", [np.float32(0.25), [0.1, 0.2, 0.3], np.array([1, 2, 3])])
