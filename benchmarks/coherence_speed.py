@@ -3,7 +3,7 @@
 from statistics import median
 from time import perf_counter
 
-from corpora import newsgroups_vectorizer, raw_texts, tokenized
+from corpora import PLAIN_CHAIN, newsgroups_vectorizer, raw_texts, tokenized
 from gensim.corpora import Dictionary
 from gensim.models import CoherenceModel
 
@@ -35,7 +35,7 @@ def newsgroups_tokens():
 for corpus, texts in ("BBC_News", tokenized("BBC_News")[0]), ("20 Newsgroups", newsgroups_tokens()):
     print(f"{corpus}: {sum(map(len, texts)):,} tokens")
     dictionary = Dictionary(texts)  # not counted in gensim's time
-    topics = LDA(10, max_iter=200, random_state=0).fit(texts).top_words()
+    topics = LDA(10, max_iter=200, init="random", random_state=0).fit(texts).top_words()
     for name, function in ("c_npmi", npmi_coherence), ("c_v", cv_coherence):
         ours, score = timed(function, topics, texts, repeats=5)
         theirs, their_score = timed(by_gensim, topics, texts, dictionary, name, repeats=3)
@@ -45,7 +45,7 @@ for corpus, texts in ("BBC_News", tokenized("BBC_News")[0]), ("20 Newsgroups", n
         )
 
     first = LDA(2, max_iter=1, random_state=0).fit(texts)
-    fit, model = timed(LDA(100, random_state=0).fit, texts)
+    fit, model = timed(LDA(100, random_state=0, **PLAIN_CHAIN).fit, texts)
     for name in "npmi", "cv":
         scorer = make_topic_scorer(name, reference=texts)
         indexing, _ = timed(scorer, first)

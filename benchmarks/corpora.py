@@ -19,6 +19,8 @@ from sktopic.datasets import (
 )
 from sktopic.preprocessing import SentenceEncoder
 
+# LDA as the other Gibbs models run, for comparing like with like.
+PLAIN_CHAIN = {"max_iter": 1000, "init": "random"}
 TOKENIZED = {
     "BBC_News": ("octis/BBC_News/corpus.tsv", None),
     "M10": ("octis/M10/corpus.tsv", None),

@@ -16,7 +16,7 @@ def covered(n_documents, length, seed):
     phi = rng.dirichlet(np.full(200, 0.05), len(TRUE))
     theta = np.array([rng.dirichlet(PRIORS[g]) for g in group])
     counts = rng.multinomial(1 + rng.poisson(length - 1, n_documents), theta @ phi)
-    model = LDA(len(TRUE), max_iter=300, random_state=seed).fit(counts)
+    model = LDA(len(TRUE), max_iter=300, init="random", random_state=seed).fit(counts)
     _, order = linear_sum_assignment(np.abs(phi[:, None] - model.components_).sum(axis=2))
     effects = covariate_effects(model, counts, "group", covariates={"group": group})
     found = effects.query("term == 'group'").iloc[order]

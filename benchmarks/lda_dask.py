@@ -138,7 +138,7 @@ def fit():
             for seed in range(3):
                 (train, test), model = (
                     held_out(counts, seed),
-                    LDA(n_topics, max_iter=300, random_state=seed),
+                    LDA(n_topics, max_iter=300, init="random", random_state=seed),
                 )
                 runs.append([model.fit(train).perplexity(test)])
                 for n_parts in 2, 4, 8:

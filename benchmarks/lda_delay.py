@@ -17,13 +17,16 @@ SEEDS, SWEEPS = range(5), 200
 def perplexity(train, test, n_topics, seed, exact):
     threshold = np.inf if exact else _plan.FEWEST_TOKENS_TO_DELAY
     with patch.object(_plan, "FEWEST_TOKENS_TO_DELAY", threshold):
-        model = LDA(n_topics, max_iter=SWEEPS, random_state=seed).fit(train)
+        model = LDA(n_topics, max_iter=SWEEPS, init="random", random_state=seed).fit(train)
     return model.perplexity(test[np.ravel(test.sum(axis=1)) >= 2])
 
 
 if __name__ == "__main__":
     titles = TextVectorizer().fit_transform(tokenized("M10")[0])  # just large enough for delays
-    cases = [("20 Newsgroups", newsgroups_matrix(), [20, 100, 500]), ("M10", titles, [20, 300])]
+    cases = [
+        ("20 Newsgroups", newsgroups_matrix(), [20, 100, 500]),
+        ("M10", titles, [20, 300, 2000]),
+    ]
     print(f"Held-out perplexity after {SWEEPS} sweeps: mean (standard error) of {len(SEEDS)} seeds")
     for name, counts, sizes in cases:
         train, test = train_test_split(counts, test_size=0.1, random_state=0)

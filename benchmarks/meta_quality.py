@@ -1,7 +1,7 @@
 """MetaLDA's NPMI with word vectors from all-MiniLM-L6-v2, beside LDA's and thesis table 5.3."""
 
 import numpy as np
-from corpora import data_path, encoder
+from corpora import PLAIN_CHAIN, data_path, encoder
 from intervals import median_and_range
 
 from sktopic import LDA, MetaLDA
@@ -25,7 +25,7 @@ if __name__ == "__main__":
         vectors = dict(zip(words, encoder().transform(words), strict=True))
         for n_topics, figure in zip((25, 50, 100), published, strict=True):
             cells = []
-            for model in MetaLDA(n_topics, embeddings=vectors), LDA(n_topics):
+            for model in MetaLDA(n_topics, embeddings=vectors), LDA(n_topics, **PLAIN_CHAIN):
                 fits = (model.set_params(random_state=seed).fit(tokens) for seed in range(3))
                 cells.append(
                     median_and_range([npmi_coherence(m.top_words(), tokens) for m in fits])

@@ -5,7 +5,7 @@ import warnings
 
 import numpy as np
 import pandas as pd
-from corpora import network
+from corpora import PLAIN_CHAIN, network
 from intervals import median_and_range
 from joblib import Parallel, delayed
 from sklearn.base import clone
@@ -85,8 +85,8 @@ if __name__ == "__main__":
         train, test = network(name)
         K = train["label"].nunique()
         models = {
-            "LDA": LDA(K),
-            "LDA, averaged": LDA(K),
+            "LDA": LDA(K, **PLAIN_CHAIN),
+            "LDA, averaged": LDA(K, **PLAIN_CHAIN),
             "RTM": RTM(K),
             "RTM, link_weight=1": RTM(K, link_weight=1),
             "WSBRTM": WSBRTM(K),

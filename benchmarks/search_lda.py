@@ -19,7 +19,7 @@ from sktopic.model_selection import (
     nearest_source,
 )
 
-N_TRIALS, MODEL = 40, LDA(max_iter=200)
+N_TRIALS, MODEL = 40, LDA(max_iter=200, init="random")
 
 
 def fitted(kind, tokens, seed, **settings):

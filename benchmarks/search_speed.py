@@ -39,7 +39,9 @@ def thesis_step(n_topics, n_jobs):
     corpus["text"] = corpus["text"].str.split()
     npmi = make_topic_scorer("npmi", reference=corpus["text"].tolist())
     search = ParetoSearchCV(
-        make_pipeline(LDA(doc_topic_prior=0.1, topic_word_prior=0.1), SVC(kernel="poly")),
+        make_pipeline(
+            LDA(doc_topic_prior=0.1, topic_word_prior=0.1, max_iter=1000), SVC(kernel="poly")
+        ),
         {"lda__n_components": [n_topics]},
         scoring={"npmi": npmi, "irbo": "inverted_rbo", "f1": "f1_micro"},
         cv=PublishedSplit(),

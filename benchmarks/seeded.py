@@ -3,7 +3,7 @@
 import time
 
 import numpy as np
-from corpora import raw_texts
+from corpora import PLAIN_CHAIN, raw_texts
 from intervals import median_and_range
 
 from sktopic import LDA, SeededLDA
@@ -22,7 +22,7 @@ if __name__ == "__main__":
     accuracies, ratios = [], []
     for seed in range(5):
         start = time.perf_counter()
-        LDA(5, random_state=seed).fit(texts)
+        LDA(5, random_state=seed, **PLAIN_CHAIN).fit(texts)
         middle = time.perf_counter()
         model = SeededLDA(seed_words=SEEDS, random_state=seed).fit(texts)
         ratios.append((time.perf_counter() - middle) / (middle - start))

@@ -49,7 +49,7 @@ class LDA(GibbsTopicModel, StreamingTopicModel):
         `topic_stability_` tells how well they agreed.
     sampler : {"auto", "dense", "sparse"}
         Both draw from the same distribution. The sparse one is faster with many topics,
-        and "auto" takes it from 200 on.
+        and "auto" takes it from 160 on, unless the corpus is small.
     half_life : float
         For `partial_fit`: after how many more documents a batch counts half. None never forgets.
     grow_vocabulary : bool

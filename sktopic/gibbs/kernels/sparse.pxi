@@ -19,7 +19,7 @@
 
 cdef enum:
     SPARSE_BATCHES_PER_REFRESH = 256
-    STRETCHES = 4  # more would push the factors out of the nearest cache
+    STRETCHES = 3  # fewer leave the processor waiting; more leave it short of registers
     ROWS_A_STRETCH = 3  # of the cell's workspace
 
 cdef struct Stretch:
