@@ -156,6 +156,13 @@ class LDA(GibbsTopicModel, StreamingTopicModel):
             return super()._starts_from_clusters(priors, factors)
         return self.init == "spectral" and not factors  # a later batch starts from the past
 
+    def _keep_topics(self, training: Training) -> None:
+        forget(self, "topic_stability_")
+        # With φ and α, these two give all that `partial_fit` needs of the past.
+        self._topic_sizes: Floats = training.expected.words.sum(axis=0)
+        self._exposure: float = training.priors.docs.total_exposure(training.chain)
+        super()._keep_topics(training)
+
     def _fit(self, documents: Documents) -> None:
         self._fit_chains(partial(self._fit_chain, documents))
 
@@ -195,13 +202,6 @@ class LDA(GibbsTopicModel, StreamingTopicModel):
         """Return the words × topics expected counts, plus β."""
         n_words = self.components_.shape[1]
         return self.components_.T * (self._topic_sizes + n_words * self.topic_word_prior_)
-
-    def _keep_topics(self, training: Training) -> None:
-        forget(self, "topic_stability_")
-        # With φ and α, these two give all that `partial_fit` needs of the past.
-        self._topic_sizes = training.expected.words.sum(axis=0)
-        self._exposure = training.priors.docs.total_exposure(training.chain)
-        super()._keep_topics(training)
 
     def _fit_first_batch(self, documents: Documents) -> None:
         if self.checkpoint is not None:

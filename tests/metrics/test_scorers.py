@@ -113,9 +113,8 @@ def test_scikit_learns_models_get_a_finite_score_or_a_reason(estimator, refusals
 
 
 def test_perplexity_of_scikit_learns_lda_does_not_depend_on_the_test_sets_size(model):
-    theirs = make_pipeline(CountVectorizer(), LatentDirichletAllocation(3, random_state=0)).fit(
-        TEXTS
-    )
+    converged = LatentDirichletAllocation(3, max_iter=40, random_state=0)
+    theirs = make_pipeline(CountVectorizer(), converged).fit(TEXTS)
     scorer = make_topic_scorer("neg_perplexity")
     assert scorer(theirs, TEXTS[:20] * 2) == pytest.approx(scorer(theirs, TEXTS[:20]))
     assert scorer(theirs, TEXTS) == pytest.approx(scorer(model, TEXTS), rel=0.1)
