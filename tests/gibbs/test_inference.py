@@ -17,19 +17,21 @@ from sktopic.gibbs.kernels import available_builds
 
 @given(
     length=st.sampled_from([1, 2, 9, 100, 1023, 1024, 1025, 2049]),
-    n_topics=st.sampled_from([1, 2, 7, 8, 9, 33, 100]),
+    n_topics=st.sampled_from([1, 2, 8, 9, 20, 33, 100]),
     prior=st.sampled_from([1e-10, 0.1, 1e10]),
     order=st.sampled_from("CF"),
+    n_others=st.sampled_from([1, 10]),
     coupled=st.booleans(),
     seed=st.integers(0, 99),
 )
 def test_a_row_is_the_same_alone_in_a_batch_and_on_every_build(
-    length, n_topics, prior, order, coupled, seed
+    length, n_topics, prior, order, n_others, coupled, seed
 ):
     rng = np.random.default_rng(seed)
     phi = np.asarray(rng.dirichlet(np.full(30, 0.1), n_topics) + 1e-12, order=order)
     alpha = prior * rng.uniform(1, 2, n_topics)
-    X = rng.multinomial([length, 0, length + 1, 3], np.full(30, 1 / 30))  # row 0 is never alone
+    lengths = [length, 0, 3, *length + rng.integers(0, 9, n_others)]  # so row 0 is never alone
+    X = rng.multinomial(lengths, np.full(30, 1 / 30))
     neighbours = rng.dirichlet(np.ones(n_topics), 3), np.array([5, 50, 500])
 
     def infer(X):
@@ -43,6 +45,7 @@ def test_a_row_is_the_same_alone_in_a_batch_and_on_every_build(
         with pytest.MonkeyPatch.context() as patch:
             patch.setenv("SKTOPIC_SIMD", build)
             assert_array_equal(infer(X[:1])[0], together[0])
+            assert_array_equal(infer(X), together)
 
 
 @pytest.mark.parametrize("part", [np.s_[:1], np.s_[:, :2]])

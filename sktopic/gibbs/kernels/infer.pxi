@@ -107,7 +107,9 @@ cdef class Inference:
             while batch:
                 if batch == 1 and visits[0].sweep >= 0:
                     self.sample_alone(visits, sums, &watch)
-                self.sample_batch(visits, batch, sums, &watch)
+                elif batch == BATCH:
+                    self.sample_stretch(visits, sums, &watch)
+                self.sample_batch(visits, batch, sums, width, &watch)
                 tick(&watch, batch * (32 + width))
                 for b in reversed(range(batch)):
                     if not self.move_on(visits + b):
@@ -158,18 +160,19 @@ cdef class Inference:
         return 0
 
     cdef inline int sample_batch(
-        self, Visit* visits, Py_ssize_t batch, float* sums, Watch* watch
+        self, Visit* visits, Py_ssize_t batch, float* sums, Py_ssize_t width, Watch* watch
     ) except -1 nogil:
+        """Take a token of each visit. With no `watch`, none of them couples."""
         cdef:
             const float* phi[BATCH]
             float targets[BATCH]
             Py_ssize_t drawn[BATCH]
-            Py_ssize_t b, topic, width = self.width
+            Py_ssize_t b, topic
         for b in range(batch):  # remove
             phi[b] = &self.word_topic[self.words[visits[b].token], 0]
             if visits[b].sweep >= 0:
                 self.change(visits + b, self.topics[visits[b].token], -1)
-            if self.coupling is not None and visits[b].token == visits[b].start:
+            if watch and self.coupling is not None and visits[b].token == visits[b].start:
                 self.couple(visits + b, watch)
         for b in range(batch):  # weigh
             weigh_product(sums + b * LANES, visits[b].shares, phi[b], width)
@@ -187,18 +190,42 @@ cdef class Inference:
             self.change(visits + b, topic, 1)
         return 0
 
+    cdef inline Py_ssize_t plain_steps(self, const Visit* visit) noexcept nogil:
+        """Return how many tokens come before the next that couples, flushes or ends a sweep."""
+        cdef size_t done = visit.token - visit.start
+        cdef Py_ssize_t until_flush = TOKENS_PER_FLUSH - done % TOKENS_PER_FLUSH
+        if done == 0 and self.coupling is not None:
+            return 0
+        return min(visit.end - visit.token, until_flush) - 1
+
+    cdef int sample_stretch(self, Visit* visits, float* sums, Watch* watch) except -1 nogil:
+        """Take full batches, for as long as all their steps are plain."""
+        cdef Py_ssize_t b, n_steps = TOKENS_PER_FLUSH
+        for b in range(BATCH):
+            n_steps = min(n_steps, self.plain_steps(visits + b))
+        for _ in range(n_steps):
+            # A constant width spares few topics their loops, which cost as much as their work.
+            if self.width == LANES:
+                self.sample_batch(visits, BATCH, sums, LANES, NULL)
+            elif self.width == 2 * LANES:
+                self.sample_batch(visits, BATCH, sums, 2 * LANES, NULL)
+            elif self.width == 3 * LANES:
+                self.sample_batch(visits, BATCH, sums, 3 * LANES, NULL)
+            else:
+                self.sample_batch(visits, BATCH, sums, self.width, NULL)
+            for b in range(BATCH):
+                visits[b].token += 1
+        return tick(watch, n_steps * BATCH * (32 + self.width))
+
     cdef int sample_alone(self, Visit* place, float* sums, Watch* watch) except -1 nogil:
-        """Draw what batches of one would, up to the next token that couples or flushes.
+        """Take a lone document's plain steps, and draw what batches of one would.
 
         No other document fills the wait for a draw. But most tokens keep their topic, and
         behind a branch the processor bets on that, and starts on the next token meanwhile.
         """
-        if self.coupling is not None and place.token == place.start:
-            return 0
         cdef:
             Visit visit = place[0]
-            Py_ssize_t n_flushes = (visit.token - visit.start) // TOKENS_PER_FLUSH
-            Py_ssize_t last = min(visit.end, visit.start + (n_flushes + 1) * TOKENS_PER_FLUSH) - 1
+            Py_ssize_t last = visit.token + self.plain_steps(place)
             Py_ssize_t token, old, new, width = self.width
             const float* phi
             float total, target
