@@ -3,7 +3,7 @@
 All have the same fixed priors, and learn from 90 % of the documents. Each library's φ goes through
 the same document completion on the rest. sktopic is timed over its whole `fit`, at the smallest
 `max_iter` on a ladder that reaches a peer's perplexity; the peers are spared their loading. The
-last column is against the peer that makes it smaller.
+last column is against the peer that makes it smaller. sktopic has a row for each of its starts.
 """
 
 import argparse
@@ -23,13 +23,14 @@ CORPORA = {
     "Wiki20k": wiki20k_matrix,
     "StackOverflow": lambda: tokenized_matrix("StackOverflow"),
 }
-LADDER = 10, 15, 20, 30, 50, 70, 100, 150, 200, 300, 500, 700, 1000, 1500, 2000
+LADDER = 10, 15, 20, 30, 50, 70, 100, 150, 200, 300, 500, 700, 1000
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--corpora", nargs="+", choices=CORPORA, default=list(CORPORA))
 parser.add_argument("--newsgroups", type=int, default=6000, help="how many of its 19,150 posts")
 parser.add_argument("--topics", type=int, nargs="+", default=[100])
 parser.add_argument("--sweeps", type=int, default=1000, help="of the peers")
+parser.add_argument("--inits", nargs="+", default=["random", "spectral"])
 parser.add_argument("--threads", type=int, default=1)
 parser.add_argument("--seed", type=int, default=0)
 arguments = parser.parse_args()
@@ -39,9 +40,9 @@ def sample(counts, n_documents):
     return counts[np.random.default_rng(0).permutation(counts.shape[0])[:n_documents]]
 
 
-def fit_sktopic(counts, n_topics, n_sweeps):
+def fit_sktopic(counts, n_topics, n_sweeps, init):
     priors = {"doc_topic_prior": ALPHA, "topic_word_prior": BETA}
-    model = LDA(n_topics, max_iter=n_sweeps, n_jobs=arguments.threads, **priors)
+    model = LDA(n_topics, max_iter=n_sweeps, init=init, n_jobs=arguments.threads, **priors)
     start = perf_counter()
     model.set_params(random_state=arguments.seed).fit(counts)
     return perf_counter() - start, model.components_
@@ -77,34 +78,35 @@ def fit_mallet(counts, n_topics):
 
 
 def compare(train, test, n_topics):
-    """Return the cells of one row."""
+    """Yield the cells of a row for each start."""
 
     def scored(seconds, phi):
         return seconds, test.perplexity(lda_with(phi, ALPHA).transform(test.seen), phi)
 
-    ours = cache(lambda n_sweeps: scored(*fit_sktopic(train, n_topics, n_sweeps)))
-    cells, ratios = [], []
-    for fit in fit_tomotopy, fit_mallet:
-        seconds, goal = scored(*fit(train, n_topics))
-        n_sweeps = next((n for n in LADDER if ours(n)[1] <= goal), LADDER[-1])
-        our_seconds, perplexity = ours(n_sweeps)
-        ratios.append(seconds / our_seconds if perplexity <= goal else 0)
-        cells += (
-            f"{seconds:.1f} ({goal:,.0f})",
-            f"{our_seconds:.2f} ({perplexity:,.0f}; {n_sweeps})",
-        )
-    return *cells, f"**{min(ratios):.1f}×**" if min(ratios) else "not reached"
+    @cache
+    def ours(n_sweeps, init):
+        return scored(*fit_sktopic(train, n_topics, n_sweeps, init))
+
+    peers = [scored(*fit(train, n_topics)) for fit in (fit_tomotopy, fit_mallet)]
+    for init in arguments.inits:
+        cells, ratios = [init], []
+        for seconds, goal in peers:
+            n_sweeps = next((n for n in LADDER if ours(n, init)[1] <= goal), LADDER[-1])
+            spent, reached = ours(n_sweeps, init)
+            cells += f"{seconds:.1f} ({goal:,.0f})", f"{spent:.2f} ({reached:,.0f}; {n_sweeps})"
+            ratios += [seconds / spent] if reached <= goal else []
+        yield *cells, f"**{min(ratios):.1f}×**" if len(ratios) == len(peers) else "not reached"
 
 
 print(f"Seconds (perplexity; our sweeps). The peers run {arguments.sweeps:,} sweeps.\n")
 print(
-    "| Corpus | Documents | Topics | tomotopy | sktopic to reach it | MALLET | sktopic to reach it "
-    "| Ratio |\n" + "|---" * 8 + "|"
+    "| Corpus | Documents | Topics | Our start | tomotopy | sktopic to reach it | MALLET "
+    "| sktopic to reach it | Ratio |\n" + "|---" * 9 + "|"
 )
 for corpus in arguments.corpora:
     counts = CORPORA[corpus]()
     train, test = held_out(counts, seed=0)
     train, test = train[train.getnnz(axis=1) > 0], Completion(test)
     for n_topics in arguments.topics:
-        cells = corpus, f"{counts.shape[0]:,}", n_topics, *compare(train, test, n_topics)
-        print("|", " | ".join(map(str, cells)), "|", flush=True)
+        for cells in compare(train, test, n_topics):
+            print(f"| {corpus} | {counts.shape[0]:,} | {n_topics} |", *(f"{c} |" for c in cells))
