@@ -116,12 +116,15 @@ def test_transform_matches_the_enumerated_mean(build):
     assert_allclose(model.transform([[2, 1, 1]])[0], expected, atol=1e-3)
 
 
-@pytest.mark.parametrize(("sampler", "share"), [("dense", 0), ("sparse", 0), ("sparse", 1)])
+@pytest.mark.parametrize(
+    ("sampler", "share", "beta"),  # the last has most draws fall outside the word's list
+    [("dense", 0, 0.5), ("sparse", 0, 0.5), ("sparse", 1, 0.5), ("sparse", 1, 100.0)],
+)
 @pytest.mark.parametrize("n_blocks", [1, 3])
-def test_batched_draws_follow_the_conditional(build, monkeypatch, sampler, share, n_blocks):
+def test_batched_draws_follow_the_conditional(build, monkeypatch, sampler, share, beta, n_blocks):
     """On the path for large corpora, compare one sweep's draws with the formula."""
     monkeypatch.setattr(_tables, "FULL_LIST_SHARE", share)
-    n_topics, beta = 43, 0.5
+    n_topics = 43
     alpha = np.linspace(0.05, 0.5, n_topics)
     X = plant(n_documents=30_000, n_topics=5, n_words=30, beta=2, length=0).counts.toarray()
     chain = make_chain(X, n_topics, sampler, n_blocks, exact=False)
