@@ -23,7 +23,7 @@ import sktopic
 from sktopic import LDA
 from sktopic._counts import Counts
 from sktopic._threads import Team
-from sktopic.gibbs._tables import DenseCounts, SparseCounts
+from sktopic.gibbs._tables import DenseCounts, PackedCounts, SparseCounts
 from sktopic.gibbs.cluster import _chain, _worker
 from sktopic.gibbs.cluster._changes import Changes
 from sktopic.preprocessing import TextVectorizer
@@ -50,7 +50,7 @@ def test_changes_arrive_as_they_were_sent(table):
     assert_array_equal(received, table)
 
 
-@pytest.mark.parametrize("kind", [DenseCounts, SparseCounts])
+@pytest.mark.parametrize("kind", [DenseCounts, SparseCounts, PackedCounts])
 @given(seed=st.integers(0, 99), n_topics=st.sampled_from([1, 9, 40]))
 def test_a_table_gives_back_the_counts_that_it_took(kind, seed, n_topics):
     rng = np.random.default_rng(seed)

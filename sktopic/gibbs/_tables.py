@@ -13,6 +13,7 @@ from sktopic.gibbs.kernels import _bookkeeping
 LANES = 8  # as in lanes.h
 CACHE_LINE = 64
 FULL_LIST_SHARE = 0.2  # of the topics: from here on, a full list is the quicker to weigh
+MOST_PACKED = 2**16 - 1  # tokens of a word; one with more has a full list
 READ_AHEAD = 32  # how far past a list's end the kernels may look
 
 
@@ -90,17 +91,16 @@ class DenseCounts:
 class SparseCounts:
     """For every row, the topics that it uses and their counts, in no set order.
 
-    A row's list starts at ``starts[row]`` and has ``lengths[row]`` entries, of which some may
-    have fallen to 0. Spare slots hold the topic ``n_topics`` and the count 0, so that kernels
-    can read whole vectors. A negative length marks a full list, which has every topic in order.
+    A row's list starts at ``starts[row]``, has ``lengths[row]`` entries, and a slot to spare.
     """
 
     def __init__(self, row_sizes: NDArray[np.int64], n_topics: int) -> None:
-        self.n_topics, self._row_sizes = n_topics, row_sizes
-        self.starts = offsets(self._capacities(row_sizes, n_topics))
+        self.n_topics, self.row_sizes = n_topics, row_sizes
+        self.starts = offsets(np.minimum(row_sizes, n_topics) + 1)
         self.lengths = np.empty(len(row_sizes), dtype=np.int32)
-        self.topics = aligned_zeros((self.starts[-1] + READ_AHEAD,), np.uint16)
-        self.counts = aligned_zeros((self.starts[-1] + READ_AHEAD,), np.int32)
+        self.topics = np.zeros(self.starts[-1] + READ_AHEAD, np.uint16)
+        self.counts = np.zeros(self.starts[-1] + READ_AHEAD, np.int32)
+        self.lists = self.starts, self.lengths, self.topics, self.counts
 
     def count(self, rows: NDArray[np.int32], topics: NDArray[np.uint16]) -> Self:
         """Count these tokens, and keep them for `tidy`."""
@@ -110,51 +110,30 @@ class SparseCounts:
 
     def assign(self, counts: NDArray[np.int32]) -> Self:
         """Take these rows × topics counts."""
-        listed = counts > 0
-        is_full = (listed.sum(axis=1) > self._longest) & (np.diff(self.starts) >= self.n_topics)
-        listed[is_full] = True
-        self.lengths[:] = np.where(is_full, -self.n_topics, listed.sum(axis=1))
-        self.topics[:] = self.n_topics
-        slots, places = self._slots(), np.flatnonzero(listed)
+        self.lengths[:] = np.count_nonzero(counts, axis=1)
+        slots, places = _slots(self.starts, self.lengths)[1], np.flatnonzero(counts)
         self.topics[slots], self.counts[slots] = places % self.n_topics, counts.ravel()[places]
         return self
 
     def to_array(self) -> NDArray[np.int32]:
         """Return the rows × topics counts."""
-        counts, slots = np.zeros((len(self.lengths), self.n_topics), np.int32), self._slots()
-        rows = np.repeat(np.arange(len(counts)), np.abs(self.lengths))
+        counts = np.zeros((len(self.lengths), self.n_topics), np.int32)
+        rows, slots = _slots(self.starts, self.lengths)
         counts[rows, self.topics[slots]] = self.counts[slots]
         return counts
 
-    def _slots(self) -> NDArray[np.int64]:
-        """Return the slots in use, list after list."""
-        lengths = np.abs(self.lengths)
-        packed = offsets(lengths)
-        return np.arange(packed[-1]) + np.repeat((self.starts - packed)[:-1], lengths)
-
-    @property
-    def _longest(self) -> int:
-        """The length past which a list is made a full one."""
-        return int(FULL_LIST_SHARE * self.n_topics) + LANES
-
     @staticmethod
-    def _capacities(row_sizes: NDArray[np.int64], n_topics: int) -> NDArray[np.int64]:
-        return padded(np.minimum(row_sizes, n_topics))
-
-    @classmethod
-    def n_bytes(cls, row_sizes: NDArray[np.int64], n_topics: int) -> int:
+    def n_bytes(row_sizes: NDArray[np.int64], n_topics: int) -> int:
         """Return the memory that a table takes."""
-        return 6 * int(cls._capacities(row_sizes, n_topics).sum()) + 12 * len(row_sizes)
+        return 6 * int(np.minimum(row_sizes, n_topics).sum()) + 18 * len(row_sizes)
 
     def tidy(self, cancelled: Event) -> None:
         """Rebuild the lists, so that their order depends on the tokens' topics alone."""
         grouped = np.empty_like(self._token_topics)
         _bookkeeping.group_topics(
-            self._token_rows, self._token_topics, offsets(self._row_sizes), grouped, cancelled
+            self._token_rows, self._token_topics, offsets(self.row_sizes), grouped, cancelled
         )
-        _bookkeeping.count_sparse(
-            grouped, self._row_sizes, *self.lists, self.n_topics, self._longest, cancelled
-        )
+        _bookkeeping.count_sparse(grouped, self.row_sizes, *self.lists, self.n_topics, cancelled)
 
     def tally(self, cancelled: Event) -> Tally:
         """Summarise the table."""
@@ -162,29 +141,75 @@ class SparseCounts:
         tally.add_sparse(*self.lists, cancelled)
         return Tally(*tally.result())
 
-    @property
-    def lists(
-        self,
-    ) -> tuple[NDArray[np.int64], NDArray[np.int32], NDArray[np.uint16], NDArray[np.int32]]:
-        """The arrays that the kernels read."""
-        return self.starts, self.lengths, self.topics, self.counts
 
+class PackedCounts:
+    """A `SparseCounts` in the form that is quickest to weigh, eight entries at a time.
 
-class DocumentLists(SparseCounts):
-    """Lists that are read entry by entry: never full, nor padded, but with one slot to spare."""
+    An entry is ``count * 2**16 + topic``, and its count may have fallen to 0. Spare slots hold
+    the topic ``n_topics``. A negative length marks a full list: each topic's count, in order.
+    """
 
-    @property
-    def _longest(self) -> int:
-        return self.n_topics
+    def __init__(self, row_sizes: NDArray[np.int64], n_topics: int) -> None:
+        self.n_topics, self._plain = n_topics, SparseCounts(row_sizes, n_topics)
+        self.starts = offsets(padded(np.minimum(row_sizes, n_topics)))
+        self.lengths = np.empty(len(row_sizes), dtype=np.int32)
+        self.entries = aligned_zeros((self.starts[-1] + READ_AHEAD,), np.uint32)
+        self.lists = self.starts, self.lengths, self.entries
+
+    def count(self, rows: NDArray[np.int32], topics: NDArray[np.uint16]) -> Self:
+        """Count these tokens, and keep them for `tidy`."""
+        self._plain.count(rows, topics)
+        return self._pack(Event())
+
+    def assign(self, counts: NDArray[np.int32]) -> Self:
+        """Take these rows × topics counts."""
+        self._plain.assign(counts)
+        return self._pack(Event())
+
+    def to_array(self) -> NDArray[np.int32]:
+        """Return the rows × topics counts."""
+        counts = np.zeros((len(self.lengths), self.n_topics), np.int32)
+        rows, slots = _slots(self.starts, np.abs(self.lengths))
+        entries, is_full = self.entries[slots], self.lengths[rows] < 0
+        topics = np.where(is_full, slots - self.starts[rows], entries % 2**16)
+        counts[rows, topics] = np.where(is_full, entries, entries >> 16)
+        return counts
 
     @staticmethod
-    def _capacities(row_sizes: NDArray[np.int64], n_topics: int) -> NDArray[np.int64]:
-        return np.minimum(row_sizes, n_topics) + 1
+    def n_bytes(row_sizes: NDArray[np.int64], n_topics: int) -> int:
+        """Return the memory that a table takes."""
+        n_slots = int(padded(np.minimum(row_sizes, n_topics)).sum())
+        return 4 * n_slots + 12 * len(row_sizes) + SparseCounts.n_bytes(row_sizes, n_topics)
+
+    def tidy(self, cancelled: Event) -> None:
+        """Rebuild the lists, so that their order depends on the tokens' topics alone."""
+        self._plain.tidy(cancelled)
+        self._pack(cancelled)
+
+    def tally(self, cancelled: Event) -> Tally:
+        """Summarise the table as it was when last tidied."""
+        return self._plain.tally(cancelled)
+
+    def _pack(self, cancelled: Event) -> Self:
+        plain, n_topics = self._plain, self.n_topics
+        is_long = plain.lengths > FULL_LIST_SHARE * n_topics + LANES
+        is_full = (is_long & (np.diff(self.starts) >= n_topics)) | (plain.row_sizes > MOST_PACKED)
+        self.lengths[:] = np.where(is_full, -n_topics, plain.lengths)
+        _bookkeeping.pack_lists(*plain.lists, *self.lists, n_topics, cancelled)
+        return self
 
 
-Table = DenseCounts | SparseCounts
+Table = DenseCounts | SparseCounts | PackedCounts
 
 
 def table_kinds(sparse: bool) -> tuple[type[Table], type[Table]]:
     """Return a sampler's kinds of table, for the documents and for the words."""
-    return (DocumentLists, SparseCounts) if sparse else (DenseCounts, DenseCounts)
+    return (SparseCounts, PackedCounts) if sparse else (DenseCounts, DenseCounts)
+
+
+def _slots(
+    starts: NDArray[np.int64], lengths: NDArray[np.int32]
+) -> tuple[NDArray[np.intp], NDArray[np.int64]]:
+    """Return the row and the slot of each entry, list after list."""
+    rows, before = np.repeat(np.arange(len(lengths)), lengths), offsets(lengths)
+    return rows, np.arange(len(rows)) + (starts - before)[rows]

@@ -33,7 +33,7 @@ class WordPotential(Factor):
     def modify(self, modifiers: Modifiers, chain: Chain, alpha: Floats) -> None:
         """Set the constrained words' factors."""
         words = chain.grid.word_of_column[self._columns]
-        counts = chain.word_table.counts[words, : chain.n_topics]
+        counts = chain.word_table.to_array()[words]
         logs = self._among @ np.log(np.maximum(counts, self.floor))
         index = np.zeros(self.edges.shape[0], dtype=np.int32)
         index[words] = np.arange(1, len(words) + 1)

@@ -18,7 +18,7 @@ from sktopic._threads import Team
 from sktopic.gibbs import _tables
 from sktopic.gibbs._chain import Chain, ChainState, Expected
 from sktopic.gibbs._grid import Grid, Layout
-from sktopic.gibbs._tables import DocumentLists, SparseCounts
+from sktopic.gibbs._tables import PackedCounts
 from sktopic.gibbs.kernels import available_builds
 
 SAMPLERS = pytest.mark.parametrize("sampler", ["dense", "sparse"])
@@ -152,20 +152,21 @@ def test_batched_draws_follow_the_conditional(build, monkeypatch, sampler, share
 
 
 def spread(table, n_topics):
-    if not isinstance(table, SparseCounts):
-        return table.counts[:, :n_topics]
-    dense = np.zeros((len(table.lengths), n_topics))
-    for row, (start, length) in enumerate(zip(table.starts, table.lengths, strict=False)):
-        used = slice(start, start + abs(length))
-        spare = slice(used.stop, table.starts[row + 1])
-        assert len(set(table.topics[used])) == abs(length)
-        if isinstance(table, DocumentLists):
-            assert table.counts[used].all()
-        else:
-            assert not table.counts[spare].any()
-            assert np.all(table.topics[spare] == n_topics)
-        dense[row, table.topics[used]] = table.counts[used]
-    return dense
+    if isinstance(table, PackedCounts):
+        for start, stop, length in zip(table.starts, table.starts[1:], table.lengths, strict=False):
+            used, spare = np.split(table.entries[start:stop], [abs(length)])
+            assert length == -n_topics or len(set(used % 2**16)) == length
+            assert np.all(spare == (0 if length < 0 else n_topics))
+    return table.to_array()
+
+
+@pytest.mark.parametrize("n_tokens", [2**16 - 1, 2**16])
+def test_a_count_at_the_edge_of_16_bits(build, n_tokens):
+    chain = make_chain([[n_tokens, 3]], 200, "sparse", exact=False)
+    chain.grid.topics[:] = 199
+    chain.recount()
+    chain.advance(2, np.full(200, 1e-9), 1e-9)
+    assert chain.word_table.to_array()[:, 199].tolist() == [n_tokens, 3]
 
 
 @given(

@@ -34,7 +34,17 @@ def count_sparse(
     topics: _Topics,
     counts: _Int32,
     n_topics: int,
-    longest: int,
+    cancelled: Event,
+) -> None: ...
+def pack_lists(
+    starts: _Int64,
+    lengths: _Int32,
+    topics: _Topics,
+    counts: _Int32,
+    packed_starts: _Int64,
+    packed_lengths: _Int32,
+    entries: NDArray[np.uint32],
+    n_topics: int,
     cancelled: Event,
 ) -> None: ...
 

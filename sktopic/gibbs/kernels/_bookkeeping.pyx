@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from libc.stdint cimport int32_t, int64_t, uint16_t, uint64_t
-from libc.stdlib cimport llabs
+from libc.stdint cimport int32_t, int64_t, uint16_t, uint32_t, uint64_t
 
 from sktopic._interrupt cimport Watch, tick
 from sktopic._random cimport next_bits, substream
@@ -159,16 +158,12 @@ def count_sparse(
     uint16_t[::1] topics,  # OUT
     int32_t[::1] counts,  # OUT
     Py_ssize_t n_topics,
-    Py_ssize_t longest,
     cancelled,
 ):
-    """List each row's topics with their counts, in order of first appearance.
-
-    A row with more than `longest` topics lists them all instead, in order, if it has room.
-    """
+    """List each row's topics with their counts, in order of first appearance."""
     cdef int32_t[::1] spread = np.zeros(n_topics, dtype=np.int32)
     cdef Watch watch = Watch(0, <void*>cancelled)
-    cdef Py_ssize_t row, slot, end, length, token = 0
+    cdef Py_ssize_t row, slot, end, token = 0
     cdef uint16_t topic
     with nogil:
         for row in range(row_sizes.shape[0]):
@@ -176,21 +171,42 @@ def count_sparse(
             for _ in range(row_sizes[row]):
                 topic = grouped[token]
                 token += 1
-                topics[end] = topic  # may spill into the next row, which comes later
+                topics[end] = topic  # the list has a slot to spare
                 end += spread[topic] == 0
                 spread[topic] += 1
                 tick(&watch, 4)
-            length = end - starts[row]
-            if length > longest and starts[row + 1] - starts[row] >= n_topics:
-                length, end = -n_topics, starts[row] + n_topics
-                for slot in range(n_topics):
-                    topics[starts[row] + slot] = <uint16_t>slot
-            lengths[row] = <int32_t>length
+            lengths[row] = <int32_t>(end - starts[row])
             for slot in range(starts[row], end):
                 counts[slot] = spread[topics[slot]]
                 spread[topics[slot]] = 0
-            for slot in range(end, starts[row + 1]):
-                topics[slot], counts[slot] = <uint16_t>n_topics, 0
+
+
+def pack_lists(
+    const int64_t[::1] starts,  # IN, as are the next three: a `SparseCounts`
+    const int32_t[::1] lengths,
+    const uint16_t[::1] topics,
+    const int32_t[::1] counts,
+    const int64_t[::1] packed_starts,  # IN
+    const int32_t[::1] packed_lengths,  # IN: negative for a full list
+    uint32_t[::1] entries,  # OUT
+    uint32_t n_topics,
+    cancelled,
+):
+    """Write lists out as `PackedCounts` holds them."""
+    cdef Watch watch = Watch(0, <void*>cancelled)
+    cdef Py_ssize_t row, slot, start
+    with nogil:
+        for row in range(lengths.shape[0]):
+            start = packed_starts[row]
+            for slot in range(start, packed_starts[row + 1]):
+                entries[slot] = 0 if packed_lengths[row] < 0 else n_topics
+            for slot in range(starts[row], starts[row] + lengths[row]):
+                if packed_lengths[row] < 0:
+                    entries[start + topics[slot]] = counts[slot]
+                else:
+                    entries[start] = <uint32_t>counts[slot] << 16 | topics[slot]
+                    start += 1
+            tick(&watch, 1 + packed_starts[row + 1] - packed_starts[row])
 
 
 cdef class Tally:
@@ -236,9 +252,9 @@ cdef class Tally:
         cdef Py_ssize_t row, slot
         with nogil:
             for row in range(lengths.shape[0]):
-                for slot in range(starts[row], starts[row] + llabs(lengths[row])):
+                for slot in range(starts[row], starts[row] + lengths[row]):
                     self.add(topics[slot], counts[slot])
-                tick(&watch, 1 + llabs(lengths[row]))
+                tick(&watch, 1 + lengths[row])
 
     def result(self):
         """Return the topics, the positive counts, and the number of rows with each pair."""

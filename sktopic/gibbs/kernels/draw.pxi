@@ -16,7 +16,7 @@ cdef extern from "lanes.h" nogil:
     lanes splat(float x)
     lanes load(const float* p)
     lanes load_counts(const int32_t* p)
-    lanes gather(const float* table, const uint16_t* at)  # table[at[:8]]
+    lanes gather(const float* table, const uint32_t* at)  # table[at[:8] % 2**16]
     lanes add(lanes a, lanes b)
     lanes mul(lanes a, lanes b)
     lanes divide(lanes a, lanes b)
@@ -26,8 +26,8 @@ cdef extern from "lanes.h" nogil:
     lanes shift_up(lanes a)  # [0, *a[:7]]
     void store(float* p, lanes a)
     int count_at_most(const float* p, float x)  # (p[:8] <= x).sum()
-    # counts[:8] -= topics[:8] == topic; return counts[:8]
-    lanes take_out(int32_t* counts, const uint16_t* topics, uint16_t topic)
+    # entries[:8] -= 2**16 * (entries[:8] % 2**16 == topic); return entries[:8] // 2**16
+    lanes take_out(uint32_t* entries, uint16_t topic)
     void prefetch(const void* address)
 
 cdef enum:

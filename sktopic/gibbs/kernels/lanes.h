@@ -46,9 +46,10 @@ LANE_OP lanes load_counts(const int32_t *p) {
     return _mm256_cvtepi32_ps(_mm256_loadu_si256((const __m256i *)p));
 }
 
-LANE_OP lanes gather(const float *table, const uint16_t *at) {
+LANE_OP lanes gather(const float *table, const uint32_t *at) {
     /* Quicker than the gather instruction, which some processors run very slowly. */
-#define PAIR(i) _mm256_blend_ps(splat(table[at[i]]), splat(table[at[i + 1]]), 0xaa)
+#define PAIR(i) \
+    _mm256_blend_ps(splat(table[(uint16_t)at[i]]), splat(table[(uint16_t)at[i + 1]]), 0xaa)
     return _mm256_blend_ps(_mm256_blend_ps(PAIR(0), PAIR(2), 0xcc),
                            _mm256_blend_ps(PAIR(4), PAIR(6), 0xcc), 0xf0);
 #undef PAIR
@@ -71,13 +72,12 @@ LANE_OP int count_at_most(const float *p, float x) {
 }
 
 /* A whole store: a load that follows a narrower one has to wait for it. */
-LANE_OP lanes take_out(int32_t *counts, const uint16_t *topics, uint16_t topic) {
-    __m128i hits = _mm_cmpeq_epi16(_mm_loadu_si128((const __m128i *)topics),
-                                   _mm_set1_epi16((short)topic));
-    __m256i left = _mm256_add_epi32(_mm256_loadu_si256((const __m256i *)counts),
-                                    _mm256_cvtepi16_epi32(hits));
-    _mm256_storeu_si256((__m256i *)counts, left);
-    return _mm256_cvtepi32_ps(left);
+LANE_OP lanes take_out(uint32_t *entries, uint16_t topic) {
+    __m256i all = _mm256_loadu_si256((const __m256i *)entries);
+    __m256i hits = _mm256_cmpeq_epi16(all, _mm256_set1_epi16((short)topic));
+    all = _mm256_add_epi32(all, _mm256_slli_epi32(hits, 16));
+    _mm256_storeu_si256((__m256i *)entries, all);
+    return _mm256_cvtepi32_ps(_mm256_srli_epi32(all, 16));
 }
 
 #else
@@ -110,9 +110,9 @@ LANE_OP lanes load_counts(const int32_t *p) {
     return r;
 }
 
-LANE_OP lanes gather(const float *table, const uint16_t *at) {
+LANE_OP lanes gather(const float *table, const uint32_t *at) {
     lanes r;
-    EACH_LANE r.v[i] = table[at[i]];
+    EACH_LANE r.v[i] = table[(uint16_t)at[i]];
     return r;
 }
 
@@ -134,9 +134,11 @@ LANE_OP int count_at_most(const float *p, float x) {
     return n;
 }
 
-LANE_OP lanes take_out(int32_t *counts, const uint16_t *topics, uint16_t topic) {
-    EACH_LANE counts[i] -= topics[i] == topic;
-    return load_counts(counts);
+LANE_OP lanes take_out(uint32_t *entries, uint16_t topic) {
+    lanes r;
+    EACH_LANE entries[i] -= (uint32_t)((entries[i] & 0xffff) == topic) << 16;
+    EACH_LANE r.v[i] = (float)(int32_t)(entries[i] >> 16);
+    return r;
 }
 
 #endif

@@ -11,8 +11,9 @@
 #     word_prior * doc_prior * inverse    over all topics; summed up at each refresh
 #
 # Both tables are lists, so neither a token nor a document costs a pass over all topics.
-# A word that uses many topics has a full list, marked by a negative length: topic k is in
-# slot k, so nothing has to be looked up. That bounds a token's cost on large corpora.
+# A word's entries are `count * ONE_TOKEN + topic`. But one that uses many topics has a full
+# list, marked by a negative length: slot k is the count of topic k, so nothing has to be
+# looked up. That bounds a token's cost on large corpora.
 #
 # A cell is cut between documents into stretches, and a batch is one token from each. On
 # an `exact` grid there is a single stretch, and a refresh before every draw.
@@ -20,6 +21,7 @@
 cdef enum:
     SPARSE_BATCHES_PER_REFRESH = 256
     STRETCHES = 3  # fewer leave the processor waiting; more leave it short of registers
+    ONE_TOKEN = 1 << 16
     ROWS_A_STRETCH = 3  # of the cell's workspace
 
 cdef struct Stretch:
@@ -44,17 +46,18 @@ cdef inline float* base_sums(const Cell* cell) noexcept nogil:
 
 @cython.final
 cdef class SparseSweeps(Sweeps):
-    """Sweeps whose tables are a `DocumentLists` and a `SparseCounts`."""
+    """Sweeps whose tables are a `SparseCounts` and a `PackedCounts`."""
 
     cdef:
         const int64_t[::1] doc_starts, word_starts
-        int32_t[::1] doc_lengths, word_lengths, doc_counts, word_counts
-        uint16_t[::1] doc_topics, word_topics
+        int32_t[::1] doc_lengths, word_lengths, doc_counts
+        uint16_t[::1] doc_topics
+        uint32_t[::1] word_entries
 
     def __init__(self, grid, docs, words, *args):
         super().__init__(grid, docs, words, *args)
         self.doc_starts, self.doc_lengths, self.doc_topics, self.doc_counts = docs.table.lists
-        self.word_starts, self.word_lengths, self.word_topics, self.word_counts = words.table.lists
+        self.word_starts, self.word_lengths, self.word_entries = words.table.lists
 
     cdef int sample(self, Cell* cell) except -1 nogil:
         cdef Stretch stretches[STRETCHES]
@@ -115,13 +118,12 @@ cdef class SparseSweeps(Sweeps):
         cdef:
             float* sums = cell.sums
             uint64_t stream = cell.stream
-            uint16_t* topics[STRETCHES]
-            int32_t* counts[STRETCHES]
+            uint32_t* lists[STRETCHES]
             Py_ssize_t lengths[STRETCHES]
             Py_ssize_t groups[STRETCHES]
             Py_ssize_t drawn[STRETCHES]
             float targets[STRETCHES]
-            Py_ssize_t b, word, slot, most_groups = 0, missed = 0
+            Py_ssize_t b, word, slot, topic, most_groups = 0, missed = 0
             float word_bucket, other_buckets
 
         for b in range(batch):  # remove from the document
@@ -129,8 +131,7 @@ cdef class SparseSweeps(Sweeps):
                 self.open_document(cell, stretches + b)
             self.remove_from_document(cell, stretches + b)
             word = cell.words[stretches[b].token]
-            topics[b] = &self.word_topics[self.word_starts[word]]
-            counts[b] = &self.word_counts[self.word_starts[word]]
+            lists[b] = &self.word_entries[self.word_starts[word]]
             lengths[b] = self.word_lengths[word]
             self.look_ahead(cell, stretches + b)
         if self.exact:
@@ -139,7 +140,7 @@ cdef class SparseSweeps(Sweeps):
 
         for b in range(batch):  # remove from the word, and weigh
             weigh_list(
-                sums + b * LANES, topics[b], counts[b], lengths[b], stretches[b].factor,
+                sums + b * LANES, lists[b], lengths[b], stretches[b].factor,
                 cell.topics[stretches[b].token],
             )
             groups[b] = (<size_t>llabs(lengths[b]) + LANES - 1) // LANES
@@ -158,8 +159,9 @@ cdef class SparseSweeps(Sweeps):
                 if self.averaging:
                     self.expect_word_bucket(cell, stretches + b, sums + b * LANES, lengths[b])
                 slot = min(drawn[b], llabs(lengths[b]) - 1)
-                counts[b][slot] += 1
-                self.add_to_document(cell, stretches + b, topics[b][slot])
+                topic = topic_in(lists[b], lengths[b], slot)
+                lists[b][slot] += 1 if lengths[b] < 0 else ONE_TOKEN
+                self.add_to_document(cell, stretches + b, topic)
         if missed:  # last, since these move the slots that the others drew
             for b in range(batch):
                 if missed >> b & 1:
@@ -173,9 +175,8 @@ cdef class SparseSweeps(Sweeps):
             prefetch(&self.word_starts[word])
             prefetch(&self.word_lengths[word])
             start = self.word_starts[cell.words[stretch.token + 1]]
-            prefetch(&self.word_topics[start])
-            prefetch(&self.word_counts[start])
-            prefetch(&self.word_counts[start + 16])
+            prefetch(&self.word_entries[start])
+            prefetch(&self.word_entries[start + 16])
 
     cdef void open_document(self, Cell* cell, Stretch* stretch) noexcept nogil:
         """Spread out the list of the document that a stretch has reached."""
@@ -268,22 +269,21 @@ cdef class SparseSweeps(Sweeps):
     cdef inline void add_to_word(self, Py_ssize_t word, Py_ssize_t topic) noexcept nogil:
         """Count a topic that the word's list may lack, and drop the emptied ones on the way."""
         cdef:
-            uint16_t* topics = &self.word_topics[self.word_starts[word]]
-            int32_t* counts = &self.word_counts[self.word_starts[word]]
+            uint32_t* entries = &self.word_entries[self.word_starts[word]]
             Py_ssize_t old_length = self.word_lengths[word], length = 0, i
-            int32_t count, found = 0
+            uint32_t entry, hit, found = 0
         if old_length < 0:
-            counts[topic] += 1
+            entries[topic] += 1
             return
         for i in range(old_length):
-            found |= topics[i] == topic
-            count = counts[i] + (topics[i] == topic)
-            topics[length], counts[length] = topics[i], count
-            length += count > 0
+            hit = <uint16_t>entries[i] == topic
+            found |= hit
+            entries[length] = entry = entries[i] + hit * ONE_TOKEN
+            length += entry >= ONE_TOKEN
         for i in range(length, old_length):
-            topics[i], counts[i] = <uint16_t>self.n_topics, 0
+            entries[i] = <uint32_t>self.n_topics
         if not found:
-            topics[length], counts[length] = <uint16_t>topic, 1
+            entries[length] = <uint32_t>(ONE_TOKEN + topic)
         self.word_lengths[word] = <int32_t>(length + 1 - found)
 
     # When averaging, a token adds its topic probabilities given the list that was drawn, or
@@ -300,10 +300,10 @@ cdef class SparseSweeps(Sweeps):
     ) noexcept nogil:
         """Read the weights off their sums: other stretches may have changed the list since."""
         cdef Py_ssize_t word = cell.words[stretch.token], i
-        cdef const uint16_t* topics = &self.word_topics[self.word_starts[word]]
+        cdef const uint32_t* entries = &self.word_entries[self.word_starts[word]]
         cdef float scale = reciprocal(total_weight(sums))
         for i in range(llabs(length)):
-            self.expect(stretch.doc, word, topics[i], weight_of(sums, i) * scale)
+            self.expect(stretch.doc, word, topic_in(entries, length, i), weight_of(sums, i) * scale)
 
     cdef void expect_document_bucket(self, Cell* cell, const Stretch* stretch) noexcept nogil:
         cdef float total = 0
@@ -319,21 +319,26 @@ cdef class SparseSweeps(Sweeps):
             )
 
 
+cdef inline Py_ssize_t topic_in(
+    const uint32_t* entries, Py_ssize_t length, Py_ssize_t slot
+) noexcept nogil:
+    return slot if length < 0 else <uint16_t>entries[slot]
+
+
 cdef inline void weigh_list(
-    float* sums, const uint16_t* topics, int32_t* counts, Py_ssize_t length, const float* factor,
-    uint16_t own_topic,
+    float* sums, uint32_t* entries, Py_ssize_t length, const float* factor, uint16_t own_topic
 ) noexcept nogil:
     """Take a token out of its word's list, and sum up the weights that remain."""
     cdef lanes running = splat(0), weights
     cdef Py_ssize_t k
     if length < 0:
-        take_out(counts + (own_topic & -LANES), topics + (own_topic & -LANES), own_topic)
+        entries[own_topic] -= 1
         for k in range(0, -length, 8):
-            running = add(running, mul(load_counts(counts + k), load(factor + k)))
+            running = add(running, mul(load_counts(<int32_t*>entries + k), load(factor + k)))
             store(sums + k * BATCH, running)
     else:
         for k in range(0, length, 8):
-            weights = gather(factor, topics + k)
-            running = add(running, mul(take_out(counts + k, topics + k, own_topic), weights))
+            weights = gather(factor, entries + k)
+            running = add(running, mul(take_out(entries + k, own_topic), weights))
             store(sums + k * BATCH, running)
     close_sums(sums, running)
