@@ -45,31 +45,41 @@ cdef class DenseSweeps(Sweeps):
         # NULL is a constant, so the compiler drops what a model does not use.
         if self.doc_priors is None:
             if self.word_priors is None:
-                return self.sample_cell(cell, NULL, NULL)
-            return self.sample_cell(cell, NULL, &by_word)
+                return self.sample_plain_cell(cell)
+            return self.sample_cell(cell, NULL, &by_word, self.width)
         for b in range(BATCH):
             by_doc.open_docs[b] = NO_DOCUMENT
         if self.word_priors is None:
-            self.sample_cell(cell, &by_doc, NULL)
+            self.sample_cell(cell, &by_doc, NULL, self.width)
         else:
-            self.sample_cell(cell, &by_doc, &by_word)
+            self.sample_cell(cell, &by_doc, &by_word, self.width)
         for b in range(BATCH):
             self.close_document(&by_doc, b)
         return 0
 
+    cdef int sample_plain_cell(self, Cell* cell) except -1 nogil:
+        # A constant width spares few topics their loops, which cost as much as their work.
+        if self.width == LANES:
+            return self.sample_cell(cell, NULL, NULL, LANES)
+        if self.width == 2 * LANES:
+            return self.sample_cell(cell, NULL, NULL, 2 * LANES)
+        if self.width == 3 * LANES:
+            return self.sample_cell(cell, NULL, NULL, 3 * LANES)
+        return self.sample_cell(cell, NULL, NULL, self.width)
+
     cdef inline int sample_cell(
-        self, Cell* cell, DocModifiers* by_doc, WordModifiers* by_word
+        self, Cell* cell, DocModifiers* by_doc, WordModifiers* by_word, Py_ssize_t width
     ) except -1 nogil:
         cdef Py_ssize_t stretch = 0 if self.exact else cell.n_tokens // BATCH
         cdef Py_ssize_t i
         for i in range(stretch):
             self.look_ahead(cell, (i % BATCH) * stretch + i)
-            self.sample_batch(cell, i, stretch, BATCH, by_doc, by_word)
+            self.sample_batch(cell, i, stretch, BATCH, by_doc, by_word, width)
             if (i + 1) % DENSE_BATCHES_PER_REFRESH == 0:
                 self.refresh(cell)
                 tick(cell.watch, BATCH * DENSE_BATCHES_PER_REFRESH * self.width)
         for i in range(BATCH * stretch, cell.n_tokens):
-            self.sample_batch(cell, i, 0, 1, by_doc, by_word)
+            self.sample_batch(cell, i, 0, 1, by_doc, by_word, self.width)
             tick(cell.watch, 32 + self.width)
         return 0
 
@@ -105,15 +115,17 @@ cdef class DenseSweeps(Sweeps):
         for k in range(0, 2 * self.width, 16):
             prefetch(next_docs + k)
 
-    cdef inline void prefetch_word(self, Cell* cell, Py_ssize_t token) noexcept nogil:
-        cdef const int32_t* row = &self.word_counts[0, 0] + cell.words[token] * self.width
+    cdef inline void prefetch_word(
+        self, Cell* cell, Py_ssize_t token, Py_ssize_t width
+    ) noexcept nogil:
+        cdef const int32_t* row = &self.word_counts[0, 0] + cell.words[token] * width
         cdef Py_ssize_t k
-        for k in range(0, self.width, 16):
+        for k in range(0, width, 16):
             prefetch(row + k)
 
     cdef inline int sample_batch(
         self, Cell* cell, Py_ssize_t first, Py_ssize_t stretch, Py_ssize_t batch,
-        DocModifiers* by_doc, WordModifiers* by_word,
+        DocModifiers* by_doc, WordModifiers* by_word, Py_ssize_t width,
     ) except -1 nogil:
         """Sample the tokens `first + b * stretch`, for b in [0, batch)."""
         cdef:
@@ -121,7 +133,7 @@ cdef class DenseSweeps(Sweeps):
             double* totals = cell.totals
             float* sums = cell.sums
             uint64_t stream = cell.stream
-            Py_ssize_t width = self.width, last_topic = self.n_topics - 1
+            Py_ssize_t last_topic = self.n_topics - 1
             int32_t* doc_rows[BATCH]
             int32_t* word_rows[BATCH]
             float targets[BATCH]
@@ -138,7 +150,7 @@ cdef class DenseSweeps(Sweeps):
             if batch == 1:
                 cell.inverse[topic] = reciprocal(totals[topic] + cell.smoothing[topic])
             else:
-                self.prefetch_word(cell, min(first + b * stretch + 1, cell.n_tokens - 1))
+                self.prefetch_word(cell, min(first + b * stretch + 1, cell.n_tokens - 1), width)
         if by_doc:
             for b in range(batch):
                 self.modify_document(cell, cell.docs[first + b * stretch], by_doc, b)
@@ -150,7 +162,7 @@ cdef class DenseSweeps(Sweeps):
         for b in range(0, batch, 4):  # weigh
             self.weigh(
                 sums, doc_rows, word_rows, cell.inverse, by_doc, by_word,
-                b, min(batch, ROWS_TOGETHER),
+                b, min(batch, ROWS_TOGETHER), width,
             )
         for b in range(batch):
             close_sums(sums + b * LANES, load(sums + b * LANES + (width - LANES) * BATCH))
@@ -176,7 +188,7 @@ cdef class DenseSweeps(Sweeps):
     cdef inline void weigh(
         self, float* sums, int32_t** doc_rows, int32_t** word_rows, const float* inverse,
         const DocModifiers* by_doc, const WordModifiers* by_word,
-        Py_ssize_t first, Py_ssize_t n_rows,
+        Py_ssize_t first, Py_ssize_t n_rows, Py_ssize_t width,
     ) noexcept nogil:
         """Sum up the conditional's weights for a few tokens, which share three loads."""
         cdef:
@@ -187,7 +199,7 @@ cdef class DenseSweeps(Sweeps):
             Py_ssize_t i, b, k
         for i in range(n_rows):
             running[i] = splat(0)
-        for k in range(0, self.width, 8):
+        for k in range(0, width, 8):
             doc_prior, word_prior = load(doc_priors + k), load(word_priors + k)
             scale = load(inverse + k)
             for i in range(n_rows):
