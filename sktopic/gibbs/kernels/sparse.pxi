@@ -262,7 +262,7 @@ cdef class SparseSweeps(Sweeps):
             pick(base_sums(cell), 1, self.width // LANES, NULL, &target, &k)
             k = min(k, self.n_topics - 1)
             if self.averaging:
-                self.expect_base_bucket(cell, stretch)
+                self.expect(stretch.doc, word, k, 1)
         self.add_to_word(word, k)
         self.add_to_document(cell, stretch, k)
 
@@ -286,8 +286,8 @@ cdef class SparseSweeps(Sweeps):
             entries[length] = <uint32_t>(ONE_TOKEN + topic)
         self.word_lengths[word] = <int32_t>(length + 1 - found)
 
-    # When averaging, a token adds its topic probabilities given the bucket that was drawn.
-    # That has the expectation of the whole conditional, and seldom costs all topics.
+    # When averaging, a token adds its topic probabilities given the list that was drawn, or
+    # else its new topic. That has the expectation of the whole conditional, and the draw's cost.
 
     cdef inline void expect(
         self, Py_ssize_t doc, Py_ssize_t word, Py_ssize_t k, float probability
@@ -317,12 +317,6 @@ cdef class SparseSweeps(Sweeps):
                 stretch.doc, cell.words[stretch.token], k,
                 <float>(stretch.marks[k] - 1) * cell.inverse[k] / total,
             )
-
-    cdef void expect_base_bucket(self, Cell* cell, const Stretch* stretch) noexcept nogil:
-        cdef float scale = reciprocal(total_weight(base_sums(cell)))
-        cdef Py_ssize_t word = cell.words[stretch.token], k
-        for k in range(self.n_topics):
-            self.expect(stretch.doc, word, k, base_factor(cell)[k] * scale)
 
 
 cdef inline Py_ssize_t topic_in(
