@@ -1,17 +1,27 @@
-"""LDA on two threads against one, in many short pairs of fits, since timings are noisy."""
+"""LDA on two threads against one, in many short rounds of fits, since timings are noisy.
+
+The ceiling is what the machine gains from its second core: two separate fits, run at once.
+"""
+
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 from corpora import newsgroups_matrix
+from intervals import median_and_range
 from peers import Sktopic
 
 library = Sktopic(newsgroups_matrix())
-for n_topics, n_pairs in (20, 11), (100, 9), (500, 5):
-    seconds = np.array(
-        [[library.fit(n_topics, 100, n, seed)[0] for n in (1, 2)] for seed in range(n_pairs)]
-    )
-    ratios = seconds[:, 0] / seconds[:, 1]
-    print(
-        f"K={n_topics}: {np.median(ratios):.2f}x, median of {n_pairs} pairs "
-        f"({ratios.min():.2f} to {ratios.max():.2f})",
-        flush=True,
-    )
+
+
+def gains(n_topics, seed):
+    one, two = (library.fit(n_topics, 100, n_threads, seed)[0] for n_threads in (1, 2))
+    with ThreadPoolExecutor(2) as pool:
+        at_once = list(pool.map(lambda _: library.fit(n_topics, 100, 1, seed)[0], range(2)))
+    return one / two, sum(one / seconds for seconds in at_once)
+
+
+print("| Topics | Two threads against one | Ceiling | Rounds |")
+for n_topics, n_rounds in (20, 7), (100, 7), (500, 5):
+    results = np.transpose([gains(n_topics, seed) for seed in range(n_rounds)])
+    cells = " | ".join(median_and_range(column, 2) for column in results)
+    print(f"| {n_topics} | {cells} | {n_rounds} |", flush=True)

@@ -1,12 +1,12 @@
 """A team of threads for kernels that release the GIL."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import AbstractContextManager
+from contextlib import contextmanager
 from functools import cache, cached_property
 from itertools import chain, islice
 from threading import Event, Lock
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar
 
 from joblib import cpu_count
 from threadpoolctl import ThreadpoolController
@@ -14,15 +14,26 @@ from threadpoolctl import ThreadpoolController
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+_lock = Lock()
+_blas_limits: list[Any] = []  # of all threads; the first restores the user's own setting
 
-def one_blas_thread() -> AbstractContextManager[object]:
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
     """Keep linear algebra to one thread, so that rounding does not depend on the cores."""
-    return _controller().limit(limits=1)
+    with _lock:
+        _blas_limits.append(_libraries("blas").limit(limits=1))
+    try:
+        with _libraries("openmp").limit(limits=1):  # which each thread has for itself
+            yield
+    finally:
+        with _lock:
+            _blas_limits.pop().restore_original_limits()
 
 
 @cache
-def _controller() -> ThreadpoolController:
-    return ThreadpoolController()
+def _libraries(kind: str) -> ThreadpoolController:
+    return ThreadpoolController().select(user_api=kind)
 
 
 class Team:

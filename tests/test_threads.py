@@ -1,8 +1,9 @@
 import threading
 
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
-from sktopic._threads import Team
+from sktopic._threads import Team, one_blas_thread
 
 
 def test_map_keeps_order_and_uses_every_thread():
@@ -35,3 +36,16 @@ def test_a_failure_cancels_the_others_and_is_the_one_raised():
 
         with pytest.raises(KeyError):
             team.map(work, range(2))
+
+
+def test_limits_that_end_out_of_order_give_blas_its_threads_back():
+    def blas_threads():
+        return {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"}
+
+    with threadpool_limits(2):
+        before, first, second = blas_threads(), one_blas_thread(), one_blas_thread()
+        first.__enter__(), second.__enter__()
+        first.__exit__(None, None, None)
+        assert 1 in blas_threads()
+        second.__exit__(None, None, None)
+        assert blas_threads() == before

@@ -15,6 +15,7 @@ from sktopic._compat import Interval, StrOptions
 from sktopic._counts import Counts
 from sktopic._documents import Documents
 from sktopic._estimator import estimator
+from sktopic._progress import progress_bar
 from sktopic._seeds import RandomStateLike, draw_seed
 from sktopic._threads import Team
 from sktopic.base import BaseTopicModel
@@ -153,6 +154,12 @@ class GibbsTopicModel(BaseTopicModel):
             return False  # clusters know nothing of these
         return self._n_sweeps() is None or any(prior.is_learned for prior in priors)
 
+    def _cluster(self, counts: Counts, n_topics: int, seed: int) -> NDArray[np.uint16] | None:
+        with progress_bar(1, "Clustering", "step", bool(self.verbose)) as bar:
+            clusters = cluster_documents(counts, n_topics, seed)
+            bar.update(1)
+        return clusters
+
     def _keep_priors(self, priors: Priors) -> None:
         """Keep what the priors learned."""
         self.doc_topic_prior_: Floats = priors.docs.alpha
@@ -177,7 +184,9 @@ class GibbsTopicModel(BaseTopicModel):
         if priors.docs.is_learned and any(factor.supervises for factor in factors):
             # It would sink towards 0, and `transform` would stick at a document's first topic.
             priors = priors._replace(docs=DocPrior(np.full(n_topics, SUPERVISED_ALPHA), False))
-        with self._training(documents.counts, priors, factors, seed, last) as training:
+        with self._training(
+            documents.counts, priors, factors, seed, last, keeper.is_resuming
+        ) as training:
             if last:
                 training.trace.update(
                     zip(self.log_likelihood_iter_, self.log_likelihood_, strict=True)
@@ -196,6 +205,7 @@ class GibbsTopicModel(BaseTopicModel):
         factors: Sequence[Factor],
         seed: int,
         last: ChainState | None = None,
+        is_resuming: bool = False,
     ) -> Iterator[Training]:
         """Lay the tokens out, and start a chain on them or continue the last."""
         factors = [*factors, *(prior for prior in priors if isinstance(prior, Factor))]
@@ -203,8 +213,8 @@ class GibbsTopicModel(BaseTopicModel):
         word_totals, coupled = counts.word_totals(), any(factor.couples for factor in factors)
         n_topics, clusters = len(priors.docs.alpha), None
         layout = plan(counts, word_totals, n_topics, sampler, coupled)
-        if not last and self._starts_from_clusters(priors, factors):
-            clusters = cluster_documents(counts, n_topics, seed)  # before the grid takes memory
+        if not (last or is_resuming) and self._starts_from_clusters(priors, factors):
+            clusters = self._cluster(counts, n_topics, seed)  # before the grid takes memory
         grid = Grid(counts, word_totals, layout, self._vocabulary_sizes())
         if last and (last.fingerprint, len(last.topics)) != (grid.fingerprint, len(grid.topics)):
             raise _cannot_resume("X is not the corpus that it ran on")

@@ -23,6 +23,7 @@ class Keeper:
         self._is_one_of_several = isinstance(start, int)
         self._file = None if model.checkpoint is None else Checkpoint(model, documents, start)
         self._saved = self._file and self._file.read()
+        self.is_resuming = bool(self._saved)
 
     def seed(self, fresh: int) -> int:
         """Return the seed of the fit that is taken up, or else the fresh one."""

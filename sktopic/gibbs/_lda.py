@@ -1,5 +1,6 @@
 """Latent Dirichlet allocation."""
 
+import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY
 from functools import partial
@@ -8,11 +9,14 @@ from pathlib import Path
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sktopic._collections import is_collection
 from sktopic._compat import Interval, StrOptions
+from sktopic._counts import Counts
 from sktopic._documents import Documents, grow_words
 from sktopic._estimator import estimator, forget
+from sktopic._memory import require_memory
 from sktopic._progress import progress_bar
 from sktopic._seeds import draw_seed
 from sktopic._streaming import StreamingTopicModel
@@ -23,6 +27,8 @@ from sktopic.gibbs._modifiers import Floats
 from sktopic.gibbs._past import Past, remember_alpha
 from sktopic.gibbs._priors import Priors
 from sktopic.gibbs._training import Training
+
+COPIES_FOR_CONSENSUS = 4  # of φ and θ, at the peak
 
 
 @estimator
@@ -163,7 +169,23 @@ class LDA(GibbsTopicModel, StreamingTopicModel):
         self._exposure: float = training.priors.docs.total_exposure(training.chain)
         super()._keep_topics(training)
 
+    def _cluster(self, counts: Counts, n_topics: int, seed: int) -> NDArray[np.uint16] | None:
+        clusters = super()._cluster(counts, n_topics, seed)
+        if clusters is None and self.init == "spectral" and n_topics > 1:
+            warnings.warn(
+                f"The documents cannot be put into {n_topics:,} clusters, so the chain starts at "
+                'random. Use fewer topics, or set init="auto".',
+                stacklevel=2,
+            )
+        return clusters
+
     def _fit(self, documents: Documents) -> None:
+        if self.n_init > 1:
+            require_memory(
+                COPIES_FOR_CONSENSUS * 8 * int(self.n_components) * sum(documents.counts.shape),
+                f"Merging chains of {self.n_components:,} topics",
+                "Set n_init=1, or use fewer topics.",
+            )
         self._fit_chains(partial(self._fit_chain, documents))
 
     def _fit_chains(self, fit_chain: Callable[[int, int | None], None]) -> None:
@@ -173,6 +195,11 @@ class LDA(GibbsTopicModel, StreamingTopicModel):
             return fit_chain(seed, None)
         if self.warm_start:
             raise ValueError("warm_start continues one chain. Set n_init=1, or warm_start=False.")
+        if np.ptp(self._plain_priors(int(self.n_components), resuming=False).docs.alpha):
+            raise ValueError(
+                "Topics with different priors cannot be matched between chains. Set n_init=1, "
+                'or give doc_topic_prior one number or "auto".'
+            )
         if self.checkpoint is not None and not Path(self.checkpoint).expanduser().is_dir():
             raise ValueError(
                 f"With n_init > 1 each chain has its own file, so checkpoint must be a folder, "

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable
+from threading import Lock
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,11 +15,12 @@ from sktopic.gibbs._grid import Grid
 
 MOST_TOPICS, FEWEST_DOCUMENTS_A_TOPIC = 500, 5
 # The clusters are learned from a sample, which bounds the time and the memory.
-MOST_DOCUMENTS, MOST_TOKENS = 30_000, 2**21
+MOST_DOCUMENTS, MOST_WORDS, MOST_TOKENS = 30_000, 50_000, 2**21
 MOST_DIMENSIONS, POWER_ITERATIONS = 100, 10
 MOST_RESTARTS, CENTERS_IN_ALL_RESTARTS, MOST_STEPS = 10, 100, 30  # of k-means
 
 Points = NDArray[np.float32]
+_CATCHING_WARNINGS = Lock()  # two threads would leave each other's filters behind
 
 
 def first_state(
@@ -40,12 +42,16 @@ def cluster_documents(counts: Counts, n_topics: int, seed: int) -> NDArray[np.ui
     if not 1 < n_topics <= MOST_TOPICS:
         return None
     rng = np.random.RandomState(np.random.MT19937(seed))
-    rows = rng.permutation(np.flatnonzero(counts.doc_lengths))[:MOST_DOCUMENTS]
-    rows = rows[np.cumsum(counts.doc_lengths[rows]) <= MOST_TOKENS]
-    if len(rows) < FEWEST_DOCUMENTS_A_TOPIC * n_topics:
+    fewest, lengths = FEWEST_DOCUMENTS_A_TOPIC * n_topics, counts.doc_lengths
+    eligible = np.flatnonzero((lengths > 0) & (lengths <= MOST_TOKENS // fewest))
+    rows = rng.permutation(eligible)[:MOST_DOCUMENTS]
+    rows = rows[np.cumsum(lengths[rows]) <= MOST_TOKENS]
+    if len(rows) < fewest:
         return None
     sample = _weights(counts.matrix[rows])
-    shared = np.flatnonzero(np.bincount(sample.indices) > 1)  # other words link no documents
+    n_documents = np.bincount(sample.indices)
+    commonest = np.sort(np.argsort(-n_documents, kind="stable")[:MOST_WORDS])
+    shared = commonest[n_documents[commonest] > 1]  # other words link no documents
     if len(shared) < n_topics:
         return None
     sample = sample[:, shared]
@@ -55,7 +61,8 @@ def cluster_documents(counts: Counts, n_topics: int, seed: int) -> NDArray[np.ui
 
     restarts = int(np.clip(CENTERS_IN_ALL_RESTARTS // n_topics, 1, MOST_RESTARTS))
     means = KMeans(n_topics, n_init=restarts, max_iter=MOST_STEPS, random_state=rng)
-    with one_blas_thread(), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+    quietly = warnings.catch_warnings(action="ignore", category=ConvergenceWarning)
+    with _CATCHING_WARNINGS, one_blas_thread(), quietly:
         embed = _learn_embedding(sample, min(n_topics, MOST_DIMENSIONS), rng)
         if len(np.unique(means.fit_predict(embed(sample)))) < n_topics:
             return None

@@ -16,7 +16,7 @@ FIRST_LEARNING_SWEEP = 20
 AVERAGED_SHARE, MOST_SAMPLES = 0.3, 20
 TOKENS_PER_PROGRESS_STEP = 20_000_000
 # A chain has settled once its mean log-likelihood per token over a window of records is less
-# than this far above that of the window before.
+# than this far from that of the window before.
 SETTLED_GAIN, WINDOW = 0.005, 10
 MOST_SWEEPS = 1000  # where no number is given
 
@@ -36,7 +36,7 @@ def settled_sweep(trace: dict[int, float]) -> int | None:
     if len(trace) < 2 * WINDOW:
         return None
     means = sliding_window_view(np.array(list(trace.values())), WINDOW).mean(axis=1)
-    level = np.flatnonzero(means[WINDOW:] - means[:-WINDOW] < SETTLED_GAIN)
+    level = np.flatnonzero(np.abs(means[WINDOW:] - means[:-WINDOW]) < SETTLED_GAIN)
     return int(list(trace)[level[0] + 2 * WINDOW - 1]) if len(level) else None
 
 

@@ -75,3 +75,8 @@ def test_one_chain_goes_on_with_the_same_topics(method):
     getattr(model, method)(X)
     assert match(model.components_, before)[0].tolist() == [0, 1, 2, 3]
     assert not hasattr(model, "topic_stability_")
+
+
+def test_topics_with_different_priors_are_not_matched():
+    with pytest.raises(ValueError, match="different priors"):
+        quick(doc_topic_prior=[5, 0.5, 0.05, 0.01]).fit(X)

@@ -215,3 +215,14 @@ def test_the_trace_is_the_joint_log_likelihood(sampler):
     joint += log_polya(word_counts.T, model.topic_word_prior_)
     assert model.log_likelihood_[-1] == pytest.approx(joint / X.sum(), rel=1e-12)
     assert model.log_likelihood_iter_.tolist() == [10, 20, 30, 35]
+
+
+def test_delays_draw_no_crowd_into_an_empty_topic():
+    """With Vβ far below 1, an empty topic's weight falls manyfold with its first token."""
+    X = plant(n_documents=660, n_topics=10, n_words=500, length=50).counts.toarray()
+    largest = {}
+    for sampler, exact in ("dense", True), ("sparse", False):
+        chain = make_chain(X, 3000, sampler, 1 if exact else 2, exact)
+        chain.advance(20, np.full(3000, 0.01), 1e-4)
+        largest[sampler] = chain.totals.max()
+    assert largest["sparse"] < 1.4 * largest["dense"]

@@ -62,6 +62,16 @@ def test_the_spectral_start_finds_more_of_many_uneven_topics():
     assert error("spectral") < 0.8 * error("random")
 
 
+def test_a_giant_document_does_not_spoil_the_sample():
+    counts = Counts.check(sparse.vstack([PURE.counts, PURE.counts[:1] * 300_000]))
+    assert all(_start.cluster_documents(counts, 6, seed) is not None for seed in range(3))
+
+
+def test_a_spectral_start_that_cannot_be_had_warns():
+    with pytest.warns(UserWarning, match="cannot be put into 20 clusters"):
+        LDA(20, init="spectral", max_iter=1).fit(X[:80])
+
+
 GIVEN = {"doc_topic_prior": 0.1, "topic_word_prior": 0.01}
 
 
@@ -86,6 +96,7 @@ def test_which_start_is_automatic(options, start):
 def test_a_chain_has_settled_once_its_likelihood_is_level():
     sweeps = range(10, 1001, 10)
     assert settled_sweep({sweep: sweep / 10_000 for sweep in sweeps}) is None
+    assert settled_sweep({sweep: -sweep / 10_000 for sweep in sweeps}) is None
     assert settled_sweep({sweep: min(sweep, 400) / 100 for sweep in sweeps}) == 590
     assert settled_sweep(dict.fromkeys(sweeps[:19], 0.0)) is None
 

@@ -125,6 +125,7 @@ cdef class SparseSweeps(Sweeps):
             float targets[STRETCHES]
             Py_ssize_t b, word, slot, topic, most_groups = 0, missed = 0
             float word_bucket, other_buckets
+            bint is_stale = False
 
         for b in range(batch):  # remove from the document
             if cell.docs[stretches[b].token] != stretches[b].doc:
@@ -165,7 +166,10 @@ cdef class SparseSweeps(Sweeps):
         if missed:  # last, since these move the slots that the others drew
             for b in range(batch):
                 if missed >> b & 1:
-                    self.sample_other_buckets(cell, stretches + b)
+                    topic = self.sample_other_buckets(cell, stretches + b)
+                    is_stale |= cell.inverse[topic] > 1
+            if is_stale:  # an empty topic with next to no smoothing would draw a crowd
+                self.refresh_stretches(cell, stretches, batch)
 
     cdef inline void look_ahead(self, Cell* cell, const Stretch* stretch) noexcept nogil:
         """Ask memory for the lists of the stretch's next tokens."""
@@ -244,8 +248,8 @@ cdef class SparseSweeps(Sweeps):
         stretch.factor[k] = (<float>count + self.doc_prior[k]) / <float>(total + cell.smoothing[k])
         stretch.doc_bucket += <float>step * cell.inverse[k]
 
-    cdef void sample_other_buckets(self, Cell* cell, Stretch* stretch) noexcept nogil:
-        """Draw and add a token that fell outside its word's bucket."""
+    cdef Py_ssize_t sample_other_buckets(self, Cell* cell, Stretch* stretch) noexcept nogil:
+        """Draw, add and return the topic of a token that fell outside its word's bucket."""
         cdef float base_bucket = total_weight(base_sums(cell))
         cdef float target = (stretch.doc_bucket + base_bucket) * next_uniform(&cell.stream)
         cdef Py_ssize_t word = cell.words[stretch.token], i, k = 0
@@ -265,6 +269,7 @@ cdef class SparseSweeps(Sweeps):
                 self.expect(stretch.doc, word, k, 1)
         self.add_to_word(word, k)
         self.add_to_document(cell, stretch, k)
+        return k
 
     cdef inline void add_to_word(self, Py_ssize_t word, Py_ssize_t topic) noexcept nogil:
         """Count a topic that the word's list may lack, and drop the emptied ones on the way."""
