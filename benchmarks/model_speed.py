@@ -3,8 +3,10 @@
 Both sides learn their priors as they do by default. sktopic is timed over its whole `fit`, and
 tomotopy over `train` alone. Each library infers θ from the same half of each held-out
 document, and the other half is scored. Only MetaLDA and DMR see those documents' groups.
+Arguments name the models to run, and the variable RUNS the number of seeds.
 """
 
+import os
 import sys
 import warnings
 from time import perf_counter
@@ -21,7 +23,8 @@ from sktopic import HDP, LabeledLDA, MetaLDA, SupervisedLDA
 from sktopic._completion import log_mixture, mean_log_probability
 from sktopic._counts import Counts
 
-N_TOPICS, N_SWEEPS, N_RUNS = 50, 100, 3
+N_TOPICS, N_SWEEPS = 50, 100
+N_RUNS = int(os.environ.get("RUNS", 3))
 
 
 def split():

@@ -6,6 +6,7 @@
 cdef enum:
     DENSE_BATCHES_PER_REFRESH = 32
     NO_DOCUMENT = -1
+    CACHED_COUNTS = 1 << 18  # a word table up to this size stays near without prefetching
     ROWS_TOGETHER = 4  # as many as the processor has registers for
 
 
@@ -149,7 +150,7 @@ cdef class DenseSweeps(Sweeps):
             totals[topic] -= 1
             if batch == 1:
                 cell.inverse[topic] = reciprocal(totals[topic] + cell.smoothing[topic])
-            else:
+            elif self.word_counts.shape[0] * width > CACHED_COUNTS:
                 self.prefetch_word(cell, min(first + b * stretch + 1, cell.n_tokens - 1), width)
         if by_doc:
             for b in range(batch):

@@ -2,9 +2,11 @@
 #
 # The tokens lie in a square grid of cells (see `_grid.py`). A sweep is n_blocks rounds,
 # and a round is one diagonal of the grid, whose cells share no document and no word.
-# Each cell has its own random stream and its own copy of the topic totals, merged when
-# the round ends, so the result does not depend on who samples it. With several
-# vocabularies, each has its own square and its own totals, and they take turns.
+# Each cell has its own random stream and its own copy of the topic totals, which lacks
+# the changes of the n_blocks - 1 cells before it. So a cell need not wait for the round
+# before it to end, and the result does not depend on who samples it. All changes are
+# merged when the square ends. With several vocabularies, each has its own square and its
+# own totals, and they take turns.
 
 cdef extern from "atomics.h" nogil:
     int64_t fetch_and_increment(int64_t* counter)
@@ -55,7 +57,7 @@ cdef class Sweeps:
         const int64_t[::1] cell_starts
         uint16_t[::1] topics
         int64_t[:, ::1] totals
-        double[:, ::1] cell_totals
+        double[:, ::1] cell_totals, first_totals  # of each document block's latest cell
         const float[::1] doc_prior, word_prior
         double[:, ::1] doc_expected, word_expected
         const double[:, ::1] smoothing
@@ -63,7 +65,8 @@ cdef class Sweeps:
         Py_ssize_t n_topics, width, n_blocks, n_vocabularies
         uint64_t seed
         int64_t first_sweep, n_cells_to_do
-        int64_t cells_taken, cells_done, rounds_done
+        int64_t cells_taken, cells_started, cells_done, squares_done
+        int64_t[::1] rounds_done  # by each block of documents
 
     def __init__(self, grid, docs, words, totals, smoothing, seed, sweeps):
         self.docs, self.words, self.topics = grid.docs, grid.words, grid.topics
@@ -83,6 +86,8 @@ cdef class Sweeps:
         self.cell_totals = aligned_zeros(self.n_blocks * self.width, np.float64).reshape(
             self.n_blocks, self.width
         )
+        self.first_totals = np.zeros((self.n_blocks, self.width))
+        self.rounds_done = np.zeros(self.n_blocks, dtype=np.int64)
 
     def work(self, cancelled):
         """Sample cells until none is left; raise if the event `cancelled` is set."""
@@ -90,19 +95,34 @@ cdef class Sweeps:
             SUMS_HEADER + (3 * BATCH + 2) * (self.width + LANES), np.float32
         )
         cdef Watch watch = Watch(0, <void*>cancelled)
-        cdef int64_t ticket
+        cdef int64_t ticket, block, n_cells = self.n_blocks * self.n_blocks
         with nogil:
             ticket = fetch_and_increment(&self.cells_taken)
             while ticket < self.n_cells_to_do:
-                # Rounds last about a millisecond, too short to sleep through.
-                while load_acquire(&self.rounds_done) < ticket // self.n_blocks:
+                # Cells last about a millisecond, too short to sleep through.
+                while not self.may_start(ticket):
                     yield_thread()
                     tick(&watch, 1024)
+                self.copy_totals(ticket)
+                fetch_and_increment(&self.cells_started)
                 self.run_cell(ticket, &scratch[0], &watch)
-                if (fetch_and_increment(&self.cells_done) + 1) % self.n_blocks == 0:
-                    self.merge_totals(self.vocabulary_of(ticket))
-                    fetch_and_increment(&self.rounds_done)
+                fetch_and_increment(&self.rounds_done[ticket % self.n_blocks])
+                if (fetch_and_increment(&self.cells_done) + 1) % n_cells == 0:
+                    for block in range(self.n_blocks):
+                        self.merge_totals(block, self.vocabulary_of(ticket))
+                    fetch_and_increment(&self.squares_done)
                 ticket = fetch_and_increment(&self.cells_taken)
+
+    @cython.final
+    cdef bint may_start(self, int64_t ticket) noexcept nogil:
+        """Cells start in order, once the last ones with their documents or words are done."""
+        cdef int64_t n = self.n_blocks
+        return (
+            load_acquire(&self.cells_started) == ticket
+            and load_acquire(&self.squares_done) == ticket // (n * n)
+            and load_acquire(&self.rounds_done[ticket % n]) >= ticket // n
+            and load_acquire(&self.rounds_done[(ticket + 1) % n]) >= ticket // n
+        )
 
     @cython.final
     cdef Py_ssize_t vocabulary_of(self, int64_t ticket) noexcept nogil:
@@ -114,11 +134,8 @@ cdef class Sweeps:
         cdef int64_t doc_block = ticket % n, word_block = (doc_block + ticket // n) % n
         cdef int64_t index = (doc_block * self.n_vocabularies + vocabulary) * n + word_block
         cdef int64_t start = self.cell_starts[index]
-        cdef Py_ssize_t k
         cdef Cell cell
         cell.totals = &self.cell_totals[doc_block, 0]
-        for k in range(self.n_topics):
-            cell.totals[k] = self.totals[vocabulary, k]
         cell.smoothing = &self.smoothing[vocabulary, 0]
         cell.n_tokens = self.cell_starts[index + 1] - start
         if cell.n_tokens == 0:
@@ -140,14 +157,20 @@ cdef class Sweeps:
         for k in range(self.n_topics):
             cell.inverse[k] = reciprocal(cell.totals[k] + cell.smoothing[k])
 
-    cdef void merge_totals(self, Py_ssize_t vocabulary) noexcept nogil:
-        cdef Py_ssize_t block, k
-        cdef int64_t change
+    cdef void copy_totals(self, int64_t ticket) noexcept nogil:
+        cdef Py_ssize_t block = ticket % self.n_blocks, vocabulary = self.vocabulary_of(ticket), k
+        self.merge_totals(block, vocabulary)
         for k in range(self.n_topics):
-            change = 0
-            for block in range(self.n_blocks):
-                change += <int64_t>self.cell_totals[block, k] - self.totals[vocabulary, k]
-            self.totals[vocabulary, k] += change
+            self.first_totals[block, k] = self.cell_totals[block, k] = self.totals[vocabulary, k]
+
+    cdef void merge_totals(self, Py_ssize_t block, Py_ssize_t vocabulary) noexcept nogil:
+        """Add the changes of a block's latest cell, unless that has been done."""
+        cdef Py_ssize_t k
+        for k in range(self.n_topics):
+            self.totals[vocabulary, k] += <int64_t>(
+                self.cell_totals[block, k] - self.first_totals[block, k]
+            )
+            self.first_totals[block, k] = self.cell_totals[block, k]
 
     cdef int sample(self, Cell* cell) except -1 nogil:
         """Draw a new topic for each token of the cell."""
