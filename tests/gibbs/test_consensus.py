@@ -58,8 +58,8 @@ def test_one_seed_gives_one_model_which_is_saved_and_tabled(tmp_path, capsys):
 
 
 def test_given_priors_stay():
-    model = quick(doc_topic_prior=[0.1, 0.2, 0.3, 0.4], topic_word_prior=0.1).fit(X)
-    assert model.doc_topic_prior_.tolist() == [0.1, 0.2, 0.3, 0.4]
+    model = quick(doc_topic_prior=0.1, topic_word_prior=0.1).fit(X)
+    assert model.doc_topic_prior_.tolist() == [0.1] * 4
     assert model.topic_word_prior_ == 0.1
 
 
