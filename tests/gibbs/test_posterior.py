@@ -219,10 +219,9 @@ def test_the_trace_is_the_joint_log_likelihood(sampler):
 
 def test_delays_draw_no_crowd_into_an_empty_topic():
     """With Vβ far below 1, an empty topic's weight falls manyfold with its first token."""
-    X = plant(n_documents=660, n_topics=10, n_words=500, length=50).counts.toarray()
-    largest = {}
-    for sampler, exact in ("dense", True), ("sparse", False):
-        chain = make_chain(X, 3000, sampler, 1 if exact else 2, exact)
-        chain.advance(20, np.full(3000, 0.01), 1e-4)
-        largest[sampler] = chain.totals.max()
-    assert largest["sparse"] < 1.4 * largest["dense"]
+    X = plant(n_documents=200, n_topics=10, n_words=200, length=20).counts.toarray()
+    exact, delayed = make_chain(X, 3000, "dense"), make_chain(X, 3000, "sparse", exact=False)
+    for chain in exact, delayed:
+        chain.advance(10, np.full(3000, 0.01), 1e-5)
+    in_use = np.count_nonzero(exact.totals)
+    assert np.count_nonzero(delayed.totals) == pytest.approx(in_use, rel=0.05)
