@@ -46,8 +46,8 @@ cdef class DenseSweeps(Sweeps):
         # NULL is a constant, so the compiler drops what a model does not use.
         if self.doc_priors is None:
             if self.word_priors is None:
-                return self.sample_plain_cell(cell)
-            return self.sample_cell(cell, NULL, &by_word, self.width)
+                return self.sample_at_width(cell, NULL)
+            return self.sample_at_width(cell, &by_word)
         for b in range(BATCH):
             by_doc.open_docs[b] = NO_DOCUMENT
         if self.word_priors is None:
@@ -58,15 +58,15 @@ cdef class DenseSweeps(Sweeps):
             self.close_document(&by_doc, b)
         return 0
 
-    cdef int sample_plain_cell(self, Cell* cell) except -1 nogil:
+    cdef inline int sample_at_width(self, Cell* cell, WordModifiers* by_word) except -1 nogil:
         # A constant width spares few topics their loops, which cost as much as their work.
         if self.width == LANES:
-            return self.sample_cell(cell, NULL, NULL, LANES)
+            return self.sample_cell(cell, NULL, by_word, LANES)
         if self.width == 2 * LANES:
-            return self.sample_cell(cell, NULL, NULL, 2 * LANES)
+            return self.sample_cell(cell, NULL, by_word, 2 * LANES)
         if self.width == 3 * LANES:
-            return self.sample_cell(cell, NULL, NULL, 3 * LANES)
-        return self.sample_cell(cell, NULL, NULL, self.width)
+            return self.sample_cell(cell, NULL, by_word, 3 * LANES)
+        return self.sample_cell(cell, NULL, by_word, self.width)
 
     cdef inline int sample_cell(
         self, Cell* cell, DocModifiers* by_doc, WordModifiers* by_word, Py_ssize_t width
