@@ -1,0 +1,1 @@
+"""The thesis's experiments: one module each, whose `main` takes a `Run`."""
