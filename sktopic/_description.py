@@ -112,10 +112,10 @@ def fingerprint(data: Any) -> str:
 
 
 def _pieces(data: Any) -> Iterator[bytes]:
-    if nw.dependencies.is_into_series(data):
-        data = nw.from_native(data, series_only=True).to_numpy()
-    if isinstance(data, str | bytes):
+    if isinstance(data, str | bytes):  # first, as narwhals's tests are too slow for every token
         yield data.encode(errors="surrogatepass") if isinstance(data, str) else data
+    elif nw.dependencies.is_into_series(data):
+        yield from _pieces(nw.from_native(data, series_only=True).to_numpy())
     elif nw.dependencies.is_into_dataframe(data):
         for column in nw.from_native(data, eager_only=True).iter_columns():
             yield from _pieces((column.name, column.to_numpy()))
