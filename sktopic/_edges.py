@@ -13,7 +13,7 @@ from sktopic._documents import Documents
 from sktopic._memory import require_memory
 from sktopic._messages import name_some
 from sktopic._rows import row_seeds
-from sktopic._tables import cell_ids, document_ids
+from sktopic._tables import document_ids, edge_cells
 
 Pairs = NDArray[np.intp]
 BYTES_PER_PAIR = 150
@@ -176,9 +176,9 @@ def _digests(documents: Documents) -> NDArray[np.uint64]:
 
 
 def _cells(documents: Documents, column: str) -> list[list[Any]]:
-    if (cells := documents.column(column)) is None:
+    if documents.table is None:
         return [[]] * documents.n_rows
-    return [cell_ids(cell, column, row) for row, cell in enumerate(cells)]
+    return edge_cells(documents.table, column)
 
 
 def _listed_by(documents: Documents, column: str, first_row: int) -> dict[Any, list[int]]:

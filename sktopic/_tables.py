@@ -37,6 +37,12 @@ def cell_ids(cell: Any, column: str, row: int) -> list[Any]:
     raise ValueError(f"The column {column!r} must hold lists of ids, but row {row} has {cell!r}.")
 
 
+def edge_cells(table: nw.DataFrame[Any], column: str) -> list[list[Any]]:
+    """Return the ids that each row lists in an edge column; without the column, none."""
+    cells = table.get_column(column).to_list() if column in table.columns else [None] * len(table)
+    return [cell_ids(cell, column, row) for row, cell in enumerate(cells)]
+
+
 def check_embeddings(vectors: Any, n_documents: int, name: str) -> NDArray[np.float32]:
     """Return a finite matrix with a row for each document."""
     try:

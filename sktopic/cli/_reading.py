@@ -99,8 +99,6 @@ class Reader:
     def _complete(self, corpus: "pd.DataFrame", vectors: Any) -> "pd.DataFrame":
         from sktopic.datasets import attach_edges, attach_embeddings
 
-        if self.id_column is not None:
-            corpus["id"] = _column(corpus, self.id_column, "--id-column")
         if self.tokenized:
             corpus["text"] = [t.split() if isinstance(t, str) else t for t in corpus["text"]]
         for links in self.links:

@@ -14,9 +14,16 @@ if TYPE_CHECKING:
 class Chunks:
     """The tables of a corpus of `n_documents`. Each loop over them reads the file again."""
 
-    def __init__(self, pieces: Pieces, path: Path, text_column: str | None, typed: bool) -> None:
+    def __init__(
+        self,
+        pieces: Pieces,
+        path: Path,
+        text_column: str | None,
+        id_column: str | None,
+        typed: bool,
+    ) -> None:
         self._pieces, self._path, self._stamp = pieces, path, _stamp(path)
-        self._layout = Layout(pieces(), path, text_column, typed)
+        self._layout = Layout(pieces(), path, text_column, id_column, typed)
         self.n_documents = self._layout.n_rows
 
     def __iter__(self) -> Iterator["pd.DataFrame"]:

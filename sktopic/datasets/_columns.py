@@ -32,7 +32,12 @@ class Layout:
     """
 
     def __init__(
-        self, pieces: Iterable[Columns], path: Path, text_column: str | None, typed: bool
+        self,
+        pieces: Iterable[Columns],
+        path: Path,
+        text_column: str | None,
+        id_column: str | None,
+        typed: bool,
     ) -> None:
         profiles: list[Profile] = []
         self.path, self.n_rows = path, 0
@@ -49,8 +54,12 @@ class Layout:
         if not self.n_rows or not self._profiles:
             raise ValueError(f"{path} holds no documents.")
         samples = [(profile.name, profile.sample) for profile in self._profiles.values()]
-        chosen = find_text_column(samples, path, text_column)
-        self._names = _tidy_names([name for name, _ in samples], chosen)
+        chosen = {} if id_column is None else {_find_id_column(samples, path, id_column): "id"}
+        # Ids such as titles are no candidates for the text.
+        samples = [(name, [] if i in chosen else cells) for i, (name, cells) in enumerate(samples)]
+        if (place := find_text_column(samples, path, text_column)) in chosen:
+            raise ValueError(f"{path}: {id_column!r} is the text. Name another id_column.")
+        self._names = _tidy_names([name for name, _ in samples], chosen | {place: "text"})
 
     def table(self, columns: Columns, first_row: int) -> "pd.DataFrame":
         """Build a piece's table, whose index counts the rows of the whole."""
@@ -83,13 +92,9 @@ class TextColumnError(ValueError):
 
 def find_text_column(columns: Columns, path: Path, wanted: str | None) -> int:
     """Return the place of the column that was named, or that is plainly the text."""
-    exact = [i for i, (name, _) in enumerate(columns) if name == wanted]
-    named = [
-        i for i, (name, _) in enumerate(columns) if plain_name(name) == plain_name(wanted or "text")
-    ]
-    if len(found := exact or named) == 1:
-        return found[0]
-    problem = f"has {len(named) or 'no'} column{'s' * bool(named)} named {wanted or 'text'!r}"
+    if len(named := _places_of(wanted or "text", columns, wanted is not None)) == 1:
+        return named[0]
+    problem = _not_just_one(named, wanted or "text")
     if wanted is None and not named:
         lengths = {i: n for i, (_, cells) in enumerate(columns) if (n := _mean_words(cells))}
         prose = [i for i, n in lengths.items() if n >= FEWEST_WORDS_IN_PROSE]
@@ -102,13 +107,36 @@ def find_text_column(columns: Columns, path: Path, wanted: str | None) -> int:
         if len(likely) == 1 and lengths[likely[0]] == max(lengths.values()):
             return likely[0]
         problem = "has no column that is plainly the text"
-    shown = ", ".join(repr(name[:80]) for name, _ in columns[:40]) + ", ..." * (len(columns) > 40)
     error = TextColumnError(
-        f"{path} {problem}. Its columns are {shown}. Name one, as in "
+        f"{path} {problem}. Its columns are {_shown(columns)}. Name one, as in "
         f"read_corpus(path, text_column={columns[-1][0][:80]!r})."
     )
     error.problem, error.columns = f"{path} {problem}.", [name for name, _ in columns]
     raise error
+
+
+def _find_id_column(columns: Columns, path: Path, wanted: str) -> int:
+    if len(named := _places_of(wanted, columns, prefer_exact=True)) != 1:
+        raise ValueError(
+            f"{path} {_not_just_one(named, wanted)}. Its columns are {_shown(columns)}. Name one "
+            "as id_column."
+        )
+    return named[0]
+
+
+def _places_of(wanted: str, columns: Columns, prefer_exact: bool) -> list[int]:
+    exact = [i for i, (name, _) in enumerate(columns) if prefer_exact and name == wanted]
+    return exact or [
+        i for i, (name, _) in enumerate(columns) if plain_name(name) == plain_name(wanted)
+    ]
+
+
+def _not_just_one(places: list[int], name: str) -> str:
+    return f"has {len(places) or 'no'} column{'s' * bool(places)} named {name!r}"
+
+
+def _shown(columns: Columns) -> str:
+    return ", ".join(repr(name[:80]) for name, _ in columns[:40]) + ", ..." * (len(columns) > 40)
 
 
 def _mean_words(sample: list[str]) -> float:
@@ -116,17 +144,17 @@ def _mean_words(sample: list[str]) -> float:
     return sum(lengths) / max(1, len(lengths))
 
 
-def _tidy_names(originals: Sequence[str], chosen: int) -> list[str]:
+def _tidy_names(originals: Sequence[str], chosen: dict[int, str]) -> list[str]:
     """Put names in lower case, without stray spaces; number those that would then clash."""
-    names, taken, repeats = [], {"text"}, Counter[str]()
+    names, taken, repeats = [], set(chosen.values()), Counter[str]()
     for place, original in enumerate(originals):
         base = name = " ".join(original.split()).lower() or f"column {place + 1}"
         if plain_name(base) in EDGE_COLUMNS:
             base = name = plain_name(base)
-        while place != chosen and name in taken:
+        while place not in chosen and name in taken:
             repeats[base] += 1
             name = f"{base}.{repeats[base]}"
-        names.append("text" if place == chosen else name)
+        names.append(chosen.get(place, name))
         taken.add(names[-1])
     return names
 

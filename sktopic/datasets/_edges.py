@@ -12,7 +12,7 @@ import narwhals.stable.v2 as nw
 from sktopic._files.content import MAX_EXPANDED_BYTES, decode, read_bytes
 from sktopic._files.delimited import split_rows
 from sktopic._files.sheet import Row, has_name, plain_name
-from sktopic._tables import cell_ids, document_ids, with_lists
+from sktopic._tables import EDGE_COLUMNS, document_ids, edge_cells, with_lists
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -141,7 +141,7 @@ def attach_edges(
 
     A link is listed in its source's row, and a constraint in both rows. Ids are those of the
     ``id`` column, or else the row numbers from 0. Pairs with an id that the table lacks are
-    left out, with a warning.
+    left out, with a warning. Without an ``id`` column, some pair must be of row numbers.
 
     Parameters
     ----------
@@ -171,15 +171,6 @@ def attach_edges(
     table = nw.from_native(corpus, eager_only=True)
     ids = document_ids(table)
     found: dict[str, list[dict[Any, None]]] = {}
-
-    def cells(column: str) -> list[dict[Any, None]]:
-        if column not in found:
-            old = (
-                table.get_column(column).to_list() if column in table.columns else [None] * len(ids)
-            )
-            found[column] = [dict.fromkeys(cell_ids(c, column, row)) for row, c in enumerate(old)]
-        return found[column]
-
     for column, source in {
         "links": links,
         "must_link": must_link,
@@ -191,8 +182,11 @@ def attach_edges(
         edges = _triples(read_edges(source) if is_file else source, column)
         row_of = {str(id_) if is_file else id_: row for row, id_ in enumerate(ids)}
         unknown = [(a, b) for a, b, _ in edges if a not in row_of or b not in row_of]
+        if edges and len(unknown) == len(edges) and "id" not in table.columns:
+            raise _no_id_column(table, unknown, column)
         for kind in dict.fromkeys(kind for _, _, kind in edges) or [column]:
-            cells(kind)
+            if kind not in found:
+                found[kind] = list(map(dict.fromkeys, edge_cells(table, kind)))
         for a, b, kind in edges:
             if a in row_of and b in row_of:
                 found[kind][row_of[a]][ids[row_of[b]]] = None
@@ -216,6 +210,24 @@ def _triples(edges: Any, column: str) -> list[tuple[Any, Any, str]]:
             raise ValueError(f"{column} must hold pairs of ids, but has {edge!r}.")
         triples.append((parts[0], parts[1], (*parts, column)[2]))
     return triples
+
+
+def _no_id_column(
+    table: nw.DataFrame[Any], pairs: list[tuple[Any, Any]], column: str
+) -> ValueError:
+    named = {str(id_) for pair in pairs for id_ in pair}
+    n_found = {
+        name: len(named.intersection(map(str, table.get_column(name).to_list())))
+        for name in table.columns
+        if name not in ("text", "embedding", *EDGE_COLUMNS)
+    }
+    best = max(n_found, key=n_found.__getitem__, default="")
+    which = f"id_column={best!r}" if n_found.get(best) else "id_column="
+    return ValueError(
+        f"The corpus has no column 'id', and the pairs for {column}, such as {pairs[0]!r}, are not "
+        f"its row numbers. Name the column that has those ids: read it with {which}, or rename it "
+        "to 'id'."
+    )
 
 
 def _warn_of_unknown(

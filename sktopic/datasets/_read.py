@@ -69,6 +69,7 @@ def read_corpus(  # type: ignore[misc]
     path: str | os.PathLike[str],
     *,
     text_column: str | None = None,
+    id_column: str | None = None,
     format: str | None = None,
     encoding: str | None = None,
     delimiter: str | None = None,
@@ -93,6 +94,8 @@ def read_corpus(  # type: ignore[misc]
     text_column : str, default=None
         The column with the documents. None takes the one named "text", or the only one
         that could be meant.
+    id_column : str, default=None
+        The column with the ids by which links name documents. It becomes ``id``.
     format : str, default=None
         "csv", "tsv", "xlsx", "json", "jsonl", "parquet", "lines", "folder", "octis", "ldac"
         or "uci". None goes by the name and the content.
@@ -165,10 +168,10 @@ def read_corpus(  # type: ignore[misc]
         vocabulary,
     )
     if chunk_size is not None:
-        return Chunks(pieces, cutter.path, text_column, typed)
+        return Chunks(pieces, cutter.path, text_column, id_column, typed)
     whole = list(pieces())
     del pieces  # and with them the file's text
-    return Layout(whole, path, text_column, typed).table(whole[0], 0)
+    return Layout(whole, path, text_column, id_column, typed).table(whole[0], 0)
 
 
 def _open(

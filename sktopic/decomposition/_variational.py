@@ -22,7 +22,7 @@ _PRIOR = [Interval(Real, 1e-10, 1e10, closed="both"), None]
 _COUNT = [Interval(Integral, 1, 10**12, closed="both")]
 
 
-class _Solver(LatentDirichletAllocation):
+class VariationalSolver(LatentDirichletAllocation):
     """scikit-learn's, without its cap of 1 on the priors, which its updates do not need."""
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
@@ -133,16 +133,16 @@ class VariationalLDA(StreamingTopicModel):
     def _fit(self, documents: Documents) -> None:
         self._learn(self._new_solver(documents).fit, documents)
 
-    def _new_solver(self, documents: Documents) -> _Solver:
+    def _new_solver(self, documents: Documents) -> VariationalSolver:
         require_memory(
             40 * sum(documents.counts.shape) * int(self.n_components),
             f"Fitting {self.n_components:,} topics to {documents.counts.shape[1]:,} words",
             "Use fewer topics or a smaller vocabulary.",
         )
-        shared = _Solver().get_params().keys() & self.get_params(deep=False).keys()
+        shared = VariationalSolver().get_params().keys() & self.get_params(deep=False).keys()
         settings = {name: np.array(getattr(self, name)).item() for name in shared}
         settings["random_state"] = draw_seed(self.random_state) >> 32
-        return _Solver(n_jobs=1, **settings).set_output(transform="default")
+        return VariationalSolver(n_jobs=1, **settings).set_output(transform="default")
 
     def _learn(self, fit: Any, documents: Documents) -> None:
         matrix = documents.counts.floats()

@@ -86,7 +86,7 @@ class NeuralRTM(LinkPredictorMixin, DirichletModel):
     def _conclude(self, network: "Fitted", latents: Floats) -> None:
         super()._conclude(network, latents)
         self._training_nodes = Nodes(self._shares(latents))
-        self._link_function = _Perceptron(self._design, self._weights)
+        self._link_function = LinkPerceptron(self._design, self._weights)
 
     def _new_nodes(self, documents: Documents) -> Nodes:
         return Nodes(self._infer(documents))
@@ -96,14 +96,18 @@ class NeuralRTM(LinkPredictorMixin, DirichletModel):
 
 
 @dataclass(frozen=True)
-class _Perceptron:
+class LinkPerceptron:
+    """The trained part of the network that scores a pair of documents."""
+
     design: Design
     weights: Weights
 
     def logits(self, left: Nodes, right: Nodes, pairs: Pairs) -> Floats:
+        """Return the log-odds of a link for some pairs."""
         return self._network().link_logits(left.shares[pairs[:, 0]], right.shares[pairs[:, 1]])
 
     def all_logits(self, left: Nodes, right: Nodes) -> Floats:
+        """Return them for all pairs, as left × right."""
         network = self._network()
         rows = [network.link_logits(shares[None], right.shares) for shares in left.shares]
         return np.reshape(rows, (len(left.shares), len(right.shares)))

@@ -14,7 +14,7 @@ from sktopic.base import BaseTopicModel
 from sktopic.decomposition import NMF, VariationalLDA
 from sktopic.decomposition._factorizations import Factorization
 from sktopic.decomposition._online import Memory
-from sktopic.decomposition._variational import _Solver
+from sktopic.decomposition._variational import VariationalSolver
 from sktopic.gibbs import HDP, LDA, RTM, WSBRTM, BiRTM, MetaLDA, PolylingualLDA
 from sktopic.gibbs._base import GibbsTopicModel
 from sktopic.gibbs._blocks import BlockLinkFunction, BlockModel
@@ -25,7 +25,7 @@ from sktopic.gibbs._plan import MAX_TOPICS
 from sktopic.neural import NeuralRTM
 from sktopic.neural._base import NeuralTopicModel
 from sktopic.neural._design import Design
-from sktopic.neural._rtm import _Perceptron
+from sktopic.neural._rtm import LinkPerceptron
 from sktopic.persistence._estimators import take_apart
 from sktopic.preprocessing import TextVectorizer
 
@@ -113,14 +113,14 @@ EXPECTED: dict[type, dict[str, Any]] = {
     Strangers: {"moments": [None, Array("two topics")]},
     BlockModel: {"topics": Array("blocks topics", least=0, most=1)},
     NeuralTopicModel: {"_design": Design, "_weights": dict, "_frozen": dict, "_n_seen": Integral},
-    NeuralRTM: {"_catalog": Catalog, "_training_nodes": Nodes, "_link_function": _Perceptron},
-    _Perceptron: {"design": Design, "weights": dict},
+    NeuralRTM: {"_catalog": Catalog, "_training_nodes": Nodes, "_link_function": LinkPerceptron},
+    LinkPerceptron: {"design": Design, "weights": dict},
     Design: {"n_topics": "topics", "n_words": "words"},
     Factorization: {"_weighting": [None, BaseEstimator]},
     NMF: {"_masses": Array("topics", least=0), "_memory": Memory},
     Memory: {"gram": Array("topics topics", least=0), "products": Array("topics words", least=0)},
-    VariationalLDA: {"_solver": _Solver},
-    _Solver: {
+    VariationalLDA: {"_solver": VariationalSolver},
+    VariationalSolver: {
         "n_components": "topics",
         "n_jobs": "one",
         "components_": Array("topics words", least=0),
@@ -187,7 +187,7 @@ def _is_in_range(holder: Any, sizes: Sizes) -> bool:
         rules += [_are_below(rows, len(holder.ids)) for rows in (holder.row_of.values(), *listed)]
     if isinstance(holder, NeuralTopicModel):  # a network is built before its weights are read
         rules += [holder._design.n_layers <= len(holder._weights)]
-    if isinstance(holder, _Perceptron):
+    if isinstance(holder, LinkPerceptron):
         rules += [holder.design.n_layers <= len(holder.weights)]
     return all(rules)
 

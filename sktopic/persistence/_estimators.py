@@ -8,7 +8,7 @@ from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 from sklearn.pipeline import Pipeline
 
 from sktopic.base import BaseTopicModel
-from sktopic.decomposition._variational import _Solver
+from sktopic.decomposition._variational import VariationalSolver
 from sktopic.preprocessing import SentenceEncoder
 
 # These describe a machine and not a model. No file may choose where a cache is read or written.
@@ -22,7 +22,7 @@ LOCAL_PARAMETERS: dict[type, set[str]] = {
 DOCUMENTED_ATTRIBUTES: dict[type, list[str]] = {
     CountVectorizer: ["vocabulary_", "fixed_vocabulary_", "idf_"],
     TfidfTransformer: ["idf_", "n_features_in_", "feature_names_in_"],
-    _Solver: [
+    VariationalSolver: [
         "components_",
         "exp_dirichlet_component_",
         "doc_topic_prior_",

@@ -13,7 +13,7 @@ import sktopic.neural
 from sktopic._edges import Catalog
 from sktopic._network import Nodes
 from sktopic.decomposition._online import Memory
-from sktopic.decomposition._variational import _Solver
+from sktopic.decomposition._variational import VariationalSolver
 from sktopic.gibbs._blocks import BlockLinkFunction, BlockModel
 from sktopic.gibbs._chain import ChainState
 from sktopic.gibbs._features import DocumentFeatures
@@ -21,7 +21,7 @@ from sktopic.gibbs._languages import Languages
 from sktopic.gibbs._links import LinkFunction
 from sktopic.gibbs._modifiers import Strangers
 from sktopic.neural._design import Design
-from sktopic.neural._rtm import _Perceptron
+from sktopic.neural._rtm import LinkPerceptron
 from sktopic.preprocessing import EntityMarker, SentenceEncoder, TextVectorizer
 
 MODELS: dict[str, type] = {
@@ -41,7 +41,7 @@ ESTIMATORS: dict[str, type] = MODELS | {
     "TfidfVectorizer": text.TfidfVectorizer,
     "HashingVectorizer": text.HashingVectorizer,
     "TfidfTransformer": text.TfidfTransformer,
-    "VariationalSolver": _Solver,
+    "VariationalSolver": VariationalSolver,
 }
 
 # The dataclasses and named tuples that fitted models hold.
@@ -53,7 +53,7 @@ RECORDS: dict[str, type] = {
     "Design": Design,
     "DocumentFeatures": DocumentFeatures,
     "LinkFunction": LinkFunction,
-    "LinkPerceptron": _Perceptron,
+    "LinkPerceptron": LinkPerceptron,
     "NMFMemory": Memory,
     "Nodes": Nodes,
     "Strangers": Strangers,

@@ -9,7 +9,7 @@ import numpy as np
 from sklearn.base import clone
 
 from sktopic._compat import safe_indexing
-from sktopic._tables import EDGE_COLUMNS, cell_ids, document_ids, with_lists
+from sktopic._tables import EDGE_COLUMNS, document_ids, edge_cells, with_lists
 from sktopic._texts import require_texts, rereadable
 from sktopic.preprocessing._vectorizer import TextVectorizer
 
@@ -95,9 +95,9 @@ def _move_edges(X: Any, stand_ins: dict[int, int]) -> Any:
     moved: dict[str, list[Any]] = {} if "id" in table.columns else {"id": ids}
     for name in columns:
         edges: list[dict[Any, None]] = [{} for _ in ids]
-        cells = table.get_column(name).to_list()
+        cells = edge_cells(table, name)
         for row, stand_in in stand_ins.items():
-            for target in cell_ids(cells[row], name, row):
+            for target in cells[row]:
                 if target not in row_of:  # a document elsewhere, such as in another split
                     edges[stand_in][target] = None
                 elif (other := stand_ins.get(row_of[target])) not in (None, stand_in):

@@ -71,6 +71,8 @@ def test_a_broken_line_is_named(tmp_path, content):
         (pd.DataFrame({"links": ["2 3"]}), [], "lists of ids"),
         (pd.DataFrame(CORPUS), ["ab"], "pairs of ids"),
         (["a"], [], "data frame"),
+        (pd.DataFrame({"year": [1, 2], "doi": ["a", "b"]}), [("a", "b")], "id_column='doi'"),
+        (pl.DataFrame({"text": ["a", "b"]}), [("a", "b")], "no column 'id'.*id_column=,"),
     ],
 )
 def test_bad_input(corpus, edges, message):

@@ -395,3 +395,21 @@ def test_an_octis_folder(tmp_path):
 def test_real_raw_text(shared):
     corpus = read_corpus(shared / "data/raw/bbc.jsonl.gz")
     assert (len(corpus), corpus["label"].nunique()) == (2225, 5)
+
+
+@pytest.mark.parametrize("chunk_size", [None, 1])
+def test_the_id_column_can_be_named(tmp_path, chunk_size):
+    path = tmp_path / "papers.csv"
+    path.write_text(
+        "ID,Full Title,Gist\n1,On cats and dogs,Cats purr all day\n2,B,Dogs bark a lot\n"
+    )
+    read = read_corpus(path, id_column="full_title", chunk_size=chunk_size)
+    assert (pd.concat(read) if chunk_size else read).to_dict("list") == {
+        "id.1": [1, 2],
+        "id": ["On cats and dogs", "B"],
+        "text": ["Cats purr all day", "Dogs bark a lot"],
+    }
+    with pytest.raises(ValueError, match=r"no columns? named 'doi'.*'Full Title'"):
+        read_corpus(path, id_column="doi", chunk_size=chunk_size)
+    with pytest.raises(ValueError, match="'gist' is the text"):
+        read_corpus(path, id_column="gist", text_column="Gist", chunk_size=chunk_size)
