@@ -3,16 +3,18 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from numbers import Integral
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 from scipy.special import expit, log_expit, softmax
+from sklearn.utils import gen_batches
 from sklearn.utils.validation import check_is_fitted
 
 from sktopic._documents import Documents, read_documents
 from sktopic._edges import Catalog
+from sktopic._likeness import Likeness
 from sktopic._memory import require_memory
 from sktopic._messages import name_some
 from sktopic._progress import progress_bar
@@ -20,6 +22,8 @@ from sktopic._tables import cell_ids
 
 Floats = NDArray[np.float64]
 FLOATS_AT_ONCE = 2**22
+# The topics have been fitted to the training links, so a regression would trust them too far.
+TOPICS_WEIGHT = 0.2
 
 
 @dataclass(frozen=True)
@@ -58,6 +62,7 @@ class LinkPredictorMixin:
     _edge_columns: ClassVar[tuple[str, ...]] = ("links",)
     _training_nodes: Nodes
     _link_function: Any
+    _likeness: Any
     components_: Floats
 
     def _new_nodes(self, documents: Documents) -> Nodes:
@@ -99,7 +104,9 @@ class LinkPredictorMixin:
         parts = np.array_split(rows, 1 + len(rows) * len(self.components_) // FLOATS_AT_ONCE)
         return expit(np.concatenate([self._link_function.logits(nodes, nodes, p) for p in parts]))
 
-    def suggest_links(self, X: Any, n: int = 10) -> Suggestions:
+    def suggest_links(
+        self, X: Any, n: int = 10, *, method: Literal["combined", "link_function"] = "combined"
+    ) -> Suggestions:
         """Return the training documents that each document is most likely to link to.
 
         Itself and those that it is linked to already are left out.
@@ -110,17 +117,23 @@ class LinkPredictorMixin:
             The documents, in any form that `fit` takes.
         n : int, default=10
             How many for each.
+        method : {"combined", "link_function"}, default="combined"
+            "link_function" ranks as `predict_links` does, by the model's own function.
+            "combined" also weighs shared words, shared neighbours and a document's number of
+            links, and finds far more of the true links.
 
         Returns
         -------
         ids : ndarray of shape (n_documents, n)
             Most likely first; None where no document is left.
         probabilities : ndarray of shape (n_documents, n)
-            As from `predict_links`.
+            They rank pairs, as those of `predict_links` do.
         """
         self._require_links()
         if not isinstance(n, Integral) or n < 1:
             raise ValueError(f"n must be a positive integer, not {n!r}.")
+        if method not in ("combined", "link_function"):
+            raise ValueError(f"method must be 'combined' or 'link_function', not {method!r}.")
         documents, n = read_documents(self, X), min(int(n), len(self.ids_))
         nodes, linked = self._new_nodes(documents), self._catalog.resolve(documents, "links")
         n_rows = len(nodes.shares)
@@ -129,10 +142,20 @@ class LinkPredictorMixin:
             [self._catalog.row_of.get(i, -1) for i in documents.column("id") or [None] * n_rows]
         )
         best, logits = np.empty((n_rows, n), dtype=int), np.empty((n_rows, n))
-        step = max(1, FLOATS_AT_ONCE // len(self.ids_))
+        parts: Iterable[tuple[slice, Any]] = self._likeness.logits(
+            documents.counts, linked, self._edges
+        )
+        weight = TOPICS_WEIGHT
+        if method == "link_function":
+            parts = (
+                (rows, 0) for rows in gen_batches(n_rows, 1 + FLOATS_AT_ONCE // len(self.ids_))
+            )
+            weight = 1
         with progress_bar(n_rows, "Suggesting", "document", getattr(self, "verbose", 0)) as bar:
-            for rows in (slice(start, start + step) for start in range(0, n_rows, step)):
+            for rows, likeness in parts:
                 scores = self._link_function.all_logits(nodes.take(rows), self._training_nodes)
+                scores *= weight
+                scores += likeness
                 scores[linked[rows].nonzero()] = -np.inf
                 scores[own[rows] >= 0, own[rows][own[rows] >= 0]] = -np.inf
                 top = np.sort(np.argpartition(scores, -n, axis=1)[:, -n:], axis=1)
@@ -177,6 +200,7 @@ class LinkPredictorMixin:
         self._edges = self._catalog.within(documents, "links")
         self.ids_ = np.fromiter(self._catalog.ids, dtype=object, count=len(self._catalog.ids))
         self.n_links_ = self._edges.nnz // 2
+        self._likeness = Likeness.learn(documents.counts, self._edges) if self.n_links_ else None
 
     def _require_links(self) -> None:
         check_is_fitted(self)

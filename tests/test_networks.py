@@ -10,8 +10,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
-from scipy.special import expit
+from scipy.special import expit, logit
 from sklearn.base import clone
+from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import adjusted_rand_score, roc_auc_score
 from sklearn.model_selection import cross_val_score
@@ -82,7 +83,7 @@ def test_unseen_links_are_predicted(fitted):
 
 def test_suggestions_are_the_most_probable_new_links(fitted):
     rows = CORPUS.iloc[[3, 260]]
-    ids, probabilities = fitted.suggest_links(rows, n=5)
+    ids, probabilities = fitted.suggest_links(rows, n=5, method="link_function")
     for own, chosen, chances in zip(rows["id"], ids, probabilities, strict=True):
         taken = {own, *CORPUS["links"][own], *(i for i in range(240) if own in CORPUS["links"][i])}
         free = sorted(set(range(240)) - taken)
@@ -92,6 +93,48 @@ def test_suggestions_are_the_most_probable_new_links(fitted):
     everything = fitted.suggest_links(rows[:1], n=999)
     assert everything.ids[0, -1] is None
     assert everything.probabilities[0, -1] == 0
+
+
+def test_combined_suggestions_match_a_plain_version(fitted):
+    counts = fitted.vectorizer_.transform(CORPUS)
+    tfidf = TfidfTransformer(sublinear_tf=True).fit(counts[:240]).transform(counts).toarray()
+    near = [{*CORPUS["links"][i]} & {*range(240)} for i in range(300)]
+    for i in range(240):
+        for j in CORPUS["links"][i]:
+            near[j].add(i)
+    rows = CORPUS.iloc[[3, 260]]
+    for own, *found in zip(rows["id"], *fitted.suggest_links(rows, n=5), strict=True):
+        free = sorted({*range(240)} - near[own] - {own})
+        shared = [sum(1 / np.log1p(len(near[k])) for k in near[own] & near[i]) for i in free]
+        degrees = [len(near[i]) for i in free]
+        features = tfidf[free] @ tfidf[own], np.log1p(shared), np.log1p(degrees), [1] * len(free)
+        topics = logit(fitted.predict_links([(own, i) for i in free], rows[rows["id"] == own]))
+        expected = expit(
+            fitted._likeness.weights[int(bool(near[own]))] @ np.array(features) + 0.2 * topics
+        )
+        assert_allclose(found[1], np.sort(expected)[::-1][:5], rtol=1e-4)
+        assert_allclose(found[1], expected[np.searchsorted(free, found[0].tolist())], rtol=1e-4)
+
+
+@pytest.mark.parametrize("sign", ["words", "neighbours"])
+def test_suggestions_find_hidden_links_that_topics_cannot(sign):
+    """Cliques of four, whose members share three rare words, or nothing but their links."""
+    groups = np.arange(200).reshape(50, 4)
+    hidden = groups[:10, :2].tolist()
+    known = [p for g in groups.tolist() for p in combinations(g, 2) if list(p) not in hidden]
+    if sign == "words":  # the hidden links' first ends have no other
+        known = [pair for pair in known if pair[0] not in groups[:10, 0]]
+    rare = [[f"{c}{i // 4}" for c in "xyz"] * (sign == "words") for i in range(200)]
+    texts = [text.split() + word for text, word in zip(TRAIN["text"], rare, strict=False)]
+    corpus = attach_edges(pd.DataFrame({"id": range(200), "text": texts}), known)
+    model = quick().fit(corpus)
+
+    def found(**options):
+        ids = model.suggest_links(corpus, n=3, **options).ids
+        return sum(b in ids[a] for a, b in hidden)
+
+    assert found() >= 9
+    assert found(method="link_function") <= 3
 
 
 def test_words_from_links_alone(fitted):
@@ -301,6 +344,8 @@ def test_mistakes_are_named():
     with pytest.raises(ValueError, match="without links"):
         unlinked.suggest_links(table)
     model = quick().fit(table)
+    with pytest.raises(ValueError, match="'combined' or 'link_function'"):
+        model.suggest_links(table, method="topics")
     with pytest.warns(UserWarning, match="Text never matches a number"):
         model.transform(table.assign(links=[[1], []]))
     with pytest.warns(UserWarning, match="'b' had other words"):

@@ -25,6 +25,7 @@ LAYERS = [
     {"metrics", "gibbs", "neural", "decomposition", "datasets"},
     {"_locate", "_streaming"},
     {"base", "_network"},
+    {"_likeness"},
     {"_edges", "_checkpoint"},
     {"_documents", "_completion"},
     {"preprocessing"},

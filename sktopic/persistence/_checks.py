@@ -9,7 +9,8 @@ from scipy import sparse
 from sklearn.base import BaseEstimator
 
 from sktopic._edges import Catalog
-from sktopic._network import Nodes
+from sktopic._likeness import Likeness
+from sktopic._network import LinkPredictorMixin, Nodes
 from sktopic.base import BaseTopicModel
 from sktopic.decomposition import NMF, VariationalLDA
 from sktopic.decomposition._factorizations import Factorization
@@ -96,6 +97,15 @@ EXPECTED: dict[type, dict[str, Any]] = {
         "_lengths": Array("documents", np.int64, least=0),
         "_link_function": LinkFunction,
     },
+    LinkPredictorMixin: {
+        "_edges": Array("documents documents", np.floating, container=sparse.csr_array),
+        "_likeness": [None, Likeness],
+    },
+    Likeness: {
+        "idf": Array("words", np.float32, least=1),
+        "profiles": Array("documents words", np.float32, container=sparse.csr_array),
+        "weights": Array("two four"),
+    },
     BiRTM: {"_constraint_function": LinkFunction},
     WSBRTM: {
         "blocks_": Array("documents", np.signedinteger),
@@ -134,7 +144,7 @@ def check_estimator(estimator: Any) -> None:
     if hasattr(type(estimator), "_parameter_constraints"):
         estimator._validate_params()
     if isinstance(estimator, BaseTopicModel) and take_apart(estimator).attributes:
-        _check(estimator, {"one": 1, "two": 2})
+        _check(estimator, {"one": 1, "two": 2, "four": 4})
     if isinstance(estimator, TextVectorizer):
         columns = getattr(estimator, "vocabulary_", {})
         if list(columns.values()) != list(range(len(columns))):

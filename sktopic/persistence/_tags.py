@@ -11,6 +11,7 @@ import sktopic.decomposition
 import sktopic.gibbs
 import sktopic.neural
 from sktopic._edges import Catalog
+from sktopic._likeness import Likeness
 from sktopic._network import Nodes
 from sktopic.decomposition._online import Memory
 from sktopic.decomposition._variational import VariationalSolver
@@ -52,6 +53,7 @@ RECORDS: dict[str, type] = {
     "ChainState": ChainState,
     "Design": Design,
     "DocumentFeatures": DocumentFeatures,
+    "Likeness": Likeness,
     "LinkFunction": LinkFunction,
     "LinkPerceptron": LinkPerceptron,
     "NMFMemory": Memory,
