@@ -4,7 +4,7 @@ import json
 import sys
 from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -26,17 +26,18 @@ from sktopic.cli._options import (
 )
 from sktopic.cli._reading import Reader, find_column, input_for, reader_options
 from sktopic.cli._terminal import as_plain, note, printable
+from sktopic.cli._workbook import check_size, write_workbook
 
 if TYPE_CHECKING:
     import pandas as pd
 
-SUFFIXES_OF_OTHER_FORMATS = {".xlsx", ".xls", ".ods", ".parquet", ".tsv", ".jsonl", ".gz"}
+SUFFIXES_OF_OTHER_FORMATS = {".xls", ".ods", ".parquet", ".tsv", ".jsonl", ".gz"}
 
 
 @click.command()
 @click.argument("model_file", metavar="MODEL", type=INPUT_FILE)
 @click.argument("file", type=CORPUS)
-@output_option("FILE", "The CSV or JSON file to write.  [default: standard output]")
+@output_option("FILE", "The CSV, xlsx or JSON file to write.  [default: standard output]")
 @click.option(
     "--keep",
     metavar="NAME",
@@ -58,7 +59,7 @@ def transform(
 ) -> None:
     """Give each document its topic shares.
 
-    The result is CSV, with a row for each document in FILE: its own columns, the id of its
+    The result is a table, with a row for each document in FILE: its own columns, its
     largest topic, and its share of each topic.
 
     \b
@@ -68,17 +69,23 @@ def transform(
     check_distinct(output, model_file, file, *reader.files)
     suffix = output.suffix.lower() if output else ""
     if suffix in SUFFIXES_OF_OTHER_FORMATS:
-        raise click.UsageError(f"The output is CSV or JSON, so its name cannot end in {suffix}.")
+        raise click.UsageError(f"The output is CSV, xlsx or JSON; it cannot end in {suffix}.")
+    if as_json and suffix == ".xlsx":
+        raise click.UsageError("--json cannot go into a workbook. Leave it out, or name a .json.")
     estimator = sktopic.load(model_file)
     chunks: Iterable[pd.DataFrame]
     if chunk_size is None:
-        chunks = [reader.read(file)]
+        chunks = [corpus := reader.read(file)]
+        n_documents = len(corpus)
     else:
-        chunks = reader.read_chunks(file, chunk_size).with_bar("Transforming")
+        checked = reader.read_chunks(file, chunk_size)
+        chunks, n_documents = checked.with_bar("Transforming"), checked.n_documents
     tables = (_with_shares(estimator, chunk, keep, bars=chunk_size is None) for chunk in chunks)
     first = next(tables)
     rows = (row for table in chain([first], tables) for row in table.itertuples(False, None))
-    _write(list(first), map(as_plain, rows), output, as_json or suffix == ".json")
+    if suffix == ".xlsx":
+        check_size(1 + n_documents, first.shape[1])
+    _write(list(first), map(as_plain, rows), output, ".json" if as_json else suffix)
 
 
 def _with_shares(
@@ -88,6 +95,7 @@ def _with_shares(
     import pandas as pd
     from sklearn.exceptions import NotFittedError
 
+    from sktopic._locate import locate
     from sktopic.inspection._topics import Topics
 
     named = [find_column(corpus, name, "--keep") for name in keep]
@@ -98,7 +106,10 @@ def _with_shares(
         prior = topics.theta(input_for(estimator, corpus[:1].assign(text="")))
         has_text = [bool("".join(text).strip()) for text in corpus["text"]]
         has_text &= (theta != prior).any(axis=1)
-        results = [("top_topic", pd.Series(theta.argmax(axis=1), dtype="Int64").where(has_text))]
+        top = pd.Series(theta.argmax(axis=1), dtype="Int64").where(has_text)
+        results = [("top_topic", top)]
+        if getattr(locate(estimator).model, "topic_names_", None):
+            results.append(("top_topic_name", top.map(dict(enumerate(topics.names)))))
         if hasattr(estimator, "predict"):
             with suppress(NotFittedError):  # it was fitted without responses
                 results.append(("prediction", estimator.predict(X)))
@@ -110,18 +121,18 @@ def _with_shares(
     return pd.DataFrame(columns)
 
 
-def _write(header: list[str], rows: Iterable[Any], output: Path | None, as_json: bool) -> None:
-    if as_json:
-        lines = _json_lines(header, rows)
-    else:
-        cells = ([_cell(value, output is None) for value in row] for row in chain([header], rows))
-        lines = chain([BOM_UTF8] if output else [], csv_lines(cells))  # the mark is for Excel
-    if output is None:
-        sys.stdout.buffer.writelines(lines)
-        sys.stdout.buffer.flush()
-    else:
-        with atomic_write(output) as file:
-            file.writelines(lines)
+def _write(header: list[str], rows: Iterable[Any], output: Path | None, suffix: str) -> None:
+    cells = ([_cell(value, output is None) for value in row] for row in chain([header], rows))
+    with nullcontext(sys.stdout.buffer) if output is None else atomic_write(output) as file:
+        if suffix == ".xlsx":
+            write_workbook(file, cells)
+        elif suffix == ".json":
+            file.writelines(_json_lines(header, rows))
+        else:
+            file.write(BOM_UTF8 if output else b"")  # the mark is for Excel
+            file.writelines(csv_lines(cells))
+        file.flush()
+    if output is not None:
         note(f"Wrote {output}.")
 
 

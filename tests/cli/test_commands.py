@@ -9,11 +9,13 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
+from openpyxl.utils.escape import unescape
 from processes import run_python
 from saved_models import CORPUS, DATA, MODELS
 from sklearn.feature_extraction.text import CountVectorizer
@@ -158,9 +160,35 @@ def test_no_cell_is_a_formula_but_numbers_keep_their_signs(run, corpus):
     corpus.assign(id="@" + corpus["id"], text="-1+" + corpus["text"]).to_csv("new.csv", index=False)
     run("transform lsi.sktopic new.csv -o shares.csv")
     header, *rows = csv.reader(io.StringIO(Path("shares.csv").read_text(encoding="utf-8-sig")))
-    assert header[4] == "'=A1"
+    assert header[4:6] == ["top_topic_name", "'=A1"]
     assert all(row[0].startswith("'-1+") and row[2].startswith("'@") for row in rows)
     assert min(float(row[-1]) for row in rows) < 0
+
+
+def test_a_workbook_holds_text_as_text_and_shares_as_numbers(run, corpus):
+    lda = sktopic.LDA(3, max_iter=30, random_state=0).fit(corpus)
+    sktopic.save(lda.set_topic_names(["=A1", "b", "c"]), "named.sktopic")
+    texts = [f"=SUM(1) {corpus['text'][0]}", "", "#N/A", "bell\a _x0041_"]
+    new = pd.DataFrame({"id": np.arange(4) + 10**17, "text": texts})
+    new.to_json("new.jsonl", orient="records", lines=True)
+    run("transform named.sktopic new.jsonl -o shares.xlsx")
+    header, *rows = cells = list(openpyxl.load_workbook("shares.xlsx").active)
+    assert [c.value for c in header] == ["id", "text", "top_topic", "top_topic_name", "=A1", *"bc"]
+    assert {cell.data_type for row in cells for cell in row} == {"s", "n"}
+    assert [row[0].value for row in rows] == new["id"].astype(str).tolist()
+    assert [unescape(row[1].value or "") for row in rows] == texts
+    assert_allclose([[c.value for c in row[4:]] for row in rows], theta := lda.transform(new))
+    assert [row[3].value for row in rows[:2]] == [header[4 + theta[0].argmax()].value, None]
+
+
+def test_what_excel_would_cut_is_refused(run, lda, monkeypatch):
+    Path("long.csv").write_text("id,text\na,w001\nb," + "w002 " * 7000, encoding="ascii")
+    assert "Row 3 has a cell" in run("transform lda.sktopic long.csv -o no.xlsx", status=1).err
+    run("transform lda.sktopic long.csv -o short.xlsx --keep id")
+    monkeypatch.setattr("sktopic.cli._workbook.MOST_ROWS", 2)
+    assert ".csv file" in run("transform lda.sktopic long.csv -o no.xlsx --keep id", status=1).err
+    assert "workbook" in run("transform lda.sktopic long.csv -o no.xlsx", "--json", status=2).err
+    assert not Path("no.xlsx").exists()
 
 
 def test_no_control_character_reaches_the_terminal(run, monkeypatch):

@@ -62,7 +62,7 @@ def test_errors(refused, line, message):
         ("fit docs.csv -s max_iter", "equals sign"),
         ("fit docs.csv -o ./docs.csv", "would replace the input"),
         ("transform lda.sktopic docs.csv -o lda.sktopic", "would replace the input"),
-        ("transform lda.sktopic docs.csv -o shares.xlsx", "CSV or JSON"),
+        ("transform lda.sktopic docs.csv -o shares.ods", "CSV, xlsx or JSON"),
         ("topics lda.sktopic --name sport=1", "id before its name"),
         ("evaluate lda.sktopic", "and then the FILE"),
         ("report lda.sktopic docs.csv --topics 5", "fitted already"),
