@@ -102,7 +102,10 @@ class Reader:
         if self.tokenized:
             corpus["text"] = [t.split() if isinstance(t, str) else t for t in corpus["text"]]
         for links in self.links:
-            corpus = attach_edges(corpus, links)
+            try:
+                corpus = attach_edges(corpus, links)
+            except ValueError as error:
+                raise ValueError(_with_flags(str(error))) from error
         return corpus if vectors is None else attach_embeddings(corpus, vectors)
 
     def _read_file(self, path: Path, chunk_size: int | None = None) -> Any:
