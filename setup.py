@@ -14,7 +14,7 @@ CHECKED = os.environ.get("SKTOPIC_CHECKED_BUILD") == "1"
 SANITIZED = os.environ.get("SKTOPIC_SANITIZED_BUILD") == "1"
 BUILD = "build/checked" if CHECKED else "build/sanitized" if SANITIZED else "build/fast"
 
-# No fused multiply-add, so that every processor rounds alike.
+# No fused multiply-add, so that every processor rounds alike. MSVC obeys since its 2022 release.
 FLAGS = ["/O2", "/fp:precise"] if MSVC else ["-O3", "-g0", "-ffp-contract=off", "-fno-wrapv"]
 AVX2_FLAGS = ["/arch:AVX2"] if MSVC else ["-mavx2", "-mpopcnt"]
 SANITIZERS = ["-fsanitize=address,undefined,float-cast-overflow"] if SANITIZED else []

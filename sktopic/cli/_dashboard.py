@@ -5,6 +5,8 @@ from pathlib import Path
 
 import click
 
+from sktopic.cli._terminal import show
+
 
 @click.command()
 @click.argument(
@@ -34,4 +36,4 @@ def dashboard(workspace: Path, port: int, host: str, no_browser: bool) -> None:
     from sktopic.dashboard._server import serve
 
     token = os.environ.get("SKTOPIC_DASHBOARD_TOKEN") or None
-    serve(workspace, host, port, token, open_browser=not no_browser)
+    serve(workspace, host, port, token, open_browser=not no_browser, show=show)

@@ -6,6 +6,7 @@ import logging
 import secrets
 import socket
 import webbrowser
+from collections.abc import Callable
 from contextlib import closing
 from ipaddress import ip_address
 from pathlib import Path
@@ -22,7 +23,14 @@ from sktopic.dashboard._workspace import Workspace
 SHORTEST_TOKEN = 16
 
 
-def serve(folder: Path, host: str, port: int, token: str | None, open_browser: bool) -> None:
+def serve(
+    folder: Path,
+    host: str,
+    port: int,
+    token: str | None,
+    open_browser: bool,
+    show: Callable[[str], None],
+) -> None:
     """Serve a workspace until Ctrl-C. Port 0 means any that is free."""
     waitress, *_ = (import_extra(name, "dashboard") for name in ("waitress", "flask", "plotly"))
     from sktopic.dashboard._app import create_app  # which needs that extra
@@ -53,10 +61,10 @@ def serve(folder: Path, host: str, port: int, token: str | None, open_browser: b
             server = waitress.create_server(app, sockets=[listener], max_request_body_size=largest)
 
             link = _link(address, port, token)
-            print(f"Workspace: {workspace.folder}\nDashboard: {link}", flush=True)
+            show(f"Workspace: {workspace.folder}\nDashboard: {link}")
             if is_public:
-                print("Anyone with this link can use it, and the connection is not encrypted.")
-            print("Press Ctrl-C to stop. The queue goes on when you start again.", flush=True)
+                show("Anyone with this link can use it, and the connection is not encrypted.")
+            show("Press Ctrl-C to stop. The queue goes on when you start again.")
             if open_browser:
                 Thread(target=webbrowser.open, args=(link,), daemon=True).start()
             server.run()

@@ -58,6 +58,7 @@ class Worker:
             stdout=subprocess.PIPE,
             env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "TMPDIR": str(scratch)},
             start_new_session=True,  # Ctrl-C is for the server
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),  # on Windows too
         )
         self.has_ended = False
         Thread(target=self._talk, args=(json.dumps(order).encode(), ended), daemon=True).start()
