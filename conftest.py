@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-collect_ignore = ["sktopic/neural/network"]  # imports PyTorch, and has no examples
+collect_ignore = ["sktopic/neural/_network"]  # imports PyTorch, and has no examples
 
 
 @pytest.hookimpl(wrapper=True)

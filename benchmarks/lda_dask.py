@@ -21,7 +21,7 @@ from intervals import median_and_range
 from scipy import sparse
 
 from sktopic import LDA
-from sktopic.gibbs.cluster._placement import Placement
+from sktopic.gibbs._cluster._placement import Placement
 
 N_TOPICS, N_WORDS, LENGTH, BLOCK = 100, 20_000, 100, 62_500
 FIXED = {"doc_topic_prior": 0.1, "topic_word_prior": 0.01, "random_state": 0}

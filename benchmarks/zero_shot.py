@@ -34,7 +34,9 @@ if __name__ == "__main__":
                 np.tile(translations, (240, 1)),
             )
             for name, pair in pairs.items():
-                rows[name].append(cross_lingual_scores(*pair, model.top_words(5), encoder()))
+                rows[name].append(
+                    cross_lingual_scores(*pair, topics=model.top_words(5), embeddings=encoder())
+                )
         for name, runs in rows.items():
             cells = (median_and_range([run[key] for run in runs], 2) for key in runs[0])
             print(f"| {n_topics} | {name} | {' | '.join(cells)} |", flush=True)

@@ -26,7 +26,7 @@ lda = LDA(15, max_iter=200, random_state=0).fit(corpus)
 effects = covariate_effects(lda, corpus, "library")  # against NumPy, the first in sorted order
 
 displays = {
-    "top-words": TopWordsDisplay.from_estimator(lda, topics=range(4), n_words=8),
+    "top-words": TopWordsDisplay.from_estimator(lda, topics=range(4), top_n=8),
     "word-clouds": WordCloudDisplay.from_estimator(lda, topics=range(3)),
     "topic-map": TopicMapDisplay.from_estimator(lda),
     "effects": CovariateEffectsDisplay.from_table(effects, lda),

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from hypothesis import settings
 
-from sktopic.gibbs.kernels import available_builds
+from sktopic.gibbs._kernels import available_builds
 from sktopic.preprocessing import SentenceEncoder
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)

@@ -23,9 +23,9 @@ import sktopic
 from sktopic import LDA
 from sktopic._counts import Counts
 from sktopic._threads import Team
+from sktopic.gibbs._cluster import _chain, _worker
+from sktopic.gibbs._cluster._changes import Changes
 from sktopic.gibbs._tables import DenseCounts, PackedCounts, SparseCounts
-from sktopic.gibbs.cluster import _chain, _worker
-from sktopic.gibbs.cluster._changes import Changes
 from sktopic.preprocessing import TextVectorizer
 
 CORPUS = plant(400, n_words=100, length=40)

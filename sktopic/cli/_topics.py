@@ -84,7 +84,7 @@ def topics(
     if names or propose_names or output:
         _name_topics(estimator, X, names, propose_names)
         save_model(estimator, output)
-    show_topics(estimator, as_json, X, n_words=words, method=method)
+    show_topics(estimator, as_json, X, top_n=words, method=method)
 
 
 def show_topics(estimator: Any, as_json: bool, X: Any = None, **options: Any) -> None:

@@ -11,7 +11,7 @@ from werkzeug.exceptions import HTTPException
 
 from sktopic.dashboard._board import Board
 from sktopic.dashboard._guards import guard
-from sktopic.dashboard.pages import compare, corpora, create, experiment, model, queue
+from sktopic.dashboard._pages import compare, corpora, create, experiment, model, queue
 from sktopic.report._page import STATIC as REPORT_STATIC
 
 MOST_FORM_BYTES = 2**20

@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from sktopic._threads import Team
 from sktopic.gibbs._grid import Grid
+from sktopic.gibbs._kernels import _bookkeeping, load_kernels
 from sktopic.gibbs._modifiers import Modifiers
 from sktopic.gibbs._tables import Table, Tally, padded_floats, table_kinds
-from sktopic.gibbs.kernels import _bookkeeping, load_kernels
 
 
 @dataclass(frozen=True)

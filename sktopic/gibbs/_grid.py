@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sktopic._counts import Counts, offsets
-from sktopic.gibbs.kernels import _bookkeeping
+from sktopic.gibbs._kernels import _bookkeeping
 
 BYTES_PER_TOKEN = 10
 TOKENS_AT_ONCE = 2**16

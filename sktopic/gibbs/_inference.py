@@ -8,8 +8,8 @@ from sktopic._memory import require_memory
 from sktopic._progress import progress_bar
 from sktopic._rows import row_seeds
 from sktopic._threads import Team
+from sktopic.gibbs._kernels import load_kernels
 from sktopic.gibbs._modifiers import Modifiers
-from sktopic.gibbs.kernels import load_kernels
 
 BURN_IN_SHARE = 0.2
 ENTRIES_PER_TASK = 2**14

@@ -145,7 +145,7 @@ class LDA(GibbsTopicModel, StreamingTopicModel):
         return self
 
     def _fit_scattered_chain(self, X: Any, seed: int, number: int | None) -> None:
-        from sktopic.gibbs.cluster import scattered_chain
+        from sktopic.gibbs._cluster import scattered_chain
 
         priors = self._plain_priors(int(self.n_components), resuming=False)
         with scattered_chain(self, X, seed) as (chain, words):

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from sktopic.gibbs._grid import Grid
+from sktopic.gibbs._kernels import load_kernels
 from sktopic.gibbs._tables import Table, padded_floats
-from sktopic.gibbs.kernels import load_kernels
 
 Floats = NDArray[np.float64]
 

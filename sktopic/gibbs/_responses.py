@@ -15,8 +15,8 @@ from sktopic._memory import require_memory
 from sktopic._threads import one_blas_thread
 from sktopic.gibbs._chain import Chain
 from sktopic.gibbs._factors import Factor
+from sktopic.gibbs._kernels import load_kernels
 from sktopic.gibbs._modifiers import Floats, Modifiers
-from sktopic.gibbs.kernels import load_kernels
 
 FEW_CLASSES = 20
 LEARN_EVERY = 20  # sweeps, and the first time

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from sktopic._counts import offsets
-from sktopic.gibbs.kernels import _bookkeeping
+from sktopic.gibbs._kernels import _bookkeeping
 
 LANES = 8  # as in lanes.h
 CACHE_LINE = 64

@@ -25,7 +25,7 @@ MOST_INFLATION, MOST_NEGATIVE = 100, 0.05  # of a share's variance; of the corpu
 
 
 def covariate_effects(
-    model: Any,
+    estimator: Any,
     X: Any,
     formula: str,
     *,
@@ -42,7 +42,7 @@ def covariate_effects(
 
     Parameters
     ----------
-    model : estimator
+    estimator : estimator
         A fitted topic model, Pipeline or search.
     X : texts, token lists, table or count matrix
         The documents.
@@ -91,7 +91,7 @@ def covariate_effects(
 
     if not isinstance(confidence, Real) or not 0 < confidence < 1:
         raise ValueError(f"confidence must lie between 0 and 1, not {confidence!r}.")
-    step, X = locate(model), rereadable(X)
+    step, X = locate(estimator), rereadable(X)
     indices = [getattr(table, "index", None) for table in (X, covariates)]
     if all(isinstance(i, pd.Index) for i in indices) and not X.index.equals(covariates.index):
         raise ValueError("X and covariates have different indices. Put their rows in one order.")

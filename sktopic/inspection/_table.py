@@ -16,7 +16,7 @@ COHERENCE_WORDS = 10
 
 
 def topic_table(
-    estimator: Any, X: Any = None, *, n_words: int = 10, method: Method = "probability"
+    estimator: Any, X: Any = None, *, top_n: int = 10, method: Method = "probability"
 ) -> "pd.DataFrame":
     """Return a table of the topics, with their names, shares, top words and coherence.
 
@@ -27,7 +27,7 @@ def topic_table(
     X : texts, token lists, table or count matrix, default=None
         The documents in which shares and coherence are measured. Without them the shares are
         those of training, over all batches of a stream, and there is no coherence.
-    n_words : int, default=10
+    top_n : int, default=10
         How many words to list for each topic.
     method : {"probability", "relevance", "frex"}, default="probability"
         How to rank them; see `rank_words`.
@@ -47,7 +47,7 @@ def topic_table(
     >>> from sktopic import NMF
     >>> from sktopic.inspection import topic_table
     >>> texts = ["A cat, a cat and a dog."] * 15 + ["Loans, loans and banks."] * 5
-    >>> topic_table(NMF(2, random_state=0).fit(texts), texts, n_words=2).round(2)
+    >>> topic_table(NMF(2, random_state=0).fit(texts), texts, top_n=2).round(2)
        topic  name  share  coherence       top_words
     0      0  nmf0   0.75        1.0      [cat, dog]
     1      1  nmf1   0.25        1.0  [loans, banks]
@@ -55,7 +55,7 @@ def topic_table(
     import pandas as pd
 
     topics = Topics.of(estimator)
-    words = [topics.words[best].tolist() for best in ranked_columns(topics, n_words, method)]
+    words = [topics.words[best].tolist() for best in ranked_columns(topics, top_n, method)]
     columns: dict[str, Any] = {"topic": range(len(topics)), "name": topics.names}
     if X is not None:
         reading = Reading(topics, X)

@@ -67,9 +67,9 @@ class Topics:
             return {}
         return dict(enumerate(map(str, model._topic_names()))) | model.topic_names_
 
-    def labels(self, n_words: int = 3) -> list[str]:
+    def labels(self, top_n: int = 3) -> list[str]:
         """Return each topic's id with its name, or else its top words: "3: cat, dog, pet"."""
-        names, top_words = self.given_names, self.step.top_words(n_words)
+        names, top_words = self.given_names, self.step.top_words(top_n)
         return [f"{k}: {names.get(k) or ', '.join(words)}" for k, words in enumerate(top_words)]
 
     @cached_property

@@ -15,9 +15,9 @@ from sktopic.preprocessing._word_vectors import UnknownVector, unit
 def cross_lingual_scores(
     original: ArrayLike,
     translated: ArrayLike,
+    *,
     topics: Sequence[Sequence[str]] | None = None,
     embeddings: Any = None,
-    *,
     top_n: int = 5,
     unknown: UnknownVector = "drop",
 ) -> dict[str, float]:

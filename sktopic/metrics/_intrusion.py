@@ -35,7 +35,7 @@ def write_word_intrusion(
     topics: Any,
     path: PathLike,
     *,
-    n_words: int = 5,
+    top_n: int = 5,
     vocabulary: Vocabulary | None = None,
     random_state: RandomStateLike = None,
 ) -> Path:
@@ -50,7 +50,7 @@ def write_word_intrusion(
         The topics to ask about.
     path : path
         The CSV file to write, and to hand out. It must not exist yet.
-    n_words : int, default=5
+    top_n : int, default=5
         How many of the topic's own words to show, at most 25.
     vocabulary : list of str, default=None
         The words of φ's columns.
@@ -73,41 +73,41 @@ def write_word_intrusion(
     >>> from sktopic.metrics import write_word_intrusion
     >>> topics = [["cat", "dog", "pet"], ["bank", "loan", "rate"]]
     >>> with TemporaryDirectory() as folder:
-    ...     write_word_intrusion(topics, Path(folder, "words.csv"), n_words=3).name
+    ...     write_word_intrusion(topics, Path(folder, "words.csv"), top_n=3).name
     'words.key.csv'
     """
-    _check_count("n_words", n_words, 2, len(ascii_uppercase) - 1)
+    _check_count("top_n", top_n, 2, len(ascii_uppercase) - 1)
     rng = np.random.default_rng(draw_seed(random_state))
     found = TopicSet.of(topics, vocabulary)
-    lists = found.top_words(None if found.weights is None else max(n_words, INTRUDER_POOL))
+    lists = found.top_words(None if found.weights is None else max(top_n, INTRUDER_POOL))
     require_two_topics(len(lists))
     pool = list(dict.fromkeys(word for words in lists for word in words[:INTRUDER_POOL]))
     columns = {} if found.words is None else {word: i for i, word in enumerate(found.words)}
     questions = []
     for topic, words in enumerate(lists):
-        own = set(words if found.weights is None else words[:n_words])
+        own = set(words if found.weights is None else words[:top_n])
         candidates = [word for word in pool if word not in own]
-        if len(words) < n_words or not candidates:
+        if len(words) < top_n or not candidates:
             raise ValueError(
-                f"Topic {topic} has fewer than {n_words} words, or no other topic has a word "
-                "that it lacks. Lower n_words, or pass phi instead of word lists."
+                f"Topic {topic} has fewer than {top_n} words, or no other topic has a word "
+                "that it lacks. Lower top_n, or pass phi instead of word lists."
             )
         if found.weights is not None:
             weights = found.weights[topic, [columns[word] for word in candidates]]
             candidates = np.array(candidates, dtype=object)[weights <= np.median(weights)].tolist()
         intruder = candidates[rng.integers(len(candidates))]
-        questions.append(_Question(topic, [], [*words[:n_words], intruder]))
+        questions.append(_Question(topic, [], [*words[:top_n], intruder]))
     return _write(questions, Path(path), [], rng)
 
 
 def write_topic_intrusion(
     topics: Any,
     theta: ArrayLike,
-    texts: Any,
+    X: Any,
     path: PathLike,
     *,
     n_questions: int = 50,
-    n_words: int = 8,
+    top_n: int = 8,
     n_characters: int = 500,
     vocabulary: Vocabulary | None = None,
     random_state: RandomStateLike = None,
@@ -123,13 +123,13 @@ def write_topic_intrusion(
         At least four topics.
     theta : array of shape (n_documents, n_topics)
         The documents' topic shares.
-    texts : texts, token lists or table
+    X : texts, token lists or table
         The documents, whose beginnings are shown.
     path : path
         The CSV file to write, and to hand out. It must not exist yet.
     n_questions : int, default=50
         How many documents to draw, if there are as many.
-    n_words : int, default=8
+    top_n : int, default=8
         How many words stand for a topic.
     n_characters : int, default=500
         How much of a document to show, at most 30,000.
@@ -160,9 +160,9 @@ def write_topic_intrusion(
     _check_count("n_questions", n_questions, 1, 2**20 - 1)  # a spreadsheet's limits
     _check_count("n_characters", n_characters, 1, 30_000)
     rng = np.random.default_rng(draw_seed(random_state))
-    names = [", ".join(words) for words in TopicSet.of(topics, vocabulary).top_words(n_words)]
+    names = [", ".join(words) for words in TopicSet.of(topics, vocabulary).top_words(top_n)]
     shares = check_distributions(theta, "theta", empty_rows_allowed=True)
-    documents = require_texts(texts, "texts")
+    documents = require_texts(X, "X")
     if shares.shape != (len(documents), len(names)) or len(names) <= TOPICS_SHOWN:
         raise ValueError(
             f"This needs at least four topics, and theta as documents × topics. There "
@@ -226,7 +226,7 @@ def score_intrusion(
     >>> topics = [["cat", "dog", "pet"], ["bank", "loan", "rate"]]
     >>> with TemporaryDirectory() as folder:
     ...     sheet = Path(folder, "words.csv")
-    ...     key = write_word_intrusion(topics, sheet, n_words=3)
+    ...     key = write_word_intrusion(topics, sheet, top_n=3)
     ...     pd.read_csv(sheet).assign(answer="A").to_csv(sheet, index=False)
     ...     0 <= score_intrusion(sheet, key) <= 1
     True

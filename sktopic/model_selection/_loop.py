@@ -29,7 +29,7 @@ class Loop:
     strategy: Strategy
     seed: int
     batch_size: int
-    patience: int | None
+    n_iter_no_change: int | None
     max_time: float | None
     progress: Callable[[Floats], Floats]  # from the scores, the best so far at each trial
     progress_name: str
@@ -80,10 +80,10 @@ class Loop:
         if len(scores) >= MOST_FIRST_FAILURES and np.isnan(scores).all():
             return True
         n_initial = max(self.strategy.n_initial(space), len(starts))
-        if self.patience is None or len(scores) < n_initial + self.patience:
+        if self.n_iter_no_change is None or len(scores) < n_initial + self.n_iter_no_change:
             return False
         best = self.progress(scores)
-        return bool(best[-1] <= best[-1 - self.patience])
+        return bool(best[-1] <= best[-1 - self.n_iter_no_change])
 
     def _call_back(self, number: int, space: Space) -> bool:
         if not self.callbacks:

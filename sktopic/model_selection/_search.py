@@ -88,7 +88,7 @@ class BaseSearch(BaseSearchCV):
         hypercube. None means the number of parameters plus two.
     start_points : list of dict
         Candidates to try first, such as those from `best_configurations`.
-    patience : int
+    n_iter_no_change : int
         Stop after this many trials, past the initial ones, that improve nothing.
     max_time : float
         Seconds after which a call to `fit` begins no further batch.
@@ -126,7 +126,7 @@ class BaseSearch(BaseSearchCV):
     surrogate: Literal["gp", "random_forest", "extra_trees", "random"] = "gp"
     n_initial_points: int | None = None
     start_points: Sequence[Mapping[str, Any]] | None = None
-    patience: int | None = None
+    n_iter_no_change: int | None = None
     max_time: float | None = None
     checkpoint: str | os.PathLike[str] | None = None
 
@@ -140,7 +140,7 @@ class BaseSearch(BaseSearchCV):
         "surrogate": [StrOptions(set(SURROGATES))],
         "n_initial_points": [Interval(Integral, 1, 100_000, closed="both"), None],
         "start_points": [list, tuple, None],
-        "patience": [_COUNT, None],
+        "n_iter_no_change": [_COUNT, None],
         "max_time": [Interval(Real, 0, None, closed="neither"), None],
         "checkpoint": [str, os.PathLike, None],
         "random_state": RANDOM_STATE_CONSTRAINT,
@@ -235,7 +235,7 @@ class BaseSearch(BaseSearchCV):
                 strategy,
                 seed,
                 int(self.n_points),
-                self.patience,
+                self.n_iter_no_change,
                 self.max_time,
                 self._progress,
                 self._progress_name,

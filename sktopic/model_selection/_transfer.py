@@ -27,7 +27,7 @@ _SAME_PROTOCOL = (
 
 
 def best_configurations(
-    source: Any,
+    search: Any,
     n: int = 5,
     *,
     by: str | Mapping[str, float] = "knee",
@@ -37,7 +37,7 @@ def best_configurations(
 
     Parameters
     ----------
-    source : fitted search, or the path of its journal
+    search : fitted search, or the path of its journal
         Where to look.
     n : int, default=5
         How many to return, at most.
@@ -67,7 +67,7 @@ def best_configurations(
     """
     if not isinstance(n, Integral) or n < 1:
         raise ValueError(f"n must be a positive integer, not {n!r}.")
-    source = open_search(source)
+    source = open_search(search)
     rows = ranking(source.cv_results_, source.objectives_, score_key(by, source), at_least)[:n]
     return [dict(source.cv_results_["params"][row]) for row in rows]
 

@@ -22,8 +22,8 @@ from sktopic.neural._design import ACTIVATIONS, OPTIMIZERS, Design, Frozen, Inpu
 from sktopic.preprocessing._vocabulary import Vocabulary
 
 if TYPE_CHECKING:
-    from sktopic.neural.network._resuming import Keeper
-    from sktopic.neural.network._vae import Fitted
+    from sktopic.neural._network._resuming import Keeper
+    from sktopic.neural._network._vae import Fitted
 
 Floats = NDArray[np.float64]
 FEWEST_BATCHES, SMALLEST_BATCH, LARGEST_BATCH = 12, 16, 200  # for batch_size="auto"
@@ -196,7 +196,7 @@ class NeuralTopicModel(StreamingTopicModel):
 
     def _fit_network(self, documents: Documents, checkpoints: bool) -> None:
         self._check_device()
-        from sktopic.neural.network._resuming import Keeper
+        from sktopic.neural._network._resuming import Keeper
 
         is_warm = self.warm_start and hasattr(self, "_weights")
         if not is_warm:
@@ -250,13 +250,13 @@ class NeuralTopicModel(StreamingTopicModel):
     def _check_device(self) -> None:
         """Fail before the documents are embedded."""
         import_extra("skorch", "neural")
-        from sktopic.neural.network._training import find_device
+        from sktopic.neural._network._training import find_device
 
         find_device(self.device)
 
     def _train(self, inputs: Inputs, start: Weights, keeper: "Keeper | None" = None) -> Weights:
         """Return the weights after `max_iter` more epochs, and extend the loss curves."""
-        from sktopic.neural.network._training import train
+        from sktopic.neural._network._training import train
 
         design, parts = self._design, self._split(np.flatnonzero(inputs.bags.sum(axis=1)))
         batch_size = self._batch_size(len(parts[0]))
@@ -295,7 +295,7 @@ class NeuralTopicModel(StreamingTopicModel):
 
     def _network(self) -> "Fitted":
         import_extra("torch", "neural")
-        from sktopic.neural.network._vae import Fitted
+        from sktopic.neural._network._vae import Fitted
 
         return Fitted(self._design, self._weights)
 

@@ -87,7 +87,7 @@ class ContextualModel(DirichletModel):
         # A model that was trained on a GPU must also work where there is none.
         has_gpu = import_extra("torch", "neural").cuda.is_available
         is_usable = self.device == "cpu" or (self.device != "auto" and has_gpu())
-        device = str(self.device) if is_usable else None
+        device = str(self.device) if is_usable else "auto"
         return SentenceEncoder(self.encoder, device=device, verbose=self.verbose)
 
     def _embed_ahead(self, X: Any) -> None:

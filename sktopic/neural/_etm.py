@@ -16,7 +16,7 @@ from sktopic.neural._design import Design, Frozen, Inputs, Weights
 from sktopic.preprocessing import SentenceEncoder
 
 if TYPE_CHECKING:
-    from sktopic.neural.network._vae import Fitted
+    from sktopic.neural._network._vae import Fitted
 
 USUAL_LENGTH = 5.0  # given vectors train as if they had it, whatever their scale
 

@@ -15,7 +15,7 @@ from sktopic.neural._base import Floats, NeuralTopicModel
 from sktopic.neural._design import Design, Frozen, Inputs, Weights
 
 if TYPE_CHECKING:
-    from sktopic.neural.network._vae import Fitted
+    from sktopic.neural._network._vae import Fitted
 
 ROTATION_STEPS, MOST_ROTATED = 100, 10_000
 

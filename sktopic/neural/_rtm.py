@@ -17,7 +17,7 @@ from sktopic.neural._design import Design, Frozen, Inputs, Weights
 from sktopic.neural._models import DirichletModel
 
 if TYPE_CHECKING:
-    from sktopic.neural.network._vae import Fitted
+    from sktopic.neural._network._vae import Fitted
 
 
 @estimator
@@ -113,6 +113,6 @@ class LinkPerceptron:
         return np.reshape(rows, (len(left.shares), len(right.shares)))
 
     def _network(self) -> "Fitted":
-        from sktopic.neural.network._vae import Fitted
+        from sktopic.neural._network._vae import Fitted
 
         return Fitted(self.design, self.weights)

@@ -1,6 +1,6 @@
 """One document, or one word, across the topics."""
 
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from difflib import get_close_matches
 from typing import Any, Self
 
@@ -24,12 +24,13 @@ class TopicBars(Display):
     labels: list[str]
     title: str
     weight_name: str
-    n_topics: int | None = 10
+    _: KW_ONLY
+    top_n: int | None = 10
 
     @property
     def _shown(self) -> Any:
-        n_topics = None if self.n_topics is None else check_count("n_topics", self.n_topics)
-        return np.argsort(-np.abs(self.weights), kind="stable")[:n_topics]
+        top_n = None if self.top_n is None else check_count("top_n", self.top_n)
+        return np.argsort(-np.abs(self.weights), kind="stable")[:top_n]
 
     def _layout(self) -> Layout:
         check_size(len(self._shown), MOST_ROWS, "bars")
@@ -59,7 +60,7 @@ class DocumentTopicsDisplay(TopicBars):
         Each topic's id, with its name or its top words.
     title, weight_name : str
         The document's text; what the bars measure.
-    n_topics : int or None, default=10
+    top_n : int or None, default=10
         How many bars to draw; None for all.
 
     Examples
@@ -75,7 +76,7 @@ class DocumentTopicsDisplay(TopicBars):
 
     @classmethod
     def from_estimator(
-        cls, estimator: Any, document: Any, *, n_topics: int | None = 10, ax: Any = None
+        cls, estimator: Any, document: Any, *, top_n: int | None = 10, ax: Any = None
     ) -> Self:
         """Infer a document's topics, and draw them.
 
@@ -85,7 +86,7 @@ class DocumentTopicsDisplay(TopicBars):
             A fitted topic model, Pipeline or search.
         document : str, or one row of what the estimator takes
             Such as ``corpus[3:4]``, ``counts[[3]]`` or ``[tokens]``.
-        n_topics : int or None, default=10
+        top_n : int or None, default=10
             How many of the largest to draw; None for all.
         ax : Matplotlib axes, default=None
             As in `plot`.
@@ -102,7 +103,7 @@ class DocumentTopicsDisplay(TopicBars):
         if reading.lengths[0] == 0:
             title = f"(no known word) {title}"
         weight_name = "score" if topics.is_signed else "share of the document"
-        return cls(reading.theta[0], topics.labels(), title, weight_name, n_topics).plot(ax)
+        return cls(reading.theta[0], topics.labels(), title, weight_name, top_n=top_n).plot(ax)
 
 
 class WordTopicsDisplay(TopicBars):
@@ -116,7 +117,7 @@ class WordTopicsDisplay(TopicBars):
         Each topic's id, with its name or its top words.
     title, weight_name : str
         The word, as the model has it; what the bars measure.
-    n_topics : int or None, default=10
+    top_n : int or None, default=10
         How many bars to draw; None for all.
 
     Examples
@@ -132,7 +133,7 @@ class WordTopicsDisplay(TopicBars):
 
     @classmethod
     def from_estimator(
-        cls, estimator: Any, word: str, *, n_topics: int | None = 10, ax: Any = None
+        cls, estimator: Any, word: str, *, top_n: int | None = 10, ax: Any = None
     ) -> Self:
         """Draw how probable a word is in each topic.
 
@@ -142,7 +143,7 @@ class WordTopicsDisplay(TopicBars):
             A fitted topic model, Pipeline or search.
         word : str
             One of the model's words, or a form that its vectorizer turns into one.
-        n_topics : int or None, default=10
+        top_n : int or None, default=10
             How many of the largest to draw; None for all.
         ax : Matplotlib axes, default=None
             As in `plot`.
@@ -156,7 +157,7 @@ class WordTopicsDisplay(TopicBars):
         column = _column_of(word, topics)
         weights, title = topics.weights[:, column].copy(), str(topics.words[column])
         weight_name = "loading" if topics.is_signed else "probability in the topic"
-        return cls(weights, topics.labels(), title, weight_name, n_topics).plot(ax)
+        return cls(weights, topics.labels(), title, weight_name, top_n=top_n).plot(ax)
 
 
 def _column_of(word: str, topics: Topics) -> int:

@@ -58,7 +58,7 @@ class WordCloudDisplay(WordPanels):
         estimator: Any,
         *,
         topics: TopicChoice = None,
-        n_words: int = 30,
+        top_n: int = 30,
         method: Method = "probability",
         ax: Any = None,
     ) -> Self:
@@ -70,7 +70,7 @@ class WordCloudDisplay(WordPanels):
             A fitted topic model, Pipeline or search.
         topics : int, str or list, default=None
             The ids or names of the topics to draw, in order. None means all.
-        n_words : int, default=30
+        top_n : int, default=30
             How many words for each topic, at most: one that is too light to be seen or finds no
             room is left out, as is one with a negative loading.
         method : {"probability", "relevance", "frex"}, default="probability"
@@ -83,7 +83,7 @@ class WordCloudDisplay(WordPanels):
         display : WordCloudDisplay
             Already drawn.
         """
-        return cls._of(estimator, topics, n_words, method).plot(ax)
+        return cls._of(estimator, topics, top_n, method).plot(ax)
 
     def _layout(self) -> Layout:
         import_extra("wordcloud", "plot")

@@ -1,6 +1,6 @@
 """How a fit settled."""
 
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -41,6 +41,7 @@ class ConvergenceDisplay(Display):
     curves: dict[str, NDArray[np.float64]]
     iteration_name: str
     value_name: str
+    _: KW_ONLY
     name: str | None = None
 
     @classmethod
@@ -64,7 +65,7 @@ class ConvergenceDisplay(Display):
         model = locate(estimator).model
         if len(getattr(model, "log_likelihood_iter_", ())):
             sweeps, curves = model.log_likelihood_iter_, {"training": model.log_likelihood_}
-            return cls(sweeps, curves, "sweep", "log-likelihood per token", name).plot(ax)
+            return cls(sweeps, curves, "sweep", "log-likelihood per token", name=name).plot(ax)
         if not hasattr(model, "loss_curve_"):
             raise ValueError(
                 f"This {type(model).__name__} kept no trace of its fit; Gibbs and neural models "
@@ -74,7 +75,7 @@ class ConvergenceDisplay(Display):
         if len(held_out := getattr(model, "validation_loss_curve_", ())):
             # A warm start may have begun to validate.
             curves["validation"] = np.append(np.full(len(epochs) - len(held_out), np.nan), held_out)
-        return cls(epochs, curves, "epoch", "negative ELBO per document", name).plot(ax)
+        return cls(epochs, curves, "epoch", "negative ELBO per document", name=name).plot(ax)
 
     def _draw(self) -> None:
         ax, marker = self.ax_, "." if len(self.iterations) <= MOST_MARKED else ""

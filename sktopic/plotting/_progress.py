@@ -1,6 +1,6 @@
 """How a search went, trial by trial."""
 
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -57,6 +57,7 @@ class BestSoFarDisplay(Display):
     best_so_far: Floats
     scores: Floats | None
     score_name: str
+    _: KW_ONLY
     name: str | None = None
 
     @classmethod
@@ -85,9 +86,9 @@ class BestSoFarDisplay(Display):
         if score is None and len(trials.objectives) > 1:
             table = np.column_stack([trials.medians(each) for each in trials.objectives])
             corner = getattr(trials.search, "reference_point_", nadir(table))
-            return cls(hypervolumes(table, corner), None, "hypervolume", name).plot(ax)
+            return cls(hypervolumes(table, corner), None, "hypervolume", name=name).plot(ax)
         scores = trials.medians(score)
-        return cls(np.fmax.accumulate(scores), scores, trials.name(score), name).plot(ax)
+        return cls(np.fmax.accumulate(scores), scores, trials.name(score), name=name).plot(ax)
 
     def _draw(self) -> None:
         ax, label = self.ax_, named("best so far", self.name)

@@ -33,14 +33,14 @@ class WordPanels(Display):
     _title_width: ClassVar[int] = 24  # characters
 
     @classmethod
-    def _of(cls, estimator: Any, asked: TopicChoice, n_words: int, method: Method) -> Self:
+    def _of(cls, estimator: Any, asked: TopicChoice, top_n: int, method: Method) -> Self:
         topics = Topics.of(estimator)
         if asked is None:
             asked = range(len(topics))
         elif isinstance(asked, str) or not isinstance(asked, Iterable):
             asked = [asked]
         ids = [topics.check_id(topic) for topic in asked]
-        columns, names = ranked_columns(topics, n_words, method), topics.given_names
+        columns, names = ranked_columns(topics, top_n, method), topics.given_names
         return cls(
             ids,
             [f"{k}: {names[k]}" if k in names else f"Topic {k}" for k in ids],
@@ -92,7 +92,7 @@ class TopWordsDisplay(WordPanels):
     >>> from sktopic import LDA
     >>> from sktopic.plotting import TopWordsDisplay
     >>> lda = LDA(2, random_state=0).fit(["A cat, a cat and a dog.", "Loans, loans, banks."] * 10)
-    >>> sorted(TopWordsDisplay.from_estimator(lda, n_words=2).words)
+    >>> sorted(TopWordsDisplay.from_estimator(lda, top_n=2).words)
     [['cat', 'dog'], ['loans', 'banks']]
     """
 
@@ -102,7 +102,7 @@ class TopWordsDisplay(WordPanels):
         estimator: Any,
         *,
         topics: TopicChoice = None,
-        n_words: int = 10,
+        top_n: int = 10,
         method: Method = "probability",
         ax: Any = None,
     ) -> Self:
@@ -114,7 +114,7 @@ class TopWordsDisplay(WordPanels):
             A fitted topic model, Pipeline or search.
         topics : int, str or list, default=None
             The ids or names of the topics to draw, in order. None means all.
-        n_words : int, default=10
+        top_n : int, default=10
             How many words for each topic.
         method : {"probability", "relevance", "frex"}, default="probability"
             How to choose and order them; see `sktopic.inspection.rank_words`.
@@ -126,7 +126,7 @@ class TopWordsDisplay(WordPanels):
         display : TopWordsDisplay
             Already drawn.
         """
-        return cls._of(estimator, topics, n_words, method).plot(ax)
+        return cls._of(estimator, topics, top_n, method).plot(ax)
 
     def _layout(self) -> Layout:
         return Layout.grid(PANEL_WIDTH, 0.45 + BAR_HEIGHT * self._n_words, len(self.topics))

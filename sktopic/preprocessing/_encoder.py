@@ -40,8 +40,8 @@ class SentenceEncoder(TransformerMixin, BaseEstimator):
         that comes with a model is never run.
     batch_size : int, default=32
         How many chunks go through the model at once.
-    device : str, default=None
-        Such as "cpu" or "cuda". None takes a GPU if there is one.
+    device : str, default="auto"
+        Such as "cpu" or "cuda". "auto" takes a GPU if there is one.
     cache_dir : path, default=None
         A folder in which to keep the vectors, by model and text. Processes may share it.
     verbose : int or bool, default=0
@@ -62,7 +62,7 @@ class SentenceEncoder(TransformerMixin, BaseEstimator):
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         "model": [str, os.PathLike],
         "batch_size": [Interval(Integral, 1, None, closed="left")],
-        "device": [str, None],
+        "device": [str],
         "cache_dir": [str, os.PathLike, None],
         "verbose": ["verbose"],
     }
@@ -72,7 +72,7 @@ class SentenceEncoder(TransformerMixin, BaseEstimator):
         model: str | os.PathLike[str] = "sentence-transformers/all-MiniLM-L6-v2",
         *,
         batch_size: int = 32,
-        device: str | None = None,
+        device: str = "auto",
         cache_dir: str | os.PathLike[str] | None = None,
         verbose: int | bool = 0,
     ) -> None:
@@ -194,10 +194,11 @@ def _identify(model: str | os.PathLike[str]) -> str:
 
 
 @lru_cache(maxsize=2)
-def _load(name: str, device: str | None, identity: str) -> Any:
+def _load(name: str, device: str, identity: str) -> Any:
     library = import_extra("sentence_transformers", "embeddings")
     try:
-        return library.SentenceTransformer(name, device=device, trust_remote_code=False)
+        chosen = None if device == "auto" else device
+        return library.SentenceTransformer(name, device=chosen, trust_remote_code=False)
     except OSError as error:
         raise OSError(
             f"The sentence encoder {name!r} could not be loaded. Check its name and the "

@@ -12,7 +12,7 @@ from sktopic.inspection._reading import Reading
 from sktopic.inspection._table import coherences
 from sktopic.inspection._topics import Floats, Topics, check_count
 from sktopic.report._documents import describe_documents
-from sktopic.report._facts import check_metrics, describe_metrics, describe_settings
+from sktopic.report._facts import check_scores, describe_metrics, describe_settings
 from sktopic.report._json import clipped, rounded, to_json
 from sktopic.report._words import describe_words
 
@@ -28,12 +28,12 @@ def report_data(
     X: Any,
     *,
     title: str | None = None,
-    metrics: Mapping[str, float] | None = None,
+    extra_scores: Mapping[str, float] | None = None,
     max_documents: int = 20_000,
     verbose: bool = False,
 ) -> dict[str, Any]:
     """Return the report's content as strict JSON values; the arguments are `write_report`'s."""
-    topics, given = Topics.of(estimator), check_metrics(metrics)
+    topics, given = Topics.of(estimator), check_scores(extra_scores)
     max_documents = check_count("max_documents", max_documents, least=0)
     if len(topics) > MOST_TOPICS:
         raise ValueError(

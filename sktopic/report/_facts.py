@@ -17,14 +17,15 @@ _BRIEF = reprlib.Repr()
 _BRIEF.maxstring = _BRIEF.maxother = 200
 
 
-def check_metrics(metrics: object) -> dict[str, float]:
+def check_scores(given: object) -> dict[str, float]:
     """Return the scores that a user has measured."""
-    if metrics is None:
+    if given is None:
         return {}
-    scores = dict(metrics.items()) if hasattr(metrics, "items") else None
+    scores = dict(given.items()) if hasattr(given, "items") else None
     if scores is None or not all(isinstance(score, Real) for score in scores.values()):
         raise ValueError(
-            f"metrics must map names to numbers, as in {{'accuracy': 0.9}}, not {metrics!r:.200}."
+            "extra_scores must map names to numbers, as in {'accuracy': 0.9}, "
+            f"not {given!r:.200}."
         )
     return scores
 

@@ -24,7 +24,7 @@ def write_report(
     path: str | os.PathLike[str],
     *,
     title: str | None = None,
-    metrics: Mapping[str, float] | None = None,
+    extra_scores: Mapping[str, float] | None = None,
     max_documents: int = 20_000,
     verbose: bool = False,
 ) -> Path:
@@ -43,7 +43,7 @@ def write_report(
         The file. An old one is replaced only once the new one is whole.
     title : str, default=None
         The heading; None names the model.
-    metrics : dict of str to float, default=None
+    extra_scores : dict of str to float, default=None
         Scores of your own, such as held-out perplexity, to show beside the report's.
     max_documents : int, default=20000
         The most documents to include: first each topic's best 20, and then a random sample
@@ -78,7 +78,12 @@ def write_report(
         )
     check_writable(path)
     data = report_data(
-        estimator, X, title=title, metrics=metrics, max_documents=max_documents, verbose=verbose
+        estimator,
+        X,
+        title=title,
+        extra_scores=extra_scores,
+        max_documents=max_documents,
+        verbose=verbose,
     )
     with atomic_write(path) as file:
         file.write(render_page(data))

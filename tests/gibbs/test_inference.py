@@ -11,8 +11,8 @@ from sktopic import LDA
 from sktopic._counts import Counts
 from sktopic._threads import Team
 from sktopic.gibbs._inference import infer_counts
+from sktopic.gibbs._kernels import available_builds
 from sktopic.gibbs._modifiers import Modifiers, Term
-from sktopic.gibbs.kernels import available_builds
 
 
 @given(

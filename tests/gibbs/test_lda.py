@@ -12,8 +12,8 @@ from scipy import sparse
 from sktopic import LDA
 from sktopic._counts import Counts
 from sktopic.gibbs import _plan
+from sktopic.gibbs._kernels import available_builds
 from sktopic.gibbs._training import averaged_sweeps
-from sktopic.gibbs.kernels import available_builds
 from sktopic.preprocessing import TextVectorizer
 
 SAMPLERS = pytest.mark.parametrize("sampler", ["dense", "sparse"])

@@ -18,8 +18,8 @@ from sktopic._threads import Team
 from sktopic.gibbs import _tables
 from sktopic.gibbs._chain import Chain, ChainState, Expected
 from sktopic.gibbs._grid import Grid, Layout
+from sktopic.gibbs._kernels import available_builds
 from sktopic.gibbs._tables import PackedCounts
-from sktopic.gibbs.kernels import available_builds
 
 SAMPLERS = pytest.mark.parametrize("sampler", ["dense", "sparse"])
 

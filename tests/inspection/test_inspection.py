@@ -49,7 +49,7 @@ def lda():
 
 
 def test_table(lda):
-    table = topic_table(lda, TABLE[:40], n_words=4)
+    table = topic_table(lda, TABLE[:40], top_n=4)
     assert list(table) == ["topic", "name", "share", "coherence", "top_words"]
     assert table["top_words"].tolist() == lda.top_words(4)
     assert_allclose(table["share"], lda.transform(TABLE[:40]).mean(axis=0))

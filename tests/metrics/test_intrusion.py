@@ -53,9 +53,7 @@ def test_topic_intrusion(tmp_path):
     theta = np.random.default_rng(0).dirichlet(np.ones(6), 10)
     theta[3] = 1 / 6
     texts = [f"document {i}\nand more" for i in range(9)] + [""]
-    key = write_topic_intrusion(
-        TOPICS, theta, texts, tmp_path / "q.csv", n_words=1, n_characters=14
-    )
+    key = write_topic_intrusion(TOPICS, theta, texts, tmp_path / "q.csv", top_n=1, n_characters=14)
     sheet, truth = read(tmp_path / "q.csv").set_index("question"), read(key)
     assert truth["document"].tolist() == list("01245678")
     for row in truth.itertuples():
@@ -76,7 +74,7 @@ def test_the_same_seed_gives_the_same_sheet_and_nothing_is_overwritten(tmp_path)
 
 def test_no_cell_is_a_formula(tmp_path):
     topics = [["=1+1", "+x", " @y"], ["-z", "a;=b", 'c"d']]
-    key = write_word_intrusion(topics, tmp_path / "q.csv", n_words=3)
+    key = write_word_intrusion(topics, tmp_path / "q.csv", top_n=3)
     sheet = read(tmp_path / "q.csv")
     assert set(sheet[list("ABCD")].to_numpy().ravel()) == {
         "'=1+1",

@@ -286,9 +286,9 @@ def test_ways_to_stop(monkeypatch):
     def length(fitted):
         return len(fitted.cv_results_["params"])
 
-    assert length(search(scoring=lambda e, X: 1, patience=2).fit(DATA)) == 3 + 2
+    assert length(search(scoring=lambda e, X: 1, n_iter_no_change=2).fit(DATA)) == 3 + 2
     rising = iter(range(99))
-    assert length(search(scoring=lambda e, X: next(rising), patience=2).fit(DATA)) == 8
+    assert length(search(scoring=lambda e, X: next(rising), n_iter_no_change=2).fit(DATA)) == 8
     assert length(search().fit(DATA, callback=lambda result: len(result.x_iters) == 2)) == 2
     assert length(search(n_iter=50).fit(DATA, callback=[DeltaYStopper(1, n_best=3)])) == 3
     assert length(search().fit(DATA, callback=DeltaXStopper(9))) == 2

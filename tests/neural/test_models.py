@@ -290,13 +290,14 @@ def test_cross_lingual_scores():
         [[0.25, 0.25, 0.5], [0.1, 0.8, 0.1]],
     )
     vectors = {"a": [1, 0], "b": [0, 1], "c": [3, 0]}
-    scores = cross_lingual_scores(original, translated, [["a", "b"], ["b"], ["c"]], vectors)
+    topics = [["a", "b"], ["b"], ["c"]]
+    scores = cross_lingual_scores(original, translated, topics=topics, embeddings=vectors)
     expected = {"matches": 0.5, "kl": np.log(2) / 8, "centroid_similarity": (0.5**0.5 + 1) / 2}
     assert scores == pytest.approx(expected)
-    for arguments, message in [
-        ((original, translated[:1]), "same order"),
-        (([[1, 1]], [[1, 0]]), "infinite"),
-        ((original, translated, [["a"]], vectors), "3 topics"),
+    for thetas, options, message in [
+        ((original, translated[:1]), {}, "same order"),
+        (([[1, 1]], [[1, 0]]), {}, "infinite"),
+        ((original, translated), {"topics": [["a"]], "embeddings": vectors}, "3 topics"),
     ]:
         with pytest.raises(ValueError, match=message):
-            cross_lingual_scores(*arguments)
+            cross_lingual_scores(*thetas, **options)

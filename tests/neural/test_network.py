@@ -16,12 +16,12 @@ from sktopic import CombinedTM, ProdLDA
 from sktopic._threads import Team
 from sktopic.datasets import attach_embeddings
 from sktopic.neural._design import Design, Inputs
-from sktopic.neural.network._batches import Batch, Batches
-from sktopic.neural.network._decoders import GAIN
-from sktopic.neural.network._layers import EPSILON, Workshop
-from sktopic.neural.network._products import product
-from sktopic.neural.network._vae import VAE
-from sktopic.neural.network._wide import log_softmax_at, standardize
+from sktopic.neural._network._batches import Batch, Batches
+from sktopic.neural._network._decoders import GAIN
+from sktopic.neural._network._layers import EPSILON, Workshop
+from sktopic.neural._network._products import product
+from sktopic.neural._network._vae import VAE
+from sktopic.neural._network._wide import log_softmax_at, standardize
 
 X = plant().counts
 

@@ -205,7 +205,7 @@ def test_a_search_saves_its_best_estimator(cls, reloaded):
 def test_caches_and_devices_stay_behind(reloaded, tmp_path):
     encoder = SentenceEncoder("no/such-model", cache_dir=tmp_path, device="cuda")
     loaded = reloaded(make_pipeline(encoder, memory=str(tmp_path)))
-    assert (loaded.memory, loaded[0].cache_dir, loaded[0].device) == (None, None, None)
+    assert (loaded.memory, loaded[0].cache_dir, loaded[0].device) == (None, None, "auto")
     assert loaded[0].model == "no/such-model"
 
 

@@ -34,10 +34,10 @@ def every_display(text):
         plotting.TopicMapDisplay(np.eye(2), two, [text, text]),
         plotting.DocumentTopicsDisplay(two, [text, text], text, "share"),
         plotting.WordTopicsDisplay(two, [text, text], text, "weight"),
-        plotting.ConvergenceDisplay(np.arange(2), {"training": two}, "sweep", "loss", text),
+        plotting.ConvergenceDisplay(np.arange(2), {"training": two}, "sweep", "loss", name=text),
         plotting.CovariateEffectsDisplay(effects, {0: text}),
         plotting.TopicCountDisplay(np.array([2, 50]), table, text),
-        plotting.BestSoFarDisplay(two, two, text, text),
+        plotting.BestSoFarDisplay(two, two, text, name=text),
         plotting.TrialScoresDisplay(table, 0, text, "seeds"),
         plotting.ParetoFrontDisplay(table, np.ones(2, bool), 0, [text, text]),
         plotting.TransferDisplay(pd.DataFrame(table, [text, "b"], [text, "b"])),
@@ -67,9 +67,9 @@ def test_panels_take_given_axes_or_share_one(lda):
     figure = Figure()
     left, right = figure.subfigures(1, 2)
     given = left.subplots(3, 1)
-    assert plotting.TopWordsDisplay.from_estimator(lda, n_words=2, ax=given).axes_ == list(given)
+    assert plotting.TopWordsDisplay.from_estimator(lda, top_n=2, ax=given).axes_ == list(given)
     top, bottom = right.subplots(2, 1)
-    display = plotting.TopWordsDisplay.from_estimator(lda, n_words=2, ax=bottom)
+    display = plotting.TopWordsDisplay.from_estimator(lda, top_n=2, ax=bottom)
     assert display.figure_ is figure
     assert [ax.get_position().y1 <= top.get_position().y0 for ax in display.axes_] == [True] * 3
     with pytest.raises(ValueError, match=r"3 panel.*ax has 2"):

@@ -38,7 +38,7 @@ def overlapping(boxes):
 
 def test_top_words_are_the_models(lda):
     lda.set_topic_names({2: "sport"})
-    display = TopWordsDisplay.from_estimator(lda, topics=["sport", 0], n_words=4)
+    display = TopWordsDisplay.from_estimator(lda, topics=["sport", 0], top_n=4)
     assert [ax.get_title() for ax in display.axes_] == ["2: sport", "Topic 0"]
     for ax, topic in zip(display.axes_, [2, 0], strict=True):
         weights = np.sort(lda.components_[topic])[:-5:-1]
@@ -49,7 +49,7 @@ def test_top_words_are_the_models(lda):
 
 @pytest.mark.parametrize("kind", [TopWordsDisplay, WordCloudDisplay])
 def test_words_can_be_ranked_by_frex(lda, kind):
-    display = kind.from_estimator(lda, topics=1, n_words=8, method="frex")
+    display = kind.from_estimator(lda, topics=1, top_n=8, method="frex")
     assert display.words == [rank_words(lda, 8, method="frex")[1]] != [lda.top_words(8)[1]]
 
 
@@ -99,7 +99,7 @@ def test_a_map_of_100_topics_hides_no_number_and_cuts_off_no_label():
 def test_a_documents_largest_topics_come_first(lda, corpus):
     row = corpus.counts[[5]]
     theta = lda.set_topic_names(["a", "b", "c"]).transform(row)[0]
-    display = DocumentTopicsDisplay.from_estimator(lda, row, n_topics=2)
+    display = DocumentTopicsDisplay.from_estimator(lda, row, top_n=2)
     expected = [(f"{k}: {'abc'[k]}", theta[k]) for k in np.argsort(-theta)[:2]]
     assert list(bars(display.ax_).items()) == expected
     assert "top 2 of 3" in display.ax_.get_xlabel()
@@ -116,7 +116,7 @@ def test_a_document_may_be_text_tokens_or_a_row_of_a_table(corpus):
 
 
 def test_a_words_bars_are_its_column(lda):
-    display = WordTopicsDisplay.from_estimator(lda, "w0007", n_topics=None)
+    display = WordTopicsDisplay.from_estimator(lda, "w0007", top_n=None)
     drawn = {int(label[0]): length for label, length in bars(display.ax_).items()}
     assert [drawn[k] for k in range(3)] == lda.components_[:, 7].tolist()
 
@@ -136,9 +136,9 @@ def test_a_words_bars_are_its_column(lda):
 )
 def test_any_model_can_be_drawn(model):
     model.fit(["The cat chased a dog and a cat.", "Banks raised loans for a dog."] * 10)
-    words = TopWordsDisplay.from_estimator(model, n_words=3).words
+    words = TopWordsDisplay.from_estimator(model, top_n=3).words
     assert words == rank_words(model, 3)
-    assert WordCloudDisplay.from_estimator(model, n_words=3).words == words
+    assert WordCloudDisplay.from_estimator(model, top_n=3).words == words
     assert np.isfinite(TopicMapDisplay.from_estimator(model).coordinates).all()
     assert len(bars(DocumentTopicsDisplay.from_estimator(model, "a cat").ax_)) == len(words)
     assert WordTopicsDisplay.from_estimator(model, "CAT").title == "cat"
@@ -183,8 +183,8 @@ def test_mistakes_are_named_and_leave_no_figure(lda, corpus):
         TopWordsDisplay.from_estimator(lda, topics=[0] * 301)
     with pytest.raises(ValueError, match="one document, but is 90"):
         DocumentTopicsDisplay.from_estimator(lda, corpus.counts)
-    with pytest.raises(ValueError, match="n_topics must be"):
-        WordTopicsDisplay.from_estimator(lda, "w0001", n_topics=0)
+    with pytest.raises(ValueError, match="top_n must be"):
+        WordTopicsDisplay.from_estimator(lda, "w0001", top_n=0)
     with pytest.raises(ValueError, match=r"does not know 'w0039s'.*nearest words are 'w0039'"):
         WordTopicsDisplay.from_estimator(lda, "w0039s")
     with pytest.raises(ValueError, match="Pass the documents"):

@@ -32,7 +32,9 @@ def lda():
 @pytest.fixture(scope="module")
 def address(lda, tmp_path_factory):
     path = tmp_path_factory.mktemp("report") / "report.html"
-    return write_report(lda, TABLE, path, title="Planted", metrics={"Accuracy": 0.875}).as_uri()
+    return write_report(
+        lda, TABLE, path, title="Planted", extra_scores={"Accuracy": 0.875}
+    ).as_uri()
 
 
 @pytest.fixture(scope="module")
@@ -171,7 +173,9 @@ def test_hostile_text_stays_text(page, tmp_path):
     vectorizer.set_params(min_df=1, max_df=1.0, extra_stop_words=["</script>"])
     model = LDA(6, max_iter=2, vectorizer=vectorizer, random_state=0).fit(table)
     path, title = tmp_path / "report.html", " ".join(HOSTILE[:4])
-    write_report(model.set_topic_names(HOSTILE), table, path, title=title, metrics={title: np.nan})
+    write_report(
+        model.set_topic_names(HOSTILE), table, path, title=title, extra_scores={title: np.nan}
+    )
     page.set_viewport_size({"width": 340, "height": 700})
     page.goto(path.as_uri())
     assert page.title() == title

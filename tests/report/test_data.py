@@ -180,8 +180,8 @@ def test_mistakes_are_found_before_the_work(lda, tmp_path):
         write_report(lda, None, tmp_path / "absent" / "report.html")
     with pytest.raises(ValueError, match="The order is"):
         write_report(lda, path, TEXTS)
-    with pytest.raises(ValueError, match="metrics must map names to numbers"):
-        write_report(lda, TEXTS, path, metrics=["npmi"])
+    with pytest.raises(ValueError, match="extra_scores must map names to numbers"):
+        write_report(lda, TEXTS, path, extra_scores=["npmi"])
     with pytest.raises(ValueError, match="max_documents must"):
         write_report(lda, TEXTS, path, max_documents=-1)
     with pytest.raises(ValueError, match="at most 2,000"):

@@ -9,7 +9,7 @@ from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import RequestEntityTooLarge
 
 from sktopic.dashboard._corpora import BUILT_IN, Corpus, Upload, look_at
-from sktopic.dashboard.pages import board
+from sktopic.dashboard._pages import board
 
 LARGEST_UPLOAD = 200 * 10**6
 TOO_LARGE = f"That file is over {LARGEST_UPLOAD // 10**6} MB. Compress it with gzip, or use Python."

@@ -14,13 +14,13 @@ from sktopic._counts import offsets, require_tokens
 from sktopic._documents import Words
 from sktopic._memory import require_memory
 from sktopic.gibbs._chain import ChainState, Expected
+from sktopic.gibbs._cluster._changes import Changes
+from sktopic.gibbs._cluster._corpus import Census, learn_counts, sum_over
+from sktopic.gibbs._cluster._placement import LOSSES, Placement
+from sktopic.gibbs._cluster._worker import FIXED_POINT, Order, Setting
 from sktopic.gibbs._modifiers import Floats
 from sktopic.gibbs._plan import check_limits, is_sparse
 from sktopic.gibbs._tables import DenseCounts, Tally
-from sktopic.gibbs.cluster._changes import Changes
-from sktopic.gibbs.cluster._corpus import Census, learn_counts, sum_over
-from sktopic.gibbs.cluster._placement import LOSSES, Placement
-from sktopic.gibbs.cluster._worker import FIXED_POINT, Order, Setting
 
 MOST_SAMPLED_DOCUMENTS = 10_000
 MOST_LOSSES_IN_A_ROW = 5

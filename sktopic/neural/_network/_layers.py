@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from sktopic._threads import Team
-from sktopic.neural.network._products import product
+from sktopic.neural._network._products import product
 
 EPSILON = 1e-5
 RRELU_SLOPES = 1 / 8, 1 / 3

@@ -4,9 +4,9 @@ import torch
 from torch import Tensor, nn
 
 from sktopic.neural._design import Design
-from sktopic.neural.network._batches import Batch
-from sktopic.neural.network._layers import Dense, Moments, Workshop
-from sktopic.neural.network._products import product
+from sktopic.neural._network._batches import Batch
+from sktopic.neural._network._layers import Dense, Moments, Workshop
+from sktopic.neural._network._products import product
 
 LARGEST_LOG_VARIANCE = 20.0
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from distributed import KilledWorker, wait
 
-from sktopic.gibbs.cluster._worker import (
+from sktopic.gibbs._cluster._worker import (
     LostError,
     Order,
     Setting,

@@ -11,11 +11,11 @@ from sktopic._counts import Counts
 from sktopic._seeds import draw_seed
 from sktopic._threads import Team
 from sktopic.gibbs._chain import Chain, ChainState, Expected
+from sktopic.gibbs._cluster._changes import Changes
 from sktopic.gibbs._grid import Grid
 from sktopic.gibbs._modifiers import Floats
 from sktopic.gibbs._plan import plan
 from sktopic.gibbs._tables import DenseCounts, Tally
-from sktopic.gibbs.cluster._changes import Changes
 
 SWEEPS_TO_CATCH_UP = 30
 FIXED_POINT = 2**16  # expected counts travel as whole numbers, whose sum has no order

@@ -13,11 +13,11 @@ from skorch.callbacks import Callback, EarlyStopping, LRScheduler, ParamMapper
 from sktopic._progress import progress_bar
 from sktopic._threads import Team, one_blas_thread
 from sktopic.neural._design import Design, Frozen, Inputs, Trained, Weights
-from sktopic.neural.network._batches import Batch, Batches
-from sktopic.neural.network._layers import Workshop
-from sktopic.neural.network._products import one_torch_thread
-from sktopic.neural.network._resuming import Keeper, result_of
-from sktopic.neural.network._vae import VAE
+from sktopic.neural._network._batches import Batch, Batches
+from sktopic.neural._network._layers import Workshop
+from sktopic.neural._network._products import one_torch_thread
+from sktopic.neural._network._resuming import Keeper, result_of
+from sktopic.neural._network._vae import VAE
 
 _WITH_STATE = EarlyStopping, LRScheduler, ParamMapper
 

@@ -7,10 +7,10 @@ import torch
 from torch import Tensor, nn
 
 from sktopic.neural._design import Design
-from sktopic.neural.network._batches import Batch
-from sktopic.neural.network._layers import Moments, Workshop
-from sktopic.neural.network._products import product
-from sktopic.neural.network._wide import log_softmax_at, standardize
+from sktopic.neural._network._batches import Batch
+from sktopic.neural._network._layers import Moments, Workshop
+from sktopic.neural._network._products import product
+from sktopic.neural._network._wide import log_softmax_at, standardize
 
 GAIN = 5.0  # logits must travel much further than other weights do
 

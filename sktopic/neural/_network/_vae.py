@@ -12,11 +12,11 @@ from torch import Tensor, nn
 from sktopic._progress import progress_bar
 from sktopic._threads import Team
 from sktopic.neural._design import Design, Inputs, Weights
-from sktopic.neural.network._batches import Batch
-from sktopic.neural.network._decoders import DECODERS
-from sktopic.neural.network._encoder import Encoder, Prior
-from sktopic.neural.network._layers import Workshop
-from sktopic.neural.network._links import LinkHead
+from sktopic.neural._network._batches import Batch
+from sktopic.neural._network._decoders import DECODERS
+from sktopic.neural._network._encoder import Encoder, Prior
+from sktopic.neural._network._layers import Workshop
+from sktopic.neural._network._links import LinkHead
 
 FLOATS_AT_ONCE = 2**22
 

@@ -4,9 +4,9 @@ from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from sktopic.dashboard._board import Entry
+from sktopic.dashboard._pages import board, find, own
 from sktopic.dashboard._plan import FIRST_PLAN
 from sktopic.dashboard._workspace import Experiment
-from sktopic.dashboard.pages import board, find, own
 
 blueprint = Blueprint("queue", __name__)
 

@@ -6,7 +6,7 @@ from importlib import import_module
 from importlib.util import find_spec
 from types import ModuleType
 
-from sktopic.gibbs.kernels._cpu import has_avx2
+from sktopic.gibbs._kernels._cpu import has_avx2
 
 
 @cache

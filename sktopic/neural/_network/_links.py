@@ -5,8 +5,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from sktopic.neural._design import Design
-from sktopic.neural.network._batches import Batch
-from sktopic.neural.network._layers import Dense, Workshop
+from sktopic.neural._network._batches import Batch
+from sktopic.neural._network._layers import Dense, Workshop
 
 
 class LinkHead(nn.Module):

@@ -10,9 +10,9 @@ import torch
 from torch import Tensor
 
 from sktopic._threads import Team
-from sktopic.neural.network._batches import Batch
-from sktopic.neural.network._layers import EPSILON
-from sktopic.neural.network._products import multiply, pieces
+from sktopic.neural._network._batches import Batch
+from sktopic.neural._network._layers import EPSILON
+from sktopic.neural._network._products import multiply, pieces
 
 
 def log_softmax_at(batch: Batch, by_document: Tensor, by_word: Tensor, team: Team) -> Tensor:

@@ -9,8 +9,8 @@ from sktopic.dashboard import _charts
 from sktopic.dashboard._board import Entry
 from sktopic.dashboard._fitted import FittedModel
 from sktopic.dashboard._journals import Trials
+from sktopic.dashboard._pages import board, find
 from sktopic.dashboard._table import trial_table
-from sktopic.dashboard.pages import board, find
 
 blueprint = Blueprint("experiment", __name__)
 

@@ -6,9 +6,9 @@ from flask.typing import ResponseReturnValue
 from sktopic.dashboard import _form
 from sktopic.dashboard._corpora import BUILT_IN, SAMPLE, Corpus
 from sktopic.dashboard._form import ExperimentForm, usual_plan
+from sktopic.dashboard._pages import board, find, own
 from sktopic.dashboard._plan import SPLITTERS, models
 from sktopic.dashboard._scores import offered_scores
-from sktopic.dashboard.pages import board, find, own
 
 blueprint = Blueprint("create", __name__)
 

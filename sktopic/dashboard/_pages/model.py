@@ -7,8 +7,8 @@ from flask.typing import ResponseReturnValue
 
 from sktopic.dashboard._fitted import REPORT, FittedModel
 from sktopic.dashboard._form import LONGEST_NAME
+from sktopic.dashboard._pages import board, find, own
 from sktopic.dashboard._workspace import Experiment
-from sktopic.dashboard.pages import board, find, own
 
 blueprint = Blueprint("model", __name__, url_prefix="/experiments/<key>/trials/<int:trial>")
 _renaming = Lock()

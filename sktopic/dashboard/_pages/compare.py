@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from flask import Blueprint, render_template, request
 
 from sktopic.dashboard import _charts
+from sktopic.dashboard._pages import board
 from sktopic.dashboard._table import score_names, trial_table
-from sktopic.dashboard.pages import board
 
 N_CHOSEN_AT_FIRST = 4
 

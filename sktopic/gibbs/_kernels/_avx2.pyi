@@ -1,0 +1,1 @@
+from sktopic.gibbs._kernels._portable import *  # noqa: F403

@@ -1,3 +1,0 @@
-"""A Gibbs chain whose documents lie on the workers of a Dask cluster."""
-
-from sktopic.gibbs.cluster._chain import scattered_chain as scattered_chain

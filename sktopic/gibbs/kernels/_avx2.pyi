@@ -1,1 +1,0 @@
-from sktopic.gibbs.kernels._portable import *  # noqa: F403
