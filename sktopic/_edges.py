@@ -24,10 +24,9 @@ class Catalog:
     """The documents that edges may lead to."""
 
     ids: list[Any]
-    row_of: dict[Any, int]
+    row_of: dict[Any, int]  # empty if the ids are only row numbers
     # For each column, the rows that list an id, whether or not the catalog has that id.
     listed_by: dict[str, dict[Any, list[int]]] = field(default_factory=dict)
-    is_numbered: bool = False  # whether the ids are only row numbers
     contents: Any = None  # a digest of each row's counts
 
     @classmethod
@@ -40,7 +39,7 @@ class Catalog:
                     "X has links or constraints, but no 'id' column for them to name. Add one; "
                     "row numbers would change in every fold."
                 )
-            return cls(list(range(documents.n_rows)), {}, is_numbered=True)
+            return cls(list(range(documents.n_rows)), {})
         ids = document_ids(table)
         listed = {column: _listed_by(documents, column, 0) for column in columns}
         return cls(
@@ -109,7 +108,7 @@ class Catalog:
     def warn_of_other_type(self, cells: list[list[Any]], column: str) -> None:
         """Notice ids that cannot match."""
         first = next((cell[0] for cell in cells if cell), None)
-        if first is None or first in self.row_of or self.is_numbered:
+        if first is None or first in self.row_of or not self.row_of:
             return
         if isinstance(first, str) != isinstance(self.ids[0], str):
             warnings.warn(
