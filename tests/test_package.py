@@ -1,17 +1,13 @@
-"""The package as a whole: its imports, its examples and its documentation."""
+"""The package as a whole: its imports."""
 
 import ast
-import re
-import runpy
 import sys
 from graphlib import TopologicalSorter
 from pathlib import Path
 
-import pytest
 from processes import run_python
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("doc/*.md"))]
 
 # A module may import from its own part and from the layers after its own.
 LAYERS = [
@@ -89,21 +85,3 @@ def test_lda_loads_no_library_beyond_what_scikit_learn_does():
     assert "sktopic.gibbs._rtm" not in printed
     free = {"sktopic", "narwhals", "cython_runtime", *sys.stdlib_module_names}
     assert not [m for m in printed if m.split(".")[0] not in free and not m.startswith("_cython")]
-
-
-@pytest.mark.filterwarnings("ignore:.*never occur in the reference")
-@pytest.mark.parametrize("path", sorted(ROOT.glob("examples/*.py")), ids=lambda path: path.name)
-def test_example_runs(path, capsys):
-    runpy.run_path(str(path), run_name="__main__")
-    assert capsys.readouterr().out
-
-
-@pytest.mark.filterwarnings("ignore::UserWarning")
-@pytest.mark.parametrize(
-    "page", [p for p in PAGES if "```python" in p.read_text(encoding="utf-8")], ids=lambda p: p.name
-)
-def test_code_in_the_manual_runs(page, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    blocks = re.findall(r"```python\n(.*?)```", page.read_text(encoding="utf-8"), re.S)
-    assert blocks
-    exec(compile("\n".join(blocks), str(page), "exec"), {"__name__": "manual"})

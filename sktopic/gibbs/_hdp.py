@@ -100,11 +100,11 @@ class HDP(GibbsTopicModel):
     ----------
     n_components_ : int
         The number of topics in use: with ten tokens, or in a tiny corpus 1 % of them.
-    components_ : ndarray of shape (n_components_, n_words)
+    components_ : ndarray of shape (n_topics, n_words)
         φ of the topics in use. Rows sum to 1.
-    doc_topic_ : ndarray of shape (n_documents, n_components_)
+    doc_topic_ : ndarray of shape (n_documents, n_topics)
         θ of the training documents, from the training chain.
-    doc_topic_prior_ : ndarray of shape (n_components_,)
+    doc_topic_prior_ : ndarray of shape (n_topics,)
         α: the documents' concentration times each topic's weight in the corpus.
     topic_concentration_ : float
         γ, as given or learned.

@@ -92,7 +92,7 @@ class NeuralTopicModel(StreamingTopicModel):
 
     Attributes
     ----------
-    loss_curve_ : ndarray of shape (n_iter_,)
+    loss_curve_ : ndarray of shape (n_epochs,)
         The negative ELBO for a training document, in each epoch. `partial_fit` keeps only
         its last batch's epochs.
     validation_loss_curve_ : ndarray

@@ -1,0 +1,24 @@
+"""Lets the pages be plain Markdown, which a git host shows as well as Sphinx does."""
+
+import re
+
+
+def link_examples(app, page: str, source: list[str]) -> None:
+    """Point the links to examples/ at the gallery that is made from it."""
+    source[0] = re.sub(r"\]\(\.\./examples/(\w+)\.py\)", r"](gallery/\1.rst)", source[0])
+    source[0] = source[0].replace("](../examples)", "](gallery/index.rst)")
+
+
+def add_contents(app, page: str, source: list[str]) -> None:
+    """Make the sidebar from index.md: a part for each section, a page for each table row."""
+    if page == "index":
+        for section in source[0].split("\n## ")[1:]:
+            caption = section.partition("\n")[0]
+            pages = "\n".join(re.findall(r"^\| \[.*?\]\((.*?)\.\w+\)", section, re.MULTILINE))
+            source[0] += f"\n```{{toctree}}\n:hidden:\n:caption: {caption}\n\n{pages}\n```\n"
+
+
+def setup(app) -> None:
+    """Register the extension."""
+    app.connect("source-read", link_examples)
+    app.connect("source-read", add_contents)

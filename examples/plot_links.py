@@ -1,0 +1,39 @@
+"""
+Suggesting links in a network
+=============================
+
+A docstring's "See Also" section links it to others, as citations link papers. `RTM` learns
+topics that explain both words and links, and then suggests links for texts that have none.
+"""
+
+import matplotlib.pyplot as plt
+import numpy as np
+from sklearn.model_selection import train_test_split
+
+from sktopic import RTM
+from sktopic.datasets import load_docstrings
+
+old, new = train_test_split(load_docstrings(), test_size=0.2, random_state=0)
+model = RTM(50, max_iter=200, random_state=0).fit(old)
+
+# %%
+# The model gets only the texts of the new documents. Their authors' links are the answers.
+answers = [set(links) & set(old["id"]) for links in new["links"]]
+new, answers = new[list(map(bool, answers))], list(filter(None, answers))
+suggested, _ = model.suggest_links(new["text"], n=50)
+
+for name, ids in zip(new["id"][:4], suggested, strict=False):
+    print(name, *ids[:3], sep="\n    ")
+
+# %%
+# What share of the true links is among the first suggestions?
+is_true = [[i in answer for i in ids] for ids, answer in zip(suggested, answers, strict=True)]
+found = np.sum(is_true, axis=0).cumsum() / sum(map(len, answers))
+n = np.arange(1, 51)
+
+_, ax = plt.subplots(figsize=(6.4, 4), layout="constrained")
+ax.plot(n, found, label="RTM")
+ax.plot(n, n / len(old), "--", label="chance")
+ax.set(xlabel=f"Suggestions, out of {len(old):,} documents", ylabel="Share of true links found")
+ax.legend()
+plt.show()

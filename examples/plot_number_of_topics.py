@@ -1,0 +1,36 @@
+"""
+How many topics?
+================
+
+Choose the number by coherence. Each candidate is fitted with three seeds, which shows the
+choices that differ only by luck.
+"""
+
+import matplotlib.pyplot as plt
+import pandas as pd
+
+from sktopic import LDA
+from sktopic.datasets import load_docstrings
+from sktopic.model_selection import BayesSearchCV, WholeCorpus
+from sktopic.plotting import TopicCountDisplay
+
+search = BayesSearchCV(
+    LDA(max_iter=100),
+    {"n_components": [3, 6, 12, 25, 50]},
+    scoring="npmi",
+    cv=WholeCorpus(),
+    n_repeats=3,
+    refit="simplest",
+    random_state=0,
+).fit(load_docstrings()[::2])
+
+# %%
+# The band spans the seeds.
+TopicCountDisplay.from_search(search)
+plt.show()
+
+# %%
+# Of the candidates that tie with the best, ``refit="simplest"`` has kept the smallest.
+columns = ["param_n_components", "median_test_score", "tied_with_best"]
+print(pd.DataFrame(search.cv_results_)[columns].sort_values(columns[0]).to_string(index=False))
+print("Kept:", search.best_estimator_.n_components, "topics")
