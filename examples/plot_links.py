@@ -20,20 +20,20 @@ model = RTM(50, max_iter=200, random_state=0).fit(old)
 # The model gets only the texts of the new documents. Their authors' links are the answers.
 answers = [set(links) & set(old["id"]) for links in new["links"]]
 new, answers = new[list(map(bool, answers))], list(filter(None, answers))
-suggested, _ = model.suggest_links(new["text"], n=50)
 
-for name, ids in zip(new["id"][:4], suggested, strict=False):
-    print(name, *ids[:3], sep="\n    ")
+for name, ids in zip(new["id"][:4], model.suggest_links(new["text"][:4], n=3).ids, strict=True):
+    print(name, *ids, sep="\n    ")
 
 # %%
-# What share of the true links is among the first suggestions?
-is_true = [[i in answer for i in ids] for ids, answer in zip(suggested, answers, strict=True)]
-found = np.sum(is_true, axis=0).cumsum() / sum(map(len, answers))
-n = np.arange(1, 51)
-
+# What share of the true links is among the first suggestions? Topics find the right region of
+# the network. To rank within it, the default method also looks at the words themselves.
 _, ax = plt.subplots(figsize=(6.4, 4), layout="constrained")
-ax.plot(n, found, label="RTM")
-ax.plot(n, n / len(old), "--", label="chance")
-ax.set(xlabel=f"Suggestions, out of {len(old):,} documents", ylabel="Share of true links found")
+n = np.arange(1, 31)
+for method, label, style in ("combined", "the default", "-"), ("link_function", "topics", "--"):
+    suggested = model.suggest_links(new["text"], n=len(n), method=method).ids
+    is_true = [[i in answer for i in ids] for ids, answer in zip(suggested, answers, strict=True)]
+    ax.plot(n, np.sum(is_true, axis=0).cumsum() / sum(map(len, answers)), style, label=label)
+ax.plot(n, n / len(old), ":", label="chance")
+ax.set(xlabel=f"suggestions, out of {len(old):,} documents", ylabel="share of true links found")
 ax.legend()
 plt.show()

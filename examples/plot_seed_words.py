@@ -27,5 +27,5 @@ WordCloudDisplay.from_estimator(model, topics=list(seeds))
 # %%
 # A new text is described in the same terms, though it has none of the seeds.
 text = "Is the null rejected at this significance level, after a lowpass Butterworth design?"
-DocumentTopicsDisplay.from_estimator(model, text, n_topics=4)
+DocumentTopicsDisplay.from_estimator(model, text, top_n=4)
 plt.show()

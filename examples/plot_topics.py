@@ -16,11 +16,11 @@ from sktopic.plotting import TopicMapDisplay, TopWordsDisplay, WordCloudDisplay
 corpus = load_docstrings()
 lda = LDA(15, max_iter=200, random_state=0).fit(corpus)
 lda.set_topic_names(propose_names(lda, corpus))
-print(topic_table(lda, n_words=4).round(2).to_string(index=False))
+print(topic_table(lda, top_n=4).round(2).to_string(index=False))
 
 # %%
 # Bars show how the weight falls from word to word.
-TopWordsDisplay.from_estimator(lda, topics=range(4), n_words=8)
+TopWordsDisplay.from_estimator(lda, topics=range(4), top_n=8)
 
 # %%
 # Clouds have room for more words. ``method="relevance"`` favours those peculiar to a topic.

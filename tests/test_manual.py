@@ -39,7 +39,7 @@ def write_users_files():
     corpus.assign(doi=corpus.index).to_csv("papers.csv", index=False)
     pairs = (f"{a} {b}\n" for a, links in enumerate(network.corpus["links"]) for b in links)
     Path("citations.txt").write_text("".join(pairs), encoding="utf-8")
-    Path("seeds.toml").write_text(f"sport = {corpus['text'][0].split()[:1]}", encoding="utf-8")
+    Path("seeds.toml").write_text(f"sport = {corpus['text'][0].split()}", encoding="utf-8")
 
 
 def run_shell(code, page):
