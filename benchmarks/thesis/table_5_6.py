@@ -70,6 +70,9 @@ def compare_languages(n_topics, n_documents, stride, epochs, encoder, word_encod
     pairs["Mean"] = originals, translations
     pairs["Chance"] = originals, np.random.default_rng(seed).permutation(translations)
     vectors = word_vectors(topics, word_encoder)
-    scores = {name: cross_lingual_scores(*pair, topics, vectors) for name, pair in pairs.items()}
+    scores = {
+        name: cross_lingual_scores(*pair, topics=topics, embeddings=vectors)
+        for name, pair in pairs.items()
+    }
     flat = cross_lingual_scores(english, np.full_like(english, 1 / n_topics))
     return scores | {"Uniform": {"matches": 1 / n_topics, "kl": flat["kl"]}}

@@ -43,6 +43,7 @@ class Task(NamedTuple):
     model: str
     n_documents: int | None
     epochs: int
+    early_stopping: bool
     encoder: str
 
 
@@ -55,7 +56,11 @@ class Budget(NamedTuple):
 
 
 def main(run):
-    sizes = run.pick(quick=(200, 1, HASHED), reduced=(None, 20, ENGLISH), full=(None, 100, ENGLISH))
+    sizes = run.pick(
+        quick=(200, 1, False, HASHED),
+        reduced=(None, 30, False, ENGLISH),
+        full=(None, 100, True, ENGLISH),
+    )
     budget = run.pick(
         quick=Budget({"F1": 2}, 2, 1, 2, 101),
         reduced=Budget({"F1": 12, "IRBO": 8, "NPMI": 12, "KL-B": 8}, 8, 1, 2, 300),
@@ -70,14 +75,11 @@ def main(run):
 def report(run, corpus, winners):
     """Print the test scores of each search's winner, and those of the untuned models."""
     seeds = range(run.pick(quick=1, reduced=2, full=30))
-    untuned = dict.fromkeys(winners, ())
-    cases = dict.fromkeys(
-        (task, parameters, seed)
-        for seed in seeds
-        for (task, _), parameters in [*winners.items(), *untuned.items()]
-    )
-    results = run.map(score_on_test_rows, cases)
-    for title, chosen in ("each score after its own search", winners), ("untuned", untuned):
+    usual = {"epochs": run.pick(quick=1, reduced=100, full=100), "early_stopping": False}
+    untuned = {(task._replace(**usual), goal): () for task, goal in winners}
+    for title, chosen in ("each score after its own search", winners), ("the defaults", untuned):
+        fits = dict.fromkeys((task, parameters) for (task, _), parameters in chosen.items())
+        results = run.map(score_on_test_rows, [(*fit, seed) for seed in seeds for fit in fits])
         rows = {}
         for (task, goal), parameters in chosen.items():
             values = [results[task, parameters, seed][goal] for seed in seeds]
@@ -86,7 +88,7 @@ def report(run, corpus, winners):
             rows.setdefault(task.model, {})[goal] = cell
         print_table(
             f"Table 6.11 on {corpus}: {title}",
-            ["Model", *rows[task.model]],
+            ["Model", *rows["LDA"]],
             [[model, *cells.values()] for model, cells in rows.items()],
         )
 
@@ -152,7 +154,7 @@ def split_corpus(task):
 def classifier(task, corpus):
     model = getattr(sktopic, task.model.removesuffix("-PWE"))(corpus["label"].nunique())
     if task.model != "LDA":
-        model.set_params(max_iter=task.epochs, early_stopping=True, n_iter_no_change=5)
+        model.set_params(max_iter=task.epochs, early_stopping=task.early_stopping)
     if task.model == "ETM-PWE":
         vectors = word_vectors(corpus["text"], task.encoder)
         model.set_params(vocabulary=list(vectors), embeddings=np.array(list(vectors.values())))
