@@ -13,15 +13,13 @@ from time import perf_counter
 
 import numpy as np
 from completion import Completion, lda_with, tomotopy_topics, trained_tomotopy
-from corpora import held_out, newsgroups_matrix, tokenized_matrix, wiki20k_matrix
+from corpora import SPEED_CORPORA, held_out, newsgroups_matrix
 from peers import ALPHA, BETA, Mallet, token_lists
 
 from sktopic import LDA
 
-CORPORA = {
-    "20 Newsgroups": lambda: sample(newsgroups_matrix(), arguments.newsgroups),
-    "Wiki20k": wiki20k_matrix,
-    "StackOverflow": lambda: tokenized_matrix("StackOverflow"),
+CORPORA = SPEED_CORPORA | {
+    "20 Newsgroups": lambda: sample(newsgroups_matrix(), arguments.newsgroups)
 }
 LADDER = 10, 15, 20, 30, 50, 70, 100, 150, 200, 300, 500, 700, 1000
 

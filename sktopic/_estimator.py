@@ -3,9 +3,16 @@
 import inspect
 import re
 from dataclasses import dataclass
+from numbers import Integral
 from typing import Any, TypeVar, dataclass_transform
 
+from sktopic._compat import Interval
+
 Class = TypeVar("Class", bound=type)
+
+# Ranges for `_parameter_constraints`: of what is allocated or run, and of a mere upper limit.
+COUNT = Interval(Integral, 1, 10**9, closed="both")
+LIMIT = Interval(Integral, 1, None, closed="left")
 
 _SECTION = re.compile(r"^(\w[\w ]*)\n-{3,}\n", re.MULTILINE)
 _ENTRY = re.compile(r"^(\w+) : .*(?:\n    .*)*", re.MULTILINE)

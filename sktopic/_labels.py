@@ -10,7 +10,7 @@ from scipy import sparse
 
 from sktopic._texts import is_missing
 
-_SEVERAL = list | tuple | set | frozenset | np.ndarray
+SEVERAL = list | tuple | set | frozenset | np.ndarray
 
 
 def read_labels(y: Any, n_documents: int) -> tuple[NDArray[Any], list[tuple[int, ...]]]:
@@ -56,7 +56,7 @@ def _cells(y: Any) -> list[Any]:
 
 
 def _labels(cell: Any) -> list[Any]:
-    given = cell if isinstance(cell, _SEVERAL) else [cell]
+    given = cell if isinstance(cell, SEVERAL) else [cell]
     plain = (label.item() if isinstance(label, np.generic) else label for label in given)
     return [x for x in plain if (x != "" if isinstance(x, str) else not is_missing(x) and x != -1)]
 

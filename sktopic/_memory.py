@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 ALWAYS_FITS = 2**26
+FLOATS_AT_ONCE = 2**22  # in a block of work that would be too large as a whole
 
 # A container's limit, its use, and its breakdown's name for cache that can be dropped.
 _CGROUPS = (

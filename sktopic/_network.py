@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from numbers import Integral
 from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
@@ -15,13 +14,12 @@ from sklearn.utils.validation import check_is_fitted
 from sktopic._documents import Documents, read_documents
 from sktopic._edges import Catalog
 from sktopic._likeness import Likeness
-from sktopic._memory import require_memory
-from sktopic._messages import name_some
+from sktopic._memory import FLOATS_AT_ONCE, require_memory
+from sktopic._messages import check_count, check_option, name_some
 from sktopic._progress import progress_bar
 from sktopic._tables import cell_ids
+from sktopic._types import Floats
 
-Floats = NDArray[np.float64]
-FLOATS_AT_ONCE = 2**22
 # The topics have been fitted to the training links, so a regression would trust them too far.
 TOPICS_WEIGHT = 0.2
 
@@ -130,10 +128,8 @@ class LinkPredictorMixin:
             They rank pairs, as those of `predict_links` do.
         """
         self._require_links()
-        if not isinstance(n, Integral) or n < 1:
-            raise ValueError(f"n must be a positive integer, not {n!r}.")
-        if method not in ("combined", "link_function"):
-            raise ValueError(f"method must be 'combined' or 'link_function', not {method!r}.")
+        check_count("n", n)
+        check_option("method", method, ["combined", "link_function"])
         documents, n = read_documents(self, X), min(int(n), len(self.ids_))
         nodes, linked = self._new_nodes(documents), self._catalog.resolve(documents, "links")
         n_rows = len(nodes.shares)
@@ -151,7 +147,7 @@ class LinkPredictorMixin:
                 (rows, 0) for rows in gen_batches(n_rows, 1 + FLOATS_AT_ONCE // len(self.ids_))
             )
             weight = 1
-        with progress_bar(n_rows, "Suggesting", "document", getattr(self, "verbose", 0)) as bar:
+        with progress_bar(n_rows, "Suggesting", "document", getattr(self, "verbose", False)) as bar:
             for rows, likeness in parts:
                 scores = self._link_function.all_logits(nodes.take(rows), self._training_nodes)
                 scores *= weight
@@ -163,7 +159,9 @@ class LinkPredictorMixin:
                 best[rows] = np.take_along_axis(top, order, 1)
                 logits[rows] = np.take_along_axis(scores, best[rows], 1)
                 bar.update(len(scores))
-        return Suggestions(np.where(np.isinf(logits), None, self.ids_[best]), expit(logits))
+        ids = self.ids_[best].astype(object)
+        ids[np.isinf(logits)] = None
+        return Suggestions(ids, expit(logits))
 
     def predict_words(self, links: Iterable[Any]) -> Floats:
         """Return the distribution of a word in each document of which only links are known.

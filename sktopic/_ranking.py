@@ -1,16 +1,16 @@
 """Ranking the words of topics."""
 
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from sktopic._messages import check_count
+
 
 def top_words(components: NDArray[Any], words: NDArray[Any], n: int) -> list[list[str]]:
     """Return each row's `n` heaviest words; of equal ones, the earlier column is first."""
-    if not isinstance(n, Integral) or n < 1:
-        raise ValueError(f"The number of top words must be a positive integer, not {n!r}.")
+    check_count("The number of top words", n)
     cut = max(0, len(words) - int(n))
     topics = []
     for row in components:

@@ -1,11 +1,12 @@
-"""A team of threads for kernels that release the GIL."""
+"""A team of threads for kernels that release the GIL, and care for what all threads share."""
 
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from functools import cache, cached_property
 from itertools import chain, islice
-from threading import Event, Lock
+from threading import Event, Lock, RLock
 from typing import Any, Self, TypeVar
 
 from joblib import cpu_count
@@ -13,22 +14,48 @@ from threadpoolctl import ThreadpoolController
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+Undo = Callable[[], object]
 
 _lock = Lock()
-_blas_limits: list[Any] = []  # of all threads; the first restores the user's own setting
+_undoings: dict[Callable[[], Undo], list[Undo]] = {}  # the first restores the user's own setting
+_warnings_lock = RLock()
+
+
+@contextmanager
+def process_setting(change: Callable[[], Undo]) -> Iterator[None]:
+    """Change a setting of the whole process, until the last thread that needs it is done."""
+    with _lock:
+        undoings = _undoings.setdefault(change, [])
+        undoings.append(change())
+    try:
+        yield
+    finally:
+        with _lock:
+            undo = undoings.pop()
+            if not undoings:
+                undo()
+
+
+@contextmanager
+def catch_warnings(**options: Any) -> Iterator[Any]:
+    """As `warnings.catch_warnings`, but in turns: two threads would leave their filters behind.
+
+    The code inside must not wait for another thread that uses this.
+    """
+    with _warnings_lock, warnings.catch_warnings(**options) as caught:
+        yield caught
 
 
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
     """Keep linear algebra to one thread, so that rounding does not depend on the cores."""
-    with _lock:
-        _blas_limits.append(_libraries("blas").limit(limits=1))
-    try:
-        with _libraries("openmp").limit(limits=1):  # which each thread has for itself
-            yield
-    finally:
-        with _lock:
-            _blas_limits.pop().restore_original_limits()
+    # Each thread has OpenMP's limit for itself.
+    with process_setting(_limit_blas), _libraries("openmp").limit(limits=1):
+        yield
+
+
+def _limit_blas() -> Undo:
+    return _libraries("blas").limit(limits=1).restore_original_limits
 
 
 @cache

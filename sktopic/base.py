@@ -50,6 +50,10 @@ class BaseTopicModel(
         The fitted vectorizer, if the model was fitted on text.
     n_iter_ : int
         The number of passes over the training data.
+    n_features_in_ : int
+        The number of columns, if the model was fitted on a matrix.
+    feature_names_in_ : ndarray of shape (n_words,)
+        Their names, if it was a data frame.
 
     Examples
     --------

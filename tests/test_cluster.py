@@ -124,6 +124,12 @@ def test_texts_in_any_collection_give_one_model(monkeypatch):
         assert_array_equal(quick(max_iter=20).fit(other).components_, model.components_)
 
 
+@pytest.mark.usefixtures("cluster")
+def test_the_sampler_is_that_of_the_partitions():
+    model = LDA(200, max_iter=1, random_state=0).fit(blocks(X))
+    assert model.sampler_ == "dense"  # so many topics, but too few tokens for the sparse one
+
+
 def test_bad_input_is_named_and_leaves_nothing_behind(cluster, fitted):
     texts = db.from_sequence(CORPUS.texts, npartitions=2)
     for model, data, message in [

@@ -99,6 +99,8 @@ def test_scikit_learn_checks_that_go_by_name(model, name):
 
 
 def test_members(fitted):
+    public = {name for name in vars(fitted) if name[0] != "_"} - set(fitted.get_params())
+    assert public <= set(re.findall(r"^(\w+) : ", fitted.__doc__, re.M))  # and so are listed
     for result, shape in (fitted.components_, (3, 40)), (fitted.doc_topic_, (60, 3)):
         assert result.shape == shape
     for result in fitted.components_, fitted.doc_topic_, fitted.transform(X):

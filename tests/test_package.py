@@ -1,10 +1,12 @@
 """The package as a whole: its imports."""
 
 import ast
+import re
 import sys
 from graphlib import TopologicalSorter
 from pathlib import Path
 
+import pytest
 from processes import run_python
 
 ROOT = Path(__file__).parents[1]
@@ -29,23 +31,45 @@ LAYERS = [
 ]
 
 
+@pytest.fixture(scope="module")
 def imports():
-    """Return each module's imports from within the package."""
-    graph = {}
-    for path in ROOT.glob("sktopic/**/*.py"):
-        nodes = ast.walk(ast.parse(path.read_text(encoding="utf-8")))
-        modules = {node.module for node in nodes if isinstance(node, ast.ImportFrom)}
+    """Return the dotted names that each module imports, by any kind of statement."""
+    found = {}
+    for path in [*ROOT.glob("sktopic/**/*.py"), *ROOT.glob("sktopic/**/*.pyx")]:
         name = ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
-        graph[name] = {module for module in modules if module.split(".")[0] == "sktopic"}
-    return graph
+        found[name], source = set(), path.read_text(encoding="utf-8")
+        if path.suffix == ".pyx":
+            source = "\n".join(re.findall(r"^(?:from \S+ )?import .*", source, re.M))
+        for node in ast.walk(ast.parse(source)):
+            if isinstance(node, ast.Import):
+                found[name] |= {alias.name for alias in node.names}
+            elif isinstance(node, ast.ImportFrom):
+                assert not node.level, f"{name} has a relative import"
+                found[name] |= {f"{node.module}.{alias.name}" for alias in node.names}
+    return found
 
 
-def test_imports_go_down_only():
+def test_private_names_stay_in_their_modules(imports):
+    for module, names in imports.items():
+        for name in names:
+            if not name.startswith("sktopic."):
+                assert "._" not in name or module == "sktopic._compat", f"{module} imports {name}"
+            elif re.search(r"\._[^_.][^.]*$", name):
+                assert name in imports, f"{module} imports {name}"
+
+
+def test_imports_go_down_only(imports):
+    def home(name):
+        return name if name in imports else home(name.rpartition(".")[0])
+
     def place(module):
         part = [*module.split("."), "__init__"][1]
         return part, next((i for i, layer in enumerate(LAYERS) if part in layer), len(LAYERS))
 
-    graph = imports()
+    graph = {
+        module: {home(name) for name in names if name.split(".")[0] == "sktopic"} - {module}
+        for module, names in imports.items()
+    }
     TopologicalSorter(graph).prepare()  # raises on a circle
     for module, targets in graph.items():
         for target in targets:

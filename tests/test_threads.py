@@ -1,9 +1,10 @@
 import threading
+import warnings
 
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from sktopic._threads import Team, one_blas_thread
+from sktopic._threads import Team, catch_warnings, one_blas_thread
 
 
 def test_map_keeps_order_and_uses_every_thread():
@@ -49,3 +50,20 @@ def test_limits_that_end_out_of_order_give_blas_its_threads_back():
         assert 1 in blas_threads()
         second.__exit__(None, None, None)
         assert blas_threads() == before
+
+
+def test_threads_that_catch_warnings_leave_no_filter_behind():
+    before, inside, released = list(warnings.filters), threading.Event(), threading.Event()
+
+    def outlast_the_first():
+        with catch_warnings(action="ignore", category=BytesWarning):
+            inside.set()
+            released.wait(30)
+
+    second = threading.Thread(target=outlast_the_first)
+    with catch_warnings(action="ignore"):
+        second.start()
+        inside.wait(0.1)  # in vain, if they take turns
+    released.set()
+    second.join()
+    assert warnings.filters == before

@@ -4,19 +4,16 @@ import re
 import warnings
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from threading import Lock
 from typing import Any
 
 from sktopic import datasets
+from sktopic._threads import catch_warnings
 from sktopic.dashboard._recipe import Call
 from sktopic.datasets._columns import TextColumnError
 
 SAMPLE = "docstrings"
 N_ROWS_SHOWN, N_COLUMNS_SHOWN, LONGEST_CELL = 8, 40, 200
 MOST_COLUMNS_OFFERED = 1000
-
-# Catching warnings changes the state of the whole process.
-CATCHING_WARNINGS = Lock()
 
 
 @dataclass(frozen=True)
@@ -99,7 +96,7 @@ def look_at(corpus: Corpus, path: Path) -> Upload:
     def as_the_user_knows_it(message: object) -> str:
         return str(message).replace(str(path), corpus.title).replace(f"{path.parent}", ".")
 
-    with CATCHING_WARNINGS, warnings.catch_warnings(record=True) as caught:
+    with catch_warnings(record=True) as caught:
         warnings.simplefilter("always", UserWarning)
         try:
             table = corpus.recipe(str(path)).make()

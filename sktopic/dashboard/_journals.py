@@ -12,13 +12,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from sktopic._types import Floats
 from sktopic.dashboard._workspace import FOLDER
 from sktopic.model_selection._front import front, ranking
 from sktopic.model_selection._history import History
 from sktopic.model_selection._journal import OPENING, read
 from sktopic.model_selection._results import ties
 from sktopic.model_selection._scoring import SOLE
-from sktopic.model_selection._space import Floats
 
 DEEPEST, MOST_FILES = 3, 5000  # where to look for journals
 

@@ -1,7 +1,6 @@
 """The scores that a form offers, and whether a plan can work with them."""
 
 import inspect
-import warnings
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
@@ -11,7 +10,7 @@ from typing import Any
 from sktopic._messages import name_some
 from sktopic._network import LinkPredictorMixin
 from sktopic._roster import NEED_LABELS, NEED_ONE_OF
-from sktopic.dashboard._corpora import CATCHING_WARNINGS
+from sktopic._threads import catch_warnings
 from sktopic.dashboard._parameters import parameters
 from sktopic.dashboard._plan import CLASSIFIER_SCORES, Plan, models
 from sktopic.datasets import make_document_network
@@ -115,7 +114,7 @@ def _rehearse(plan: Plan) -> dict[str, str]:
     if isinstance(model, NeuralTopicModel):  # that would load PyTorch, and perhaps an encoder
         return {}
     made, found = make_document_network(30, 3, n_words=60, random_state=0).corpus, {}
-    with CATCHING_WARNINGS, warnings.catch_warnings(action="ignore"):
+    with catch_warnings(action="ignore"):
         try:
             model.set_params(max_iter=2, random_state=0).fit(made, made["label"])
         except ValueError:  # it needs more than these documents have

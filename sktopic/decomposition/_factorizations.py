@@ -3,11 +3,10 @@
 import warnings
 from abc import abstractmethod
 from dataclasses import KW_ONLY
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any, ClassVar, Literal
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import linalg, optimize, sparse
 from sklearn import decomposition
 from sklearn.feature_extraction.text import TfidfTransformer
@@ -17,18 +16,17 @@ from sklearn.utils.validation import check_is_fitted
 
 from sktopic._compat import Interval, StrOptions
 from sktopic._documents import Documents, read_documents
-from sktopic._estimator import estimator
+from sktopic._estimator import COUNT, estimator
 from sktopic._memory import require_memory
 from sktopic._progress import progress_bar
 from sktopic._seeds import RandomStateLike, draw_seed
 from sktopic._streaming import StreamingTopicModel
 from sktopic._threads import one_blas_thread
+from sktopic._types import Floats
 from sktopic.base import BaseTopicModel
 from sktopic.decomposition._online import Memory, factorize_next
 from sktopic.preprocessing._vocabulary import Vocabulary
 
-Floats = NDArray[np.float64]
-_COUNT = Interval(Integral, 1, 10**9, closed="both")
 _STARTS = ["random", "nndsvd", "nndsvda", "nndsvdar"]
 
 
@@ -59,7 +57,7 @@ class Factorization(BaseTopicModel):
     random_state: RandomStateLike = None
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
-        "n_components": [_COUNT],
+        "n_components": [COUNT],
         "tfidf": ["boolean"],
     }
     _search_space: ClassVar[dict[str, Any]] = {"tfidf": [True, False]}
@@ -182,7 +180,7 @@ class NMF(Factorization, StreamingTopicModel):
         "alpha": [Interval(Real, 0, 1e10, closed="both")],
         "l1_ratio": [Interval(Real, 0, 1, closed="both")],
         "regularization": [StrOptions({"both", "components", "transformation"})],
-        "max_iter": [_COUNT],
+        "max_iter": [COUNT],
         "tol": [Interval(Real, 0, None, closed="left")],
     }
     _search_space: ClassVar[dict[str, Any]] = {
@@ -300,7 +298,7 @@ class LSI(Factorization):
     _: KW_ONLY
     max_iter: int = 7
 
-    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {"max_iter": [_COUNT]}
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {"max_iter": [COUNT]}
 
     def _factorize(self, matrix: sparse.csr_array, seed: int) -> None:
         n_topics, self.n_iter_ = int(self.n_components), int(self.max_iter)

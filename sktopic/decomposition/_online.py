@@ -7,10 +7,10 @@ raise a zero, so that a word which one batch lacks would be lost for good.
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 
-Floats = NDArray[np.float64]
+from sktopic._types import Floats
+
 Penalty = tuple[float, float]  # L1 and L2
 
 

@@ -19,7 +19,7 @@ from sktopic._threads import one_blas_thread
 from sktopic.preprocessing._vocabulary import Vocabulary
 
 _PRIOR = [Interval(Real, 1e-10, 1e10, closed="both"), None]
-_COUNT = [Interval(Integral, 1, 10**12, closed="both")]
+_LARGE_COUNT = [Interval(Integral, 1, 10**12, closed="both")]
 
 
 class VariationalSolver(LatentDirichletAllocation):
@@ -108,16 +108,16 @@ class VariationalLDA(StreamingTopicModel):
     random_state: RandomStateLike = None
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
-        "n_components": _COUNT,
+        "n_components": _LARGE_COUNT,
         "doc_topic_prior": _PRIOR,
         "topic_word_prior": _PRIOR,
         "learning_method": [StrOptions({"batch", "online"})],
         "learning_decay": [Interval(Real, 0, 1, closed="both")],
         "learning_offset": [Interval(Real, 1, None, closed="left")],
-        "batch_size": _COUNT,
+        "batch_size": _LARGE_COUNT,
         "total_samples": [Interval(Real, 0, None, closed="neither")],
-        "max_iter": _COUNT,
-        "max_doc_update_iter": _COUNT,
+        "max_iter": _LARGE_COUNT,
+        "max_doc_update_iter": _LARGE_COUNT,
     }
     _search_space: ClassVar[dict[str, Any]] = {
         "doc_topic_prior": (1e-4, 10.0, "log-uniform"),

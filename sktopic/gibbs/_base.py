@@ -18,13 +18,14 @@ from sktopic._estimator import estimator
 from sktopic._progress import progress_bar
 from sktopic._seeds import RandomStateLike, draw_seed
 from sktopic._threads import Team
+from sktopic._types import Floats
 from sktopic.base import BaseTopicModel
 from sktopic.gibbs._chain import Chain, ChainState
 from sktopic.gibbs._factors import Factor
 from sktopic.gibbs._grid import Grid
 from sktopic.gibbs._inference import add_prior_and_normalize, infer_counts
 from sktopic.gibbs._keeper import Keeper
-from sktopic.gibbs._modifiers import Floats, Modifiers
+from sktopic.gibbs._modifiers import Modifiers
 from sktopic.gibbs._plan import MAX_TOPICS, plan
 from sktopic.gibbs._priors import LARGEST_PRIOR, SMALLEST_PRIOR, DocPrior, Priors, WordPrior
 from sktopic.gibbs._start import cluster_documents, first_state
@@ -97,10 +98,6 @@ class GibbsTopicModel(BaseTopicModel):
         The sampler that was used.
     vectorizer_ : transformer or None
         The fitted vectorizer, if the model was fitted on text.
-    n_features_in_ : int
-        The number of columns, if the model was fitted on a matrix.
-    feature_names_in_ : ndarray of shape (n_words,)
-        Their names, if it was a data frame.
     """
 
     n_components: int = 10

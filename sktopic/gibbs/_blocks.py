@@ -9,10 +9,11 @@ from scipy import sparse
 from scipy.special import gammaln
 
 from sktopic._network import Nodes
+from sktopic._types import Floats
 from sktopic.gibbs._chain import Chain
 from sktopic.gibbs._factors import Factor
 from sktopic.gibbs._links import LinkFunction, Pairs
-from sktopic.gibbs._modifiers import Floats, Modifiers, Rows
+from sktopic.gibbs._modifiers import Modifiers, Rows
 from sktopic.gibbs._priors import SMALLEST_PRIOR
 
 SAMPLE_EVERY, N_TURNS = 10, 4  # sweeps; and groups of documents, which move one after another

@@ -10,7 +10,7 @@ from scipy.optimize import linear_sum_assignment
 
 from sktopic._memory import require_memory
 from sktopic._ranking import top_words
-from sktopic.gibbs._modifiers import Floats
+from sktopic._types import Floats
 
 MATCHED_WORDS, COMPARED_WORDS = 100, 10
 

@@ -17,9 +17,10 @@ from sktopic._estimator import estimator
 from sktopic._labels import read_labels
 from sktopic._network import Nodes
 from sktopic._tables import EDGE_COLUMNS
+from sktopic._types import Floats
 from sktopic.gibbs._factors import Factor, FixedTerm
 from sktopic.gibbs._links import LinkFunction, Links
-from sktopic.gibbs._modifiers import Floats, Modifiers, Term
+from sktopic.gibbs._modifiers import Modifiers, Term
 from sktopic.gibbs._rtm import RTM
 
 
@@ -74,10 +75,9 @@ class RTMWithConstraints(RTM):
         self.n_constraints_ = edges.nnz // 2
         return [*factors, self._constraint_factor(edges, n_topics, seed)] if edges.nnz else factors
 
-    def _among(
-        self, documents: Documents, catalog: Catalog, known: Nodes, lengths: Any
-    ) -> Modifiers:
-        modifiers = super()._among(documents, catalog, known, lengths)
+    def _modify(
+        self, modifiers: Modifiers, nodes: Nodes, documents: Documents, catalog: Catalog
+    ) -> None:
         if self.transform_constraints:
             must, cannot = (
                 catalog.resolve(documents, name) for name in ("must_link", "cannot_link")
@@ -86,7 +86,6 @@ class RTMWithConstraints(RTM):
                 must, cannot, documents.column("id") or range(must.shape[0]), catalog.ids
             )
             modifiers.terms.append(self._constraint_term(edges))
-        return modifiers
 
 
 @estimator

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
+from sktopic._types import Floats
 from sktopic.gibbs._chain import Chain
-from sktopic.gibbs._modifiers import Floats, Modifiers, Rows, Term
+from sktopic.gibbs._modifiers import Modifiers, Rows, Term
 
 
 class Factor(ABC):

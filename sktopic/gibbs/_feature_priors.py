@@ -9,9 +9,10 @@ from scipy import sparse
 from scipy.optimize import minimize
 
 from sktopic._threads import one_blas_thread
+from sktopic._types import Floats
 from sktopic.gibbs._chain import Chain
 from sktopic.gibbs._factors import Factor
-from sktopic.gibbs._modifiers import Floats, Modifiers, Rows
+from sktopic.gibbs._modifiers import Modifiers, Rows
 from sktopic.gibbs._priors import (
     LARGEST_PRIOR,
     SMALLEST_PRIOR,

@@ -13,12 +13,12 @@ from sklearn.decomposition import PCA
 
 from sktopic._covariates import plain_column, to_pandas
 from sktopic._documents import Documents
+from sktopic._labels import SEVERAL
 from sktopic._messages import name_some
 from sktopic._threads import one_blas_thread
-from sktopic.gibbs._modifiers import Floats
+from sktopic._types import Floats
 
 FEW_CATEGORIES = 20
-_SEVERAL = list | tuple | set | frozenset | np.ndarray
 
 
 @dataclass(frozen=True)
@@ -126,7 +126,7 @@ def _cells(documents: Documents, columns: Sequence[str]) -> dict[str, pd.Series]
     table, found = to_pandas(documents.table.select(*columns).to_native(), "X"), {}
     for name in columns:
         column = table[name]
-        if column.dtype == object and any(isinstance(cell, _SEVERAL) for cell in column):
+        if column.dtype == object and any(isinstance(cell, SEVERAL) for cell in column):
             found[name] = column.explode().dropna()
             continue
         found[name] = cells = plain_column(column.dropna())

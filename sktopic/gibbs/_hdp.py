@@ -13,11 +13,11 @@ from sklearn.preprocessing import normalize
 from sktopic._counts import offsets
 from sktopic._documents import Documents
 from sktopic._estimator import estimator
+from sktopic._types import Floats
 from sktopic.gibbs._base import PRIOR, GibbsTopicModel
 from sktopic.gibbs._chain import Chain
 from sktopic.gibbs._factors import Factor
 from sktopic.gibbs._merges import merge_topics
-from sktopic.gibbs._modifiers import Floats
 from sktopic.gibbs._priors import DocPrior, Priors, within_bounds
 from sktopic.gibbs._tables import Tally
 

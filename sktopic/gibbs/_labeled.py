@@ -10,9 +10,10 @@ from sktopic._compat import Interval
 from sktopic._documents import Documents
 from sktopic._estimator import estimator
 from sktopic._labels import read_labels
+from sktopic._types import Floats
 from sktopic.gibbs._base import GibbsTopicModel
 from sktopic.gibbs._factors import Factor, FixedDocumentFactor
-from sktopic.gibbs._modifiers import Floats, Rows
+from sktopic.gibbs._modifiers import Rows
 from sktopic.gibbs._plan import DEFAULT_N_TOPICS, MAX_TOPICS
 
 

@@ -21,9 +21,9 @@ from sktopic._progress import progress_bar
 from sktopic._seeds import draw_seed
 from sktopic._streaming import StreamingTopicModel
 from sktopic._texts import rereadable
+from sktopic._types import Floats
 from sktopic.gibbs._base import GibbsTopicModel
 from sktopic.gibbs._factors import Factor
-from sktopic.gibbs._modifiers import Floats
 from sktopic.gibbs._past import Past, remember_alpha
 from sktopic.gibbs._priors import Priors
 from sktopic.gibbs._training import Training

@@ -1,6 +1,5 @@
 """The sigmoid link function: learning it, and its factor in the sweep."""
 
-import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -14,10 +13,11 @@ from sklearn.metrics import roc_auc_score
 
 from sktopic._edges import Pairs, draw_non_links, pairs_of
 from sktopic._network import Nodes
-from sktopic._threads import one_blas_thread
+from sktopic._threads import catch_warnings, one_blas_thread
+from sktopic._types import Floats
 from sktopic.gibbs._chain import Chain
 from sktopic.gibbs._factors import Factor
-from sktopic.gibbs._modifiers import Floats, Modifiers, Strangers, Term
+from sktopic.gibbs._modifiers import Modifiers, Strangers, Term
 
 FIRST_SWEEP, LEARN_EVERY = 50, 50
 LONG_DOCUMENT = 50  # tokens; for link_weight="auto", which was chosen on training folds
@@ -107,10 +107,7 @@ class Links(Factor):
         pairs, labels = np.vstack([pairs, others]), np.append(labels, np.zeros(len(others), bool))
         if labels.any() and not labels.all():  # else nothing tells links from non-links
             regression = LogisticRegression(C=1 / self.penalty, tol=1e-5, max_iter=200)
-            with (
-                one_blas_thread(),
-                warnings.catch_warnings(action="ignore", category=ConvergenceWarning),
-            ):
+            with one_blas_thread(), catch_warnings(action="ignore", category=ConvergenceWarning):
                 regression.fit(self.function.features(nodes, pairs), labels)
             self.function = self.function.with_weights(
                 regression.coef_[0], float(regression.intercept_[0])

@@ -6,8 +6,8 @@ from scipy import sparse
 from sklearn.neighbors import NearestNeighbors
 
 from sktopic._counts import offsets
+from sktopic._types import Floats
 from sktopic.gibbs._grid import Grid
-from sktopic.gibbs._modifiers import Floats
 from sktopic.gibbs._priors import log_rising
 
 

@@ -12,11 +12,12 @@ from sktopic._compat import HasMethods, Interval
 from sktopic._documents import Documents
 from sktopic._estimator import estimator
 from sktopic._memory import require_memory
+from sktopic._types import Floats
 from sktopic.gibbs._base import GibbsTopicModel
 from sktopic.gibbs._factors import Factor
 from sktopic.gibbs._feature_priors import DocFeaturePrior, WordFeaturePrior, bounded_exp
 from sktopic.gibbs._features import DocumentFeatures, binary_word_features, distinct_rows
-from sktopic.gibbs._modifiers import Floats, Modifiers, Rows
+from sktopic.gibbs._modifiers import Modifiers, Rows
 from sktopic.gibbs._priors import Priors
 from sktopic.preprocessing import SentenceEncoder
 

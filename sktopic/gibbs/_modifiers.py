@@ -7,11 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from sktopic._types import Floats
 from sktopic.gibbs._grid import Grid
 from sktopic.gibbs._kernels import load_kernels
 from sktopic.gibbs._tables import Table, padded_floats
-
-Floats = NDArray[np.float64]
 
 
 class Rows(NamedTuple):

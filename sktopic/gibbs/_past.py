@@ -5,9 +5,10 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from sktopic._types import Floats
 from sktopic.gibbs._chain import Chain
 from sktopic.gibbs._factors import Factor
-from sktopic.gibbs._modifiers import Floats, Modifiers, Rows
+from sktopic.gibbs._modifiers import Modifiers, Rows
 from sktopic.gibbs._priors import ALPHA_RATE, DocPrior, WordPrior, log_rising
 from sktopic.gibbs._tables import Tally
 

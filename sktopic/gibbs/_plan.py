@@ -35,8 +35,7 @@ def plan(
     """Choose a layout from the data alone, or refuse data that is past a limit."""
     n_tokens = counts.n_tokens
     check_limits(word_totals)
-    is_small = n_tokens < FEWEST_TOKENS_TO_DELAY  # exact draws cost either sampler all topics
-    sparse = is_sparse(sampler, n_topics) and not (is_small and sampler == "auto")
+    sparse, is_small = is_sparse(sampler, n_topics, n_tokens), n_tokens < FEWEST_TOKENS_TO_DELAY
     exact = is_small or (not sparse and n_tokens < FEWEST_TOKENS_A_TOPIC_TO_DELAY * n_topics)
     doublings = sum(
         n_tokens >= step for step in (SPARSE_GRID_STEPS if sparse else DENSE_GRID_STEPS)
@@ -53,9 +52,12 @@ def plan(
     return layout
 
 
-def is_sparse(sampler: str, n_topics: int) -> bool:
+def is_sparse(sampler: str, n_topics: int, n_tokens: int) -> bool:
     """Tell whether the sparse sampler is used."""
-    return n_topics >= FEWEST_TOPICS_FOR_SPARSE if sampler == "auto" else sampler == "sparse"
+    if sampler != "auto":
+        return sampler == "sparse"
+    # A small corpus gets exact draws, which cost either sampler all topics.
+    return n_topics >= FEWEST_TOPICS_FOR_SPARSE and n_tokens >= FEWEST_TOKENS_TO_DELAY
 
 
 def check_limits(word_totals: NDArray[np.int64]) -> None:

@@ -18,9 +18,9 @@ from sktopic._estimator import estimator, forget
 from sktopic._messages import check_option, name_some
 from sktopic._ranking import top_words
 from sktopic._texts import find_texts, is_missing, require_texts, rereadable, table_of
+from sktopic._types import Floats
 from sktopic.gibbs._base import GibbsTopicModel
 from sktopic.gibbs._languages import Languages, stack
-from sktopic.gibbs._modifiers import Floats
 from sktopic.preprocessing._by_language import vectorizer_for
 
 MAX_LANGUAGES = 1000

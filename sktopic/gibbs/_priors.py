@@ -6,8 +6,8 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 from scipy.special import digamma, gammaln
 
+from sktopic._types import Floats
 from sktopic.gibbs._chain import Chain
-from sktopic.gibbs._modifiers import Floats
 from sktopic.gibbs._tables import Tally
 
 # Within these bounds, the kernels' float32 weights neither overflow nor vanish.

@@ -12,11 +12,12 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression, Ridge
 
 from sktopic._memory import require_memory
-from sktopic._threads import one_blas_thread
+from sktopic._threads import catch_warnings, one_blas_thread
+from sktopic._types import Floats
 from sktopic.gibbs._chain import Chain
 from sktopic.gibbs._factors import Factor
 from sktopic.gibbs._kernels import load_kernels
-from sktopic.gibbs._modifiers import Floats, Modifiers
+from sktopic.gibbs._modifiers import Modifiers
 
 FEW_CLASSES = 20
 LEARN_EVERY = 20  # sweeps, and the first time
@@ -102,10 +103,7 @@ class ClassResponses(Responses):
         return self._regress(LogisticRegression(C=1 / self.penalty, max_iter=STEPS_AT_LAST), shares)
 
     def _regress(self, regression: Any, shares: Floats) -> tuple[Floats, Floats]:
-        with (
-            one_blas_thread(),
-            warnings.catch_warnings(action="ignore", category=ConvergenceWarning),
-        ):
+        with one_blas_thread(), catch_warnings(action="ignore", category=ConvergenceWarning):
             regression.fit(shares, self.values)
         if len(regression.classes_) > 2:
             return regression.coef_, regression.intercept_

@@ -1,7 +1,7 @@
 """The relational topic model."""
 
 from collections.abc import Sequence
-from dataclasses import KW_ONLY
+from dataclasses import KW_ONLY, replace
 from numbers import Real
 from typing import Any, ClassVar, Literal
 
@@ -13,10 +13,11 @@ from sktopic._documents import Documents
 from sktopic._edges import Catalog, pairs_of
 from sktopic._estimator import estimator
 from sktopic._network import LinkPredictorMixin, Nodes
+from sktopic._types import Floats
 from sktopic.gibbs._base import GibbsTopicModel
 from sktopic.gibbs._factors import Factor
 from sktopic.gibbs._links import FIRST_SWEEP, LinkFunction, Links
-from sktopic.gibbs._modifiers import Floats, Modifiers
+from sktopic.gibbs._modifiers import Modifiers
 
 _POSITIVE = Interval(Real, 1e-10, 1e4, closed="both")
 
@@ -126,44 +127,50 @@ class RTM(LinkPredictorMixin, GibbsTopicModel):
         self.link_intercept_ = self._link_function.intercept
 
     def _expect(self, documents: Documents) -> tuple[Floats, Modifiers]:
-        self._catalog.warn_of_reused_ids(documents)
-        lengths = documents.counts.doc_lengths
-        modifiers = self._among(documents, self._catalog, self._training_nodes, self._lengths)
-        expected = self._sample(documents, modifiers)
+        return self._place(documents)[:2]
+
+    def _new_nodes(self, documents: Documents) -> Nodes:
+        return self._place(documents)[2]
+
+    def _place(self, documents: Documents) -> tuple[Floats, Modifiers, Nodes]:
+        """Sample new documents, and describe them for the link function."""
+        catalog, known, lengths = self._catalog, self._training_nodes, self._lengths
+        catalog.warn_of_reused_ids(documents)
+        expected, modifiers, nodes = self._sample_among(documents, catalog, known, lengths)
         if self.link_new_rows and documents.column("id") is not None:
             # Once more, with the new rows as they have just been found among the neighbours.
-            nodes = self._describe(documents, expected, self._catalog, self._training_nodes)
-            modifiers = self._among(
-                documents,
-                self._catalog.extended(documents),
-                self._training_nodes.extended(nodes),
-                np.append(self._lengths, lengths),
-            )
-            expected = self._sample(documents, modifiers)
-        return expected, modifiers
+            catalog, known = catalog.extended(documents), known.extended(nodes)
+            lengths = np.append(lengths, documents.counts.doc_lengths)
+            expected, modifiers, again = self._sample_among(documents, catalog, known, lengths)
+            nodes = replace(nodes, shares=again.shares)
+        return expected, modifiers, nodes
 
-    def _among(
+    def _sample_among(
         self, documents: Documents, catalog: Catalog, known: Nodes, lengths: Any
-    ) -> Modifiers:
-        """Return what new documents are sampled under, among frozen neighbours."""
+    ) -> tuple[Floats, Modifiers, Nodes]:
+        """Sample new documents among frozen neighbours."""
+        own_lengths = np.maximum(documents.counts.doc_lengths, 1)[:, None]
+        nodes = Nodes(np.empty((len(own_lengths), 0)))  # without topics as yet
         modifiers = Modifiers(neighbours=(known.shares, lengths))
         if self.n_links_:
             edges = catalog.resolve(documents, "links")
-            nodes = self._describe(documents, None, catalog, known)
+            nodes = self._describe(nodes, documents, edges, known)
             offsets = self._link_function.offsets(nodes, known, pairs_of(edges))
             modifiers.terms.append(self._link_function.term(edges, offsets, self.link_weight_))
-        return modifiers
+        self._modify(modifiers, nodes, documents, catalog)
+        expected = self._sample(documents, modifiers)
+        return expected, modifiers, replace(nodes, shares=expected / own_lengths)
 
     def _describe(
-        self, documents: Documents, expected: Floats | None, catalog: Catalog, known: Nodes
+        self, nodes: Nodes, documents: Documents, edges: sparse.csr_array, known: Nodes
     ) -> Nodes:
-        """Return new documents as the link function sees them; before sampling, without topics."""
-        lengths = np.maximum(documents.counts.doc_lengths, 1)[:, None]
-        return Nodes(np.empty((len(lengths), 0)) if expected is None else expected / lengths)
+        """Return new nodes with all that the link function sees besides topics."""
+        return nodes
 
-    def _new_nodes(self, documents: Documents) -> Nodes:
-        expected, _ = self._expect(documents)
-        return self._describe(documents, expected, self._catalog, self._training_nodes)
+    def _modify(
+        self, modifiers: Modifiers, nodes: Nodes, documents: Documents, catalog: Catalog
+    ) -> None:
+        """Add whatever new documents are sampled under besides their links."""
 
     def _topic_prior(self) -> Floats:
         return self.doc_topic_prior_

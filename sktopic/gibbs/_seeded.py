@@ -10,10 +10,11 @@ import numpy as np
 from sktopic._compat import Interval
 from sktopic._documents import Documents, find_columns
 from sktopic._estimator import estimator
+from sktopic._types import Floats
 from sktopic.gibbs._base import GibbsTopicModel
 from sktopic.gibbs._chain import Chain
 from sktopic.gibbs._factors import Factor
-from sktopic.gibbs._modifiers import Floats, Modifiers, Rows, factor_of
+from sktopic.gibbs._modifiers import Modifiers, Rows, factor_of
 from sktopic.gibbs._plan import DEFAULT_N_TOPICS, MAX_TOPICS
 
 GUIDED_SWEEPS = 20

@@ -1,15 +1,13 @@
 """A start that is better than chance: all tokens of a document in the topic of its cluster."""
 
-import warnings
 from collections.abc import Callable
-from threading import Lock
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
 from sktopic._counts import Counts
-from sktopic._threads import one_blas_thread
+from sktopic._threads import catch_warnings, one_blas_thread
 from sktopic.gibbs._chain import ChainState
 from sktopic.gibbs._grid import Grid
 
@@ -20,7 +18,6 @@ MOST_DIMENSIONS, POWER_ITERATIONS = 100, 10
 MOST_RESTARTS, CENTERS_IN_ALL_RESTARTS, MOST_STEPS = 10, 100, 30  # of k-means
 
 Points = NDArray[np.float32]
-_CATCHING_WARNINGS = Lock()  # two threads would leave each other's filters behind
 
 
 def first_state(
@@ -61,8 +58,7 @@ def cluster_documents(counts: Counts, n_topics: int, seed: int) -> NDArray[np.ui
 
     restarts = int(np.clip(CENTERS_IN_ALL_RESTARTS // n_topics, 1, MOST_RESTARTS))
     means = KMeans(n_topics, n_init=restarts, max_iter=MOST_STEPS, random_state=rng)
-    quietly = warnings.catch_warnings(action="ignore", category=ConvergenceWarning)
-    with _CATCHING_WARNINGS, one_blas_thread(), quietly:
+    with one_blas_thread(), catch_warnings(action="ignore", category=ConvergenceWarning):
         embed = _learn_embedding(sample, min(n_topics, MOST_DIMENSIONS), rng)
         if len(np.unique(means.fit_predict(embed(sample)))) < n_topics:
             return None

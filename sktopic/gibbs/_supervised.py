@@ -15,9 +15,9 @@ from sklearn.utils.metaestimators import available_if
 from sktopic._compat import Interval, StrOptions
 from sktopic._documents import Documents
 from sktopic._estimator import estimator, forget
+from sktopic._types import Floats
 from sktopic.gibbs._base import GibbsTopicModel
 from sktopic.gibbs._factors import Factor
-from sktopic.gibbs._modifiers import Floats
 from sktopic.gibbs._responses import Responses, read_responses
 
 

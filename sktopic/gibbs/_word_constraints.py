@@ -13,9 +13,10 @@ from sktopic._documents import Words, find_columns
 from sktopic._edges import signed, undirected
 from sktopic._memory import require_memory
 from sktopic._messages import check_option
+from sktopic._types import Floats
 from sktopic.gibbs._chain import Chain
 from sktopic.gibbs._factors import Factor
-from sktopic.gibbs._modifiers import Floats, Modifiers, Rows, factor_of
+from sktopic.gibbs._modifiers import Modifiers, Rows, factor_of
 
 
 @dataclass

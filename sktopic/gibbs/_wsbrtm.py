@@ -13,10 +13,11 @@ from sktopic._documents import Documents
 from sktopic._edges import Catalog
 from sktopic._estimator import estimator
 from sktopic._network import Nodes
+from sktopic._types import Floats
 from sktopic.gibbs._blocks import BlockLinkFunction, BlockModel, Blocks, links_to_blocks
 from sktopic.gibbs._factors import Factor
 from sktopic.gibbs._links import Links
-from sktopic.gibbs._modifiers import Floats, Modifiers, Rows
+from sktopic.gibbs._modifiers import Modifiers, Rows
 from sktopic.gibbs._rtm import RTM
 
 _PRIOR = [Interval(Real, 1e-10, 1e10, closed="both")]
@@ -121,24 +122,19 @@ class WSBRTM(RTM):
         priors = self._priors(self.blocks_, self._lengths)
         return Modifiers(doc_priors=priors).alphas(self.doc_topic_prior_)
 
-    def _among(
-        self, documents: Documents, catalog: Catalog, known: Nodes, lengths: Any
-    ) -> Modifiers:
-        modifiers = super()._among(documents, catalog, known, lengths)
-        blocks = self._describe(documents, None, catalog, known).blocks
-        return replace(modifiers, doc_priors=self._priors(blocks, documents.counts.doc_lengths))
-
     def _describe(
-        self, documents: Documents, expected: Floats | None, catalog: Catalog, known: Nodes
+        self, nodes: Nodes, documents: Documents, edges: sparse.csr_array, known: Nodes
     ) -> Nodes:
-        nodes = super()._describe(documents, expected, catalog, known)
         if (model := self._block_model) is None:
             return nodes
-        links_to = links_to_blocks(
-            catalog.resolve(documents, "links"), known.blocks, len(model.sizes)
-        )
+        links_to = links_to_blocks(edges, known.blocks, len(model.sizes))
         blocks = np.where(links_to.any(axis=1), model.log_chances(links_to).argmax(axis=1), -1)
         return replace(nodes, words=_word_shares(documents), blocks=blocks)
+
+    def _modify(
+        self, modifiers: Modifiers, nodes: Nodes, documents: Documents, catalog: Catalog
+    ) -> None:
+        modifiers.doc_priors = self._priors(nodes.blocks, documents.counts.doc_lengths)
 
     def _priors(self, blocks: Any, lengths: Any) -> Rows | None:
         if self._block_model is None:

@@ -11,15 +11,16 @@ from scipy import linalg, stats
 from sktopic._counts import Counts
 from sktopic._documents import read_documents
 from sktopic._locate import TopicStep, locate
+from sktopic._memory import FLOATS_AT_ONCE
 from sktopic._messages import name_some
 from sktopic._texts import rereadable
+from sktopic._types import Floats
 from sktopic.base import BaseTopicModel
-from sktopic.inspection._topics import Floats, Topics
+from sktopic.inspection._topics import Topics
 
 if TYPE_CHECKING:
     import pandas as pd
 
-FLOATS_AT_ONCE = 2**22
 UNUSED = 0.05  # of an even share; such a topic is little more than its prior
 MOST_INFLATION, MOST_NEGATIVE = 100, 0.05  # of a share's variance; of the corpus's shares
 

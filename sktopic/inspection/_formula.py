@@ -1,7 +1,6 @@
 """From a formula and a table to a design matrix."""
 
 import re
-import warnings
 from typing import Any
 
 import numpy as np
@@ -14,6 +13,7 @@ from pandas.api.types import infer_dtype
 from sktopic._covariates import DATES, plain_column, to_pandas
 from sktopic._memory import require_memory
 from sktopic._messages import name_some
+from sktopic._threads import catch_warnings
 
 # A name in backticks, a string to skip, or a name that is neither a function's nor a keyword.
 _NAME = re.compile(r"""`([^`]+)`|'[^']*'|"[^"]*"|\b(\w+)\b(?!\s*(?:\(|=[^=]))""")
@@ -78,7 +78,7 @@ class Design:
     def _build(self, recipe: Any, table: pd.DataFrame) -> ModelMatrix[Any]:
         try:
             with (
-                warnings.catch_warnings(action="error", category=DataMismatchWarning),
+                catch_warnings(action="error", category=DataMismatchWarning),
                 np.errstate(all="ignore"),
             ):
                 return recipe.get_model_matrix(table, context={}, na_action="ignore")

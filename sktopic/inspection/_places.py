@@ -15,7 +15,7 @@ from sktopic.gibbs._languages import Languages
 from sktopic.inspection._reading import Reading
 from sktopic.preprocessing import TextVectorizer
 from sktopic.preprocessing._analyzer import Analyzer
-from sktopic.preprocessing._cleaning import _ADDRESS, _EMAIL, _ENTITY, _MARKUP
+from sktopic.preprocessing._cleaning import blank_out
 from sktopic.preprocessing._entities import PREFIX
 
 Span = tuple[int, int]
@@ -138,16 +138,13 @@ class _TextCutter:
 
         analyzer = Analyzer(vectorizer, ())
         self.tokenizer, self.whole = analyzer.tokenizer, analyzer.whole
-        self.skipped = [_MARKUP, _ENTITY] if vectorizer.strip_markup else []
-        self.skipped += [_ADDRESS, _EMAIL] if vectorizer.strip_urls else []
+        self.markup, self.addresses = bool(vectorizer.strip_markup), bool(vectorizer.strip_urls)
         letters = r"[\p{L}\p{N}][\p{L}\p{N}\p{M}\u200c\u200d\xad\u2060]*+"
         joints = "·׳״" if analyzer.eliding else "·׳״'’"
         self.word = regex.compile(rf"{letters}(?:(?:_++|[{joints}](?=\p{{L}})){letters})*+")
 
     def __call__(self, text: str) -> Iterator[Span]:
-        for pattern in self.skipped:
-            text = pattern.sub(lambda match: " " * len(match[0]), text)
-        done = 0
+        text, done = blank_out(text, self.markup, self.addresses), 0
         for match in self.whole.finditer(text) if self.whole else ():
             yield from self._words(text, done, match.start())
             yield match.span()

@@ -19,9 +19,10 @@ from sktopic._texts import (
     is_tokenized,
     rereadable,
 )
+from sktopic._types import Floats
 from sktopic.base import BaseTopicModel
 from sktopic.gibbs._languages import Languages
-from sktopic.inspection._topics import Floats, Topics
+from sktopic.inspection._topics import Topics
 from sktopic.preprocessing._sequences import Sequences
 
 

@@ -12,11 +12,10 @@ from sklearn.decomposition import NMF, LatentDirichletAllocation
 
 from sktopic._documents import Words
 from sktopic._locate import TopicStep, locate
+from sktopic._types import Floats
 from sktopic.base import BaseTopicModel
 from sktopic.decomposition import VariationalLDA
 from sktopic.gibbs import LDA
-
-Floats = NDArray[np.float64]
 
 
 @dataclass
@@ -136,10 +135,3 @@ def as_shares(weights: NDArray[Any]) -> Floats:
     """Scale the last axis to sum to 1, leaving zeros as they are."""
     totals = weights.sum(axis=-1, keepdims=True, dtype=np.float64)
     return weights / np.where(totals > 0, totals, 1)
-
-
-def check_count(name: str, value: Any, least: int = 1) -> int:
-    """Refuse anything but a large enough integer."""
-    if not isinstance(value, Integral) or int(value) < least:
-        raise ValueError(f"{name} must be an integer of at least {least}, not {value!r}.")
-    return int(value)

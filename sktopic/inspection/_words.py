@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.stats import rankdata
 
-from sktopic._messages import check_option
+from sktopic._messages import check_count, check_option
 from sktopic._ranking import top_words
-from sktopic.inspection._topics import Floats, Topics, as_shares, check_count
+from sktopic._types import Floats
+from sktopic.inspection._topics import Topics, as_shares
 
 Method = Literal["probability", "relevance", "frex"]
 DEFAULT_WEIGHTS = {"probability": 1.0, "relevance": 0.6, "frex": 0.5}

@@ -6,14 +6,14 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy import sparse
 from sklearn.utils import check_array
 
 from sktopic._messages import name_some
+from sktopic._types import Floats
 
 Topics = Iterable[Sequence[str]]
-Floats = NDArray[np.float64]
 Scores = float | Floats
 
 

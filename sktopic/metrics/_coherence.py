@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from sktopic.metrics._checks import Floats, Scores, Topics, check_topics, summarize
+from sktopic._types import Floats
+from sktopic.metrics._checks import Scores, Topics, check_topics, summarize
 from sktopic.metrics._cooccurrence import (
     EPSILON,
     Cooccurrence,

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from sktopic._memory import require_memory
 from sktopic._messages import check_option, name_some
-from sktopic.metrics._checks import Floats
+from sktopic._types import Floats
 from sktopic.metrics._reference import pair_probabilities
 from sktopic.preprocessing._vocabulary import Vocabulary
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from inspect import signature
 from typing import TYPE_CHECKING, Any
 
@@ -98,9 +99,10 @@ def evaluate(
     )
     with progress_bar(table.size, "Scoring", "score", verbose) as bar:
         for row, (name, model) in enumerate(named.items()):
+            found: dict[str, Any] = {}
             for column, (metric, scorer) in enumerate(scorers.items()):
                 try:
-                    table.iat[row, column] = scorer(model, X, y)
+                    table.iat[row, column] = scorer(found, model, X, y)
                 except ValueError as error:
                     raise ValueError(f"Cannot score {name!r} by {metric}: {error}") from error
                 bar.update(1)
@@ -116,15 +118,21 @@ def _scorers(
         options["embeddings"] = WordVectors.of(options["embeddings"])
     scorers, unused = {}, set(options)
     for column, metric in metrics.items():
-        if not callable(metric):
+        if callable(metric):
+            scorer: Callable[..., float] = partial(_score_alone, metric)
+        else:
             takes = signature(METRICS[metric]).parameters if metric in METRICS else ()
             given = {key: value for key, value in options.items() if key in takes}
-            metric = TopicScorer(metric, corpus, vocabulary, given)
+            scorer = TopicScorer(metric, corpus, vocabulary, given).score_with
             unused -= given.keys()
-        scorers[getattr(column, "name", column)] = metric
+        scorers[getattr(column, "name", column)] = scorer
     if unused:
         raise ValueError(f"None of the metrics {list(scorers)} takes {', '.join(sorted(unused))}.")
     return scorers
+
+
+def _score_alone(scorer: Callable[..., float], found: object, *arguments: Any) -> float:
+    return scorer(*arguments)
 
 
 def _by_name(models: Any) -> dict[Any, Any]:

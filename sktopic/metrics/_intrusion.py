@@ -4,7 +4,6 @@ import hashlib
 import os
 import warnings
 from collections.abc import Iterable, Sequence
-from numbers import Integral
 from pathlib import Path
 from string import ascii_uppercase
 from typing import Any, NamedTuple
@@ -13,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sktopic._files.delimited import read_columns, write_rows
+from sktopic._messages import check_count
 from sktopic._seeds import RandomStateLike, draw_seed
 from sktopic._texts import require_texts
 from sktopic.metrics._checks import Scores, check_distributions, require_two_topics
@@ -76,7 +76,7 @@ def write_word_intrusion(
     ...     write_word_intrusion(topics, Path(folder, "words.csv"), top_n=3).name
     'words.key.csv'
     """
-    _check_count("top_n", top_n, 2, len(ascii_uppercase) - 1)
+    check_count("top_n", top_n, 2, len(ascii_uppercase) - 1)
     rng = np.random.default_rng(draw_seed(random_state))
     found = TopicSet.of(topics, vocabulary)
     lists = found.top_words(None if found.weights is None else max(top_n, INTRUDER_POOL))
@@ -157,8 +157,8 @@ def write_topic_intrusion(
     ...     write_topic_intrusion(topics, theta, ["At the vet"], Path(folder, "q.csv")).name
     'q.key.csv'
     """
-    _check_count("n_questions", n_questions, 1, 2**20 - 1)  # a spreadsheet's limits
-    _check_count("n_characters", n_characters, 1, 30_000)
+    check_count("n_questions", n_questions, 1, 2**20 - 1)  # a spreadsheet's limits
+    check_count("n_characters", n_characters, 1, 30_000)
     rng = np.random.default_rng(draw_seed(random_state))
     names = [", ".join(words) for words in TopicSet.of(topics, vocabulary).top_words(top_n)]
     shares = check_distributions(theta, "theta", empty_rows_allowed=True)
@@ -256,11 +256,6 @@ def score_intrusion(
     if average:
         return sum(map(sum, marks.values())) / n_answers
     return np.array([np.mean(given) for given in marks.values()])
-
-
-def _check_count(name: str, value: object, least: int, most: int) -> None:
-    if not isinstance(value, Integral) or not least <= int(value) <= most:
-        raise ValueError(f"{name} must be an integer from {least} to {most:,}, not {value!r}.")
 
 
 def _write(

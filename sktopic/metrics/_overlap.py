@@ -8,7 +8,7 @@ from scipy import sparse
 
 from sktopic._counts import offsets
 from sktopic._memory import require_memory
-from sktopic.metrics._checks import Floats
+from sktopic._types import Floats
 
 Lists = Sequence[list[str]]
 

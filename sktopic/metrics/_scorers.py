@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 from inspect import Parameter, signature
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 
 from sktopic._locate import TopicStep, locate
+from sktopic._messages import check_count
 from sktopic.metrics._catalog import METRICS
 from sktopic.metrics._corpus import Corpus, Rows
 from sktopic.metrics._reference import Index
@@ -56,10 +56,16 @@ class TopicScorer:
 
     def __call__(self, estimator: Any, X: Any = None, y: Any = None) -> float:
         """Score a fitted model, Pipeline or search; greater is better."""
+        return self.score_with({}, estimator, X, y)
+
+    def score_with(self, found: dict[str, Any], estimator: Any, X: Any, y: Any) -> float:
+        """Do the same, sharing costly inputs with scorers of the same reference and vocabulary."""
         step = locate(estimator, self._vocabulary)
         if isinstance(vectors := self._options.get("embeddings"), WordVectors):
             vectors.expect(step.named_words if step.named_words is not None else ())
-        inputs = {name: self._input(name, step, X, y) for name in self._inputs}
+        inputs = {n: found[n] if n in found else self._input(n, step, X, y) for n in self._inputs}
+        shared = ("theta",) if self._reference else ("theta", "texts")  # that has its own memory
+        found |= {name: inputs[name] for name in shared if name in inputs}
         score = float(np.mean(self._metric(**inputs, **self._options)))
         if not np.isfinite(score):
             raise ValueError(f"The metric {self.name} gave {score}, which cannot be ranked.")
@@ -99,8 +105,7 @@ class TopicScorer:
                 f"parameters named {', '.join(INPUTS)}; pass any other by keyword."
             ) from None
         if "topics" in self._inputs:
-            if not isinstance(self._top_n, Integral) or self._top_n < 1:
-                raise ValueError(f"top_n must be a positive integer, not {self._top_n!r}.")
+            check_count("top_n", self._top_n)
         elif top_n_given and "top_n" not in self._options:
             raise ValueError(f"The metric {self.name} uses no top words. Leave out top_n.")
         if self._built_in and self._options.get("metric") == "wess":

@@ -4,7 +4,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import rel_entr
 
-from sktopic.metrics._checks import Floats, Scores, check_distributions, require_mass, summarize
+from sktopic._types import Floats
+from sktopic.metrics._checks import Scores, check_distributions, require_mass, summarize
 
 
 def kl_uniform(phi: ArrayLike, *, average: bool = True) -> Scores:

@@ -1,6 +1,5 @@
 """How alike topics are, and how well a similarity finds a topic's matches."""
 
-from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,8 +7,8 @@ from numpy.typing import ArrayLike
 from scipy.special import entr
 from sklearn.utils import check_array
 
-from sktopic._messages import check_option
-from sktopic.metrics._checks import Floats
+from sktopic._messages import check_count, check_option
+from sktopic._types import Floats
 from sktopic.metrics._cooccurrence import Unknown, cooccurrences
 from sktopic.metrics._embedding_similarity import (
     cosines,
@@ -198,8 +197,7 @@ def retrieval_scores(
             raise ValueError(f"exclude_self needs a square matrix, not shape {scores.shape}.")
         off_diagonal = ~np.eye(len(scores), dtype=bool)
         scores, matches = (m[off_diagonal].reshape(len(m), len(m) - 1) for m in (scores, matches))
-    if not isinstance(k, Integral) or not 1 <= k <= scores.shape[1]:
-        raise ValueError(f"k must be an integer from 1 to {scores.shape[1]}, not {k!r}.")
+    check_count("k", k, most=scores.shape[1])
     if not matches.any():
         raise ValueError("No pair is marked as relevant, so there is nothing to retrieve.")
 

@@ -8,7 +8,8 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from sktopic._messages import check_option
-from sktopic.metrics._checks import Floats, Scores
+from sktopic._types import Floats
+from sktopic.metrics._checks import Scores
 from sktopic.metrics._similarity import topic_similarity
 from sktopic.metrics._topic_set import TopicSet
 

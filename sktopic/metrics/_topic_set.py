@@ -11,7 +11,8 @@ from sklearn.utils import check_array
 from sktopic._documents import Words, column_words
 from sktopic._locate import locate
 from sktopic._ranking import top_words
-from sktopic.metrics._checks import Floats, check_distributions, check_topics
+from sktopic._types import Floats
+from sktopic.metrics._checks import check_distributions, check_topics
 from sktopic.preprocessing._vocabulary import Vocabulary, check_vocabulary
 
 

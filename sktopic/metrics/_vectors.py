@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from sktopic._messages import name_some
-from sktopic.metrics._checks import Floats
+from sktopic._types import Floats
 from sktopic.preprocessing._word_vectors import UnknownVector, WordVectors
 
 

@@ -12,6 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 from sktopic._compat import StrOptions
 from sktopic._estimator import estimator
 from sktopic._seeds import RandomStateLike
+from sktopic._types import Floats
 from sktopic.model_selection._candidates import nested
 from sktopic.model_selection._history import History
 from sktopic.model_selection._proposals import ACQUISITIONS, SURROGATES, Strategy
@@ -19,7 +20,6 @@ from sktopic.model_selection._results import ties
 from sktopic.model_selection._scoring import named
 from sktopic.model_selection._search import BaseSearch
 from sktopic.model_selection._skopt import optimizer_result, with_optimizer_kwargs
-from sktopic.model_selection._space import Floats
 from sktopic.model_selection._space_sources import spaces_and_budgets
 
 

@@ -13,11 +13,11 @@ from joblib import cpu_count, effective_n_jobs
 from joblib.parallel import get_active_backend
 from sklearn.utils.parallel import Parallel, delayed
 
+from sktopic._types import Floats
 from sktopic.metrics import topic_stability
 from sktopic.model_selection._candidates import configure_and_run, embed_ahead
 from sktopic.model_selection._runs import Fold, Run, Task
 from sktopic.model_selection._scoring import SOLE, STABILITY, explain
-from sktopic.model_selection._space import Floats
 
 if TYPE_CHECKING:
     from sktopic.model_selection._cluster import Cluster

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sktopic.model_selection._space import Floats, Point
+from sktopic._types import Floats
+from sktopic.model_selection._space import Point
 
 
 @dataclass(frozen=True)

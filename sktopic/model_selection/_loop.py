@@ -9,12 +9,13 @@ import numpy as np
 from scipy.optimize import OptimizeResult
 
 from sktopic._progress import progress_bar
+from sktopic._types import Floats
 from sktopic.model_selection._evaluation import Evaluator
 from sktopic.model_selection._history import History, Trial
 from sktopic.model_selection._journal import Journal
 from sktopic.model_selection._proposals import Strategy, propose
 from sktopic.model_selection._skopt import skopt_point, skopt_space
-from sktopic.model_selection._space import Floats, Point, Space
+from sktopic.model_selection._space import Point, Space
 
 MOST_FIRST_FAILURES = 10
 
@@ -54,7 +55,7 @@ class Loop:
                         stopped |= self._call_back(number, space)
                     if show:
                         best = self.progress(self.history.objective_scores())[-1]
-                        status = f"{len(trials)} trials, {self.progress_name} {best:.4g}"
+                        status = f"trial {len(trials)}, {self.progress_name} {best:.4g}"
                         bar.set_postfix_str(status, refresh=True)
 
     def _next(self, number: int, space: Space, budget: int, starts: list[Point]) -> list[Point]:

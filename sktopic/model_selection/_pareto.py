@@ -11,12 +11,12 @@ from sklearn.utils.validation import check_is_fitted
 from sktopic._compat import StrOptions
 from sktopic._estimator import estimator
 from sktopic._seeds import RandomStateLike
+from sktopic._types import Floats
 from sktopic.model_selection._front import check_preference, front, hypervolumes, nadir, ranking
 from sktopic.model_selection._history import History
 from sktopic.model_selection._proposals import SURROGATES, Strategy
 from sktopic.model_selection._scoring import named
 from sktopic.model_selection._search import BaseSearch
-from sktopic.model_selection._space import Floats
 
 MOST_OBJECTIVES = 6  # exact hypervolumes take exponentially longer
 

@@ -1,6 +1,5 @@
 """Choosing the next point, as a pure function of the space, the history and a seed."""
 
-import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -13,9 +12,10 @@ from scipy.stats import qmc
 from sklearn.base import clone
 from skopt.acquisition import gaussian_ei, gaussian_lcb, gaussian_pi
 
-from sktopic._threads import one_blas_thread
+from sktopic._threads import catch_warnings, one_blas_thread
+from sktopic._types import Floats
 from sktopic.model_selection._front import nadir
-from sktopic.model_selection._space import Choices, Floats, Point, Range, Space
+from sktopic.model_selection._space import Choices, Point, Range, Space
 
 SURROGATES = {"gp": "GP", "random_forest": "RF", "extra_trees": "ET", "random": None}
 ACQUISITIONS = {"ei": "EI", "pi": "PI", "ucb": "LCB"}  # scikit-optimize minimises
@@ -80,7 +80,7 @@ def propose(
     has_model = strategy.surrogate is not None and len(points) >= n_initial and space.size > 1
     if has_model and np.isfinite(scores).all(axis=1).any():
         targets, corner = _targets(scores, len(points), strategy.reference)
-        with one_blas_thread(), warnings.catch_warnings(action="ignore"):
+        with one_blas_thread(), catch_warnings(action="ignore"):
             surrogate = _Surrogate(space, strategy, np.array(points), rng)
             merit, suggested = surrogate.fit(targets, corner)
             best = np.array(points)[moocore.is_nondominated(targets, maximise=True)]

@@ -22,9 +22,10 @@ from sklearn.utils.validation import check_is_fitted
 
 from sktopic._compat import BaseSearchCV, Interval, StrOptions, index_params, safe_indexing
 from sktopic._description import describe, fingerprint
-from sktopic._estimator import estimator
+from sktopic._estimator import LIMIT, estimator
 from sktopic._reuse import Reuse
 from sktopic._seeds import RANDOM_STATE_CONSTRAINT, draw_seed
+from sktopic._types import Floats
 from sktopic.model_selection._candidates import configure
 from sktopic.model_selection._corpus_features import corpus_features
 from sktopic.model_selection._evaluation import Evaluator
@@ -35,11 +36,9 @@ from sktopic.model_selection._proposals import SURROGATES, Strategy
 from sktopic.model_selection._results import summarize
 from sktopic.model_selection._runs import Fold, Task
 from sktopic.model_selection._scoring import SOLE, STABILITY, Scorers, is_routing, named, resolve
-from sktopic.model_selection._space import Floats, Point, Space
+from sktopic.model_selection._space import Point, Space
 from sktopic.model_selection._space_sources import check_names, spaces_and_budgets
 from sktopic.model_selection._splitters import PublishedSplit
-
-_COUNT = Interval(Integral, 1, None, closed="left")
 
 
 @estimator
@@ -134,13 +133,13 @@ class BaseSearch(BaseSearchCV):
         "search_spaces": [Mapping, list, str, os.PathLike, None],
         "scoring": [str, callable, list, tuple, dict, None],
         "watch": [str, list, tuple, dict, None],
-        "n_iter": [_COUNT],
-        "n_points": [_COUNT],
+        "n_iter": [LIMIT],
+        "n_points": [LIMIT],
         "n_repeats": [Interval(Integral, 1, 10_000, closed="both")],
         "surrogate": [StrOptions(set(SURROGATES))],
         "n_initial_points": [Interval(Integral, 1, 100_000, closed="both"), None],
         "start_points": [list, tuple, None],
-        "n_iter_no_change": [_COUNT, None],
+        "n_iter_no_change": [LIMIT, None],
         "max_time": [Interval(Real, 0, None, closed="neither"), None],
         "checkpoint": [str, os.PathLike, None],
         "random_state": RANDOM_STATE_CONSTRAINT,

@@ -10,11 +10,10 @@ from typing import Any
 
 import numpy as np
 import skopt.space
-from numpy.typing import NDArray
 
 from sktopic._description import Unstored, agree, describe
+from sktopic._types import Floats
 
-Floats = NDArray[np.float64]
 Point = tuple[float, ...]
 """For each dimension, its number or the index of its choice."""
 

@@ -1,13 +1,13 @@
 """Carrying what a search found over to another corpus."""
 
 from collections.abc import Mapping, Sequence
-from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from sklearn.base import clone
 
 from sktopic._description import Unstored
+from sktopic._messages import check_count
 from sktopic._progress import progress_bar
 from sktopic.model_selection._bayes import BayesSearchCV
 from sktopic.model_selection._candidates import nested
@@ -65,8 +65,7 @@ def best_configurations(
     >>> best_configurations(search, 1)
     [{'n_components': 2}]
     """
-    if not isinstance(n, Integral) or n < 1:
-        raise ValueError(f"n must be a positive integer, not {n!r}.")
+    check_count("n", n)
     source = open_search(search)
     rows = ranking(source.cv_results_, source.objectives_, score_key(by, source), at_least)[:n]
     return [dict(source.cv_results_["params"][row]) for row in rows]

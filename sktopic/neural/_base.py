@@ -13,11 +13,12 @@ from sktopic._checkpoint import CHECKPOINT_CONSTRAINTS, Checkpoint
 from sktopic._compat import Interval, StrOptions
 from sktopic._completion import Predictor
 from sktopic._documents import Documents
-from sktopic._estimator import estimator
+from sktopic._estimator import COUNT, estimator
 from sktopic._extras import import_extra
 from sktopic._memory import require_memory
 from sktopic._seeds import RandomStateLike, draw_seed
 from sktopic._streaming import StreamingTopicModel
+from sktopic._types import Floats
 from sktopic.neural._design import ACTIVATIONS, OPTIMIZERS, Design, Frozen, Inputs, Weights
 from sktopic.preprocessing._vocabulary import Vocabulary
 
@@ -25,10 +26,8 @@ if TYPE_CHECKING:
     from sktopic.neural._network._resuming import Keeper
     from sktopic.neural._network._vae import Fitted
 
-Floats = NDArray[np.float64]
 FEWEST_BATCHES, SMALLEST_BATCH, LARGEST_BATCH = 12, 16, 200  # for batch_size="auto"
 DEFAULT_VALIDATION_FRACTION = 0.1
-_COUNT = Interval(Integral, 1, 10**9, closed="both")
 
 
 @estimator
@@ -126,9 +125,9 @@ class NeuralTopicModel(StreamingTopicModel):
     random_state: RandomStateLike = None
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
-        "n_components": [_COUNT],
+        "n_components": [COUNT],
         "n_layers": [Interval(Integral, 1, 1000, closed="both")],
-        "n_neurons": [_COUNT],
+        "n_neurons": [COUNT],
         "activation": [StrOptions(ACTIVATIONS)],
         "dropout": [Interval(Real, 0, 1, closed="left")],
         "optimizer": [StrOptions(OPTIMIZERS)],
@@ -136,10 +135,10 @@ class NeuralTopicModel(StreamingTopicModel):
         "momentum": [Interval(Real, 0, 1, closed="left")],
         "weight_decay": [Interval(Real, 0, 1e10, closed="both")],
         "batch_size": [StrOptions({"auto"}), Interval(Integral, 2, None, closed="left")],
-        "max_iter": [_COUNT],
+        "max_iter": [COUNT],
         "early_stopping": ["boolean"],
         "validation_fraction": [Interval(Real, 0, 1, closed="neither"), None],
-        "n_iter_no_change": [_COUNT],
+        "n_iter_no_change": [COUNT],
         "callbacks": [list, tuple, None],
         "device": [str],
         "warm_start": ["boolean"],

@@ -11,7 +11,8 @@ from sklearn.utils.validation import check_is_fitted
 from sktopic._compat import HasMethods, Interval
 from sktopic._documents import Documents
 from sktopic._estimator import estimator
-from sktopic.neural._base import Floats, NeuralTopicModel
+from sktopic._types import Floats
+from sktopic.neural._base import NeuralTopicModel
 from sktopic.neural._design import Design, Frozen, Inputs, Weights
 from sktopic.preprocessing import SentenceEncoder
 

@@ -11,7 +11,8 @@ from scipy.special import softmax
 from sktopic._compat import Interval
 from sktopic._documents import Documents
 from sktopic._estimator import estimator
-from sktopic.neural._base import Floats, NeuralTopicModel
+from sktopic._types import Floats
+from sktopic.neural._base import NeuralTopicModel
 from sktopic.neural._design import Design, Frozen, Inputs, Weights
 
 if TYPE_CHECKING:

@@ -12,7 +12,7 @@ from sktopic._documents import Documents
 from sktopic._edges import Pairs
 from sktopic._estimator import estimator
 from sktopic._network import LinkPredictorMixin, Nodes
-from sktopic.neural._base import Floats
+from sktopic._types import Floats
 from sktopic.neural._design import Design, Frozen, Inputs, Weights
 from sktopic.neural._models import DirichletModel
 

@@ -13,8 +13,8 @@ import numpy as np
 from numpy.lib import format as npy
 from numpy.typing import NDArray
 
-import sktopic
 from sktopic._memory import require_memory
+from sktopic._version import __version__
 
 FORMAT, MANIFEST, MODEL = "sktopic-model", "manifest.json", "model.json"
 ARRAY_KINDS = "biufUMm"  # none of them holds a pointer
@@ -47,8 +47,7 @@ def write_archive(file: BinaryIO, version: int, tree: Any, arrays: Arrays) -> No
         for name, array in arrays.items():
             write = partial(npy.write_array, array=array, version=(1, 0), allow_pickle=False)
             digests[name] = _write_member(archive, name, write)
-        release = sktopic.__version__
-        manifest = {"format": FORMAT, "version": version, "sktopic": release, "sha256": digests}
+        manifest = {"format": FORMAT, "version": version, "sktopic": __version__, "sha256": digests}
         archive.writestr(_entry(MANIFEST), json.dumps(manifest, indent=1))
 
 

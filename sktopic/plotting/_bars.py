@@ -7,9 +7,10 @@ from typing import Any, Self
 import numpy as np
 
 from sktopic._documents import tokenize
-from sktopic._messages import name_some
+from sktopic._messages import check_count, name_some
+from sktopic._types import Floats
 from sktopic.inspection._reading import Reading
-from sktopic.inspection._topics import Floats, Topics, check_count
+from sktopic.inspection._topics import Topics
 from sktopic.plotting._base import MOST_ROWS, Display, Layout, check_size
 from sktopic.plotting._style import BLUE, ROW_HEIGHT, list_along_y, numbers, shorten, tidy
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from sktopic._extras import import_extra
-from sktopic.inspection._topics import Floats
+from sktopic._types import Floats
 from sktopic.inspection._words import Method
 from sktopic.plotting._base import Layout
 from sktopic.plotting._style import BLUE, GREY, INK

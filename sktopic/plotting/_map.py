@@ -6,9 +6,10 @@ from typing import Any, Self
 
 import numpy as np
 
+from sktopic._types import Floats
 from sktopic.inspection._map import topic_coordinates
 from sktopic.inspection._reading import Reading
-from sktopic.inspection._topics import Floats, Topics
+from sktopic.inspection._topics import Topics
 from sktopic.plotting._base import MOST_ROWS, Display, Layout, check_size
 from sktopic.plotting._labels import number_points
 from sktopic.plotting._style import BLUE, PALE_BLUE, shorten

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
-from sktopic.inspection._topics import Floats, Topics
+from sktopic._types import Floats
+from sktopic.inspection._topics import Topics
 from sktopic.inspection._words import Method, ranked_columns
 from sktopic.plotting._base import MOST_ROWS, Display, Layout, check_size
 from sktopic.plotting._style import BLUE, ORANGE, numbers, shorten, two_lines

@@ -39,6 +39,13 @@ def strip_addresses(text: str) -> str:
     return _EMAIL.sub(" . ", text) if "@" in text else text
 
 
+def blank_out(text: str, markup: bool, addresses: bool) -> str:
+    """Put spaces over what those two would change, so that every other letter keeps its place."""
+    for pattern in [_MARKUP, _ENTITY] * markup + [_ADDRESS, _EMAIL] * addresses:
+        text = pattern.sub(lambda match: " " * len(match[0]), text)
+    return text
+
+
 @lru_cache(maxsize=8)
 def terms_pattern(terms: tuple[str, ...], ignore_case: bool) -> re.Pattern[str]:
     """Return a pattern for the longest of the terms, whose speed does not fall with more."""

@@ -1,7 +1,6 @@
 """Removing short and duplicate documents, with all that belongs to them."""
 
 from collections.abc import Hashable
-from numbers import Integral
 from typing import Any
 
 import narwhals.stable.v2 as nw
@@ -9,6 +8,7 @@ import numpy as np
 from sklearn.base import clone
 
 from sktopic._compat import safe_indexing
+from sktopic._messages import check_count
 from sktopic._tables import EDGE_COLUMNS, document_ids, edge_cells, with_lists
 from sktopic._texts import require_texts, rereadable
 from sktopic.preprocessing._vectorizer import TextVectorizer
@@ -50,8 +50,7 @@ def filter_documents(
     >>> filter_documents(["Cats purr", "Oh!", "cats  purr", "Dogs bark"], ["a", "b", "c", "d"])
     (['Cats purr', 'Dogs bark'], ['a', 'd'])
     """
-    if not isinstance(min_words, Integral) or min_words < 0:
-        raise ValueError(f"min_words must be an integer of at least 0, not {min_words!r}.")
+    check_count("min_words", min_words, least=0)
     X = rereadable(X)
     texts = require_texts(X)
     for other in aligned:

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from sktopic._types import Floats
+
 LONGEST_LINE = 2**21
 MOST_DIMENSIONS = 2**16
 BLOCK = 2**20

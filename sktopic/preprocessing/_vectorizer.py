@@ -4,7 +4,7 @@ import re
 import warnings
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import lru_cache, partial
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
@@ -15,6 +15,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from sktopic._compat import Interval, RealNotInt, StrOptions
+from sktopic._estimator import LIMIT
 from sktopic._texts import is_stream, is_tokenized, require_texts
 from sktopic.preprocessing._analyzer import Analyzer
 from sktopic.preprocessing._languages import SEGMENTERS, unsegmented_script
@@ -26,8 +27,7 @@ from sktopic.preprocessing._tally import Frequencies, Tally
 from sktopic.preprocessing._vocabulary import Vocabulary, check_vocabulary
 
 FrequencyLimit = int | float | Literal["auto"]
-_COUNT = Interval(Integral, 1, None, closed="left")
-_FREQUENCY_LIMIT = [StrOptions({"auto"}), _COUNT, Interval(RealNotInt, 0, 1, closed="both")]
+_FREQUENCY_LIMIT = [StrOptions({"auto"}), LIMIT, Interval(RealNotInt, 0, 1, closed="both")]
 _WORDS = ["array-like", set, frozenset, None]
 
 
@@ -126,7 +126,7 @@ class TextVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
         "lemmatize": ["boolean"],
         "phrases": ["boolean"],
         "phrase_threshold": [Interval(Real, -1, 1, closed="both")],
-        "phrase_min_df": [_COUNT],
+        "phrase_min_df": [LIMIT],
         "keep_whole": [re.Pattern, *_WORDS],
         "tokenizer": [StrOptions(set(SEGMENTERS)), callable, None],
         "lowercase": ["boolean"],
@@ -135,11 +135,11 @@ class TextVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
         "strip_markup": ["boolean"],
         "strip_urls": ["boolean"],
         "keep_numbers": ["boolean"],
-        "min_length": [_COUNT],
-        "max_length": [_COUNT, None],
+        "min_length": [LIMIT],
+        "max_length": [LIMIT, None],
         "min_df": _FREQUENCY_LIMIT,
         "max_df": _FREQUENCY_LIMIT,
-        "max_features": [_COUNT, None],
+        "max_features": [LIMIT, None],
         "vocabulary": [Collection, None],
         "verbose": ["verbose"],
     }

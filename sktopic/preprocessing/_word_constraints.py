@@ -6,10 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from sktopic._memory import FLOATS_AT_ONCE
 from sktopic._progress import progress_bar
 from sktopic.preprocessing._word_vectors import WordVectors, unit
-
-FLOATS_AT_ONCE = 2**22
 
 
 class WordConstraints(NamedTuple):

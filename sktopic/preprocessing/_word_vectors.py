@@ -10,8 +10,9 @@ import numpy as np
 
 from sktopic._memo import Memo
 from sktopic._messages import check_option, name_some
+from sktopic._types import Floats
 from sktopic.preprocessing._encoder import SentenceEncoder
-from sktopic.preprocessing._vector_files import Floats, read_vectors
+from sktopic.preprocessing._vector_files import read_vectors
 
 UnknownVector = Literal["drop", "raise"]
 FILE_SUFFIXES = (

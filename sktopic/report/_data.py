@@ -5,12 +5,14 @@ from typing import Any
 
 import numpy as np
 
-import sktopic
+from sktopic._messages import check_count
 from sktopic._progress import progress_bar
+from sktopic._types import Floats
+from sktopic._version import __version__
 from sktopic.inspection._map import directions, topic_coordinates
 from sktopic.inspection._reading import Reading
 from sktopic.inspection._table import coherences
-from sktopic.inspection._topics import Floats, Topics, check_count
+from sktopic.inspection._topics import Topics
 from sktopic.report._documents import describe_documents
 from sktopic.report._facts import check_scores, describe_metrics, describe_settings
 from sktopic.report._json import clipped, rounded, to_json
@@ -51,7 +53,7 @@ def report_data(
         bar.update(1)
         data: dict[str, Any] = {
             "version": VERSION,
-            "writer": f"sktopic {sktopic.__version__}",
+            "writer": f"sktopic {__version__}",
             "title": clipped(title or f"Topics found by {model}"),
             "model": model,
             "isSigned": topics.is_signed,

@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from sktopic._types import Floats
 from sktopic.inspection._reading import Reading
-from sktopic.inspection._topics import Floats, Topics
+from sktopic.inspection._topics import Topics
 from sktopic.metrics import exclusivity, inverted_rbo, topic_diversity
 from sktopic.report._json import clipped, rounded
 

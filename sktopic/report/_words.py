@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from sktopic._types import Floats
 from sktopic.inspection._reading import Reading
-from sktopic.inspection._topics import Floats, Topics, as_shares
+from sktopic.inspection._topics import Topics, as_shares
 from sktopic.inspection._words import ranked_columns
 from sktopic.report._json import clipped, rounded, to_json
 

@@ -333,3 +333,18 @@ def test_the_topic_model_is_preferred_to_a_look_alike_and_found_when_frozen():
     )
     with pytest.raises(ValueError, match="several branches"):
         make_topic_scorer("npmi")(forked.fit(TEXTS), TEXTS)
+
+
+def test_evaluate_infers_and_splits_the_documents_once_for_each_model(model, monkeypatch):
+    names = ["nmi", "npmi", "purity", "umass", "kl_background"]
+    alone = [make_topic_scorer(name)(model, TEXTS, LABELS) for name in names]
+    calls = []
+    for owner, name in (LDA, "transform"), (TextVectorizer, "tokenize"):
+
+        def counted(*arguments, real=getattr(owner, name)):  # noqa: B008
+            calls.append(real.__name__)
+            return real(*arguments)
+
+        monkeypatch.setattr(owner, name, counted)
+    assert evaluate([model, model], TEXTS, LABELS, metrics=names).to_numpy().tolist() == [alone] * 2
+    assert calls == ["transform", "tokenize"] * 2

@@ -13,12 +13,12 @@ from numpy.typing import NDArray
 from sktopic._counts import offsets, require_tokens
 from sktopic._documents import Words
 from sktopic._memory import require_memory
+from sktopic._types import Floats
 from sktopic.gibbs._chain import ChainState, Expected
 from sktopic.gibbs._cluster._changes import Changes
 from sktopic.gibbs._cluster._corpus import Census, learn_counts, sum_over
 from sktopic.gibbs._cluster._placement import LOSSES, Placement
 from sktopic.gibbs._cluster._worker import FIXED_POINT, Order, Setting
-from sktopic.gibbs._modifiers import Floats
 from sktopic.gibbs._plan import check_limits, is_sparse
 from sktopic.gibbs._tables import DenseCounts, Tally
 
@@ -45,7 +45,8 @@ class ScatteredChain:
         self.first_sampled = first_sampled  # each partition's first row in the sample
         self.placement, self.grid, setting = placement, grid, placement.setting
         self.n_topics, self.n_sweeps, self.seed = setting.n_topics, 0, setting.seed
-        self.is_sparse = is_sparse(setting.sampler, setting.n_topics)
+        # Each partition chooses for itself; the largest does the most work.
+        self.is_sparse = is_sparse(setting.sampler, setting.n_topics, max(placement.sizes))
         self.counts = np.zeros((len(grid.word_sizes), self.n_topics), dtype=np.int32)
         self._order: Order | None = None  # the last one
         self._unsent: Changes | None = None  # None until the workers' counts have been summed

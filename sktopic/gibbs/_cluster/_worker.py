@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 from sktopic._counts import Counts
 from sktopic._seeds import draw_seed
 from sktopic._threads import Team
+from sktopic._types import Floats
 from sktopic.gibbs._chain import Chain, ChainState, Expected
 from sktopic.gibbs._cluster._changes import Changes
 from sktopic.gibbs._grid import Grid
-from sktopic.gibbs._modifiers import Floats
 from sktopic.gibbs._plan import plan
 from sktopic.gibbs._tables import DenseCounts, Tally
 

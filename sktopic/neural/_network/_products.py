@@ -5,39 +5,29 @@ gets one thread, and the work is cut into pieces by its shape alone.
 """
 
 import math
-from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import reduce
+from contextlib import AbstractContextManager
+from functools import partial, reduce
 from itertools import pairwise
-from threading import Lock
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from sktopic._threads import Team
+from sktopic._threads import Team, Undo, process_setting
 
 OPERATIONS_PER_PIECE, MOST_PIECES = 2 * 10**7, 4
 
 
-_lock = Lock()
-_counts_before: list[int] = []  # of fits under way; the first is the user's own
-
-
-@contextmanager
-def one_torch_thread() -> Iterator[None]:
+def one_torch_thread() -> AbstractContextManager[None]:
     """Switch PyTorch's threads off for a while."""
-    with _lock:
-        _counts_before.append(torch.get_num_threads())
-        torch.set_num_threads(1)
-    try:
-        yield
-    finally:
-        with _lock:
-            if len(_counts_before) == 1:
-                torch.set_num_threads(_counts_before[0])
-            _counts_before.pop()
+    return process_setting(_limit_threads)
+
+
+def _limit_threads() -> Undo:
+    undo = partial(torch.set_num_threads, torch.get_num_threads())
+    torch.set_num_threads(1)
+    return undo
 
 
 def product(left: Tensor, right: Tensor, team: Team) -> Tensor:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from torch import Tensor, nn
 
+from sktopic._memory import FLOATS_AT_ONCE
 from sktopic._progress import progress_bar
 from sktopic._threads import Team
 from sktopic.neural._design import Design, Inputs, Weights
@@ -17,8 +18,6 @@ from sktopic.neural._network._decoders import DECODERS
 from sktopic.neural._network._encoder import Encoder, Prior
 from sktopic.neural._network._layers import Workshop
 from sktopic.neural._network._links import LinkHead
-
-FLOATS_AT_ONCE = 2**22
 
 
 class VAE(nn.Module):
