@@ -84,20 +84,31 @@ def neural_scores(name, n_topics, seed):
     return {"words": word_scores(sktopic.NeuralRTM(n_topics, random_state=seed).fit(table), train)}
 
 
-def peer_scores(sweeps, n_topics, seed):
-    """Another library's LDA, scored without our metrics."""
+def tomotopy_scores(sweeps, n_topics, seed):
+    """Score another library's LDA: its last sample, and a mean of twenty, as our models take."""
     import tomotopy
 
     model = tomotopy.LDAModel(k=n_topics, alpha=50 / n_topics, eta=0.1, seed=seed)
     model.optim_interval = 0
     for tokens in splits("Cora", None)[0]["text"]:
         model.add_doc(tokens)
-    model.train(sweeps, workers=1)
-    phi = np.array([model.get_topic_word_dist(k) for k in range(n_topics)], dtype=float)
-    theta = np.array([document.get_topic_dist() for document in model.docs], dtype=float)
+    model.train(sweeps * 7 // 10, workers=1)
+    phis, thetas = [], []
+    for _ in range(20):
+        model.train(sweeps * 3 // 200, workers=1)
+        phis.append([model.get_topic_word_dist(k) for k in range(n_topics)])
+        thetas.append([document.get_topic_dist() for document in model.docs])
+    phis, thetas = np.array(phis, dtype=float), np.array(thetas, dtype=float)
+    return {
+        "last": numpy_significance(phis[-1], thetas[-1]),
+        "train": numpy_significance(phis.mean(axis=0), thetas.mean(axis=0)),
+    }
+
+
+def numpy_significance(phi, theta):
     spread = (theta / theta.sum(axis=0)).T
     pairs = (phi, 1 / phi.shape[1]), (phi, theta.mean(axis=0) @ phi), (spread, 1 / len(theta))
-    return {"train": [np.sum(p * np.log(p / q), axis=1).mean() for p, q in pairs]}
+    return [np.sum(p * np.log(p / q), axis=1).mean() for p, q in pairs]
 
 
 def main(run):
@@ -113,8 +124,8 @@ def main(run):
     for (name, K, _), scores in run.map(neural_scores, cases).items():
         runs.setdefault(name, {}).setdefault(K, []).append(scores)
     cases = product([size[1]], counts, other_seeds)
-    for (_, K, _), scores in run.map(peer_scores, cases).items():
-        runs.setdefault("tomotopy's LDA", {}).setdefault(K, []).append(scores)
+    for (_, K, _), scores in run.map(tomotopy_scores, cases).items():
+        runs.setdefault("tomotopy", {}).setdefault(K, []).append(scores)
 
     def show(title, metrics, rows, published):
         """Print a row for each label, model and kind of score."""
@@ -132,7 +143,8 @@ def main(run):
 
     divergences = "KL-U", "KL-V", "KL-B"
     show("Table 4.4", ["TD", "NPMI", "C_V"], [(m, m, "words") for m in TABLE_4_4], TABLE_4_4)
-    rows = [(name, name, "train") for name in [*TABLE_4_5, "tomotopy's LDA"]]
+    rows = [(name, name, "train") for name in TABLE_4_5]
+    rows += [("tomotopy, averaged", "tomotopy", "train"), ("its last sample", "tomotopy", "last")]
     show("Table 4.5, of the fitted models", divergences, rows, {})
     rows = [(name, name, "whole" if "RTM" in name else "half") for name in TABLE_4_5]
     rows += [("LDA, all tokens", "LDA", "whole"), ("RTM, half the tokens", "RTM", "half")]
