@@ -39,7 +39,6 @@ TABLE_4_5 = {  # KL-U, KL-V and KL-B
     "E-CRTM-EE": "2.033 2.082 1.849 1.362 1.564 1.472 0.095 0.205 0.280",
     "E-CRTM-EW": "2.079 1.990 1.643 1.361 1.565 1.470 0.096 0.206 0.282",
 }
-TEST_SWEEPS = 30
 
 
 def significance(phi, theta):
@@ -73,7 +72,7 @@ def gibbs_scores(most_rows, sweeps, name, n_topics, seed):
     scores = {"words": word_scores(model, train), "train": significance(phi, model.doc_topic_)}
     priors = model.doc_topic_prior, model.topic_word_prior
     for key, table in ("whole", test), ("half", every_second_token(test)):
-        estimates = recount(phi, model.words_, table["text"], *priors, TEST_SWEEPS, seed)
+        estimates = recount(phi, model.words_, table["text"], *priors, sweeps // 20, seed)
         scores[key] = significance(*estimates)
     return scores
 
@@ -112,7 +111,7 @@ def numpy_significance(phi, theta):
 
 
 def main(run):
-    size = run.pick(quick=(100, 20), reduced=(None, 1500), full=(None, 1500))
+    size = run.pick(quick=(100, 20), reduced=(None, 500), full=(None, 1500))
     counts = run.pick(quick=[10], reduced=TOPIC_COUNTS, full=TOPIC_COUNTS)
     seeds = range(run.pick(quick=1, reduced=2, full=100))
     other_seeds = range(run.pick(quick=0, reduced=1, full=100))  # of PyTorch and tomotopy
