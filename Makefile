@@ -10,8 +10,12 @@ SOURCES := pyproject.toml setup.py $(KERNELS) $(shell find sktopic -name '*.h')
 CHECKED_TESTS ?= gibbs metrics/test_coherence.py
 SANITIZED_TESTS ?= gibbs metrics preprocessing test_completion.py
 
-# Idle threads of OpenMP and OpenBLAS sleep, so that they take no time from the other process.
-PYTEST := OMP_WAIT_POLICY=passive OPENBLAS_THREAD_TIMEOUT=4 PYTHONWARNDEFAULTENCODING=1 \
+# With the doc extra among EXTRAS, one install serves both; two would compile the kernels twice.
+BUILT_FOR_DOC := $(VENV)/built-for-$(if $(findstring doc,$(EXTRAS)),tests,doc)
+
+# Idle threads of OpenMP and OpenBLAS sleep, so that they take no time from other processes.
+POLITELY := OMP_WAIT_POLICY=passive OPENBLAS_THREAD_TIMEOUT=4
+PYTEST := $(POLITELY) PYTHONWARNDEFAULTENCODING=1 \
 	"$(CURDIR)/$(BIN)/python" -m pytest --numprocesses=2 --dist=worksteal
 
 .PHONY: demo test pytest lint doc test-checked test-sanitized test-oldest test-newest \
@@ -32,8 +36,9 @@ lint: $(VENV)/built-for-tests
 	$(BIN)/mypy
 
 # The manual, in build/html. This also runs the examples; any warning fails it.
-doc: $(VENV)/built-for-doc
-	$(BIN)/sphinx-build --fail-on-warning --quiet --doctree-dir build/doctrees doc build/html
+doc: $(BUILT_FOR_DOC)
+	$(POLITELY) $(BIN)/sphinx-build --fail-on-warning --quiet \
+		--doctree-dir build/doctrees doc build/html
 
 # The kernels' tests on a second build, which checks every array index.
 test-checked: $(VENV)/built-for-tests
@@ -73,7 +78,7 @@ $(VENV)/built: $(SOURCES) | venv
 
 $(VENV)/built-for-tests: $(SOURCES) | venv
 	$(INSTALL) --editable ".[$(EXTRAS)]"
-	touch $@ $(VENV)/built $(if $(findstring doc,$(EXTRAS)),$(VENV)/built-for-doc)
+	touch $@ $(VENV)/built
 
 $(VENV)/built-for-doc: $(SOURCES) | venv
 	$(INSTALL) --editable ".[doc]"
