@@ -1,4 +1,6 @@
+import errno
 import os
+from pathlib import Path
 
 import pytest
 
@@ -23,6 +25,18 @@ def test_a_failure_keeps_the_old_file_and_leaves_nothing(tmp_path, failure):
     check_writable(path)
     assert path.read_bytes() == b"old"
     assert list(tmp_path.iterdir()) == [path]
+
+
+def test_a_file_that_is_held_open_as_on_windows_is_named(tmp_path, monkeypatch):
+    def refuse(draft, target):
+        raise PermissionError(errno.EACCES, "Access is denied", str(draft))
+
+    write(path := tmp_path / "topics.xlsx", b"old")
+    monkeypatch.setattr(Path, "replace", refuse)
+    with pytest.raises(PermissionError, match="close it") as caught:
+        write(path, b"new")
+    assert caught.value.filename == str(path)
+    assert (list(tmp_path.iterdir()), path.read_bytes()) == ([path], b"old")
 
 
 @posix_only

@@ -18,7 +18,7 @@ from _environment import clone, make_venv, pip_install, run
 
 SOURCES = ["wheel", "sdist", "git"]
 NATIVE_SOURCES = ".pyx", ".pxd", ".pxi", ".h"
-NOT_IN_SDIST = ".ci/", ".github/", ".gitignore"
+NOT_IN_SDIST = ".ci/", ".github/", ".gitattributes", ".gitignore"
 MADE_FOR_SDIST = "PKG-INFO", "setup.cfg", "sktopic.egg-info/"
 
 

@@ -26,7 +26,11 @@ def atomic_write(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(target)
+        try:
+            draft.replace(target)
+        except PermissionError as error:  # Windows will not replace a file that is open
+            reason = "It cannot be replaced; if another program has it open, close it there"
+            raise OSError(error.errno, reason, os.fspath(path)) from None
     finally:
         draft.unlink(missing_ok=True)
 

@@ -1,6 +1,7 @@
 """The web application: its pages, its error pages, and how values are written."""
 
 import math
+import mimetypes
 import sqlite3
 from importlib.resources import files
 from typing import Any
@@ -15,6 +16,13 @@ from sktopic.dashboard._pages import compare, corpora, create, experiment, model
 from sktopic.report._page import STATIC as REPORT_STATIC
 
 MOST_FORM_BYTES = 2**20
+# Python asks the registry on Windows, which may call a script plain text. No browser would run it.
+FILE_TYPES = {
+    ".css": "text/css",
+    ".js": "text/javascript",
+    ".json": "application/json",
+    ".svg": "image/svg+xml",
+}
 
 
 class _Page(Response):
@@ -26,6 +34,8 @@ class _Page(Response):
 
 def create_app(board: Board, token: str | None = None, is_public: bool = False) -> Flask:
     """Return the application that shows a board."""
+    for suffix, kind in FILE_TYPES.items():
+        mimetypes.add_type(kind, suffix)
     app = Flask(__package__)
     app.response_class = _Page
     app.extensions["board"] = board

@@ -1,6 +1,7 @@
 """Who gets in."""
 
 import io
+import mimetypes
 import socket
 
 import pytest
@@ -104,6 +105,14 @@ def test_pages_may_run_only_our_own_scripts(client):
         policy = client.get(path).headers["Content-Security-Policy"]
         assert "default-src 'none'; script-src 'self';" in policy
         assert "unsafe" not in policy
+
+
+def test_scripts_keep_their_type_whatever_the_system_calls_them(board, monkeypatch):
+    mimetypes.init()
+    monkeypatch.setitem(mimetypes.types_map, ".js", "text/plain")
+    assert mimetypes.guess_type("a.js")[0] == "text/plain"
+    with create_app(board).test_client().get("/plotly.min.js") as response:
+        assert response.mimetype == "text/javascript"
 
 
 def test_an_upload_over_the_stated_limit_is_refused(client, board):
