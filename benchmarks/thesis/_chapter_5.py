@@ -7,9 +7,8 @@ import sktopic
 from sktopic.metrics import embedding_coherence, inverted_rbo, npmi_coherence
 from thesis._embedded import ENGLISH, HASHED, sample, whole_corpus, with_embeddings, word_vectors
 
-WIKI_DOCUMENTS = {"quick": 200, "reduced": 4000, "full": None}
-EPOCHS = {"quick": 2, "reduced": 100, "full": 100}
-SEEDS = {"quick": 1, "reduced": 2, "full": 30}
+EPOCHS = {"quick": 2, "reduced": 50, "full": 100}
+SEEDS = {"quick": 1, "reduced": 3, "full": 30}
 
 
 def score_models(run, corpora, models, topic_counts):

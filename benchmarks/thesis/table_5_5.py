@@ -1,6 +1,6 @@
 """Table 5.5: the coherence of ZeroShotTM, which reads no counts, beside models that do."""
 
-from thesis._chapter_5 import WIKI_DOCUMENTS, score_models
+from thesis._chapter_5 import score_models
 from thesis._tables import beside, print_table
 
 PUBLISHED = {
@@ -13,8 +13,9 @@ PUBLISHED = {
 
 
 def main(run):
-    topic_counts = run.pick(quick=[50], reduced=[50, 100], full=[50, 100])
-    scores = score_models(run, {"Wiki20k": run.pick(**WIKI_DOCUMENTS)}, PUBLISHED, topic_counts)
+    topic_counts = run.pick(quick=[50], reduced=[50], full=[50, 100])
+    corpora = {"Wiki20k": run.pick(quick=200, reduced=3000, full=None)}
+    scores = score_models(run, corpora, PUBLISHED, topic_counts)
 
     def cell(model, n_topics):
         values = [fit["NPMI"] for fit in scores["Wiki20k", model, n_topics]]

@@ -33,7 +33,7 @@ PUBLISHED = {
 def main(run):
     real = MULTILINGUAL, ENGLISH
     encoders = run.pick(quick=(HASHED, HASHED), reduced=real, full=real)
-    sizes = run.pick(quick=(200, 12), reduced=(3000, 2), full=(None, 1))
+    sizes = run.pick(quick=(200, 12), reduced=(2400, 3), full=(None, 1))
     topic_counts = run.pick(quick=[25], reduced=[25, 50], full=[25, 50])
     cases = [
         (n_topics, *sizes, run.pick(**EPOCHS), *encoders, seed)

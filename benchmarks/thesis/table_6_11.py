@@ -58,26 +58,27 @@ class Budget(NamedTuple):
 def main(run):
     sizes = run.pick(
         quick=(200, 1, False, HASHED),
-        reduced=(None, 30, False, ENGLISH),
+        reduced=(None, 12, False, ENGLISH),
         full=(None, 100, True, ENGLISH),
     )
     budget = run.pick(
         quick=Budget({"F1": 2}, 2, 1, 2, 101),
-        reduced=Budget({"F1": 12, "IRBO": 8, "NPMI": 12, "KL-B": 8}, 8, 1, 2, 300),
+        reduced=Budget({"F1": 10, "IRBO": 6, "NPMI": 10, "KL-B": 6}, 6, 1, 2, 300),
         full=Budget(dict.fromkeys(METRICS, 120), None, 30, 5, 1000),
     )
+    every = list(PUBLISHED["M10"])
+    models = run.pick(quick=["LDA", "ZeroShotTM", "ETM-PWE"], reduced=every, full=every)
     for corpus in run.pick(quick=["M10"], reduced=["M10"], full=PUBLISHED):
-        tasks = [Task(corpus, model, *sizes) for model in PUBLISHED[corpus]]
+        tasks = [Task(corpus, model, *sizes) for model in models]
         winners = {(t, goal): tune(run, t, goal, budget) for t in tasks for goal in budget.trials}
         report(run, corpus, winners)
 
 
 def report(run, corpus, winners):
     """Print the test scores of each search's winner, and those of the untuned models."""
-    seeds = range(run.pick(quick=1, reduced=2, full=30))
-    usual = {"epochs": run.pick(quick=1, reduced=100, full=100), "early_stopping": False}
-    untuned = {(task._replace(**usual), goal): () for task, goal in winners}
-    for title, chosen in ("each score after its own search", winners), ("the defaults", untuned):
+    seeds = range(run.pick(quick=1, reduced=3, full=30))
+    untuned = dict.fromkeys(winners, ())
+    for title, chosen in ("each score after its own search", winners), ("untuned", untuned):
         fits = dict.fromkeys((task, parameters) for (task, _), parameters in chosen.items())
         results = run.map(score_on_test_rows, [(*fit, seed) for seed in seeds for fit in fits])
         rows = {}
@@ -94,7 +95,7 @@ def report(run, corpus, winners):
 
 
 def tune(run, task, objective, budget):
-    """Return the best parameters, as pairs. The test rows take no part."""
+    """Return the best parameters as pairs, or none if the defaults win. No test row takes part."""
     corpus = split_corpus(task)
     corpus = corpus[corpus["split"] != "test"]
     # The four searches begin with the same trials, which the Pipeline's memory fits only once.
@@ -113,13 +114,11 @@ def tune(run, task, objective, budget):
             del space["topics__embedding_size"]
         defaults = pipeline.get_params() | {"topics__weight_decay": 1e-6}  # the least in the space
         start_points = [{name: defaults[name] for name in space}]
-    watched = scorers(corpus["text"].tolist())
     search = BayesSearchCV(
         pipeline,
         space,
         n_iter=trials,
-        scoring={objective: watched.pop(objective)},
-        watch=watched,
+        scoring=scorers(corpus["text"].tolist())[objective],
         cv=PublishedSplit(),
         refit=False,
         n_repeats=budget.repeats,
@@ -131,7 +130,8 @@ def tune(run, task, objective, budget):
         n_jobs=run.jobs,
         random_state=0,
     )
-    return tuple(sorted(search.fit(corpus, corpus["label"]).best_params_.items()))
+    best = search.fit(corpus, corpus["label"]).best_params_
+    return () if [best] == start_points else tuple(sorted(best.items()))
 
 
 def score_on_test_rows(task, parameters, seed):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from thesis._chapter_5 import WIKI_DOCUMENTS, score_models
+from thesis._chapter_5 import score_models
 from thesis._tables import beside, print_table
 
 METRICS = "NPMI", "WE-TC", "IRBO"
@@ -66,7 +66,7 @@ TABLE_5_3 = {  # at TOPIC_COUNTS
 def main(run):
     corpora = run.pick(
         quick={"Tweet": 200},
-        reduced={"Tweet": None, "Wiki20k": WIKI_DOCUMENTS["reduced"]},
+        reduced={"Tweet": None},
         full=dict.fromkeys(TABLE_5_2),
     )
     table_5_2(run, corpora, run.pick(quick=[25], reduced=[50], full=TOPIC_COUNTS))
