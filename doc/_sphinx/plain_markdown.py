@@ -1,6 +1,7 @@
 """Lets the pages be plain Markdown, which a git host shows as well as Sphinx does."""
 
 import re
+from pathlib import Path
 
 
 def link_examples(app, page: str, source: list[str]) -> None:
@@ -18,7 +19,14 @@ def add_contents(app, page: str, source: list[str]) -> None:
             source[0] += f"\n```{{toctree}}\n:hidden:\n:caption: {caption}\n\n{pages}\n```\n"
 
 
+def add_subpages(app, page: str, source: list[str]) -> None:
+    """Put the pages of a folder under the page that has its name."""
+    if Path(app.srcdir, page).is_dir() and page != "api":  # that one has an order of its own
+        source[0] += f"\n```{{toctree}}\n:hidden:\n:glob:\n\n{page}/*\n```\n"
+
+
 def setup(app) -> None:
     """Register the extension."""
     app.connect("source-read", link_examples)
     app.connect("source-read", add_contents)
+    app.connect("source-read", add_subpages)
