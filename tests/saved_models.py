@@ -1,22 +1,27 @@
 """A tiny fit of every model. Run this file to add the samples that tests/data lacks."""
 
 import json
+import re
 import warnings
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from sklearn.feature_extraction.text import TfidfVectorizer
+from scipy import sparse
+from sklearn import linear_model, preprocessing, svm
+from sklearn.feature_extraction import text
+from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import make_pipeline
 
 import sktopic
-from sktopic.persistence._store import UPGRADES
-from sktopic.preprocessing import EntityMarker, TextVectorizer
+from sktopic.persistence._upgrades import newest_version
+from sktopic.preprocessing import EntityMarker, SentenceEncoder, TextVectorizer
 
 DATA = Path(__file__).parent / "data"
-NEWEST = DATA / f"model-v{1 + len(UPGRADES)}"
+NEWEST = DATA / f"model-v{newest_version()}"
 MODELS = [name for name in sktopic.__all__ if isinstance(getattr(sktopic, name), type)]
-NAMES = [*MODELS, "Pipeline"]
+PREDICTORS = ["LinearRegression", "LinearSVC", "LogisticRegression", "Ridge"]
+NAMES = [*MODELS, *PREDICTORS, "Pipeline", "consensus", "stream", "values"]
 
 THEMES = ["black cat. dog fur paw", "bank loan. cash debt fee", "rain wind. snow fog sun"]
 CORPUS = pd.DataFrame(
@@ -49,17 +54,58 @@ SETTINGS = {
 }
 
 
+def every_kind_of_value():
+    return [
+        *(None, True, 1, 0.5, float("inf"), "é", (1,), {2}, frozenset([3]), {(4,): 5}),
+        *(re.compile("a", re.I), Path("a/b"), np.float32, str.split, SentenceEncoder("a/b")),
+        *(np.eye(2), np.array([None]), [np.ones(1)] * 50, sparse.csr_array(np.eye(2))),
+        *(pd.Series([1], ["a"]), pd.DataFrame({"a": [1.5]}, [7])),
+        *(np.random.RandomState(0), np.random.default_rng(0)),
+    ]
+
+
+def steps_of(name):
+    lda, lsi = sktopic.LDA(3, max_iter=20, random_state=0), sktopic.LSI(3, random_state=0)
+    match name:
+        case "Pipeline":
+            return EntityMarker(["bank loan"]), text.TfidfVectorizer(norm=None), lsi
+        case "LinearRegression":
+            counter = text.HashingVectorizer(n_features=32, alternate_sign=False, norm=None)
+            return counter, lda, preprocessing.Normalizer(), linear_model.LinearRegression()
+        case "LinearSVC":
+            counter = FrozenEstimator(text.CountVectorizer().fit(CORPUS["text"]))
+            return counter, lda, preprocessing.MinMaxScaler(), svm.LinearSVC(random_state=0)
+        case "LogisticRegression":
+            return lda, preprocessing.StandardScaler(), linear_model.LogisticRegression(C=3)
+        case "Ridge":
+            return lda, preprocessing.MaxAbsScaler(), linear_model.Ridge(0.1)
+
+
 def fit_tiny(name):
-    if name == "Pipeline":
-        steps = EntityMarker(["bank loan"]), TfidfVectorizer(norm=None), sktopic.LSI(3)
-        return make_pipeline(*steps).set_params(lsi__random_state=0).fit(CORPUS["text"])
+    if steps := steps_of(name):
+        y = CORPUS["group" if name in ("LinearRegression", "Ridge") else "label"]
+        return make_pipeline(*steps).fit(CORPUS["text"], y)
+    lda = sktopic.LDA(3, max_iter=20, random_state=0)
+    match name:
+        case "consensus":
+            counts = pd.DataFrame(np.eye(3, dtype=int) * 9, columns=["cat", "bank", "rain"])
+            return lda.set_params(n_init=2).fit(counts)
+        case "stream":
+            return lda.set_params(grow_vocabulary=True).partial_fit(CORPUS[:5]).partial_fit(CORPUS)
+        case "values":
+            lda.fit(CORPUS).values_ = every_kind_of_value()
+            return lda
     model = getattr(sktopic, name)()
     model.set_params(**{k: v for k, v in SETTINGS.items() if k in model.get_params()})
     return model.fit(CORPUS, CORPUS["label"]).set_topic_names({1: "déjà vu"})
 
 
 def theta(model):
-    return model.transform(CORPUS["text"] if hasattr(model, "steps") else CORPUS)
+    """Return θ, or what a Pipeline's last step makes of it."""
+    methods = "transform", "predict_proba", "decision_function", "predict"
+    if not hasattr(model, "steps"):
+        return model.transform(CORPUS)
+    return next(getattr(model, name) for name in methods if hasattr(model, name))(CORPUS["text"])
 
 
 def stored_theta(folder):
@@ -72,7 +118,8 @@ if __name__ == "__main__":
     NEWEST.mkdir(exist_ok=True)
     known = stored_theta(NEWEST)
     for name in NAMES:
-        if not (path := NEWEST / f"{name}.sktopic").exists():
+        # A sample that is merely missing is not written again: it stands for users' files.
+        if name not in known and not (path := NEWEST / f"{name}.sktopic").exists():
             sktopic.save(model := fit_tiny(name), path)
             known[name] = theta(model)[:3].round(6).tolist()
     lines = (f' "{name}": {known[name]}' for name in sorted(known))

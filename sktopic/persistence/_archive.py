@@ -33,6 +33,16 @@ class RefusedFileError(Exception):
     """Why a file is not read, as the rest of a sentence that starts with its name."""
 
 
+class UnknownNameError(RefusedFileError):
+    """A new class or parameter does not raise the format's version, so it is met only here."""
+
+    def __init__(self, finding: str) -> None:
+        super().__init__(
+            f"{finding}, which this release does not know. If it comes from a newer sktopic, "
+            "upgrade to that."
+        )
+
+
 def write_archive(file: BinaryIO, version: int, tree: Any, arrays: Arrays) -> None:
     """Write the members. They carry no date, so one model always gives the same bytes."""
     document = json.dumps(tree, allow_nan=False, separators=(",", ":")).encode("ascii")
@@ -132,7 +142,7 @@ def _read_manifest(archive: zipfile.ZipFile, newest: int) -> dict[str, Any]:
     if version > newest:
         raise RefusedFileError(
             f"comes from a newer sktopic: its format has version {version}, and this release "
-            f"reads up to {newest}. Run: pip install --upgrade sktopic"
+            f"reads up to {newest}. To open it, upgrade sktopic."
         )
     return manifest
 

@@ -27,7 +27,7 @@ from sktopic.neural import NeuralRTM
 from sktopic.neural._base import NeuralTopicModel
 from sktopic.neural._design import Design
 from sktopic.neural._rtm import LinkPerceptron
-from sktopic.persistence._estimators import take_apart
+from sktopic.persistence._estimators import LINEAR_MODELS, take_apart
 from sktopic.preprocessing import TextVectorizer
 
 Sizes = dict[str, int]
@@ -141,7 +141,7 @@ EXPECTED: dict[type, dict[str, Any]] = {
 
 def check_estimator(estimator: Any) -> None:
     """Raise ValueError unless the parameters are valid, and the fitted attributes agree."""
-    if hasattr(type(estimator), "_parameter_constraints"):
+    if hasattr(type(estimator), "_parameter_constraints") and type(estimator) not in LINEAR_MODELS:
         estimator._validate_params()
     if isinstance(estimator, BaseTopicModel) and take_apart(estimator).attributes:
         _check(estimator, {"one": 1, "two": 2, "four": 4})

@@ -1,6 +1,8 @@
 """From JSON and arrays back to an estimator. Nothing in them is trusted."""
 
 import re
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -8,36 +10,44 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from sktopic.persistence._archive import Arrays, RefusedFileError
+from sktopic.persistence._archive import Arrays, UnknownNameError
 from sktopic.persistence._checks import check_estimator
 from sktopic.persistence._encoding import MOST_DEPTH
 from sktopic.persistence._estimators import Parts, assemble
 from sktopic.persistence._tags import BIT_GENERATORS, CONSTANTS, ESTIMATORS, RECORDS
+from sktopic.persistence._upgrades import Upgrade
 
 PATTERN_FLAGS = re.ASCII | re.IGNORECASE | re.MULTILINE | re.DOTALL | re.VERBOSE | re.UNICODE
 MT19937_WORDS = 624
 
 
-def decode(node: Any, arrays: Arrays, depth: int = 0) -> Any:
+def decode(node: Any, arrays: Arrays, upgrades: Sequence[Upgrade] = (), depth: int = 0) -> Any:
     """Return the value that a node stands for."""
     if depth > 3 * MOST_DEPTH:  # a level of the model takes up to three of JSON
         raise ValueError("It is nested too deeply.")
+    inner = partial(decode, arrays=arrays, upgrades=upgrades, depth=depth + 1)
     if isinstance(node, list):
-        return [decode(n, arrays, depth + 1) if isinstance(n, list | dict) else n for n in node]
+        return [inner(item) if isinstance(item, list | dict) else item for item in node]
     if not isinstance(node, dict):
         return node
 
     def named(nodes: dict[str, Any]) -> dict[str, Any]:
-        return {name: decode(inner, arrays, depth + 1) for name, inner in nodes.items()}
+        return {name: inner(value) for name, value in nodes.items()}
+
+    def upgraded(parts: Parts) -> Parts:
+        for upgrade in upgrades:
+            upgrade(node["class"], parts)
+        return parts
 
     match node["type"]:
         case "estimator":
             cls = _look_up(node["class"], ESTIMATORS)
             parts = Parts(named(node["parameters"]), named(node["attributes"]), node["output"])
-            check_estimator(estimator := assemble(cls, parts))
+            check_estimator(estimator := assemble(cls, upgraded(parts)))
             return estimator
         case "record":
-            return _look_up(node["class"], RECORDS)(**named(node["fields"]))
+            cls = _look_up(node["class"], RECORDS)
+            return cls(**upgraded(Parts({}, named(node["fields"]), None)).attributes)
         case "array":
             return arrays[node["member"]]
     return _build(named(node))
@@ -81,10 +91,7 @@ def _build(node: dict[str, Any]) -> Any:
 
 def _look_up(tag: str, table: dict[str, Any]) -> Any:
     if tag not in table:
-        raise RefusedFileError(
-            f"names {tag!r:.100}, which this release does not know. If it comes from a newer "
-            "sktopic, run: pip install --upgrade sktopic"
-        )
+        raise UnknownNameError(f"names {tag!r:.100}")
     return table[tag]
 
 

@@ -153,9 +153,10 @@ def _are_like_vectors(items: Collection[Any]) -> bool:
 
 def _why_not(value: Any) -> str:
     if isinstance(value, BaseEstimator):
+        foreign = [tag for tag, cls in ESTIMATORS.items() if cls.__module__.startswith("sklearn.")]
         return (
-            f"It is a {type(value).__name__}, and a file holds only sktopic's own classes, "
-            "scikit-learn's text vectorizers and Pipelines. Save the steps before it, as in "
+            f"It is a {type(value).__name__}, and a file holds only sktopic's own classes, and "
+            f"scikit-learn's {', '.join(foreign)}. Save the steps before it, as in "
             "pipeline[:-1]; or use pickle, if you will trust the file."
         )
     what = f"a {type(value).__name__}"

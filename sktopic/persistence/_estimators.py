@@ -4,12 +4,21 @@ import inspect
 import warnings
 from typing import Any, NamedTuple
 
+import sklearn
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
+from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
 from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, Normalizer, StandardScaler
+from sklearn.svm import LinearSVC
 
 from sktopic.base import BaseTopicModel
 from sktopic.decomposition._variational import VariationalSolver
+from sktopic.persistence._archive import UnknownNameError
 from sktopic.preprocessing import SentenceEncoder
+
+# These predict by NumPy's arithmetic on documented attributes. Their parameters matter only to
+# `fit`, and come and go with scikit-learn's releases, so only those that the user set are stored.
+LINEAR_MODELS = LinearRegression, LinearSVC, LogisticRegression, Ridge
 
 # These describe a machine and not a model. No file may choose where a cache is read or written.
 LOCAL_PARAMETERS: dict[type, set[str]] = {
@@ -19,9 +28,23 @@ LOCAL_PARAMETERS: dict[type, set[str]] = {
 }
 
 # Of scikit-learn's classes only documented attributes are stored, since the others change.
+_INPUT = "n_features_in_", "feature_names_in_"
 DOCUMENTED_ATTRIBUTES: dict[type, list[str]] = {
     CountVectorizer: ["vocabulary_", "fixed_vocabulary_", "idf_"],
-    TfidfTransformer: ["idf_", "n_features_in_", "feature_names_in_"],
+    TfidfTransformer: ["idf_", *_INPUT],
+    **{cls: ["coef_", "intercept_", "classes_", "n_iter_", *_INPUT] for cls in LINEAR_MODELS},
+    MaxAbsScaler: ["scale_", "max_abs_", "n_samples_seen_", *_INPUT],
+    MinMaxScaler: [
+        "scale_",
+        "min_",
+        "data_min_",
+        "data_max_",
+        "data_range_",
+        "n_samples_seen_",
+        *_INPUT,
+    ],
+    Normalizer: [*_INPUT],
+    StandardScaler: ["scale_", "mean_", "var_", "n_samples_seen_", *_INPUT],
     VariationalSolver: [
         "components_",
         "exp_dirichlet_component_",
@@ -50,8 +73,10 @@ def take_apart(estimator: Any) -> Parts:
     held = vars(estimator) | {
         name: getattr(estimator, name) for name in _documented(cls) if hasattr(estimator, name)
     }
+    defaults = cls().get_params() if cls in LINEAR_MODELS else {}
+    unset = {name for name, value in defaults.items() if repr(value) == repr(parameters[name])}
     return Parts(
-        {name: value for name, value in parameters.items() if _is_stored_parameter(cls, name)},
+        {k: v for k, v in parameters.items() if k not in unset and not _is_local(cls, k)},
         {k: v for k, v in held.items() if k not in parameters and _is_stored_attribute(cls, k)},
         vars(estimator).get("_sklearn_output_config", {}).get("transform"),
     )
@@ -59,11 +84,11 @@ def take_apart(estimator: Any) -> Parts:
 
 def assemble(cls: type, parts: Parts) -> Any:
     """Undo `take_apart`. A parameter that was added since the file was written gets its default."""
-    strays = [name for name in parts.parameters if not _is_stored_parameter(cls, name)]
+    strays = [name for name in parts.parameters if _is_local(cls, name)]
     strays += [name for name in parts.attributes if not _is_stored_attribute(cls, name)]
     if strays:
         raise ValueError(f"No saved {cls.__name__} has {strays[0]!r}.")
-    estimator = cls(**parts.parameters)
+    estimator = cls(**_known_parameters(cls, parts.parameters))
     check_reach(estimator)
     if isinstance(estimator, CountVectorizer) and parts.attributes:
         _fit_to_vocabulary(estimator, parts.attributes["vocabulary_"])
@@ -92,13 +117,30 @@ def _documented(cls: type) -> list[str]:
     return next((names for c, names in DOCUMENTED_ATTRIBUTES.items() if issubclass(cls, c)), [])
 
 
-def _is_stored_parameter(cls: type, name: str) -> bool:
-    is_local = any(name in names for c, names in LOCAL_PARAMETERS.items() if issubclass(cls, c))
-    return name in inspect.signature(cls).parameters and not is_local
+def _is_scikit_learns(cls: type) -> bool:
+    return bool(_documented(cls)) or not cls.__module__.startswith("sktopic.")
+
+
+def _is_local(cls: type, name: str) -> bool:
+    return any(name in names for c, names in LOCAL_PARAMETERS.items() if issubclass(cls, c))
+
+
+def _known_parameters(cls: type, stored: dict[str, Any]) -> dict[str, Any]:
+    """Leave out what the installed scikit-learn lacks, which no upgrade of ours can foresee."""
+    known = inspect.signature(cls).parameters
+    for name in (name for name in stored if name not in known):
+        if not _is_scikit_learns(cls):
+            raise UnknownNameError(f"gives {cls.__name__} the parameter {name!r:.100}")
+        warnings.warn(
+            f"The saved {cls.__name__} has {name}={stored[name]!r:.100}, which scikit-learn "
+            f"{sklearn.__version__} does not take. It is left out; check the results.",
+            stacklevel=2,
+        )
+    return {name: value for name, value in stored.items() if name in known}
 
 
 def _is_stored_attribute(cls: type, name: str) -> bool:
-    if _documented(cls) or not cls.__module__.startswith("sktopic."):
+    if _is_scikit_learns(cls):
         return name in _documented(cls)
     shadows = inspect.getattr_static(cls, name, None) is not None
     is_parameter = name in inspect.signature(cls).parameters

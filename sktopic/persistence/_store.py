@@ -1,7 +1,6 @@
 """`save` and `load`."""
 
 import os
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +11,7 @@ from sktopic._files.atomic import atomic_write
 from sktopic.persistence._archive import RefusedFileError, read_archive, write_archive
 from sktopic.persistence._decoding import decode
 from sktopic.persistence._encoding import Encoder
-
-# UPGRADES[0] turns the JSON of version 1 into that of version 2, and so on. Add one whenever a
-# stored class gains, loses or renames an attribute.
-UPGRADES: list[Callable[[Any], Any]] = []
+from sktopic.persistence._upgrades import UPGRADES, newest_version
 
 
 def save(model: BaseEstimator, path: str | os.PathLike[str]) -> None:
@@ -26,8 +22,9 @@ def save(model: BaseEstimator, path: str | os.PathLike[str]) -> None:
     Parameters
     ----------
     model : estimator
-        One of sktopic's models or transformers, one of scikit-learn's text vectorizers, or a
-        Pipeline of these. Of a fitted search, the best estimator is saved.
+        One of sktopic's models or transformers; one of scikit-learn's text vectorizers, scalers
+        or plain linear models; or a Pipeline of these. Of a fitted search, the best estimator is
+        saved.
     path : str or path
         The file, by convention ``*.sktopic``. One that exists is replaced.
 
@@ -53,7 +50,7 @@ def save(model: BaseEstimator, path: str | os.PathLike[str]) -> None:
     encoder = Encoder()
     tree = encoder.encode(model, (type(model).__name__,))
     with atomic_write(path) as file:
-        write_archive(file, 1 + len(UPGRADES), tree, encoder.arrays)
+        write_archive(file, newest_version(), tree, encoder.arrays)
 
 
 def load(path: str | os.PathLike[str]) -> Any:
@@ -91,10 +88,8 @@ def load(path: str | os.PathLike[str]) -> Any:
         raise ValueError(f"{path} is not a file. A saved model is one file, from sktopic.save.")
     with path.open("rb") as file:
         try:
-            version, tree, arrays = read_archive(file, 1 + len(UPGRADES))
-            for upgrade in UPGRADES[version - 1 :]:
-                tree = upgrade(tree)
-            model = decode(tree, arrays)
+            version, tree, arrays = read_archive(file, newest_version())
+            model = decode(tree, arrays, UPGRADES[version - 1 :])
             check_is_fitted(model)
         except RefusedFileError as error:
             raise ValueError(f"{path} {error}") from None

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from sklearn import linear_model, preprocessing, svm
 from sklearn.feature_extraction import text
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
@@ -42,6 +43,14 @@ ESTIMATORS: dict[str, type] = MODELS | {
     "TfidfVectorizer": text.TfidfVectorizer,
     "HashingVectorizer": text.HashingVectorizer,
     "TfidfTransformer": text.TfidfTransformer,
+    "LinearRegression": linear_model.LinearRegression,
+    "LinearSVC": svm.LinearSVC,
+    "LogisticRegression": linear_model.LogisticRegression,
+    "Ridge": linear_model.Ridge,
+    "MaxAbsScaler": preprocessing.MaxAbsScaler,
+    "MinMaxScaler": preprocessing.MinMaxScaler,
+    "Normalizer": preprocessing.Normalizer,
+    "StandardScaler": preprocessing.StandardScaler,
     "VariationalSolver": VariationalSolver,
 }
 

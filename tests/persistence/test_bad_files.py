@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from saved_models import DATA, theta
 
 import sktopic
-from sktopic.persistence import _store
+from sktopic.persistence import _store, _upgrades
 
 SAMPLES = DATA / "model-v1"
 GOOD = (SAMPLES / "LDA.sktopic").read_bytes()
@@ -151,7 +151,7 @@ VECTORIZER = "parameters.steps.1.items.1"
         ("LDA", "class", "os.system", "names 'os.system'"),
         ("LDA", "parameters.vectorizer", {"type": "constant", "name": "eval"}, "names 'eval'"),
         ("LDA", "parameters.max_doc_update_iter", -1, "max_doc_update_iter"),
-        ("LDA", "parameters.surprise", 1, "has 'surprise'"),
+        ("LDA", "parameters.surprise", 1, "'surprise', which this release does not know"),
         ("LDA", "attributes.transform", 1, "has 'transform'"),
         ("LDA", "attributes.__dict__", {"type": "dict", "keys": [], "values": []}, "__dict__"),
         ("LDA", "attributes.components_", lambda phi: phi[:2], "does not fit"),
@@ -187,10 +187,62 @@ def test_a_forgery_with_right_checksums(load, name, place, change, message):
 
 
 def test_an_old_file_goes_through_the_upgrades_after_its_version(load, monkeypatch, tmp_path):
-    def count_upgrade(tree):
-        tree["attributes"]["upgrades_"] = tree["attributes"].get("upgrades_", 0) + 1
-        return tree
+    def count_upgrade(tag, parts):
+        if tag == "LDA":
+            parts.attributes["upgrades_"] = parts.attributes.get("upgrades_", 0) + 1
 
-    monkeypatch.setattr(_store, "UPGRADES", [count_upgrade, count_upgrade])
+    set_upgrades(monkeypatch, count_upgrade, count_upgrade)
     sktopic.save(load(GOOD), tmp_path / "newest")
     assert load(GOOD).upgrades_ == sktopic.load(tmp_path / "newest").upgrades_ == 2
+
+
+def set_upgrades(monkeypatch, *steps):
+    for module in _store, _upgrades:
+        monkeypatch.setattr(module, "UPGRADES", list(steps))
+
+
+def edited(name, *replacements):
+    members = members_of(name)
+    for old, new in replacements:
+        assert old in members["model.json"]
+        members["model.json"] = members["model.json"].replace(old, new)
+    return pack(members)
+
+
+def test_an_upgrade_reaches_nested_parameters_attributes_fields_and_arrays(load, monkeypatch):
+    def upgrade(tag, parts):
+        if tag == "LDA":
+            parts.parameters["max_iter"] = parts.parameters.pop("n_passes")
+            parts.attributes["_topic_sizes"] = parts.attributes.pop("_sizes").astype(float)
+        if tag == "ChainState":
+            parts.attributes["n_sweeps"] = parts.attributes.pop("age")
+
+    renames = {
+        b'"max_iter"': b'"n_passes"',
+        b'"_topic_sizes"': b'"_sizes"',
+        b'"n_sweeps"': b'"age"',
+    }
+    old, expected = edited("Ridge", *renames.items()), theta(load(pack(members_of("Ridge"))))
+    with pytest.raises(ValueError, match="age"):
+        load(old)
+    set_upgrades(monkeypatch, upgrade)
+    assert np.array_equal(theta(load(old)), expected)
+
+
+def test_a_parameter_that_came_later_gets_its_default(load):
+    assert load(edited("LDA", (b'"max_iter":20,', b""))).max_iter == sktopic.LDA().max_iter
+
+
+@pytest.mark.parametrize("name", ["Pipeline", "Ridge"])
+def test_a_parameter_that_scikit_learn_has_dropped_is_left_out(load, name):
+    place = VECTORIZER if name == "Pipeline" else "parameters.steps.2.items.1"
+    with pytest.warns(UserWarning, match="bygone=1, which scikit-learn .* does not take"):
+        model = load(forge(name, f"{place}.parameters.bygone", 1))
+    assert np.array_equal(theta(model), theta(load(pack(members_of(name)))))
+
+
+def test_a_linear_model_keeps_only_what_was_set_and_predicts_though_that_is_outdated(load):
+    steps = json.loads(members_of("LogisticRegression")["model.json"])["parameters"]["steps"]
+    assert steps[2]["items"][1]["parameters"] == {"C": 3}
+    model = load(forge("LogisticRegression", "parameters.steps.2.items.1.parameters.solver", "old"))
+    assert np.array_equal(theta(model), theta(load(pack(members_of("LogisticRegression")))))

@@ -15,20 +15,32 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from processes import run_python
-from saved_models import CORPUS, DATA, MODELS, NAMES, NEWEST, fit_tiny, stored_theta, theta
+from saved_models import (
+    CORPUS,
+    DATA,
+    MODELS,
+    NAMES,
+    NEWEST,
+    PREDICTORS,
+    every_kind_of_value,
+    fit_tiny,
+    stored_theta,
+    theta,
+)
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.feature_extraction import text
 from sklearn.frozen import FrozenEstimator
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
-from sklearn.svm import LinearSVC
+from sklearn.svm import SVC
 
 import sktopic
 from sktopic import ETM, LDA, LSI, ConstrainedLDA, VariationalLDA
 from sktopic.model_selection import BayesSearchCV
 from sktopic.persistence._decoding import decode
 from sktopic.persistence._encoding import Encoder
+from sktopic.persistence._tags import ESTIMATORS, RECORDS
 from sktopic.preprocessing import EntityMarker, SentenceEncoder, TextVectorizer
 
 pytestmark = [
@@ -53,7 +65,8 @@ def small_lda(**params):
 
 
 def test_theta_and_names_are_identical_in_a_new_process(tmp_path):
-    names = [name for name in NAMES if find_spec("skorch") or name not in sktopic.neural.__all__]
+    names = [name for name in MODELS if find_spec("skorch") or name not in sktopic.neural.__all__]
+    names.append("Pipeline")
     for name in names:
         sktopic.save(fitted(name), tmp_path / name)
     printed = run_python(f"""
@@ -82,9 +95,19 @@ def test_nothing_is_lost(name, reloaded, tmp_path):
         assert_array_equal(*(m.suggest_links(CORPUS, 2).ids for m in (model, loaded)))
 
 
-@pytest.mark.parametrize(
-    "path", sorted(DATA.glob("model-v*/*.sktopic")), ids=lambda p: f"{p.parent.name}-{p.stem}"
-)
+@pytest.mark.parametrize("name", PREDICTORS)
+def test_a_pipeline_that_predicts(name, reloaded):
+    loaded = reloaded(model := fitted(name))
+    assert repr(loaded) == repr(model)
+    assert_array_equal(theta(loaded), theta(model))
+    assert_array_equal(loaded.predict(TEXTS), model.predict(TEXTS))
+
+
+SAMPLES = sorted(DATA.glob("model-v*/*.sktopic"))
+every_sample = pytest.mark.parametrize("path", SAMPLES, ids=lambda p: f"{p.parent.name}-{p.stem}")
+
+
+@every_sample
 def test_files_of_every_version_still_work(path):
     assert_allclose(theta(sktopic.load(path))[:3], stored_theta(path.parent)[path.stem], atol=1e-4)
 
@@ -99,12 +122,29 @@ def layout(node):
     return {(node["class"], name) for name in names} | layout(list(node.values()))
 
 
-@pytest.mark.parametrize("name", NAMES)
-def test_old_files_have_the_attributes_that_models_have_now(name):
-    sample = NEWEST / f"{name}.sktopic"
-    assert sample.exists(), "Add a sample: python tests/saved_models.py"
-    old, new = (Encoder().encode(model, ()) for model in (sktopic.load(sample), fitted(name)))
-    assert layout(old) == layout(new), "Add a step to UPGRADES, in sktopic/persistence/_store.py"
+@every_sample
+def test_old_files_have_the_attributes_that_models_have_now(path):
+    old, new = (Encoder().encode(model, ()) for model in (sktopic.load(path), fitted(path.stem)))
+    assert layout(old) == layout(new), "Add a step in sktopic/persistence/_upgrades.py"
+
+
+def test_every_model_and_every_tag_has_a_sample():
+    assert {path.stem for path in NEWEST.glob("*.sktopic")} == set(NAMES), "See saved_models.py"
+    tags = set()
+    for path in SAMPLES:
+        with zipfile.ZipFile(path) as archive:
+            tags.update(re.findall(r'"class":"(\w+)"', archive.read("model.json").decode()))
+    assert tags == ESTIMATORS.keys() | RECORDS.keys()
+
+
+def test_every_kind_of_value_in_version_1():
+    def shown(value):
+        if hasattr(value, "random"):  # a generator
+            return type(value), value.random()
+        return repr(value.toarray() if hasattr(value, "toarray") else value)
+
+    loaded = sktopic.load(DATA / "model-v1" / "values.sktopic").values_
+    assert list(map(shown, loaded)) == list(map(shown, every_kind_of_value()))
 
 
 @pytest.mark.parametrize("name", ["LDA", "WSBRTM", "ProdLDA"])
@@ -220,7 +260,7 @@ class MyLDA(LDA):
             small_lda(vectorizer=TextVectorizer(tokenizer=lambda text: text.split())),
             r"LDA.vectorizer.tokenizer cannot be saved. It is code \(<lambda>\)",
         ),
-        (make_pipeline(small_lda(), LinearSVC()), r"steps\[1\]\[1\] .* a LinearSVC.*\[:-1\]"),
+        (make_pipeline(small_lda(), SVC()), r"steps\[1\]\[1\] .* a SVC.*LinearSVC.*\[:-1\]"),
         (MyLDA(max_iter=1), "It is a MyLDA"),
     ],
     ids=["lambda", "classifier", "subclass"],
