@@ -66,18 +66,22 @@ class Checkpoint:
         """Return what this same fit wrote, or None if there is no file."""
         if not self.path.exists():
             return None
-        try:
-            with self.path.open("rb") as file, np.lib.npyio.NpzFile(file) as archive:
+        with self.path.open("rb") as file:
+            try:
+                archive = np.lib.npyio.NpzFile(file)
                 members = zipfile.ZipFile(file).infolist()
                 if sum(member.file_size for member in members) > self.path.stat().st_size:
                     raise ValueError("it is compressed")
-                header = json.loads(archive["header"].item())
-                problem = self._difference(header)
+                problem = self._difference(json.loads(archive["header"].item()))
                 arrays = {} if problem else {k: archive[k] for k in archive if k != "header"}
-        except (ValueError, LookupError, TypeError, EOFError, MemoryError, zipfile.BadZipFile):
-            raise self.damaged() from None
+                if not all(isinstance(array, np.ndarray) for array in arrays.values()):
+                    raise ValueError("a member is no array")
+            except Exception as error:  # zipfile, zlib and NumPy each fail in their own ways
+                raise self.damaged() from error
         if problem:
             raise self._refusal(problem)
+        if not arrays:
+            raise self.damaged()
         return arrays
 
     def take(self, arrays: Mapping[str, Any], name: str, like: Any) -> Any:

@@ -31,6 +31,10 @@ _SURELY_UTF8 = re.compile(rb"[a-z]\xc3[\xa0-\xbf]|\xe2\x80[\x93-\x9d]")
 _NOT_WESTERN = re.compile(r"[À-ÿ]{4}|[^\W\d_][¡-¬¯-³µ¶¸¹¼-¿×÷ˆ˜‰†‡ƒ][^\W\d_]|[a-z][À-Þ][a-z]")
 
 
+class ExpansionError(ValueError):
+    """A file would take more memory than the user allows."""
+
+
 @dataclass(frozen=True)
 class Content:
     """A file's bytes, unzipped: held in `data`, or else read from the disk each time."""
@@ -144,7 +148,7 @@ def _unzipped(file: Any, path: Path) -> Iterator[Any]:
 def check_expansion(path: Path, size: int, limit: int) -> None:
     """Refuse a compressed file that grows past the limit."""
     if size > limit:
-        raise ValueError(
+        raise ExpansionError(
             f"{path} expands to more than the limit of {limit:,} bytes. If you trust it and "
             "have the memory, raise max_expanded_bytes."
         )

@@ -14,6 +14,10 @@ from sktopic._files.sheet import plain_name
 from sktopic.datasets._pieces import Columns, Cutter, Pieces
 
 PARQUET_BATCH = 256  # rows, between checks of the size
+# An escaped backslash, an escaped pair of surrogates, or else half of such a pair.
+_ESCAPES = re.compile(
+    r"(\\\\|\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w)|\\u[dD][89a-fA-F][0-9a-fA-F]{2}"
+)
 
 
 def read_json(text: Text, cutter: Cutter, names: Collection[str], by_line: bool) -> Pieces:
@@ -137,6 +141,8 @@ def _all(values: Any, kind: type) -> bool:
 
 
 def _parse(text: str, path: Path, lines_before: int) -> Any:
+    # A post that was cut off inside an emoji ends in half a character, which no table can hold.
+    text = _ESCAPES.sub(lambda escape: escape[1] or "\ufffd", text)
     try:
         return json.loads(text, strict=False, object_pairs_hook=_without_repeats)
     except json.JSONDecodeError as error:

@@ -4,13 +4,12 @@ import io
 import re
 import warnings
 import zipfile
-import zlib
 from collections.abc import Collection, Iterator, Sequence
 from itertools import islice, zip_longest
 from pathlib import Path
 from typing import Any
 
-from sktopic._files.content import check_expansion
+from sktopic._files.content import ExpansionError, check_expansion
 from sktopic._files.delimited import Rows
 from sktopic._files.sheet import (
     ROWS_TO_LOOK_AT,
@@ -140,16 +139,11 @@ def read_workbook(
                 if p.title == sheet or (sheet is None and p.sheet_state == "visible")
             ]
             sheets = {page.title: rows for page in pages if (rows := _rows(page, path, limit))}
-    except (
-        zipfile.BadZipFile,
-        zlib.error,
-        SyntaxError,
-        LookupError,
-        TypeError,
-        OSError,
-        EOFError,
-    ) as error:
-        raise ValueError(f"{path} is a damaged workbook ({error}). Save it again.") from None
+    except (ExpansionError, MemoryError):
+        raise
+    except Exception as error:  # zipfile, the XML parser and openpyxl each fail in their own ways
+        cause = str(error.__cause__ or error)
+        raise ValueError(f"{path} is a damaged workbook ({cause:.200}). Save it again.") from None
     if has_bare_formulas:
         warnings.warn(
             f"{path} has formulas that were never calculated, and read as empty. Open it in a "

@@ -85,11 +85,14 @@ class Keeper(Callback):
 
     def _restore_generators(self, net: NeuralNet) -> None:
         stored = {name: self._take(name, like) for name, like in self._generators(net).items()}
-        net.module_.shop.generator.set_state(torch.tensor(stored["noise"]))
         state = self._shuffler.state
         high, low, state["has_uint32"], state["uinteger"] = stored["shuffler"].tolist()
         state["state"]["state"] = high * 2**64 + low
-        self._shuffler.state = state
+        try:
+            self._shuffler.state = state
+            net.module_.shop.generator.set_state(torch.tensor(stored["noise"]))
+        except (OverflowError, RuntimeError) as error:  # each checks its own state
+            raise self.checkpoint.damaged() from error
 
     def _restore_optimizer(self, optimizer: torch.optim.Optimizer) -> None:
         """Take what is there: each kind of optimiser keeps its own scalars and arrays."""
@@ -103,6 +106,8 @@ class Keeper(Callback):
                 if name.startswith(f"{group}/")
             }
             states[index] = self._tensors(group, like)
+        if len({frozenset(state) for state in states.values() if state}) > 1:
+            raise self.checkpoint.damaged()
         optimizer.load_state_dict(optimizer.state_dict() | {"state": states})
 
     def _restore_stopper(self, net: NeuralNet) -> None:
