@@ -40,19 +40,22 @@ _ASCII_WORD = re.compile(r"[^\W_]++(?:(?:_++|'(?=[A-Za-z]))[^\W_]++)*+|.", re.AS
 LONGEST_LEMMA = 100
 LONGEST_RUN_OF_MARKS = 30  # normalising takes the square of this; no language comes near
 
+StopLists = dict[str, frozenset[str]]  # by language
+
 
 class Analyzer:
-    """Reads texts with a `TextVectorizer`'s settings."""
+    """Reads texts with a `TextVectorizer`'s settings, and the built-in lists of its `fit`."""
 
-    def __init__(self, settings: Any, spared: Collection[str]) -> None:
+    def __init__(
+        self, settings: Any, spared: Collection[str], stop_lists: StopLists | None = None
+    ) -> None:
         self.settings, self.spared = settings, spared
         languages = check_languages(settings.language)
         self.turkic = bool(languages) and set(languages) <= {"tr", "az"}
         self.eliding = bool(ELIDING & set(languages))
         self.lemmatize = lemmatizer_of(languages) if settings.lemmatize else None
-        self.stop_words = _folded(
-            _listed_stop_words(settings, languages), self.turkic, bool(settings.strip_accents)
-        )
+        listed = _listed_stop_words(settings, built_in_stop_lists(settings, stop_lists))
+        self.stop_words = _folded(listed, self.turkic, bool(settings.strip_accents))
         only_lowers = settings.lowercase and not (self.turkic or self.lemmatize)
         self.lexicon = Lexicon(settings, self.stop_words, spared, only_lowers)
         self.tokenizer: Callable[[str], Iterable[str]] | None = settings.tokenizer
@@ -177,12 +180,16 @@ def _patterns() -> dict[str, Any]:
     }
 
 
-def _listed_stop_words(settings: Any, languages: tuple[str, ...]) -> frozenset[str]:
-    if isinstance(settings.stop_words, str):
-        codes = languages if settings.stop_words == "auto" else ["en"]
-        lists = [stop_words_of(code) for code in codes]
-    else:
-        lists = [settings.stop_words]
+def built_in_stop_lists(settings: Any, known: StopLists | None = None) -> StopLists:
+    """Return the lists that the settings ask for: those that are `known`, or else today's."""
+    if not isinstance(settings.stop_words, str):
+        return {}
+    codes = check_languages(settings.language) if settings.stop_words == "auto" else ["en"]
+    return {code: (known or {}).get(code) or stop_words_of(code) for code in codes}
+
+
+def _listed_stop_words(settings: Any, built_in: StopLists) -> frozenset[str]:
+    lists = [*built_in.values()] if isinstance(settings.stop_words, str) else [settings.stop_words]
     lists = [words for words in (*lists, settings.extra_stop_words) if words is not None]
     if len(lists) == 1 and isinstance(lists[0], frozenset):
         return lists[0]

@@ -17,7 +17,7 @@ from sklearn.utils.validation import check_is_fitted
 from sktopic._compat import Interval, RealNotInt, StrOptions
 from sktopic._estimator import LIMIT
 from sktopic._texts import is_stream, is_tokenized, require_texts
-from sktopic.preprocessing._analyzer import Analyzer
+from sktopic.preprocessing._analyzer import Analyzer, built_in_stop_lists
 from sktopic.preprocessing._languages import SEGMENTERS, unsegmented_script
 from sktopic.preprocessing._parts import Part, Total, tally_texts, total_of_stream
 from sktopic.preprocessing._phrases import N_PASSES, Pairs, learn_pairs, within_vocabulary
@@ -268,6 +268,8 @@ class TextVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
         self.vocabulary_, self.phrases_ = _columns(words), phrases
         # Words that were given, or came in token lists, are exempt from the filters.
         self._spared = frozenset(given if raw else words)
+        # Kept, or a saved model would lose the words that a later release puts on a list.
+        self._stop_lists = built_in_stop_lists(self)
         return kept
 
     def _given_words(self) -> list[str]:
@@ -309,11 +311,12 @@ class TextVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
         ignored = "min_df", "max_df", "max_features", "vocabulary", "verbose"
         settings = {k: v for k, v in self.get_params(deep=False).items() if k not in ignored}
         learned = [sorted(self._spared), *map(sorted, self.phrases_)]
-        return settings | {"learned": learned}
+        lists = " ".join(sorted(frozenset().union(*self._stop_lists.values())))
+        return settings | {"learned": learned, "lists": lists}
 
     def _sequences(self, X: Any) -> Sequences:
         texts = require_texts(X)
-        analyzer = Analyzer(self, getattr(self, "_spared", ()))
+        analyzer = Analyzer(self, getattr(self, "_spared", ()), getattr(self, "_stop_lists", None))
         if not is_tokenized(texts) and any(texts):
             self._warn_of_unreachable(analyzer.spared)
         return Part(analyzer, texts).join(getattr(self, "phrases_", ()))

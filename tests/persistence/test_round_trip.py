@@ -103,6 +103,17 @@ def test_a_pipeline_that_predicts(name, reloaded):
     assert_array_equal(loaded.predict(TEXTS), model.predict(TEXTS))
 
 
+def test_a_saved_model_keeps_its_stop_words(reloaded, monkeypatch):
+    model = reloaded(small_lda().fit(TEXTS))
+    before = model.transform(TEXTS)
+    monkeypatch.setattr(
+        "sktopic.preprocessing._analyzer.stop_words_of", lambda _: frozenset({"dog"})
+    )
+    assert_array_equal(model.transform(TEXTS), before)
+    assert "dog" in model.vectorizer_.tokenize(TEXTS)[0]
+    assert "dog" not in model.vectorizer_.fit(TEXTS).vocabulary_
+
+
 SAMPLES = sorted(DATA.glob("model-v*/*.sktopic"))
 every_sample = pytest.mark.parametrize("path", SAMPLES, ids=lambda p: f"{p.parent.name}-{p.stem}")
 
