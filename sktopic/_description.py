@@ -103,6 +103,29 @@ def agree(old: Any, new: Any) -> bool:
     return isinstance(old, bool) == isinstance(new, bool) and bool(old == new)
 
 
+def changed_arguments(old: Any, new: Any) -> dict[str, Any]:
+    """Return the old description's plain values that differ, by their names for `set_params`."""
+    before, now = plain_arguments(old), plain_arguments(new)
+    return {
+        k: v for k, v in before.items() if k in now and not agree(describe(v), describe(now[k]))
+    }
+
+
+def plain_arguments(description: Any, prefix: str = "") -> dict[str, Any]:
+    """Return the plain values in an estimator's description, and in those of its parts."""
+    found: dict[str, Any] = {}
+    match description:
+        case {"arguments": {"steps": {"list": list(steps)}}}:
+            for name, step in (pair.get("tuple") or pair["list"] for pair in steps):
+                found |= plain_arguments(step, f"{prefix}{name}__")
+        case {"arguments": dict(arguments)}:
+            for name, argument in arguments.items():
+                if not isinstance(value := restore(argument), Unstored):
+                    found[prefix + name] = value
+                found |= plain_arguments(argument, f"{prefix}{name}__")
+    return found
+
+
 def fingerprint(data: Any) -> str:
     """Return a digest of the content of texts, arrays, sparse matrices and tables."""
     digest = hashlib.sha256()

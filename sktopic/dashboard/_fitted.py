@@ -23,7 +23,7 @@ from sktopic.report._json import to_json
 from sktopic.report._page import render_page
 
 MODEL, THETA, IDS = "model.sktopic", "theta.npy", "ids.json"
-REPORT = f"report-{VERSION}.json"  # so that a model with older data is simply fitted again
+REPORT = f"report-{VERSION}.json"  # a new version must convert these, or models are lost
 
 Names = dict[int, str]
 

@@ -61,6 +61,7 @@ def carry_out(
 ) -> None:
     """Run or resume a search and keep its best model; or keep the model of one trial."""
     # These take seconds to import, so they wait until the server is being watched.
+    from sktopic._description import changed_arguments, describe
     from sktopic.dashboard._fitted import FittedModel
     from sktopic.dashboard._plan import Plan
     from sktopic.dashboard._workspace import JOURNAL
@@ -70,6 +71,10 @@ def carry_out(
     corpus = settings.corpus.recipe(upload).make()
     labels = None if settings.corpus.label is None else corpus[settings.corpus.label]
     search = settings.recipe(str(journal)).make()
+    if journal.exists() and (begun := read(journal)):
+        # An experiment keeps the defaults of the release in which it began.
+        defaults = changed_arguments(begun.header["estimator"], describe(search.estimator))
+        search.estimator.set_params(**defaults)
     if trial is not None:
         # A search with no trial left to run only refits. The real one may hold the journal.
         copy = shutil.copy(journal, scratch)

@@ -11,7 +11,7 @@ from typing import Any, BinaryIO
 import numpy as np
 from filelock import FileLock, Timeout
 
-from sktopic._description import agree, describe, restore
+from sktopic._description import agree, changed_arguments, describe, plain_arguments, restore
 from sktopic.model_selection._history import History, Trial
 
 FORMAT, VERSION = "sktopic-search", 1
@@ -99,9 +99,12 @@ class Journal:
             return []
         header = json.loads(json.dumps(header))
         for key, difference in IDENTITY.items():
-            if not agree(self.contents.header[key], header[key]):
+            if not agree(stored := self.contents.header[key], header[key]):
+                # After an upgrade this may be a default, which the user never chose.
+                changed = changed_arguments(stored, header[key]) if key == "estimator" else {}
+                had = f" It had {changed!r:.500}." if changed else ""
                 raise ValueError(
-                    f"The journal {self._path} belongs to a search with {difference}. Restore "
+                    f"The journal {self._path} belongs to a search with {difference}.{had} Restore "
                     "that setting to resume it, or give this search another checkpoint."
                 )
         self._file.truncate(self.contents.n_bytes)
@@ -158,6 +161,7 @@ class _NewerError(ValueError):
 def _empty_history(header: dict[str, Any], path: Path) -> History:
     if header["version"] > VERSION:
         raise _NewerError(f"{path} has version {header['version']}, and needs a newer sktopic.")
+    plain_arguments(header["estimator"])  # raises if they are malformed
     n_repeats, n_folds, objectives = header["n_repeats"], header["n_folds"], header["objectives"]
     if (
         not header.keys() >= {*IDENTITY, "scoring"}

@@ -229,14 +229,27 @@ def test_a_workspace_of_version_1_is_shown_and_goes_on(tmp_path):
     board = Board(workspace, Supervisor(workspace))
     states = [(e.name, e.state, len(e.trials)) for e in board.entries().values()]
     assert states == [("Finished", "done", 4), ("Half way", "paused", 2)]
-    theta = f"/experiments/1/trials/{board.entries()['1'].trials.best}/theta.csv"
-    assert '"document","first",' in create_app(board).test_client().get(theta).text
+    client, best = create_app(board).test_client(), "/experiments/1/trials/1"
+    assert '"document","first",' in client.get(f"{best}/theta.csv").text
+    for page in "/", "/corpora/1", best, f"{best}/report.html", f"{best}/model.sktopic":
+        assert client.get(page).status_code == 200
 
     paused = workspace.experiments()[1]
     carry_out(
         paused.plan.to_json(), workspace.path(paused.plan.corpus), paused.folder, tmp_path, None
     )
     assert len(board.entries()["2"].trials) == 4
+
+
+def test_an_experiment_keeps_the_defaults_with_which_it_began(tmp_path):
+    shutil.copytree(Path(__file__).parents[1] / "data/dashboard-v1", tmp_path / "old")
+    workspace = Workspace(tmp_path / "old")
+    done = workspace.experiments()[0]
+    journal = done.journal.read_bytes().replace(b'update_iter": 50', b'update_iter": 7')
+    done.journal.write_bytes(journal.replace(b'"phrase_min_df": 5', b'"phrase_min_df": 9'))
+    carry_out(done.plan.to_json(), workspace.path(done.plan.corpus), done.folder, tmp_path, 2)
+    model = sktopic.load(done.folder / "trial-2" / "model.sktopic")
+    assert (model.max_doc_update_iter, model.vectorizer.phrase_min_df) == (7, 9)
 
 
 def test_a_newer_or_damaged_database_is_refused_untouched(board):

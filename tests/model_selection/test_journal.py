@@ -15,6 +15,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 from sklearn.metrics import f1_score, make_scorer
 from sklearn.model_selection import KFold
+from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 from toys import DATA, Bowl, small, trials
 
@@ -98,7 +99,7 @@ def test_a_larger_n_iter_extends_a_search_and_no_seed_means_the_journals(tmp_pat
         ({"search_spaces": {"x": (0.0, 2.0)}}, "another space"),
         ({"scoring": small}, "other scorers"),
         ({"watch": [small]}, "other scorers"),
-        ({"estimator__noise": 0.2}, "other fixed parameters"),
+        ({"estimator__noise": 0.2}, "other fixed parameters. It had {'noise': 0.1}"),
         ({"n_repeats": 3}, "n_repeats"),
         ({"random_state": 1}, "random_state"),
         ({"cv": 2}, "other folds"),
@@ -110,6 +111,13 @@ def test_another_searchs_journal_is_refused_and_kept(tmp_path, change, message):
     with pytest.raises(ValueError, match=message):
         search(path, **settings).fit(change.get("X", DATA), change.get("y"))
     assert path.read_bytes() == SAMPLE.read_bytes()
+
+
+def test_a_changed_parameter_of_a_step_is_named(tmp_path):
+    settings = {"search_spaces": {"bowl__x": (0.0, 1.0)}, "n_iter": 1}
+    search(tmp_path, estimator=make_pipeline(Bowl(extra=(1, 2))), **settings).fit(DATA)
+    with pytest.raises(ValueError, match=r"It had {'bowl__extra': \(1, 2\)}"):
+        search(tmp_path, estimator=make_pipeline(Bowl()), **settings).fit(DATA)
 
 
 def test_a_journal_of_version_1_opens_and_goes_on(tmp_path):
