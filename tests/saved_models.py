@@ -1,5 +1,6 @@
 """A tiny fit of every model. Run this file to add the samples that tests/data lacks."""
 
+import hashlib
 import json
 import re
 import warnings
@@ -18,6 +19,7 @@ from sktopic.persistence._upgrades import newest_version
 from sktopic.preprocessing import EntityMarker, SentenceEncoder, TextVectorizer
 
 DATA = Path(__file__).parent / "data"
+CHECKSUMS = DATA / "checksums.json"
 NEWEST = DATA / f"model-v{newest_version()}"
 MODELS = [name for name in sktopic.__all__ if isinstance(getattr(sktopic, name), type)]
 PREDICTORS = ["LinearRegression", "LinearSVC", "LogisticRegression", "Ridge"]
@@ -113,6 +115,22 @@ def stored_theta(folder):
     return json.loads(path.read_text(encoding="ascii")) if path.exists() else {}
 
 
+def checksums():
+    """Return each sample's digest. A model's also covers the θ that is expected of it."""
+    digests = {}
+    for path in sorted(DATA.rglob("*")):
+        is_listing = path.name.startswith(".") or path.name in (CHECKSUMS.name, "theta.json")
+        if path.is_file() and not is_listing:
+            expected = json.dumps(stored_theta(path.parent).get(path.stem))
+            digest = hashlib.sha256(path.read_bytes() + expected.encode()).hexdigest()
+            digests[path.relative_to(DATA).as_posix()] = digest[:16]
+    return digests
+
+
+def stored_checksums():
+    return json.loads(CHECKSUMS.read_bytes())
+
+
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
     NEWEST.mkdir(exist_ok=True)
@@ -124,3 +142,5 @@ if __name__ == "__main__":
             known[name] = theta(model)[:3].round(6).tolist()
     lines = (f' "{name}": {known[name]}' for name in sorted(known))
     (NEWEST / "theta.json").write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="ascii")
+    listed = checksums() | stored_checksums()  # those that are listed never change
+    CHECKSUMS.write_text(json.dumps(listed, indent=1, sort_keys=True) + "\n", encoding="ascii")
