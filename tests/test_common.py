@@ -306,7 +306,8 @@ def test_8_numpy_scalars_are_valid_parameters(fitted):
 def test_the_default_space_can_be_searched(model):
     search = BayesSearchCV(model, n_iter=2, cv=WholeCorpus(), scoring="topic_diversity")
     search.set_params(refit=False, error_score="raise", random_state=0).fit(X, CORPUS.labels)
-    assert "n_components" in search.best_params_
+    counts_its_topics = isinstance(model, sktopic.LabeledLDA | sktopic.SeededLDA)
+    assert ("n_components" in search.best_params_) != counts_its_topics
 
 
 def test_every_scorer_gives_a_number_or_a_reason(model):

@@ -56,6 +56,7 @@ class LabeledLDA(GibbsTopicModel):
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         "n_components": [Interval(Integral, 1, MAX_TOPICS, closed="both"), None]
     }
+    _search_space: ClassVar[dict[str, Any]] = {"n_components": None}  # the labels decide it
 
     def _topic_names(self) -> list[Any]:
         return list(self.classes_)

@@ -88,7 +88,10 @@ class SeededLDA(GibbsTopicModel):
         "seed_words": [Mapping, None],
         "seed_weight": [Interval(Real, 1, 1e15, closed="both")],
     }
-    _search_space: ClassVar[dict[str, Any]] = {"seed_weight": (2.0, 1e4, "log-uniform")}
+    _search_space: ClassVar[dict[str, Any]] = {
+        "n_components": None,  # the seeds decide it
+        "seed_weight": (2.0, 1e4, "log-uniform"),
+    }
 
     def _topic_names(self) -> list[Any]:
         return list(self.seed_words_)

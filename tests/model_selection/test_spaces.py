@@ -6,8 +6,14 @@ from scipy import stats
 from sklearn.pipeline import make_pipeline
 from toys import DATA, Bowl
 
-from sktopic import LDA
-from sktopic.model_selection import BayesSearchCV, Categorical, default_space, load_space
+from sktopic import LDA, LabeledLDA, SeededLDA
+from sktopic.model_selection import (
+    BayesSearchCV,
+    Categorical,
+    WholeCorpus,
+    default_space,
+    load_space,
+)
 from sktopic.model_selection._space import Space
 
 GRID = (np.arange(6000)[:, None] + 0.5) / 6000
@@ -70,6 +76,16 @@ def test_the_default_space_is_the_thesiss():
         "lda__topic_word_prior": prior,
     }
     assert default_space(make_pipeline(LDA(), Bowl())) == expected
+
+
+@pytest.mark.parametrize(
+    "model", [LabeledLDA(), SeededLDA(seed_words={"money": ["loans"], "pets": ["cat"]})], ids=repr
+)
+def test_a_default_search_keeps_to_the_topics_that_were_named(model):
+    texts, labels = ["The cat chased a dog.", "Banks raised loans."] * 10, ["pets", "money"] * 10
+    search = BayesSearchCV(model, n_iter=2, cv=WholeCorpus(), refit="simplest", n_repeats=2)
+    found = search.set_params(estimator__max_iter=10, random_state=0).fit(texts, labels)
+    assert found.best_estimator_.get_feature_names_out().tolist() == ["money", "pets"]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
