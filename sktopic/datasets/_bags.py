@@ -11,6 +11,7 @@ LDAC_START = re.compile(r"\s*(?:0\s+)*\d+[ \t]+\d+:\d+\s")
 UCI_START = re.compile(r"\s*\d+ *\n\d+ *\n\d+ *\n\d+[ \t]+\d+[ \t]+\d+\s")
 _LDAC_LINE = re.compile(r"\d{1,18}(?:\s+\d{1,18}:\d{1,18})*+", re.ASCII)
 _NUMBERS = re.compile(r"\d{1,18}(?:\s+\d{1,18})*+", re.ASCII)
+_MEND = "Mend that line; or, if this is no bag of words, pass format=."
 
 Entry = tuple[int, int, int, int]  # line, document, word, count
 
@@ -41,12 +42,14 @@ def read_ldac(text: str, words: list[str], path: Path, limit: int) -> list[str]:
     def entries() -> Iterator[Entry]:
         for document, (number, line) in enumerate(lines):
             if not _LDAC_LINE.fullmatch(line):
-                raise ValueError(f"{path}, line {number}: expected `length word:count ...`.")
+                raise ValueError(
+                    f"{path}, line {number}: expected `length word:count ...`. {_MEND}"
+                )
             length, *numbers = map(int, line.replace(":", " ").split())
             # Files differ on whether the length is of the entries or of the tokens.
             if length not in (len(numbers) // 2, sum(numbers[1::2])):
                 raise ValueError(
-                    f"{path}, line {number}: the length {length} does not fit the rest."
+                    f"{path}, line {number}: the length {length} does not fit the rest. {_MEND}"
                 )
             for word, count in zip(numbers[::2], numbers[1::2], strict=True):
                 yield number, document, word, count
@@ -60,7 +63,7 @@ def read_uci(text: str, words: list[str], path: Path, limit: int) -> list[str]:
 
     def numbers(number: int, line: str, n: int) -> list[int]:
         if not _NUMBERS.fullmatch(line) or len(fields := line.split()) != n:
-            raise ValueError(f"{path}, line {number}: expected {n} whole number(s).")
+            raise ValueError(f"{path}, line {number}: expected {n} whole number(s). {_MEND}")
         return list(map(int, fields))
 
     (n_documents,), (n_words,), (n_entries,) = (

@@ -139,6 +139,8 @@ def read_workbook(
                 if p.title == sheet or (sheet is None and p.sheet_state == "visible")
             ]
             sheets = {page.title: rows for page in pages if (rows := _rows(page, path, limit))}
+        if not book.worksheets:
+            raise LookupError("it has no sheet")
     except (ExpansionError, MemoryError):
         raise
     except Exception as error:  # zipfile, the XML parser and openpyxl each fail in their own ways

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -121,7 +122,8 @@ def read_whole_or_in_chunks(path, rng):
     path = path.parent if path.name.startswith("corpus.tsv") else path
     if rng.random() < 0.7:
         return read_corpus(path, max_expanded_bytes=2**24)
-    return pd.concat(read_corpus(path, max_expanded_bytes=2**24, chunk_size=2))
+    chunks = read_corpus(path, max_expanded_bytes=2**24, chunk_size=2)
+    return pd.concat(islice(chunks, 20))  # a short bag of words may rightly have thousands
 
 
 def use_corpus(corpus):

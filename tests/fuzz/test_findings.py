@@ -24,8 +24,12 @@ def test_half_an_emoji_in_json(tmp_path, name):
 
 @pytest.mark.parametrize(
     ("member", "old", "new"),
-    [(SHEET, b"<v>1</v>", b"<v>nan</v>"), ("xl/styles.xml", b'"gray125"', b'"x"')],
-    ids=["cell", "style"],
+    [
+        (SHEET, b"<v>1</v>", b"<v>nan</v>"),
+        ("xl/styles.xml", b'"gray125"', b'"x"'),
+        ("xl/_rels/workbook.xml.rels", b"sheet1.xml", b"lost.xml"),
+    ],
+    ids=["cell", "style", "no sheet"],
 )
 def test_a_damaged_workbook_is_named(tmp_path, member, old, new):
     members = unzip(corpus_files()["book.xlsx"])
