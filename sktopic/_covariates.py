@@ -1,5 +1,7 @@
 """The columns of a table as covariates: categories, numbers and dates."""
 
+import re
+import warnings
 from typing import Any
 
 import narwhals.stable.v2 as nw
@@ -11,6 +13,7 @@ DATES = "date", "datetime", "datetime64", "period"
 _NUMBERS = {"integer": np.int64} | dict.fromkeys(
     ["floating", "decimal", "mixed-integer-float"], float
 )
+_WRITTEN_NUMBER = re.compile(r"[-+]?\d[\d.,\s]*")
 
 
 def to_pandas(table: Any, name: str) -> pd.DataFrame:
@@ -40,4 +43,19 @@ def plain_column(column: pd.Series) -> pd.Series:
         return pd.to_timedelta(column).dt.total_seconds() / 86_400
     if kind in _NUMBERS:
         return column.astype(_NUMBERS[kind])
+    if kind == "string":
+        _warn_of_numbers_in_text(column)
     return column.astype("category").cat.remove_unused_categories()
+
+
+def _warn_of_numbers_in_text(column: pd.Series) -> None:
+    """Decimal commas, or a single "n/a", keep a file's column text. Codes such as 007 are meant."""
+    cells = column.dropna().unique().tolist()
+    numbers = {cell for cell in cells if _WRITTEN_NUMBER.fullmatch(cell)}
+    odd = [cell for cell in cells if cell not in numbers] or [c for c in cells if not c.isdigit()]
+    if odd and 2 * len(numbers) > len(cells):
+        warnings.warn(
+            f"{column.name!r} looks like numbers, but is text with cells such as {odd[0]!r:.80}, "
+            "so each value is a category. Convert it to numbers, or to the type 'category'.",
+            stacklevel=5,
+        )

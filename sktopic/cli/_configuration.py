@@ -39,7 +39,10 @@ def _check_sections(config: Any) -> None:
     if not isinstance(config, dict):
         raise ValueError("It must hold one table, with keys such as model and space.")
     if config.get("format", FORMAT) != FORMAT:
-        raise ValueError(f"Its format is {config['format']!r}, but this release reads {FORMAT!r}.")
+        raise ValueError(
+            f"Its format is {config['format']!r}, but this release reads {FORMAT!r}. If it is "
+            "newer, upgrade sktopic."
+        )
     check_names(config, SECTIONS, "A configuration", "key")
     for name, value in config.items():
         if not isinstance(value, SECTIONS[name]):

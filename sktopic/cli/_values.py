@@ -2,7 +2,6 @@
 
 import json
 import re
-import tomllib
 from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 from pathlib import Path
@@ -11,6 +10,7 @@ from typing import Any
 import click
 
 from sktopic._files.content import decode, read_bytes
+from sktopic._files.structured import parse_settings
 from sktopic.cli._options import Decorator
 
 LARGEST_FILE = 2**26
@@ -56,13 +56,10 @@ def parse_value(name: str, text: str, folder: Path = Path()) -> Any:
 def read_settings(path: Path) -> Any:
     """Return the content of a JSON file, or of a TOML file under any other name."""
     text = _read_text(path)
-    kind, parse = (
-        ("JSON", json.loads) if path.suffix.lower() == ".json" else ("TOML", tomllib.loads)
-    )
     try:
-        return parse(text)
-    except (ValueError, RecursionError) as error:
-        raise ValueError(f"{path} is not valid {kind}: {error}.") from None
+        return parse_settings(text, path)
+    except ValueError as error:
+        raise ValueError(f"{path} cannot be read. {error}") from None
 
 
 def check_names(names: Iterable[str], known: Collection[str], owner: str, what: str) -> None:
@@ -88,4 +85,6 @@ def _read_value(name: str, path: Path) -> Any:
 def _read_text(path: Path) -> str:
     if path.exists() and (not path.is_file() or path.stat().st_size > LARGEST_FILE):
         raise ValueError(f"{path} must be a file of at most {LARGEST_FILE >> 20} MiB.")
-    return decode(read_bytes(path, LARGEST_FILE), path)
+    if not (text := decode(read_bytes(path, LARGEST_FILE), path)).strip():
+        raise ValueError(f"{path} is empty. Save it again, or leave it out.")
+    return text

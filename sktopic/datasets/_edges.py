@@ -106,10 +106,13 @@ def read_edges(
         if not all(edge):
             raise ValueError(
                 f"{path}, line {line}: expected two ids{', marked M or C,' * (len(places) == 3)} "
-                f"in {max(2, width)} cells as on the first line, but found {str(cells)[:200]}."
+                f"in {max(2, width)} cells, but found {str(cells)[:200]}. Mend that line, or put # "
+                "before it."
             )
         edges.append(edge)
-    if width > len(places):
+    if not edges:
+        warnings.warn(f"{path} holds no pairs. Check that it was saved whole.", stacklevel=2)
+    elif width > len(places):
         warnings.warn(f"{path}: only the pairs were read, not the other columns.", stacklevel=2)
     return pd.DataFrame(edges, columns=["source", "target", "kind"][: len(places)])
 
@@ -122,8 +125,11 @@ def _split(text: str, path: Path) -> list[Row]:
             stacklevel=3,
         )
     text = re.sub(r"^#.*", "", text, flags=re.M)
-    last = text.rstrip().rpartition("\n")[2]
-    if delimiter := next((mark for mark in "\t;,|" if mark in last), None):
+    # The last lines are past any title. One of them may have another mark inside an id.
+    last = [line for line in text.rstrip().rsplit("\n", 20)[-20:] if line.strip()]
+    marks = [mark for mark in "\t;,|" if last and mark in last[-1]]
+    if marks:
+        delimiter = max(marks, key=lambda mark: sum(mark in line for line in last))
         rows = split_rows(text, path, SOURCES, delimiter)
     else:
         rows = [(number, line.split()) for number, line in enumerate(text.split("\n"), start=1)]
@@ -149,7 +155,7 @@ def attach_edges(
         The documents, in pandas or Polars. It is not changed.
     links, must_link, cannot_link : path, data frame or list of pairs, default=None
         The edges for each column. A file is read by `read_edges`, and as it has no types,
-        its "12" is the table's 12. Pairs marked with a kind go to that kind's column.
+        its "12" or "12.0" is the table's 12. Pairs marked with a kind go to that kind's column.
 
     Returns
     -------
@@ -181,6 +187,8 @@ def attach_edges(
         is_file = isinstance(source, str | os.PathLike)
         edges = _triples(read_edges(source) if is_file else source, column)
         row_of = {str(id_) if is_file else id_: row for row, id_ in enumerate(ids)}
+        if is_file:  # as pandas writes whole numbers, once a column has had a gap
+            row_of = {f"{n}.0": row for row, n in enumerate(ids) if type(n) is int} | row_of
         unknown = [(a, b) for a, b, _ in edges if a not in row_of or b not in row_of]
         if edges and len(unknown) == len(edges) and "id" not in table.columns:
             raise _no_id_column(table, unknown, column)

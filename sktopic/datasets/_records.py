@@ -3,7 +3,6 @@
 import json
 import re
 import warnings
-from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -11,9 +10,11 @@ from typing import Any
 from sktopic._extras import import_extra
 from sktopic._files.content import Content, Text, check_expansion
 from sktopic._files.sheet import plain_name
+from sktopic._files.structured import without_repeats
 from sktopic.datasets._pieces import Columns, Cutter, Pieces
 
 PARQUET_BATCH = 256  # rows, between checks of the size
+_NO_RECORD = 'this is neither an object nor a string. Write each document as {"text": "..."}.'
 # An escaped backslash, an escaped pair of surrogates, or else half of such a pair.
 _ESCAPES = re.compile(
     r"(\\\\|\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w)|\\u[dD][89a-fA-F][0-9a-fA-F]{2}"
@@ -76,7 +77,7 @@ def _read_lines(text: Text, cutter: Cutter) -> Iterator[Columns]:
     def record(number: int, line: str) -> Any:
         found = _parse(line.removesuffix("\n"), text.path, number - 1)
         if not isinstance(found, dict | str):
-            raise ValueError(f"{text.path}, line {number}: this is neither an object nor a string.")
+            raise ValueError(f"{text.path}, line {number}: {_NO_RECORD}")
         return found
 
     lines = (item for item in enumerate(text.lines(), start=1) if not item[1].isspace())
@@ -144,19 +145,12 @@ def _parse(text: str, path: Path, lines_before: int) -> Any:
     # A post that was cut off inside an emoji ends in half a character, which no table can hold.
     text = _ESCAPES.sub(lambda escape: escape[1] or "\ufffd", text)
     try:
-        return json.loads(text, strict=False, object_pairs_hook=_without_repeats)
+        return json.loads(text, strict=False, object_pairs_hook=without_repeats)
     except json.JSONDecodeError as error:
         where, problem = f"{path}, line {lines_before + error.lineno}", error.msg
     except (RecursionError, ValueError) as error:
         where, problem = f"{path}, from line {lines_before + 1}", str(error)
     raise ValueError(f"{where}: this is not valid JSON ({problem}). Mend it, or remove it.")
-
-
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    if len(record := dict(pairs)) < len(pairs):
-        key, _ = Counter(key for key, _ in pairs).most_common(1)[0]
-        raise ValueError(f"an object has the key {key!r} twice, so one value would be lost")
-    return record
 
 
 def _from_records(records: list[Any], path: Path, limit: int, known: Sequence[str] = ()) -> Columns:
@@ -169,7 +163,7 @@ def _from_records(records: list[Any], path: Path, limit: int, known: Sequence[st
         if record is None or isinstance(record, str) or is_tokens:
             record = {"text": record}
         if not isinstance(record, dict):
-            raise ValueError(f"{path}, record {row + 1}: this is neither an object nor a string.")
+            raise ValueError(f"{path}, record {row + 1}: {_NO_RECORD}")
         for key, value in record.items():
             # "Text" in one record is "text" in another, unless a record has both.
             name = spellings.setdefault(key.strip().lower(), key)

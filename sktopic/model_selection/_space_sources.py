@@ -1,8 +1,6 @@
 """Where search spaces come from: the user's code, a model's defaults or a file."""
 
-import json
 import os
-import tomllib
 from collections.abc import Mapping
 from difflib import get_close_matches
 from numbers import Integral
@@ -14,6 +12,7 @@ from sklearn.base import clone
 from skopt.space import Categorical
 
 from sktopic._files.content import decode
+from sktopic._files.structured import parse_settings
 from sktopic.base import BaseTopicModel
 from sktopic.model_selection._space import Choices, Space
 
@@ -97,8 +96,7 @@ def load_space(path: str | os.PathLike[str]) -> dict[str, Any]:
         raise ValueError(f"{path} is over {LARGEST_FILE:,} bytes, too large for a search space.")
     text = decode(data, path)
     try:
-        is_toml = path.suffix.lower() == ".toml"
-        table = tomllib.loads(text) if is_toml else json.loads(text, object_pairs_hook=_no_repeats)
+        table = parse_settings(text, path)
         if not isinstance(table, dict):
             raise ValueError("It must hold one table, with a key for each parameter.")
         if isinstance(table.get("format"), str) and (found := table.pop("format")) != FORMAT:
@@ -165,12 +163,3 @@ def dimension_from_file(name: str, entry: Any) -> Any:
 
 def _with_tuples(value: Any) -> Any:
     return tuple(map(_with_tuples, value)) if isinstance(value, list) else value
-
-
-def _no_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    table: dict[str, Any] = {}
-    for key, value in pairs:
-        if key in table:
-            raise ValueError(f"It names {key!r} twice.")
-        table[key] = value
-    return table

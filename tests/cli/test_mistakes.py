@@ -92,6 +92,15 @@ def test_bad_configurations(refused, text, message):
     refused("tune docs.csv --config search.toml", message)
 
 
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [("s.toml", "\n", "is empty"), ("s.json", '{"a": ["cat"], "a": ["dog"]}', "'a' twice")],
+)
+def test_seed_words_are_not_lost_silently(refused, name, text, message):
+    Path(name).write_text(text, encoding="utf-8")
+    refused(f"fit docs.csv --model SeededLDA --set seed_words=@{name}", message)
+
+
 def test_a_warning_is_one_line_and_a_fault_has_no_traceback(run, monkeypatch):
     Path("lines.txt").write_text("cats purr\n\ndogs bark\n", encoding="utf-8")
     (warning,) = run("fit lines.txt -s max_iter=1 --quiet").err.splitlines()

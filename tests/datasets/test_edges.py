@@ -13,6 +13,7 @@ CORPUS = {"id": [12, 7, 30], "text": ["a", "b", "c"]}
     "content",
     [
         b"12 7\n30  7\n",
+        b"source,target\n12,7.0\n30,7.0\n",
         b"# a comment, with a comma\r\n12\t7\r\n\r\n30\t7",
         "Citations\nTarget;Source\n7;12\n7;30\n".encode("utf-16"),
         gzip.compress(b'from,to,\n"12", 7,\n30,7,\n', mtime=0),
@@ -48,6 +49,17 @@ def test_ids_that_look_like_a_header_or_a_comment(tmp_path):
     (tmp_path / "edges").write_text('c,d\nfrom,to\n#ai,#ml\n"#a",b\n')
     with pytest.warns(UserWarning, match="'#ai,#ml'"):
         assert read_edges(tmp_path / "edges")["source"].tolist() == ["c", "from", "#a"]
+
+
+def test_another_delimiter_inside_the_last_id(tmp_path):
+    (tmp_path / "edges").write_text("source,target\na,b\nR&amp;D,b\n", "ascii")
+    assert read_edges(tmp_path / "edges")["source"].tolist() == ["a", "R&amp;D"]
+
+
+def test_an_empty_file_is_reported(tmp_path):
+    (tmp_path / "edges").touch()
+    with pytest.warns(UserWarning, match="holds no pairs"):
+        assert read_edges(tmp_path / "edges").empty
 
 
 def test_weights_are_not_dropped_silently(tmp_path):

@@ -168,3 +168,9 @@ def test_a_pipeline_and_documents_without_words():
 def test_mistakes(formula, options, message):
     with pytest.raises(ValueError, match=message):
         covariate_effects(MODEL, TABLE, formula, **options)
+
+
+@pytest.mark.parametrize("cells", [["1,5", "2", "3"], ["n/a", "2", "3"]])
+def test_numbers_that_stayed_text_are_reported(cells):
+    with pytest.warns(UserWarning, match=f"'score' looks like numbers.*{cells[0]}"):
+        covariate_effects(MODEL, TABLE.assign(score=cells * 30), "score")
