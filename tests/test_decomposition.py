@@ -17,9 +17,19 @@ CORPUS = plant(200)
 X = CORPUS.counts
 
 
-@pytest.mark.parametrize("model", [NMF(3, tfidf=False), NMF(3), VariationalLDA(3)], ids=repr)
+@pytest.mark.parametrize(
+    "model", [NMF(3, tfidf=False), NMF(3, tfidf=True), VariationalLDA(3)], ids=repr
+)
 def test_planted_topics_are_found(model):
     assert match(model.set_params(random_state=0).fit(X).components_, CORPUS.phi)[1].max() < 0.2
+
+
+def test_sublinear_weights_keep_the_planted_words_but_flatten_them():
+    found = NMF(3, random_state=0).fit(X).components_
+    found = found[match(found, CORPUS.phi)[0]]
+    for ours, planted in zip(found, CORPUS.phi, strict=True):
+        assert len(np.intersect1d(ours.argsort()[-5:], planted.argsort()[-5:])) >= 4
+        assert ours.max() < planted.max()
 
 
 @pytest.mark.parametrize("regularization", ["both", "components", "transformation"])
@@ -30,7 +40,7 @@ def test_nmfs_transform_solves_the_problem_that_the_fit_did(regularization):
 
 
 def test_nmfs_score_is_the_relative_squared_error():
-    weighted = TfidfTransformer().fit_transform(X).toarray()
+    weighted = TfidfTransformer(sublinear_tf=True).fit_transform(X).toarray()
     error = decomposition.NMF(3, tol=1e-9).fit(weighted).reconstruction_err_
     assert NMF(3, tol=1e-9).fit(X).score(X) == pytest.approx(-(error**2) / 200, rel=1e-5)
     with pytest.warns(UserWarning, match="topics are empty"):
@@ -39,9 +49,10 @@ def test_nmfs_score_is_the_relative_squared_error():
         NMF(3, alpha=1e6, l1_ratio=1).fit(X)
 
 
-@pytest.mark.parametrize("tfidf", [False, True])
+@pytest.mark.parametrize("tfidf", [False, True, "sublinear"])
 def test_lsi_is_the_singular_value_decomposition(tfidf):
-    dense = (TfidfTransformer().fit_transform(X) if tfidf else X).toarray()
+    weighting = TfidfTransformer(sublinear_tf=tfidf == "sublinear")
+    dense = (weighting.fit_transform(X) if tfidf else X).toarray()
     _, values, right = np.linalg.svd(dense)
     model = LSI(3, tfidf=tfidf, random_state=0).fit(X)
     assert_allclose(np.abs(model.components_), np.abs(right[:3]), atol=1e-6)

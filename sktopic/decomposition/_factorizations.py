@@ -38,9 +38,11 @@ class Factorization(BaseTopicModel):
     ----------
     n_components : int
         The number of topics.
-    tfidf : bool
-        Whether to weight the counts by TF-IDF, and scale each document to length 1. Pass
-        plain counts or text either way.
+    tfidf : bool or "sublinear"
+        Whether to weight the counts by TF-IDF, and scale each document to length 1.
+        "sublinear" first turns a count into 1 + log(count), so that a word's repeats weigh
+        less, and a topic's word weights are flatter than the words' frequencies. Pass plain
+        counts or text in any case.
     vectorizer : transformer
         Turns texts into counts; a clone is fitted. None means ``TextVectorizer()``.
     vocabulary : list of str or mapping
@@ -51,16 +53,16 @@ class Factorization(BaseTopicModel):
 
     n_components: int = 10
     _: KW_ONLY
-    tfidf: bool = True
+    tfidf: bool | Literal["sublinear"] = True
     vectorizer: Any = None
     vocabulary: Vocabulary | None = None
     random_state: RandomStateLike = None
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         "n_components": [COUNT],
-        "tfidf": ["boolean"],
+        "tfidf": ["boolean", StrOptions({"sublinear"})],
     }
-    _search_space: ClassVar[dict[str, Any]] = {"tfidf": [True, False]}
+    _search_space: ClassVar[dict[str, Any]] = {"tfidf": ["sublinear", True, False]}
 
     @abstractmethod
     def _factorize(self, matrix: sparse.csr_array, seed: int) -> None:
@@ -110,7 +112,8 @@ class Factorization(BaseTopicModel):
 
     def _fit(self, documents: Documents) -> None:
         self._require_memory(documents)
-        self._weighting = TfidfTransformer().fit(documents.counts.floats()) if self.tfidf else None
+        weighting = TfidfTransformer(sublinear_tf=self.tfidf == "sublinear")
+        self._weighting = weighting.fit(documents.counts.floats()) if self.tfidf else None
         with one_blas_thread():
             self._factorize(self._weighted(documents), draw_seed(self.random_state) >> 32)
 
@@ -167,6 +170,7 @@ class NMF(Factorization, StreamingTopicModel):
     """
 
     _: KW_ONLY
+    tfidf: bool | Literal["sublinear"] = "sublinear"
     init: str | None = None
     alpha: float = 0.0
     l1_ratio: float = 0.0
