@@ -8,6 +8,8 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sktopic import RTM
 from sktopic.datasets import attach_edges, fetch_network, load_docstrings
 
+METHODS = "combined", "link_function"
+
 
 def recalls(corpus, seed):
     row = {id_: row for row, id_ in enumerate(corpus["id"])}
@@ -23,12 +25,9 @@ def recalls(corpus, seed):
     cosines = tfidf[sources] @ tfidf.T
     taken = np.eye(len(corpus), dtype=bool)
     taken[*known.T] = taken[*known.T[::-1]] = True
-    suggestions = [
-        model.suggest_links(table.iloc[np.unique(sources)], method=method).ids[
-            np.unique(sources, return_inverse=True)[1]
-        ]
-        for method in ("combined", "link_function")
-    ]
+    asked, places = np.unique(sources, return_inverse=True)
+    tables = (model.suggest_links(table.iloc[asked], method=method) for method in METHODS)
+    suggestions = [found["target"].to_numpy().reshape(-1, 10)[places] for found in tables]
     suggestions.append(np.argsort(np.where(taken[sources], 1, -cosines.toarray()))[:, :10])
     return [(ids == targets[:, None]).any(axis=1).mean() for ids in suggestions]
 

@@ -21,8 +21,9 @@ model = RTM(50, max_iter=200, random_state=0).fit(old)
 answers = [set(links) & set(old["id"]) for links in new["links"]]
 new, answers = new[list(map(bool, answers))], list(filter(None, answers))
 
-for name, ids in zip(new["id"][:4], model.suggest_links(new["text"][:4], n=3).ids, strict=True):
-    print(name, *ids, sep="\n    ")
+first = model.suggest_links(new["text"][:4], n=3)
+for row, targets in first.groupby("row")["target"]:
+    print(new["id"].iloc[row], *targets, sep="\n    ")
 
 # %%
 # What share of the true links is among the first suggestions? Topics find the right region of
@@ -30,9 +31,10 @@ for name, ids in zip(new["id"][:4], model.suggest_links(new["text"][:4], n=3).id
 _, ax = plt.subplots(figsize=(6.4, 4), layout="constrained")
 n = np.arange(1, 31)
 for method, label, style in ("combined", "the default", "-"), ("link_function", "topics", "--"):
-    suggested = model.suggest_links(new["text"], n=len(n), method=method).ids
-    is_true = [[i in answer for i in ids] for ids, answer in zip(suggested, answers, strict=True)]
-    ax.plot(n, np.sum(is_true, axis=0).cumsum() / sum(map(len, answers)), style, label=label)
+    suggested = model.suggest_links(new["text"], n=len(n), method=method)
+    is_true = [link.target in answers[link.row] for link in suggested.itertuples()]
+    found = np.reshape(is_true, (len(new), len(n))).sum(axis=0).cumsum()
+    ax.plot(n, found / sum(map(len, answers)), style, label=label)
 ax.plot(n, n / len(old), ":", label="chance")
 ax.set(xlabel=f"suggestions, out of {len(old):,} documents", ylabel="share of true links found")
 ax.legend()

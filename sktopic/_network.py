@@ -1,8 +1,9 @@
 """What every relational model can be asked about links."""
 
+import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, ClassVar, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,7 +19,11 @@ from sktopic._memory import FLOATS_AT_ONCE, require_memory
 from sktopic._messages import check_count, check_option, name_some
 from sktopic._progress import progress_bar
 from sktopic._tables import cell_ids
+from sktopic._texts import find_texts
 from sktopic._types import Floats
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 # The topics have been fitted to the training links, so a regression would trust them too far.
 TOPICS_WEIGHT = 0.2
@@ -45,13 +50,6 @@ class Nodes:
             return Nodes(shares)
         words = sparse.vstack([self.words, more.words], format="csr")
         return Nodes(shares, words, np.append(self.blocks, more.blocks))
-
-
-class Suggestions(NamedTuple):
-    """For each document, a row of training documents' ids and of their probabilities."""
-
-    ids: NDArray[np.object_]
-    probabilities: Floats
 
 
 class LinkPredictorMixin:
@@ -104,7 +102,7 @@ class LinkPredictorMixin:
 
     def suggest_links(
         self, X: Any, n: int = 10, *, method: Literal["combined", "link_function"] = "combined"
-    ) -> Suggestions:
+    ) -> "pd.DataFrame":
         """Return the training documents that each document is most likely to link to.
 
         Itself and those that it is linked to already are left out.
@@ -112,7 +110,7 @@ class LinkPredictorMixin:
         Parameters
         ----------
         X : texts, token lists, table or count matrix
-            The documents, in any form that `fit` takes.
+            The documents, in any form that `fit` takes. For training documents, pass their rows.
         n : int, default=10
             How many for each.
         method : {"combined", "link_function"}, default="combined"
@@ -122,18 +120,21 @@ class LinkPredictorMixin:
 
         Returns
         -------
-        ids : ndarray of shape (n_documents, n)
-            Most likely first; None where no document is left.
-        probabilities : ndarray of shape (n_documents, n)
-            They rank pairs, as those of `predict_links` do.
+        links : pandas.DataFrame
+            Up to `n` rows for each document, its best first. ``row`` is its position in `X`,
+            ``source`` its id if `X` has ids, and ``target`` the training document's id.
+            ``score``, from 0 to 1, ranks pairs, and is far above the chance of a link.
         """
+        import pandas as pd
+
         self._require_links()
         check_count("n", n)
         check_option("method", method, ["combined", "link_function"])
         documents, n = read_documents(self, X), min(int(n), len(self.ids_))
         nodes, linked = self._new_nodes(documents), self._catalog.resolve(documents, "links")
+        self._check_clues(documents, linked)
         n_rows = len(nodes.shares)
-        require_memory(32 * n_rows * n, f"{n_rows * n:,} suggestions", "Lower n.")
+        require_memory(100 * n_rows * n, f"{n_rows * n:,} suggestions", "Lower n.")
         own = np.array(
             [self._catalog.row_of.get(i, -1) for i in documents.column("id") or [None] * n_rows]
         )
@@ -159,9 +160,12 @@ class LinkPredictorMixin:
                 best[rows] = np.take_along_axis(top, order, 1)
                 logits[rows] = np.take_along_axis(scores, best[rows], 1)
                 bar.update(len(scores))
-        ids = self.ids_[best].astype(object)
-        ids[np.isinf(logits)] = None
-        return Suggestions(ids, expit(logits))
+        is_free = np.isfinite(logits)
+        table: dict[str, Any] = {"row": is_free.nonzero()[0]}
+        if sources := documents.column("id"):
+            table["source"] = [sources[row] for row in table["row"]]
+        table |= {"target": self.ids_[best[is_free]].tolist(), "score": expit(logits[is_free])}
+        return pd.DataFrame(table)
 
     def predict_words(self, links: Iterable[Any]) -> Floats:
         """Return the distribution of a word in each document of which only links are known.
@@ -199,6 +203,22 @@ class LinkPredictorMixin:
         self.ids_ = np.fromiter(self._catalog.ids, dtype=object, count=len(self._catalog.ids))
         self.n_links_ = self._edges.nnz // 2
         self._likeness = Likeness.learn(documents.counts, self._edges) if self.n_links_ else None
+
+    def _check_clues(self, documents: Documents, linked: sparse.csr_array) -> None:
+        """Notice documents that would get nothing but the most linked ones."""
+        texts = find_texts(documents.X) if documents.table is None else None
+        if texts and all(isinstance(text, str) and text in self._catalog.row_of for text in texts):
+            raise ValueError(
+                f"X holds ids, such as {texts[0]!r}, and not documents. Pass their rows of the "
+                "table, as in corpus[corpus['id'].isin(ids)]."
+            )
+        is_bare = (documents.counts.matrix.sum(axis=1) == 0) & (np.diff(linked.indptr) == 0)
+        if is_bare.any():
+            warnings.warn(
+                f"These rows of X have no known word and no link, so their suggestions say little: "
+                f"{name_some(np.flatnonzero(is_bare).tolist())}.",
+                stacklevel=3,
+            )
 
     def _require_links(self) -> None:
         check_is_fitted(self)

@@ -83,16 +83,25 @@ def test_unseen_links_are_predicted(fitted):
 
 def test_suggestions_are_the_most_probable_new_links(fitted):
     rows = CORPUS.iloc[[3, 260]]
-    ids, probabilities = fitted.suggest_links(rows, n=5, method="link_function")
-    for own, chosen, chances in zip(rows["id"], ids, probabilities, strict=True):
+    suggested = fitted.suggest_links(rows, n=5, method="link_function")
+    assert suggested[["row", "source"]].to_numpy().tolist() == [[0, 3]] * 5 + [[1, 260]] * 5
+    everything = fitted.suggest_links(rows, n=999)
+    for own, found in suggested.groupby("source"):
         taken = {own, *CORPUS["links"][own], *(i for i in range(240) if own in CORPUS["links"][i])}
         free = sorted(set(range(240)) - taken)
         every = fitted.predict_links([(own, i) for i in free], rows[rows["id"] == own])
-        assert_allclose(chances, np.sort(every)[::-1][:5])
-        assert set(chosen) <= set(free)
-    everything = fitted.suggest_links(rows[:1], n=999)
-    assert everything.ids[0, -1] is None
-    assert everything.probabilities[0, -1] == 0
+        assert_allclose(found["score"], np.sort(every)[::-1][:5])
+        assert set(found["target"]) <= set(free)
+        assert sorted(everything["target"][everything["source"] == own]) == free
+
+
+def test_suggestions_need_more_than_an_id():
+    table = pd.DataFrame({"id": ["p1", "p2", "p3"], "text": ["cat dog", "bank loan", "cat"]})
+    model = quick().fit(attach_edges(table, [("p1", "p2")]))
+    with pytest.raises(ValueError, match="X holds ids, such as 'p3'"):
+        model.suggest_links(["p3", "p1"])
+    with pytest.warns(UserWarning, match="no known word and no link.*: 1, 2"):
+        assert list(model.suggest_links(["cat", "", "zebra"])) == ["row", "target", "score"]
 
 
 def test_combined_suggestions_match_a_plain_version(fitted):
@@ -103,7 +112,7 @@ def test_combined_suggestions_match_a_plain_version(fitted):
         for j in CORPUS["links"][i]:
             near[j].add(i)
     rows = CORPUS.iloc[[3, 260]]
-    for own, *found in zip(rows["id"], *fitted.suggest_links(rows, n=5), strict=True):
+    for own, found in fitted.suggest_links(rows, n=5).groupby("source"):
         free = sorted({*range(240)} - near[own] - {own})
         shared = [sum(1 / np.log1p(len(near[k])) for k in near[own] & near[i]) for i in free]
         degrees = [len(near[i]) for i in free]
@@ -112,8 +121,8 @@ def test_combined_suggestions_match_a_plain_version(fitted):
         expected = expit(
             fitted._likeness.weights[int(bool(near[own]))] @ np.array(features) + 0.2 * topics
         )
-        assert_allclose(found[1], np.sort(expected)[::-1][:5], rtol=1e-4)
-        assert_allclose(found[1], expected[np.searchsorted(free, found[0].tolist())], rtol=1e-4)
+        assert_allclose(found["score"], np.sort(expected)[::-1][:5], rtol=1e-4)
+        assert_allclose(found["score"], expected[np.searchsorted(free, found["target"])], rtol=1e-4)
 
 
 @pytest.mark.parametrize("sign", ["words", "neighbours"])
@@ -130,8 +139,8 @@ def test_suggestions_find_hidden_links_that_topics_cannot(sign):
     model = quick().fit(corpus)
 
     def found(**options):
-        ids = model.suggest_links(corpus, n=3, **options).ids
-        return sum(b in ids[a] for a, b in hidden)
+        pairs = model.suggest_links(corpus, n=3, **options)[["source", "target"]]
+        return sum(pair in hidden for pair in pairs.to_numpy().tolist())
 
     assert found() >= 9
     assert found(method="link_function") <= 3
@@ -325,7 +334,7 @@ def test_small_and_odd_networks(model):
         assert_allclose(small.transform(table)[1], small.transform([""])[0])
         assert_allclose(small.doc_topic_[1], small.transform([""])[0])
         assert np.isfinite(small.predict_links([("a", "b")])).all()
-        assert small.suggest_links(["cat"]).ids.shape == (1, 3)
+        assert len(small.suggest_links(["cat"])) == 3
 
 
 def test_mistakes_are_named():
@@ -344,7 +353,7 @@ def test_mistakes_are_named():
     with pytest.raises(ValueError, match="without links"):
         unlinked.suggest_links(table)
     model = quick().fit(table)
-    with pytest.raises(ValueError, match="'combined' or 'link_function'"):
+    with pytest.raises(ValueError, match="one of 'combined', 'link_function'"):
         model.suggest_links(table, method="topics")
     with pytest.warns(UserWarning, match="Text never matches a number"):
         model.transform(table.assign(links=[[1], []]))

@@ -72,8 +72,8 @@ class RTM(LinkPredictorMixin, GibbsTopicModel):
     >>> model = RTM(3, max_iter=200, random_state=0).fit(corpus)
     >>> bool(model.link_coef_.min() > 0)
     True
-    >>> model.suggest_links(corpus[:2], n=3).ids.shape
-    (2, 3)
+    >>> model.suggest_links(corpus[:2], n=3).columns.tolist()
+    ['row', 'source', 'target', 'score']
     """
 
     _: KW_ONLY

@@ -92,7 +92,7 @@ def test_nothing_is_lost(name, reloaded, tmp_path):
     sktopic.save(loaded, tmp_path / "again")
     assert (tmp_path / "again").read_bytes() == (tmp_path / "model.sktopic").read_bytes()
     if hasattr(model, "predict_links"):
-        assert_array_equal(*(m.suggest_links(CORPUS, 2).ids for m in (model, loaded)))
+        assert_array_equal(*(m.suggest_links(CORPUS, 2) for m in (model, loaded)))
 
 
 @pytest.mark.parametrize("name", PREDICTORS)
