@@ -18,8 +18,8 @@ from sktopic.dashboard._app import create_app
 LISTING = Path(__file__).with_suffix(".txt")
 HEADER = """\
 # What every later release keeps. Do not edit: `python tests/public_surface.py` adds what is new.
-# After (), "name=" is optional, and what follows * goes by keyword. A model also has all that is
-# listed for BaseTopicModel, and an estimator all that it inherits from scikit-learn.
+# After (), "name=" is optional, and what follows * goes by keyword. A model also has what is listed
+# for BaseTopicModel (NMF and LSI have no perplexity), and what it inherits from scikit-learn.
 """
 
 
@@ -137,7 +137,7 @@ def _command(path, command):
 
 def _routes(method):
     for rule in create_app(SimpleNamespace(supervisor=None)).url_map.iter_rules():
-        if method in rule.methods:
+        if method in rule.methods and not re.search(r"^/static/|\.js$", rule.rule):
             start, *options = re.split(r"<any\((.*)\):\w+>$", rule.rule)
             ends = re.findall(r"[\w.]+", "".join(options)) or [""]
             yield from (re.sub(r"<\w+:", "<", start) + end for end in ends)

@@ -14,14 +14,14 @@ from sktopic.persistence._encoding import Encoder
 from sktopic.persistence._upgrades import UPGRADES, newest_version
 
 
-def save(model: BaseEstimator, path: str | os.PathLike[str]) -> None:
+def save(estimator: BaseEstimator, path: str | os.PathLike[str]) -> None:
     """Write a fitted model to one file, which every later release can `load`.
 
     The file holds JSON and arrays, and no pickle. It is written whole or not at all.
 
     Parameters
     ----------
-    model : estimator
+    estimator : estimator
         One of sktopic's models or transformers; one of scikit-learn's text vectorizers, scalers
         or plain linear models; or a Pipeline of these. Of a fitted search, the best estimator is
         saved.
@@ -44,11 +44,13 @@ def save(model: BaseEstimator, path: str | os.PathLike[str]) -> None:
     ...     sktopic.load(f"{folder}/news.sktopic")
     LDA(n_components=2, random_state=0)
     """
-    if not isinstance(model, BaseEstimator):
-        raise TypeError(f"save takes a model and then a path, but got a {type(model).__name__}.")
-    check_is_fitted(model)
+    if not isinstance(estimator, BaseEstimator):
+        raise TypeError(
+            f"save takes a model and then a path, but got a {type(estimator).__name__}."
+        )
+    check_is_fitted(estimator)
     encoder = Encoder()
-    tree = encoder.encode(model, (type(model).__name__,))
+    tree = encoder.encode(estimator, (type(estimator).__name__,))
     with atomic_write(path) as file:
         write_archive(file, newest_version(), tree, encoder.arrays)
 
