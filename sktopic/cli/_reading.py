@@ -99,6 +99,7 @@ class Reader:
     def _complete(self, corpus: "pd.DataFrame", vectors: Any) -> "pd.DataFrame":
         from sktopic.datasets import attach_edges, attach_embeddings
 
+        attrs = corpus.attrs  # which pandas drops in some operations
         if self.tokenized:
             corpus["text"] = [t.split() if isinstance(t, str) else t for t in corpus["text"]]
         for links in self.links:
@@ -106,7 +107,9 @@ class Reader:
                 corpus = attach_edges(corpus, links)
             except ValueError as error:
                 raise ValueError(_with_flags(str(error))) from error
-        return corpus if vectors is None else attach_embeddings(corpus, vectors)
+        corpus = corpus if vectors is None else attach_embeddings(corpus, vectors)
+        corpus.attrs = attrs
+        return corpus
 
     def _read_file(self, path: Path, chunk_size: int | None = None) -> Any:
         from sktopic.datasets import read_corpus
@@ -123,10 +126,22 @@ class Reader:
         return corpus
 
 
+def _only_one(_: click.Context, __: click.Parameter, names: tuple[str, ...]) -> str | None:
+    if len(names) > 1:
+        raise click.BadParameter("name one column, and fit a model to each question.")
+    return names[0] if names else None
+
+
 reader_options = gathered(
     "reader",
     Reader,
-    click.option("--text-column", metavar="NAME", help="The column with the documents."),
+    click.option(
+        "--text-column",
+        metavar="NAME",
+        multiple=True,  # or the last of several would silently win
+        callback=_only_one,
+        help="The column with the documents.",
+    ),
     click.option("--id-column", metavar="NAME", help="The one with their ids.  [default: id]"),
     click.option(
         "--label-column", metavar="NAME", help="The one with their classes.  [default: label]"
@@ -175,12 +190,19 @@ def input_for(estimator: Any, corpus: "pd.DataFrame") -> Any:
 
 
 def find_column(corpus: "pd.DataFrame", name: str, option: str) -> str:
-    """Return the table's spelling of a column's name."""
-    alike = [column for column in corpus if plain_name(column) == plain_name(name)]
+    """Return the table's name for a column, given that or the file's."""
+    in_file = headings(corpus)
+    alike = [column for column in corpus if plain_name(in_file[column]) == plain_name(name)]
+    alike = alike or [column for column in corpus if plain_name(column) == plain_name(name)]
     if not alike:
-        known = name_some(list(corpus), 40)
+        known = name_some(list(in_file.values()), 40)
         raise ValueError(f"{option}: there is no column {name!r}. The columns are {known}.")
-    return name if name in alike else alike[0]
+    return next((column for column in alike if in_file[column] == name), alike[0])
+
+
+def headings(corpus: "pd.DataFrame") -> dict[str, str]:
+    """Return what the file calls each column."""
+    return {column: corpus.attrs.get("headings", {}).get(column, column) for column in corpus}
 
 
 def _column(corpus: "pd.DataFrame", name: str, option: str) -> "pd.Series":

@@ -5,6 +5,7 @@ import sys
 from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext, suppress
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -24,14 +25,14 @@ from sktopic.cli._options import (
     output_option,
     quiet_option,
 )
-from sktopic.cli._reading import Reader, find_column, input_for, reader_options
+from sktopic.cli._reading import Reader, find_column, headings, input_for, reader_options
 from sktopic.cli._terminal import as_plain, note, printable
-from sktopic.cli._workbook import check_size, write_workbook
+from sktopic.cli._workbook import check_size, is_excel_time, write_workbook
 
 if TYPE_CHECKING:
     import pandas as pd
 
-SUFFIXES_OF_OTHER_FORMATS = {".xls", ".ods", ".parquet", ".tsv", ".jsonl", ".gz"}
+SUFFIXES_OF_OTHER_FORMATS = {".xls", ".xlsb", ".xlsm", ".ods", ".parquet", ".tsv", ".jsonl", ".gz"}
 
 
 @click.command()
@@ -85,7 +86,7 @@ def transform(
     rows = (row for table in chain([first], tables) for row in table.itertuples(False, None))
     if suffix == ".xlsx":
         check_size(1 + n_documents, first.shape[1])
-    _write(list(first), map(as_plain, rows), output, ".json" if as_json else suffix)
+    _write(list(first), rows, output, ".json" if as_json else suffix)
 
 
 def _with_shares(
@@ -113,8 +114,9 @@ def _with_shares(
         if hasattr(estimator, "predict"):
             with suppress(NotFittedError):  # it was fitted without responses
                 results.append(("prediction", estimator.predict(X)))
-    columns = {name: corpus[name] for name in kept}
-    for name, values in chain(results, zip(topics.names, theta.T, strict=True)):
+    own = [(heading, corpus[name]) for name, heading in headings(corpus).items() if name in kept]
+    columns: dict[str, Any] = {}
+    for name, values in chain(own, results, zip(topics.names, theta.T, strict=True)):
         while name in columns:
             name += "_"
         columns[name] = values
@@ -122,7 +124,8 @@ def _with_shares(
 
 
 def _write(header: list[str], rows: Iterable[Any], output: Path | None, suffix: str) -> None:
-    cells = ([_cell(value, output is None) for value in row] for row in chain([header], rows))
+    to_cell = _sheet_cell if suffix == ".xlsx" else partial(_cell, for_terminal=output is None)
+    cells = (list(map(to_cell, row)) for row in chain([header], rows))
     with nullcontext(sys.stdout.buffer) if output is None else atomic_write(output) as file:
         if suffix == ".xlsx":
             write_workbook(file, cells)
@@ -140,13 +143,17 @@ def _json_lines(header: list[str], rows: Iterable[Any]) -> Iterator[bytes]:
     """Yield one JSON list, a record a line."""
     yield b"["
     for number, row in enumerate(rows):
-        record = json.dumps(dict(zip(header, row, strict=True)))
+        record = json.dumps(dict(zip(header, as_plain(row), strict=True)))
         yield f"{',' if number else ''}\n{record}".encode("ascii")
     yield b"\n]\n"
 
 
+def _sheet_cell(value: Any) -> Any:
+    return value if is_excel_time(value) else _cell(value, for_terminal=False)
+
+
 def _cell(value: Any, for_terminal: bool) -> Any:
-    if isinstance(value, list | dict):
+    if isinstance(value := as_plain(value), list | dict):
         value = json.dumps(value, ensure_ascii=False)
     if isinstance(value, str) and for_terminal:
         return printable(value)

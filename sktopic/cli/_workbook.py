@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from datetime import date, time, timedelta
 from typing import IO, Any
 
 MOST_ROWS, MOST_COLUMNS, MOST_CHARACTERS = 2**20, 2**14, 2**15 - 1  # Excel's limits
@@ -17,6 +18,13 @@ def check_size(n_rows: int, n_columns: int) -> None:
             f"A sheet holds {MOST_ROWS:,} rows of {MOST_COLUMNS:,} cells, and this would have "
             f"{n_rows:,} of {n_columns:,}. Write a .csv file instead."
         )
+
+
+def is_excel_time(value: Any) -> bool:
+    """Tell the dates, times and durations that a sheet can hold: it has no zones, nor 1899."""
+    if not isinstance(value, date | time | timedelta) or str(value) == "NaT":
+        return False
+    return getattr(value, "tzinfo", None) is None and getattr(value, "year", 1900) >= 1900
 
 
 def write_workbook(file: IO[bytes], rows: Iterable[Sequence[Any]]) -> None:

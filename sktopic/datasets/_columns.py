@@ -60,6 +60,11 @@ class Layout:
         if (place := find_text_column(samples, path, text_column)) in chosen:
             raise ValueError(f"{path}: {id_column!r} is the text. Name another id_column.")
         self._names = _tidy_names([name for name, _ in samples], chosen | {place: "text"})
+        self._headings = {
+            name: heading.strip()
+            for name, (heading, _) in zip(self._names, samples, strict=True)
+            if heading.strip() not in ("", name)
+        }
 
     def table(self, columns: Columns, first_row: int) -> "pd.DataFrame":
         """Build a piece's table, whose index counts the rows of the whole."""
@@ -76,6 +81,7 @@ class Layout:
                 table[name] = profile.series(cells, name in EDGE_COLUMNS)
         frame = pd.DataFrame(table)
         frame.index = pd.RangeIndex(first_row, first_row + len(frame))
+        frame.attrs["headings"] = dict(self._headings)
         return frame
 
 
@@ -107,9 +113,10 @@ def find_text_column(columns: Columns, path: Path, wanted: str | None) -> int:
         if len(likely) == 1 and lengths[likely[0]] == max(lengths.values()):
             return likely[0]
         problem = "has no column that is plainly the text"
+    wordiest, _ = max(columns, key=lambda column: _mean_words(column[1]))
     error = TextColumnError(
         f"{path} {problem}. Its columns are {_shown(columns)}. Name one, as in "
-        f"read_corpus(path, text_column={columns[-1][0][:80]!r})."
+        f"read_corpus(path, text_column={wordiest[:80]!r})."
     )
     error.problem, error.columns = f"{path} {problem}.", [name for name, _ in columns]
     raise error

@@ -123,9 +123,10 @@ def read_corpus(  # type: ignore[misc]
     -------
     corpus : pandas.DataFrame, or an iterable of them
         A row for each document, with the column ``text`` and the file's others, their names
-        in lower case. An empty text is "". Columns of nothing but plain numbers are numeric;
-        "NA", "null" and "007" stay text. Chunks have the columns, types and index of the
-        whole, and the iterable's ``n_documents`` is the number of all rows.
+        in lower case; ``attrs["headings"]`` maps the changed names to the file's. An empty
+        text is "". Columns of nothing but plain numbers are numeric; "NA", "null" and "007"
+        stay text. Chunks have the columns, types and index of the whole, and the iterable's
+        ``n_documents`` is the number of all rows.
 
     Examples
     --------

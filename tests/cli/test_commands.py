@@ -6,6 +6,7 @@ import json
 import os
 import shutil
 import sys
+from datetime import datetime, time, timedelta
 from pathlib import Path
 
 import numpy as np
@@ -179,6 +180,33 @@ def test_a_workbook_holds_text_as_text_and_shares_as_numbers(run, corpus):
     assert [unescape(row[1].value or "") for row in rows] == texts
     assert_allclose([[c.value for c in row[4:]] for row in rows], theta := lda.transform(new))
     assert [row[3].value for row in rows[:2]] == [header[4 + theta[0].argmax()].value, None]
+
+
+def test_a_sheet_keeps_its_headings_and_dates(run, lda):
+    sheet = openpyxl.Workbook()
+    header = ["Respondent", "What went wrong?", "TEXT", "Sent", "At", "Took"]
+    times = [datetime(2026, 1, 2, 3, 4), time(9, 30), timedelta(hours=30)]
+    for row in header, ["a", "w001 w002", "x", *times], ["b", "w003"]:
+        sheet.active.append(row)
+    sheet.save("survey.xlsx")
+    Path("links.txt").write_text("a b\n", encoding="ascii")
+    options = "--id-column", "respondent", "--text-column", header[1]
+    run("transform lda.sktopic survey.xlsx -o coded.xlsx --links links.txt", *options)
+    top, first, second = openpyxl.load_workbook("coded.xlsx").active.values
+    assert list(top[:6]) == header
+    assert (list(first[3:6]), second[3:6]) == (times, (None,) * 3)
+    kept = run("transform lda.sktopic survey.xlsx --keep TEXT --keep Respondent", *options).out
+    assert kept.startswith('"Respondent","TEXT","top_topic"')
+    twice = run("transform lda.sktopic survey.xlsx --text-column TEXT", *options, status=2)
+    assert "name one column" in twice.err
+
+
+def test_times_that_excel_cannot_hold_are_written_as_text(run, lda):
+    odd = {"zoned": pd.Timestamp("2026-01-02", tz="UTC"), "old": pd.Timestamp("1850-01-02")}
+    pd.DataFrame({"text": ["w001"], **odd}).to_parquet("odd.parquet")
+    run("transform lda.sktopic odd.parquet -o odd.xlsx")
+    _, row = openpyxl.load_workbook("odd.xlsx").active.values
+    assert list(row[1:3]) == list(map(str, odd.values()))
 
 
 def test_what_excel_would_cut_is_refused(run, lda, monkeypatch):

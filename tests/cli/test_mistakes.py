@@ -36,7 +36,7 @@ def refused(run, monkeypatch):
         ("fit docs.csv -s vectorizer=count -s vectorizer__min_df=1", "Set the vectorizer by"),
         ("fit docs.csv -s vocabulary={a", "not valid JSON"),
         ("fit docs.csv -s vocabulary=@missing.txt", "missing.txt: No such file"),
-        ("fit docs.csv --text-column body", "Name one, as in --text-column 'id'."),
+        ("fit docs.csv --text-column body", "Name one, as in --text-column 'text'."),
         ("fit docs.csv --label-column class", "The columns are 'text', 'label', 'id'"),
         ("fit docs.csv --embeddings docs.csv", "not an array of numbers"),
         ("fit docs.csv --encoding klingon", "klingon"),

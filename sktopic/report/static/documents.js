@@ -59,7 +59,7 @@ function documentDetails(context, entry) {
     ),
   }));
   const figures = [["Known words", whole(entry.words)]];
-  if ("id" in entry) figures.unshift(["Row", `${entry.row}`]);
+  if ("id" in entry) figures.unshift(["Document", `${entry.row + 1}`]);
   const topics = card(
     "Topics of this document",
     null,

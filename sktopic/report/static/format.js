@@ -58,5 +58,5 @@ export function topicLink({ data, go }, topic) {
 }
 
 export function documentName(entry) {
-  return entry.id ?? `Row ${entry.row}`;
+  return entry.id ?? `Document ${entry.row + 1}`;
 }
