@@ -54,8 +54,8 @@ def draw(scores, names, percents, path):
 
 def main(run):
     names = run.pick(quick=["WebKB"], reduced=NETWORKS, full=NETWORKS)
-    size = run.pick(quick=(100, 20), reduced=(None, 300), full=(None, 1500))
-    seeds = range(run.pick(quick=1, reduced=3, full=100))
+    size = run.pick(quick=(60, 10), reduced=(None, 300), full=(None, 1500))
+    seeds = range(run.pick(quick=2, reduced=2, full=100))
     percents = run.pick(quick=[0.2], reduced=[0.03, 0.1, 0.2], full=[0.03, 0.05, 0.1, 0.15, 0.2])
     settings = [("LDA", 0), ("RTM", 0), *((m, p) for m in SEMI_SUPERVISED for p in percents)]
     cases = [(name, *size, *each, seed) for seed in seeds for name in names for each in settings]

@@ -71,10 +71,10 @@ def accuracy(name, most_rows, sweeps, model, parameters, seed):
 
 def main(run):
     names = run.pick(quick=["WebKB"], reduced=NETWORKS, full=NETWORKS)
-    models = run.pick(quick=["D-CRTM-U", "LDA"], reduced=MODELS, full=MODELS)
-    size = run.pick(quick=(200, 20), reduced=(None, 200), full=(None, 1500))
+    models = run.pick(quick=["D-CRTM-U"], reduced=MODELS, full=MODELS)
+    size = run.pick(quick=(200, 10), reduced=(None, 150), full=(None, 1500))
     effort = run.pick(quick=(2, 1), reduced=(10, 1), full=(100, 30))  # trials; seeds for each
-    seeds = range(run.pick(quick=1, reduced=3, full=30))
+    seeds = range(run.pick(quick=2, reduced=2, full=30))
     for name in names:
         figures, rows = np.reshape(PUBLISHED[name].split(), (-1, 2)), []
         published = dict(zip(MODELS, figures, strict=True))

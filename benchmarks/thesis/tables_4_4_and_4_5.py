@@ -111,15 +111,16 @@ def numpy_significance(phi, theta):
 
 
 def main(run):
-    size = run.pick(quick=(100, 20), reduced=(None, 500), full=(None, 1500))
+    size = run.pick(quick=(60, 20), reduced=(None, 300), full=(None, 1500))
     counts = run.pick(quick=[10], reduced=TOPIC_COUNTS, full=TOPIC_COUNTS)
-    seeds = range(run.pick(quick=1, reduced=2, full=100))
+    seeds = range(run.pick(quick=2, reduced=2, full=100))
     other_seeds = range(run.pick(quick=0, reduced=1, full=100))  # of PyTorch and tomotopy
+    names = run.pick(quick=["LDA", "E-CRTM-EE"], reduced=TABLE_4_5, full=TABLE_4_5)
     runs = {}
-    cases = [(*size, name, K, seed) for seed, name, K in product(seeds, TABLE_4_5, counts)]
+    cases = [(*size, name, K, seed) for seed, name, K in product(seeds, names, counts)]
     for (*_, name, K, _), scores in run.map(gibbs_scores, cases).items():
         runs.setdefault(name, {}).setdefault(K, []).append(scores)
-    cases = product(["SVAE", "NRTM"], counts, other_seeds)
+    cases = product(["SVAE", "NRTM"], run.pick(quick=[], reduced=[30], full=counts), other_seeds)
     for (name, K, _), scores in run.map(neural_scores, cases).items():
         runs.setdefault(name, {}).setdefault(K, []).append(scores)
     cases = product([size[1]], counts, other_seeds)
@@ -135,6 +136,8 @@ def main(run):
             theirs = dict(zip(product(range(3), TOPIC_COUNTS), figures, strict=False))
             cells = (
                 beside([scores[key][i] for scores in runs[name][K]], theirs.get((i, K)))
+                if K in runs[name]
+                else ""
                 for i, K in product(range(3), counts)
             )
             lines.append([label, *cells])
