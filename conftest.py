@@ -7,6 +7,8 @@ import sys
 import pytest
 
 collect_ignore = ["sktopic/neural/_network"]  # imports PyTorch, and has no examples
+# tests/ is on the path, and sentence-transformers 3 would take tests/datasets for Hugging Face's.
+sys.modules.setdefault("datasets", None)
 
 
 @pytest.hookimpl(wrapper=True)
