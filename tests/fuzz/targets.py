@@ -29,6 +29,7 @@ from sklearn.model_selection import KFold
 
 import sktopic
 from sktopic.cli._configuration import read_search
+from sktopic.dashboard._journals import Journals
 from sktopic.datasets import attach_edges, read_corpus, read_edges
 from sktopic.model_selection import BayesSearchCV, best_configurations, load_space, read_journal
 from sktopic.model_selection._space import Space
@@ -94,7 +95,15 @@ def use_model(model):
             continue
 
 
+def spoil_journal(rng):
+    path = rng.choice([DATA / "journal-v1.jsonl", min(DATA.glob("dashboard-v1/**/*.jsonl"))])
+    return "search.jsonl", mutate_json_lines(rng, path.read_bytes())
+
+
 def read_or_resume_journal(path, rng):
+    trials = Journals().read(path)  # as the dashboard does
+    for view in "scores", "seconds", "best", "n_ties", "is_on_front", "params":
+        getattr(trials, view)
     if rng.random() < 0.9:  # a search is slow
         return read_journal(path)
     space = {"x": (0.0, 1.0), "n_components": (1, 7), "extra": [None, (4, 4)]}
@@ -177,11 +186,7 @@ def spoil_edges(rng):
 
 TARGETS = {
     "model": Target(spoil_model, lambda path, _: sktopic.load(path), use_model),
-    "journal": Target(
-        lambda rng: ("search.jsonl", mutate_json_lines(rng, sample("journal-v1.jsonl"))),
-        read_or_resume_journal,
-        use_journal,
-    ),
+    "journal": Target(spoil_journal, read_or_resume_journal, use_journal),
     "corpus": Target(spoil_corpus, read_whole_or_in_chunks, use_corpus),
     "space": Target(
         lambda rng: spoil_settings(rng, "space-v1.toml"),
