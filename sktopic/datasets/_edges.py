@@ -11,25 +11,16 @@ import narwhals.stable.v2 as nw
 
 from sktopic._files.content import MAX_EXPANDED_BYTES, decode, read_bytes
 from sktopic._files.delimited import split_rows
-from sktopic._files.sheet import Row, has_name, plain_name
+from sktopic._files.sheet import Row, plain_name
 from sktopic._tables import EDGE_COLUMNS, document_ids, edge_cells, with_lists
 
 if TYPE_CHECKING:
     import pandas as pd
 
-SOURCES = (
-    "source",
-    "src",
-    "from",
-    "citing",
-    "id1",
-    "id_1",
-    "doc1",
-    "node1",
-    "source_id",
-    "from_id",
-)
-TARGETS = ("target", "dst", "to", "cited", "id2", "id_2", "doc2", "node2", "target_id", "to_id")
+# A header's cell may be one of these, or have one as a word, as `citing_paper_id` does.
+SOURCES = "source", "src", "from", "citing", "id1", "id_1", "doc1", "node1"
+TARGETS = "target", "dst", "to", "cited", "id2", "id_2", "doc2", "node2"
+MOST_WORDS_IN_NAME = 4
 KINDS = dict.fromkeys(("m", "must", "must_link"), "must_link")
 KINDS |= dict.fromkeys(("c", "cannot", "cannot_link"), "cannot_link")
 
@@ -44,7 +35,7 @@ def read_edges(
 
     Spaces, tabs, commas or semicolons stand between them. In a constraint file, ``M`` or
     ``C`` comes first, for must-link or cannot-link. There may be a header such as
-    ``source,target``, and comment lines that start with ``#``.
+    ``source,target`` or ``citing_id,cited_id``, and comment lines that start with ``#``.
 
     Parameters
     ----------
@@ -77,20 +68,22 @@ def read_edges(
 
     path = Path(path).expanduser()
     rows = _split(decode(read_bytes(path, max_expanded_bytes), path, encoding), path)
-    header = next(
-        (i for i, (_, c) in enumerate(rows[:30]) if has_name(c, SOURCES) and has_name(c, TARGETS)),
-        None,
-    )
+    header = next((i for i, (_, cells) in enumerate(rows[:30]) if _is_header(cells)), None)
     if header is not None and any(len(c) == len(rows[header][1]) for _, c in rows[:header]):
         header = None  # an edge between ids such as "from" and "to"
     if header is None:
         width = len(rows[0][1]) if rows else 2
         typed = width > 2 and plain_name(mark := rows[0][1][0]) in KINDS and mark not in ("m", "c")
         places = [1, 2, 0] if typed else [0, 1]
+        if width > 2 and not typed and _begins_with_names(rows):
+            raise _unclear_header(path, rows[0])
     else:
-        names, rows = list(map(plain_name, rows[header][1])), rows[header + 1 :]
-        width, wanted = len(names), [SOURCES, TARGETS, ("kind", "type", "constraint")]
-        places = [next((i for i, n in enumerate(names) if n in known), -1) for known in wanted]
+        names = rows[header][1]
+        sources, targets = _places(names, SOURCES), _places(names, TARGETS)
+        if len(sources) > 1 or len(targets) > 1:
+            raise _unclear_header(path, rows[header])
+        kinds = (i for i, n in enumerate(names) if plain_name(n) in ("kind", "type", "constraint"))
+        width, rows, places = len(names), rows[header + 1 :], [*sources, *targets, next(kinds, -1)]
         if (
             places[2] < 0
             or not rows
@@ -115,6 +108,39 @@ def read_edges(
     elif width > len(places):
         warnings.warn(f"{path}: only the pairs were read, not the other columns.", stacklevel=2)
     return pd.DataFrame(edges, columns=["source", "target", "kind"][: len(places)])
+
+
+def _places(cells: list[str], known: tuple[str, ...]) -> list[int]:
+    """Return the columns that best name one end: plainly, as its id, or else in any way."""
+    names = [plain_name(re.sub(r"(?<=[a-z])(?=[A-Z])", "_", cell[:100])) for cell in cells]
+    words = [name.split("_") for name in names]
+    named = [
+        i
+        for i, parts in enumerate(words)
+        # Within a title, "from" and "to" stand in the middle.
+        if len(parts) <= MOST_WORDS_IN_NAME
+        and {parts[0], parts[-1], *set(parts) - {"from", "to"}}.intersection(known)
+    ]
+    exact = [i for i, name in enumerate(names) if name in known]
+    return exact or [i for i in named if {"id", "doi"}.intersection(words[i])] or named
+
+
+def _is_header(cells: list[str]) -> bool:
+    sources, targets = _places(cells, SOURCES), _places(cells, TARGETS)
+    return bool(sources and targets) and sources != targets
+
+
+def _begins_with_names(rows: list[Row]) -> bool:
+    """Tell whether the first row alone is without a digit."""
+    first, *later = (any(map(str.isdigit, "".join(cells))) for _, cells in rows[:30])
+    return not first and bool(later) and all(later)
+
+
+def _unclear_header(path: Path, row: Row) -> ValueError:
+    return ValueError(
+        f"{path}, line {row[0]}: it is unclear which of the columns {str(row[1])[:200]} hold the "
+        "pair. In the header, name one of them source and one target."
+    )
 
 
 def _split(text: str, path: Path) -> list[Row]:

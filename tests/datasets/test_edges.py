@@ -13,6 +13,8 @@ CORPUS = {"id": [12, 7, 30], "text": ["a", "b", "c"]}
     "content",
     [
         b"12 7\n30  7\n",
+        b"citation_id,citing_paper_id,cited_paper_id\n1,12,7\n2,30,7\n",
+        b"cited_year,citedDOI,citing_year,citingDOI\n1999,7,2000,12\n1999,7,2001,30\n",
         b"source,target\n12,7.0\n30,7.0\n",
         b"# a comment, with a comma\r\n12\t7\r\n\r\n30\t7",
         "Citations\nTarget;Source\n7;12\n7;30\n".encode("utf-16"),
@@ -20,6 +22,7 @@ CORPUS = {"id": [12, 7, 30], "text": ["a", "b", "c"]}
     ],
 )
 @pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame])
+@pytest.mark.filterwarnings("ignore:.*only the pairs were read")
 def test_a_files_ids_match_the_tables(tmp_path, content, frame):
     (tmp_path / "edges").write_bytes(content)
     corpus = frame(CORPUS)
@@ -54,6 +57,18 @@ def test_ids_that_look_like_a_header_or_a_comment(tmp_path):
 def test_another_delimiter_inside_the_last_id(tmp_path):
     (tmp_path / "edges").write_text("source,target\na,b\nR&amp;D,b\n", "ascii")
     assert read_edges(tmp_path / "edges")["source"].tolist() == ["a", "R&amp;D"]
+
+
+@pytest.mark.parametrize("header", ["row,paper,reference", "citing_name,citing_year,cited"])
+def test_an_unclear_header_is_refused(tmp_path, header):
+    (tmp_path / "edges").write_text(f"{header}\n1,3,4\n2,4,1\n", "ascii")
+    with pytest.raises(ValueError, match=r"line 1: .* name one of them source and one target"):
+        read_edges(tmp_path / "edges")
+
+
+def test_titles_are_no_header(tmp_path):
+    (tmp_path / "edges").write_text("Learning from data,How to read\n", "ascii")
+    assert len(read_edges(tmp_path / "edges")) == 1
 
 
 def test_an_empty_file_is_reported(tmp_path):
