@@ -183,13 +183,13 @@ def _decoded(content: Content, encoding: str) -> Iterator[str]:
             line += line_ends.decode(sound, True).count("\n")
             raise ValueError(
                 f"{content.path}, line {line}: the text is not valid {encoding}. Mend that line, "
-                "or pass the file's true encoding=."
+                "save the file as UTF-8, or pass its true encoding=."
             ) from None
         if "\0" in text:
             line += text.count("\n", 0, text.index("\0"))
             raise ValueError(
                 f"{content.path}, line {line}: there is a NUL byte, so this is not a text file, "
-                "or its encoding= must be named."
+                "or its encoding is unknown. Save it as UTF-8 text, or pass encoding=."
             )
         if text := text if has_begun else text.lstrip("\ufeff"):
             line, has_begun = line + text.count("\n"), True

@@ -168,6 +168,14 @@ def read_workbook(
     return sheets[named[0]]
 
 
+def _unescaped(cell: str) -> str:
+    """Undo xlsx's _xHHHH_, each of which is a unit of UTF-16."""
+    if "_x" in cell:
+        cell = re.sub(r"_x([0-9A-Fa-f]{4})_", lambda escape: chr(int(escape[1], 16)), cell)
+        cell = cell.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
+    return cell.replace("\r\n", "\n")
+
+
 def _rows(page: Any, path: Path, limit: int) -> list[Row]:
     page.reset_dimensions()  # some programs state them wrongly, which would cut the sheet short
     rows: list[Row] = []
@@ -176,13 +184,8 @@ def _rows(page: Any, path: Path, limit: int) -> list[Row]:
         if line > MOST_EXCEL_ROWS:
             raise LookupError(f"it has more than {MOST_EXCEL_ROWS:,} rows")
         n_cells += len(values)
-        if n_filled(values):
-            cells = [
-                cell.replace("_x000D_", "\r").replace("\r\n", "\n")
-                if isinstance(cell, str)
-                else cell
-                for cell in values
-            ]
+        cells = [_unescaped(cell) if isinstance(cell, str) else cell for cell in values]
+        if n_filled(cells):
             while is_blank(cells[-1]):
                 cells.pop()
             rows.append((line, cells))

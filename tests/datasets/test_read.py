@@ -413,3 +413,9 @@ def test_the_id_column_can_be_named(tmp_path, chunk_size):
         read_corpus(path, id_column="doi", chunk_size=chunk_size)
     with pytest.raises(ValueError, match="'gist' is the text"):
         read_corpus(path, id_column="gist", text_column="Gist", chunk_size=chunk_size)
+
+
+def test_a_workbooks_escapes_are_undone(tmp_path):
+    cells = ["a_x000B_b_x000D_\nc", "_x000D_", "_xD83D__xDE00_ _xD83D_"]
+    pd.DataFrame({"text": cells}).to_excel(tmp_path / "a.xlsx", index=False)
+    assert read_corpus(tmp_path / "a.xlsx")["text"].tolist() == ["a\vb\nc", "😀 \ufffd"]
