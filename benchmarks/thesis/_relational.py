@@ -55,6 +55,12 @@ def must_links(labels, percent, rng):
     return rng.choice(alike, wanted, replace=False)
 
 
+def constrained_rows(labels, percent, seed):
+    """Return the pairs, and which rows are in any: those whose labels LLDA is given."""
+    pairs = must_links(labels, percent, np.random.default_rng(seed))
+    return pairs, np.isin(np.arange(len(labels)), pairs)
+
+
 def svm():
     return make_pipeline(StandardScaler(), LinearSVC())
 
@@ -67,10 +73,9 @@ class TopicClassifier(ClassifierMixin, BaseEstimator):
 
     def fit(self, table, y):
         labels, ids = np.asarray(y, dtype=str), table["id"].to_numpy()
-        pairs = must_links(labels, self.percent, np.random.default_rng(self.random_state))
+        pairs, known = constrained_rows(labels, self.percent, self.random_state)
         self.topics_ = clone(self.topics).set_params(random_state=self.random_state)
         if isinstance(self.topics, LabeledLDA):
-            known = np.isin(np.arange(len(y)), pairs)
             theta = self.topics_.fit(table, np.where(known, labels, None)).doc_topic_.copy()
             # Our θ is 0 outside a row's label. The thesis's keeps the prior, as a test row's does.
             lengths = table["text"].str.len().to_numpy()[known, None]

@@ -2,11 +2,15 @@
 
 import numpy as np
 from matplotlib.figure import Figure
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.naive_bayes import MultinomialNB
+from sklearn.pipeline import make_pipeline
 
 from thesis._relational import (
     NETWORKS,
     SEMI_SUPERVISED,
     classifier,
+    constrained_rows,
     every_second_token,
     splits,
     svm,
@@ -14,6 +18,7 @@ from thesis._relational import (
 from thesis._tables import beside, print_table
 
 FEATURES = {"chain": "SVM trained on doc_topic_", "transform": "SVM trained on transform"}
+CONTROL_PERCENT = 0.1
 
 
 def accuracies(name, most_rows, sweeps, model, percent, seed):
@@ -28,6 +33,20 @@ def accuracies(name, most_rows, sweeps, model, percent, seed):
     if model == "LDA":
         scores["half"] = fitted.score(every_second_token(test), labels)
     return scores
+
+
+def llda_controls(name, most_rows, sweeps, seed):
+    """Score LLDA as the authors' code reads test rows, and naive Bayes on the same labels."""
+    train, test = splits(name, most_rows)
+    labels = np.asarray(train["label"], dtype=str)
+    llda = classifier("LLDA", train, sweeps, CONTROL_PERCENT, seed).fit(train, labels)
+    known = constrained_rows(labels, CONTROL_PERCENT, seed)[1]
+    bayes = make_pipeline(CountVectorizer(analyzer=list), MultinomialNB())
+    bayes.fit(train["text"][known], labels[known])
+    return {
+        "LLDA, on every second token": llda.score(every_second_token(test), test["label"]),
+        "Naive Bayes, on LLDA's labels": bayes.score(test["text"], test["label"]),
+    }
 
 
 def draw(scores, names, percents, path):
@@ -67,7 +86,7 @@ def main(run):
     baselines = [
         ("RTM", "RTM", "chain"),
         ("LDA", "LDA", "chain"),
-        ("LDA, on every second token of a test row", "LDA", "half"),
+        ("LDA, on every second token", "LDA", "half"),
     ]
     rows = [[label, *(beside(scores(n, m, 0, key)) for n in names)] for label, m, key in baselines]
     print_table("Without constraints", ["Model", *names], rows)
@@ -78,5 +97,11 @@ def main(run):
             for model in SEMI_SUPERVISED
         ]
         print_table(title, ["Network", "Model", *(f"{percent} %" for percent in percents)], rows)
+    controls = run.map(llda_controls, [(name, *size, seed) for name in names for seed in seeds])
+    rows = [
+        [label, *(beside([controls[n, *size, seed][label] for seed in seeds]) for n in names)]
+        for label in next(iter(controls.values()))
+    ]
+    print_table(f"Controls at {CONTROL_PERCENT} %", ["Model", *names], rows)
     draw(scores, names, percents, picture := run.folder / "constraints.png")
     print(f"\nThe thesis gives its values only as bars. Ours are drawn in {picture}.")
