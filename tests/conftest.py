@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 from importlib.util import find_spec
 from pathlib import Path
 from zlib import crc32
@@ -14,6 +15,12 @@ from sktopic.preprocessing import SentenceEncoder
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.register_profile("thorough", settings.get_profile("quick"), max_examples=500)
 settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _heed_ctrl_c():
+    """A shell's background jobs ignore it, and there the tests that press it would never end."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")
