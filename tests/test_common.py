@@ -6,7 +6,6 @@ import inspect
 import pickle
 import random
 import re
-import signal
 import threading
 import time
 import tracemalloc
@@ -225,15 +224,6 @@ def test_5_fractions_are_rounded_with_a_warning(fitted):
     assert_array_equal(rounded.components_, fitted.components_)
 
 
-@pytest.fixture
-def hears_ctrl_c():
-    """Undo a shell's ignoring of Ctrl-C in background jobs, where the fit would never end."""
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)
-    yield
-    signal.signal(signal.SIGINT, before)
-
-
-@pytest.mark.usefixtures("hears_ctrl_c")
 @pytest.mark.parametrize("n_jobs", [1, 2])
 def test_6_ctrl_c_stops_a_fit_and_nothing_is_lost(fitted, n_jobs):
     components, threads, pressed = fitted.components_.copy(), threading.active_count(), []
