@@ -62,7 +62,7 @@ def upload(page, survey):
 
 def create_a_long_one_and_a_short_one(page):
     page.get_by_label("n_components to").fill("1")
-    page.get_by_label("n_iter").fill("5000")
+    page.get_by_label(re.compile(r"\bn_iter\b")).fill("5000")
     page.get_by_label("Name", exact=True).fill("Long")
     page.keyboard.press("Enter")
     expect(page.get_by_label("n_components from")).to_be_focused()

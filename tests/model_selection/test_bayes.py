@@ -327,17 +327,19 @@ def test_global_generators_are_untouched():
 @pytest.mark.parametrize("routing", [False, True])
 def test_groups_and_weights_reach_their_consumers(routing):
     groups, weights = np.arange(150) % 3, np.random.default_rng(0).random(150) ** 9
-    with config_context(enable_metadata_routing=routing):
-        model, scorer = SVC(), make_scorer(accuracy_score)
-        if routing:
-            model.set_fit_request(sample_weight=True)
-            scorer.set_score_request(sample_weight=True)
-        grid, fitted = (
-            kind(model, {"C": [1.0]}, cv=GroupKFold(3), scoring=scorer, return_train_score=True)
-            for kind in (GridSearchCV, BayesSearchCV)
-        )
-        for searching in grid, fitted:
-            searching.fit(*IRIS, groups=groups, sample_weight=weights)
+
+    def fit(kind, routing):
+        with config_context(enable_metadata_routing=routing):
+            model, scorer = SVC(), make_scorer(accuracy_score)
+            if routing:
+                model.set_fit_request(sample_weight=True)
+                scorer.set_score_request(sample_weight=True)
+            settings = {"cv": GroupKFold(3), "scoring": scorer, "return_train_score": True}
+            searching = kind(model, {"C": [1.0]}, **settings)
+            return searching.fit(*IRIS, groups=groups, sample_weight=weights)
+
+    # Without routing, scikit-learn 1.6 gives its scorers no weights.
+    grid, fitted = fit(GridSearchCV, routing=True), fit(BayesSearchCV, routing)
     for name in "mean_test_score", "mean_train_score":
         assert_allclose(fitted.cv_results_[name], grid.cv_results_[name])
     assert_array_equal(fitted.predict(IRIS[0]), SVC().fit(*IRIS, weights).predict(IRIS[0]))

@@ -169,7 +169,7 @@ VECTORIZER = "parameters.steps.1.items.1"
         ("RTM", f"{LINKS}.strangers.fields.moments", lambda moments: moments[:1], "moments"),
         ("RTM", f"{LINKS}.strangers", [1, 1, None], "strangers"),
         ("WSBRTM", "attributes.blocks_", lambda blocks: blocks + 2, "range"),
-        ("WSBRTM", f"{NODES}.words.indices", lambda indices: indices + 99, "indices"),
+        ("WSBRTM", f"{NODES}.words.indices", lambda indices: indices + 99, "ind(ex|ices)"),
         ("WSBRTM", "attributes._block_model.fields.topics", lambda pi: pi[:, :1], "topics"),
         ("ProdLDA", "attributes._design.fields.n_layers", 10**9, "range"),
         ("VariationalLDA", "attributes._solver.parameters.n_jobs", 1000, "n_jobs"),
