@@ -30,7 +30,7 @@ def _fit(counts, n_topics, seed):
     options = {"input": mallet.corpus, "output_state": state, "show_topics_interval": 0}
     # MALLET reads the seed 0 as "take the clock".
     mallet.run("train-topics", num_topics=n_topics, random_seed=seed + 1, **options, **OPTIONS)
-    with gzip.open(state, "rt") as lines:
+    with gzip.open(state, "rt", encoding="utf-8") as lines:
         next(lines)
         alpha, beta = (np.array(next(lines).split(":")[1].split(), float) for _ in range(2))
         tokens = [(int(f[0]), int(f[4][1:]), int(f[5])) for f in map(str.split, lines)]

@@ -19,7 +19,7 @@ settings.load_profile("quick")
 
 @pytest.fixture(scope="session", autouse=True)
 def _heed_ctrl_c():
-    """A shell's background jobs ignore it, and there the tests that press it would never end."""
+    """Heed it even in a shell's background job, or the tests that press it would never end."""
     signal.signal(signal.SIGINT, signal.default_int_handler)
 
 

@@ -8,6 +8,8 @@ import textwrap
 def run_python(code, timeout=120):
     """Run code in a new interpreter, and return what it prints."""
     command = [sys.executable, "-c", textwrap.dedent(code)]
-    done = subprocess.run(command, capture_output=True, text=True, timeout=timeout, check=False)
+    done = subprocess.run(
+        command, capture_output=True, encoding="locale", timeout=timeout, check=False
+    )
     assert done.returncode == 0, done.stderr
     return done.stdout

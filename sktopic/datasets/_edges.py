@@ -58,7 +58,7 @@ def read_edges(
     >>> from tempfile import TemporaryDirectory
     >>> from sktopic.datasets import read_edges
     >>> with TemporaryDirectory() as folder:
-    ...     _ = Path(folder, "pairs.txt").write_text("M a b\nC a 007\n")
+    ...     _ = Path(folder, "pairs.txt").write_text("M a b\nC a 007\n", "utf-8")
     ...     read_edges(Path(folder, "pairs.txt"))
       source target         kind
     0      a      b    must_link

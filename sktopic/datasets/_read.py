@@ -135,7 +135,7 @@ def read_corpus(  # type: ignore[misc]
     >>> from sktopic.datasets import read_corpus
     >>> with TemporaryDirectory() as folder:
     ...     path = Path(folder, "survey.csv")
-    ...     _ = path.write_text("Spring survey\nAge;Answer\n31;Too slow, too dear\n")
+    ...     _ = path.write_text("Spring survey\nAge;Answer\n31;Too slow, too dear\n", "utf-8")
     ...     read_corpus(path)
        age                text
     0   31  Too slow, too dear

@@ -83,7 +83,7 @@ def load_space(path: str | os.PathLike[str]) -> dict[str, Any]:
     >>> from sktopic.model_selection import load_space
     >>> with tempfile.TemporaryDirectory() as folder:
     ...     path = pathlib.Path(folder, "space.toml")
-    ...     _ = path.write_text("n_components = {low = 5, high = 50, log = true}")
+    ...     _ = path.write_text("n_components = {low = 5, high = 50, log = true}", "utf-8")
     ...     load_space(path)
     {'n_components': (5, 50, 'log-uniform')}
     """

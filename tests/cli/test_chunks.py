@@ -26,7 +26,7 @@ def test_fit_is_partial_fit_with_the_words_of_the_whole_file(run, corpus):
 
 def test_late_phrases_are_joined_and_empty_first_chunks_passed_over(run):
     texts = ["the"] * 5 + ["cats, dogs"] * 5 + ["New York, rent"] * 5
-    Path("late.txt").write_text("\n".join(texts))
+    Path("late.txt").write_text("\n".join(texts), encoding="utf-8")
     run("fit late.txt -m NMF -k 2 --set vectorizer__phrases=true --chunk-size 5 -o new.sktopic")
     model = sktopic.load("new.sktopic")
     assert model.vectorizer_.tokenize(["New York"]) == [["new_york"]]
@@ -60,10 +60,10 @@ def test_a_late_error_leaves_the_old_output(run):
     pd.DataFrame({"text": ["cat", "dog", {"a": 1}]}).to_json(
         "bad.jsonl", orient="records", lines=True
     )
-    Path("out.csv").write_text("old")
+    Path("out.csv").write_text("old", encoding="utf-8")
     result = run("transform lda.sktopic bad.jsonl --chunk-size 1 -o out.csv", status=1)
     assert "record 3" in result.err
-    assert Path("out.csv").read_text() == "old"
+    assert Path("out.csv").read_text(encoding="utf-8") == "old"
     assert not list(Path().glob(".*tmp"))
 
 

@@ -173,7 +173,7 @@ def test_searches_from_python_are_shown_and_left_alone(client, board):
     whole = (folder / "runs/ridge").read_bytes()
     (folder / "cut.jsonl").write_bytes(whole[:-20])
     (folder / "damaged.jsonl").write_bytes(whole + b"{}\n")
-    (folder / "notes.jsonl").write_text('{"text": "no journal"}\n')
+    (folder / "notes.jsonl").write_text('{"text": "no journal"}\n', encoding="utf-8")
 
     entries = {entry.name: entry for entry in board.entries().values()}
     assert {name: len(entry.trials) for name, entry in entries.items()} == {

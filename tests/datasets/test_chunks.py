@@ -35,7 +35,7 @@ VALUES = st.sampled_from([None, 1, -1, 2**63, 2**70, 0.5, True, "x", ["a"]])
 def test_a_late_cell_decides_the_type_of_earlier_chunks(tmp_path_factory, rows, size):
     path = tmp_path_factory.getbasetemp() / "late.csv"
     lines = ["text,n,links,", *(",".join(["a b", *row]) for row in rows)]
-    path.write_text("\n".join(lines))
+    path.write_text("\n".join(lines), encoding="utf-8")
     assert_chunks_are_slices(path, size)
 
 
@@ -43,14 +43,16 @@ def test_a_late_cell_decides_the_type_of_earlier_chunks(tmp_path_factory, rows, 
 @given(st.lists(st.dictionaries(st.sampled_from("aAb"), VALUES), min_size=1, max_size=4))
 def test_a_late_key_is_a_column_of_earlier_chunks(tmp_path_factory, records):
     path = tmp_path_factory.getbasetemp() / "late.jsonl"
-    path.write_text("\n".join(json.dumps({"text": "a"} | record) for record in records))
+    path.write_text(
+        "\n".join(json.dumps({"text": "a"} | record) for record in records), encoding="utf-8"
+    )
     assert_chunks_are_slices(path, 1)
 
 
 def test_the_text_column_is_judged_by_the_whole_file(tmp_path, monkeypatch):
     monkeypatch.setattr(_profile, "ROWS_TO_JUDGE_BY", 8)
     rows = ["no,who,opinion", *["1,Ann,"] * 20, *["2,Bob,it was far too slow"] * 20]
-    (path := tmp_path / "a.csv").write_text("\n".join(rows))
+    (path := tmp_path / "a.csv").write_text("\n".join(rows), encoding="utf-8")
     assert assert_chunks_are_slices(path, 7).columns.tolist() == ["no", "who", "text"]
 
 
@@ -61,7 +63,7 @@ def test_parquet_across_row_groups_and_folders(tmp_path):
     assert_frame_equal(assert_chunks_are_slices(tmp_path / "a.parquet", 300), table)
     for name in "a.txt", "b.txt", "pets/c.txt":
         (path := tmp_path / "folder" / name).parent.mkdir(exist_ok=True)
-        path.write_text(name)
+        path.write_text(name, encoding="utf-8")
     assert assert_chunks_are_slices(tmp_path / "folder", 2)["label"].count() == 1
 
 
@@ -88,7 +90,9 @@ def test_memory_does_not_grow_with_the_file(tmp_path, monkeypatch, name):
 
 
 def test_chunks_feed_the_vectorizer_and_leave_csv_alone(tmp_path):
-    (path := tmp_path / "a.csv").write_text("text\n" + "New York cats\ndogs of New York\n" * 5)
+    (path := tmp_path / "a.csv").write_text(
+        "text\n" + "New York cats\ndogs of New York\n" * 5, encoding="utf-8"
+    )
     chunks, limit = read_corpus(path, chunk_size=3), csv.field_size_limit()
     assert {csv.field_size_limit() for _ in chunks} == {limit}
     fit = TextVectorizer(phrases=True).fit
@@ -96,16 +100,16 @@ def test_chunks_feed_the_vectorizer_and_leave_csv_alone(tmp_path):
 
 
 def test_refusals(tmp_path, monkeypatch):
-    (path := tmp_path / "a.csv").write_text("id,text\n1,one\n")
+    (path := tmp_path / "a.csv").write_text("id,text\n1,one\n", encoding="utf-8")
     for size in 0, 1.5, "3":
         with pytest.raises(ValueError, match="chunk_size must be"):
             read_corpus(path, chunk_size=size)
     chunks = read_corpus(path, chunk_size=1)
-    path.write_text('id,text\n1,"open\n' + "2,two\n" * 50)
+    path.write_text('id,text\n1,"open\n' + "2,two\n" * 50, encoding="utf-8")
     monkeypatch.setattr(content, "LONGEST_STREAMED_ROW", 100)
     with pytest.raises(ValueError, match="line 2: a quotation mark is unclosed"):
         read_corpus(path, chunk_size=1)
-    path.write_text("id,text\n1," + "x" * 200)
+    path.write_text("id,text\n1," + "x" * 200, encoding="utf-8")
     with pytest.raises(ValueError, match="line 2: it has more than 100 characters"):
         read_corpus(path, chunk_size=1)
     with pytest.raises(ValueError, match="has changed"):

@@ -33,7 +33,7 @@ def test_a_files_ids_match_the_tables(tmp_path, content, frame):
 
 
 def test_constraints_go_both_ways_and_to_their_own_columns(tmp_path):
-    (tmp_path / "pairs").write_text("M 0 1\nC 1 2\nM 1 0\n")
+    (tmp_path / "pairs").write_text("M 0 1\nC 1 2\nM 1 0\n", encoding="utf-8")
     corpus = pd.DataFrame({"text": list("abc"), "must_link": [None, [2], []]}, index=[9, 9, 3])
     corpus = attach_edges(corpus, must_link=tmp_path / "pairs")
     assert corpus["id"].tolist() == [0, 1, 2]
@@ -49,7 +49,7 @@ def test_ids_that_do_not_match_are_reported():
 
 
 def test_ids_that_look_like_a_header_or_a_comment(tmp_path):
-    (tmp_path / "edges").write_text('c,d\nfrom,to\n#ai,#ml\n"#a",b\n')
+    (tmp_path / "edges").write_text('c,d\nfrom,to\n#ai,#ml\n"#a",b\n', encoding="utf-8")
     with pytest.warns(UserWarning, match="'#ai,#ml'"):
         assert read_edges(tmp_path / "edges")["source"].tolist() == ["c", "from", "#a"]
 
@@ -78,14 +78,14 @@ def test_an_empty_file_is_reported(tmp_path):
 
 
 def test_weights_are_not_dropped_silently(tmp_path):
-    (tmp_path / "edges").write_text("007 NA 0.5\n")
+    (tmp_path / "edges").write_text("007 NA 0.5\n", encoding="utf-8")
     with pytest.warns(UserWarning, match="other columns"):
         assert read_edges(tmp_path / "edges").iloc[0].tolist() == ["007", "NA"]
 
 
 @pytest.mark.parametrize("content", ["1 2\n3\n", "1 2\n3 4 5\n", "M 1 2\nX 3 4\n", "1,2\n,4\n"])
 def test_a_broken_line_is_named(tmp_path, content):
-    (tmp_path / "edges").write_text(content)
+    (tmp_path / "edges").write_text(content, encoding="utf-8")
     with pytest.raises(ValueError, match="line 2"):
         read_edges(tmp_path / "edges")
 

@@ -128,7 +128,7 @@ def test_a_web_page_is_not_kept_as_a_corpus(server, tmp_path):
 
 def test_a_damaged_copy_is_replaced(server, tmp_path):
     datasets.fetch_octis("M10")
-    (tmp_path / "octis/M10/corpus.tsv").write_text("one\ttrain\t1\n")
+    (tmp_path / "octis/M10/corpus.tsv").write_text("one\ttrain\t1\n", encoding="utf-8")
     with pytest.raises(OSError, match="does not match"):
         datasets.fetch_octis("M10", download_if_missing=False)
     assert len(datasets.fetch_octis("M10")) == 8355

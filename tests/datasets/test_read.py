@@ -384,10 +384,10 @@ def test_a_folder(tmp_path):
 
 
 def test_an_octis_folder(tmp_path):
-    (tmp_path / "corpus.tsv").write_text('"a b\ttrain\tNA\nc\ttest\tx\n')
+    (tmp_path / "corpus.tsv").write_text('"a b\ttrain\tNA\nc\ttest\tx\n', encoding="utf-8")
     expected = {"text": ['"a b', "c"], "split": ["train", "test"], "label": ["NA", "x"]}
     assert read_corpus(tmp_path).to_dict("list") == expected
-    (tmp_path / "corpus.tsv").write_text("a\ttrain\nb\n")
+    (tmp_path / "corpus.tsv").write_text("a\ttrain\nb\n", encoding="utf-8")
     with pytest.raises(ValueError, match="line 2"):
         read_corpus(tmp_path)
 
@@ -401,7 +401,8 @@ def test_real_raw_text(shared):
 def test_the_id_column_can_be_named(tmp_path, chunk_size):
     path = tmp_path / "papers.csv"
     path.write_text(
-        "ID,Full Title,Gist\n1,On cats and dogs,Cats purr all day\n2,B,Dogs bark a lot\n"
+        "ID,Full Title,Gist\n1,On cats and dogs,Cats purr all day\n2,B,Dogs bark a lot\n",
+        encoding="utf-8",
     )
     read = read_corpus(path, id_column="full_title", chunk_size=chunk_size)
     assert (pd.concat(read) if chunk_size else read).to_dict("list") == {

@@ -89,7 +89,9 @@ def test_a_mistyped_path_is_not_looked_for_online(name):
 def test_a_scorer_reads_its_file_once(tmp_path, monkeypatch):
     corpus, reads, read = plant(), [], _word_vectors.read_vectors
     path = tmp_path / "vectors.txt"
-    path.write_text("".join(f"{word} 1 {i}\n" for i, word in enumerate(corpus.words)))
+    path.write_text(
+        "".join(f"{word} 1 {i}\n" for i, word in enumerate(corpus.words)), encoding="utf-8"
+    )
     monkeypatch.setattr(_word_vectors, "read_vectors", lambda *args: reads.append(1) or read(*args))
     scorer = make_topic_scorer("embedding_coherence", embeddings=path)
     scores = {scorer(LDA(k, max_iter=5).fit(corpus.texts)) for k in (2, 5, 9)}

@@ -54,7 +54,7 @@ def test_the_same_results_from_a_corpus_that_each_worker_gets_once(
     cluster, tmp_path, kind, scoring
 ):
     def arrive(texts):
-        with (tmp_path / str(os.getpid())).open("a") as log:
+        with (tmp_path / str(os.getpid())).open("a", encoding="utf-8") as log:
             log.write("x")
         return texts
 
@@ -67,7 +67,7 @@ def test_the_same_results_from_a_corpus_that_each_worker_gets_once(
     expected = trials(search.fit(TEXTS)), search.best_estimator_.top_words()
     on_dask(search, Traced(TEXTS))
     assert (trials(search), search.best_estimator_.top_words()) == expected
-    arrivals = {int(path.name): path.read_text() for path in tmp_path.iterdir()}
+    arrivals = {int(path.name): path.read_text(encoding="utf-8") for path in tmp_path.iterdir()}
     assert arrivals == dict.fromkeys(cluster.run(os.getpid).values(), "x")
     assert not leftovers(cluster)
 
@@ -76,7 +76,7 @@ def test_workers_have_their_own_folders_and_a_share_of_the_cores(cluster, tmp_pa
     def note(model):
         assert Path(embedding_folder()).is_dir()
         assert model.n_jobs == max(1, cpu_count() // 2)
-        (tmp_path / str(os.getpid())).write_text(embedding_folder())
+        (tmp_path / str(os.getpid())).write_text(embedding_folder(), encoding="utf-8")
 
     on_dask(toy_search(note, error_score="raise"), DATA)
     homes = dict(
@@ -84,7 +84,7 @@ def test_workers_have_their_own_folders_and_a_share_of_the_cores(cluster, tmp_pa
     )
     assert list(tmp_path.iterdir())
     for log in tmp_path.iterdir():
-        folder = Path(log.read_text())
+        folder = Path(log.read_text(encoding="utf-8"))
         assert folder.parent == Path(homes[int(log.name)])
         assert not folder.exists()
 

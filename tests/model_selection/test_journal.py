@@ -155,7 +155,7 @@ def test_a_damaged_journal_is_read_or_refused(tmp_path_factory, data):
     junk = st.sampled_from([None, -1, 0.5, "x", [], [[]], {}, {"a": None}, True, 10**400])
     record[data.draw(st.sampled_from(sorted(record)))] = data.draw(junk)
     path = tmp_path_factory.getbasetemp() / "damaged"
-    path.write_text("".join(json.dumps(record) + "\n" for record in records))
+    path.write_text("".join(json.dumps(record) + "\n" for record in records), encoding="utf-8")
     with suppress(ValueError):
         assert len(read_journal(path).cv_results_["params"]) == 5
 

@@ -123,6 +123,6 @@ def test_space_files(tmp_path, name, text, encoding):
     ],
 )
 def test_bad_space_files(tmp_path, name, text, message):
-    (tmp_path / name).write_text(text)
+    (tmp_path / name).write_text(text, encoding="utf-8")
     with pytest.raises(ValueError, match=message):
         load_space(tmp_path / name)

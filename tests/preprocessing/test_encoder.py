@@ -59,7 +59,7 @@ def test_a_folder_and_its_cache(network, tmp_path, monkeypatch):
 
     monkeypatch.setattr(_encoder, "_load", lambda *args: pytest.fail("loaded"))
     assert_array_equal(clone(encoder).transform(TEXTS[::-1]), first[::-1])
-    (tmp_path / "model" / "README.md").write_text("retrained")
+    (tmp_path / "model" / "README.md").write_text("retrained", encoding="utf-8")
     with pytest.raises(pytest.fail.Exception, match="loaded"):
         encoder.transform(TEXTS)
 
@@ -108,7 +108,7 @@ def test_a_cache_of_format_1_opens(tmp_path):
 def test_errors_name_the_cure(tmp_path, monkeypatch):
     with pytest.raises(FileNotFoundError, match="no model folder"):
         SentenceEncoder(tmp_path / "absent").transform(TEXTS)
-    (tmp_path / FILE_NAME).write_text("not a database")
+    (tmp_path / FILE_NAME).write_text("not a database", encoding="utf-8")
     with pytest.raises(OSError, match="Delete it"):
         SentenceEncoder(cache_dir=tmp_path).transform(TEXTS)
     monkeypatch.setitem(sys.modules, "sentence_transformers", None)
