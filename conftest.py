@@ -16,9 +16,7 @@ def pytest_runtest_makereport(item):
     """Look for the error of `import_extra`, wherever a test or an example met it."""
     report = yield
     if report.failed and not os.environ.get("SKTOPIC_FAIL_ON_SKIP"):
-        found = re.search(
-            r"ImportError: This needs .* sktopic's '(\w+)' extra", report.longreprtext
-        )
+        found = re.search(r"Error: This needs .* sktopic's '(\w+)' extra", report.longreprtext)
         if found:
             report.outcome = "skipped"
             report.longrepr = str(item.path), 0, f"needs the {found[1]} extra"

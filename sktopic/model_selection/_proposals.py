@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from scipy.stats import qmc
 from sklearn.base import clone
 from skopt.acquisition import gaussian_ei, gaussian_lcb, gaussian_pi
+from skopt.utils import cook_estimator
 
 from sktopic._threads import catch_warnings, one_blas_thread
 from sktopic._types import Floats
@@ -91,6 +92,17 @@ def propose(
     return point
 
 
+def make_optimizer(
+    dimensions: list[Any], surrogate: Any, seed: int, **options: Any
+) -> skopt.Optimizer:
+    """Return scikit-optimize's optimizer, with no random points to begin with."""
+    rng = np.random.RandomState(seed)
+    if isinstance(surrogate, str):
+        # The optimizer would also set n_jobs, which its GP refuses since scikit-learn 1.10.
+        surrogate = cook_estimator(surrogate, dimensions, random_state=rng.randint(2**31 - 1))
+    return skopt.Optimizer(dimensions, surrogate, n_initial_points=0, random_state=rng, **options)
+
+
 def _targets(scores: Floats, n_points: int, reference: Floats | None) -> tuple[Floats, Floats]:
     """Standardise the scores, and the corner from which a front is measured.
 
@@ -130,7 +142,7 @@ class _Surrogate:
     ) -> None:
         self.strategy, self.points, self.rng = strategy, points, rng
         self.free = {i: d for i, d in enumerate(space.dimensions.values()) if d.size > 1}
-        self.optimizer = skopt.Optimizer(
+        self.optimizer = make_optimizer(
             [
                 skopt.space.Categorical(range(len(d.values)))
                 if isinstance(d, Choices)
@@ -138,11 +150,10 @@ class _Surrogate:
                 for d in self.free.values()
             ],
             strategy.surrogate,
-            n_initial_points=0,
+            int(rng.integers(2**31)),
             acq_func=strategy.acquisition,
             acq_func_kwargs=strategy.margins,
             acq_optimizer_kwargs={"n_points": N_RANDOM // 2, "n_restarts_optimizer": 3},
-            random_state=int(rng.integers(2**31)),
         )
         if strategy.surrogate in ("RF", "ET"):
             # With larger leaves, a slope passes for uncertainty, and is explored for ever.

@@ -9,7 +9,7 @@ import skopt
 from scipy.optimize import OptimizeResult
 
 from sktopic.model_selection._history import History
-from sktopic.model_selection._proposals import Strategy
+from sktopic.model_selection._proposals import Strategy, make_optimizer
 from sktopic.model_selection._space import Point, Range, Space
 
 _SURROGATES = {"GP": "GP", "RF": "RF", "ET": "ET", "DUMMY": None}
@@ -67,7 +67,5 @@ def optimizer_result(space: Space, history: History) -> OptimizeResult:
     labelled = skopt_space(space)
     points = [skopt_point(space, labelled, t.point) for t in history.trials if t.error is None]
     losses = -history.objective_scores()[history.succeeded, 0]
-    optimizer = skopt.Optimizer(
-        labelled.dimensions, n_initial_points=0, acq_func="EI", random_state=0
-    )
+    optimizer = make_optimizer(labelled.dimensions, "GP", 0, acq_func="EI")
     return optimizer.tell(points, losses.tolist())
