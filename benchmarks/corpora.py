@@ -93,13 +93,11 @@ def encoder(name="sentence-transformers/all-MiniLM-L6-v2"):
     return SentenceEncoder(name, cache_dir=Path(tempfile.gettempdir(), "sktopic-benchmarks"))
 
 
-def embedded(name, *model, longest=None):
+def embedded(name):
     """Return a table of token lists, with the embeddings of the tokenised text."""
     home = {"data_home": data_path("")}
     corpus = fetch_wiki20k(**home) if name == "Wiki20k" else fetch_short_texts(name, **home)
-    if longest:
-        corpus = corpus.loc[corpus["text"].str.len().nlargest(longest).index]
-    vectors = encoder(*model).transform(corpus)
+    vectors = encoder().transform(corpus)
     return attach_embeddings(corpus.assign(text=corpus["text"].str.split()), vectors)
 
 

@@ -8,7 +8,7 @@ from sktopic.metrics import embedding_coherence, inverted_rbo, npmi_coherence
 from thesis._embedded import ENGLISH, HASHED, sample, whole_corpus, with_embeddings, word_vectors
 
 EPOCHS = {"quick": 2, "reduced": 50, "full": 100}
-SEEDS = {"quick": 1, "reduced": 3, "full": 30}
+SEEDS = {"quick": 2, "reduced": 3, "full": 30}
 
 
 def score_models(run, corpora, models, topic_counts):

@@ -14,7 +14,7 @@ PUBLISHED = {
 
 def main(run):
     topic_counts = run.pick(quick=[50], reduced=[50], full=[50, 100])
-    corpora = {"Wiki20k": run.pick(quick=200, reduced=3000, full=None)}
+    corpora = {"Wiki20k": run.pick(quick=200, reduced=2400, full=None)}
     scores = score_models(run, corpora, PUBLISHED, topic_counts)
 
     def cell(model, n_topics):

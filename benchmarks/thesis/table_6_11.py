@@ -16,6 +16,8 @@ from thesis._tables import beside, print_table
 
 METRICS = "F1", "IRBO", "NPMI", "KL-B"
 MOST_LDA_TRIALS = 30
+SEEDS = {"quick": 2, "reduced": 3, "full": 30}
+GAINED_MOST = "NeuralLDA", "ProdLDA"  # from tuning for F1
 PUBLISHED = {
     "M10": {
         "LDA": (0.472, 0.944, -0.089, 2.343),
@@ -58,25 +60,26 @@ class Budget(NamedTuple):
 def main(run):
     sizes = run.pick(
         quick=(200, 1, False, HASHED),
-        reduced=(None, 12, False, ENGLISH),
+        reduced=(None, 10, False, ENGLISH),
         full=(None, 100, True, ENGLISH),
     )
     budget = run.pick(
         quick=Budget({"F1": 2}, 2, 1, 2, 101),
-        reduced=Budget({"F1": 10, "IRBO": 6, "NPMI": 10, "KL-B": 6}, 6, 1, 2, 300),
+        reduced=Budget({"F1": 8, "IRBO": 6, "NPMI": 8, "KL-B": 6}, 6, 1, 2, 300),
         full=Budget(dict.fromkeys(METRICS, 120), None, 30, 5, 1000),
     )
     every = list(PUBLISHED["M10"])
-    models = run.pick(quick=["LDA", "ZeroShotTM", "ETM-PWE"], reduced=every, full=every)
+    models = run.pick(quick=["LDA", "ProdLDA", "ETM-PWE"], reduced=every, full=every)
     for corpus in run.pick(quick=["M10"], reduced=["M10"], full=PUBLISHED):
         tasks = [Task(corpus, model, *sizes) for model in models]
         winners = {(t, goal): tune(run, t, goal, budget) for t in tasks for goal in budget.trials}
         report(run, corpus, winners)
+        try_as_defaults(run, {t: winners[t, "F1"] for t in tasks if t.model in GAINED_MOST})
 
 
 def report(run, corpus, winners):
     """Print the test scores of each search's winner, and those of the untuned models."""
-    seeds = range(run.pick(quick=1, reduced=3, full=30))
+    seeds = range(run.pick(**SEEDS))
     untuned = dict.fromkeys(winners, ())
     for title, chosen in ("each score after its own search", winners), ("untuned", untuned):
         fits = dict.fromkeys((task, parameters) for (task, _), parameters in chosen.items())
@@ -92,6 +95,26 @@ def report(run, corpus, winners):
             ["Model", *rows["LDA"]],
             [[model, *cells.values()] for model, cells in rows.items()],
         )
+
+
+def try_as_defaults(run, winners):
+    """Print the winners beside the defaults, on another corpus and with the usual epochs."""
+    seeds = range(run.pick(**SEEDS))
+    usual = {"epochs": run.pick(quick=1, reduced=100, full=100), "early_stopping": False}
+    fits = {
+        (task.model, name): (task._replace(corpus="BBC_News", **usual), parameters)
+        for task, tuned in winners.items()
+        for name, parameters in [("defaults", ()), (f"best F1 on {task.corpus}", tuned)]
+    }
+    results = run.map(score_on_test_rows, [(*fit, s) for s in seeds for fit in fits.values()])
+    print_table(
+        "On BBC_News",
+        ["Model", "Settings", *METRICS],
+        [
+            [*names, *(beside([results[*fit, s][metric] for s in seeds]) for metric in METRICS)]
+            for names, fit in fits.items()
+        ],
+    )
 
 
 def tune(run, task, objective, budget):
