@@ -99,7 +99,7 @@ def test_import_loads_nothing_heavy():
 def test_lda_loads_no_library_beyond_what_scikit_learn_does():
     printed = run_python("""
         import sys
-        import sklearn
+        import sklearn.base, scipy.special  # which scikit-learn loads too, before 1.10
 
         before = set(sys.modules)
         from sktopic import LDA

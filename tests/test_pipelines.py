@@ -44,6 +44,7 @@ def test_scikit_optimize_search():
     search = BayesSearchCV(
         topics_after_counts(), space, scoring=scorer, n_iter=6, cv=2, random_state=0
     )
+    search.set_params(optimizer_kwargs={"base_estimator": "ET"})  # its GP fails on sklearn 1.10
     search.fit(CORPUS.texts)
     assert np.isfinite(search.cv_results_["mean_test_score"]).all()
     assert scorer(search, CORPUS.texts) == search.score(CORPUS.texts) > 0
