@@ -31,7 +31,7 @@ def page(browser, server):
         expect.set_options(timeout=20_000)
         yield page
     assert not problems
-    assert all(url.startswith(server.url) and not url.endswith("/x") for url in requested)
+    assert not [url for url in requested if not url.startswith(server.url) or url.endswith("/x")]
 
 
 def press(page, name):
