@@ -1,10 +1,12 @@
 """Table 6.5: the test accuracy of the relational models, before and after a Bayesian search."""
 
+from itertools import product
+
 import numpy as np
 from sklearn.model_selection import StratifiedShuffleSplit
 
 from sktopic.model_selection import BayesSearchCV
-from thesis._relational import MODELS, NETWORKS, SEMI_SUPERVISED, classifier, splits
+from thesis._relational import MODELS, NETWORKS, SEMI_SUPERVISED, classifier, splits, svm
 from thesis._tables import beside, print_table
 
 PUBLISHED = {  # the initial and the final mean, in the order of MODELS
@@ -15,6 +17,7 @@ PUBLISHED = {  # the initial and the final mean, in the order of MODELS
 N_INITIAL = 5  # section 4.2's settings, and four of a Latin hypercube
 FIRST_PERCENT = 0.1
 BLOCK_PRIORS = "block_topic_prior", "rate_shape", "rate_inverse_scale", "block_prior"
+PRIORS = "topics__doc_topic_prior", "topics__topic_word_prior"
 SHOWN = {
     "α": "topics__doc_topic_prior",
     "β": "topics__topic_word_prior",
@@ -69,12 +72,38 @@ def accuracy(name, most_rows, sweeps, model, parameters, seed):
     return estimator.fit(train, train["label"]).score(test, test["label"])
 
 
+def accuracy_at_defaults(name, most_rows, sweeps, model, priors, seed):
+    """Score our own link weight with some α and β, on the features that a Pipeline would give."""
+    train, test = splits(name, most_rows)
+    estimator = classifier(model, train, sweeps, FIRST_PERCENT, seed)
+    estimator.set_params(topics__link_weight="auto", **dict(zip(PRIORS, priors, strict=True)))
+    topics = estimator.fit(train, train["label"]).topics_
+    fitted = svm().fit(topics.transform(train), train["label"])
+    return fitted.score(topics.transform(test), test["label"])
+
+
+def compare_with_defaults(run, names, models, size, seeds, tuned):
+    """Ask whether priors that were tuned on one network beat "auto" on the others."""
+    rows = []
+    for model, name in product(models, names):
+        choices = {source: tuple(tuned[source, model][key] for key in PRIORS) for source in names}
+        cells = []
+        for source, priors in {"auto": ("auto", "auto"), **choices}.items():
+            cases = [(name, *size, model, priors, seed) for seed in seeds if source != name]
+            scores = list(run.map(accuracy_at_defaults, cases).values())
+            cells.append(beside(scores) if scores else "")
+        rows.append([model, name, *cells])
+    header = ["Model", "Network", '"auto"', *(f"Tuned on {name}" for name in names)]
+    print_table("Tuned priors on other networks", header, rows)
+
+
 def main(run):
     names = run.pick(quick=["WebKB"], reduced=NETWORKS, full=NETWORKS)
-    models = run.pick(quick=["D-CRTM-U"], reduced=MODELS, full=MODELS)
+    models = run.pick(quick=["D-CRTM-N"], reduced=MODELS, full=MODELS)
     size = run.pick(quick=(200, 10), reduced=(None, 150), full=(None, 1500))
-    effort = run.pick(quick=(2, 1), reduced=(10, 1), full=(100, 30))  # trials; seeds for each
-    seeds = range(run.pick(quick=2, reduced=2, full=30))
+    effort = run.pick(quick=(2, 1), reduced=(20, 1), full=(100, 30))  # trials; seeds for each
+    seeds = range(run.pick(quick=2, reduced=3, full=30))
+    tuned = {}
     for name in names:
         figures, rows = np.reshape(PUBLISHED[name].split(), (-1, 2)), []
         published = dict(zip(MODELS, figures, strict=True))
@@ -84,6 +113,9 @@ def main(run):
                 fit = name, *size, model, tuple(sorted(parameters.items()))
                 scores = run.map(accuracy, [(*fit, seed) for seed in seeds])
                 cells.append(beside(list(scores.values()), theirs))
+            tuned[name, model] = stages[1]
             chosen = [stages[1].get(key) for key in SHOWN.values()]
             rows.append([model, *cells, *("" if x is None else f"{x:.3g}" for x in chosen)])
         print_table(name, ["Model", "Initial", "Tuned", *SHOWN], rows)
+    models = [model for model in models if model in ("RTM", "D-CRTM-N", "Bi-RTM")]
+    compare_with_defaults(run, names, models, size, seeds, tuned)
