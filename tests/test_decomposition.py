@@ -17,15 +17,13 @@ CORPUS = plant(200)
 X = CORPUS.counts
 
 
-@pytest.mark.parametrize(
-    "model", [NMF(3, tfidf=False), NMF(3, tfidf=True), VariationalLDA(3)], ids=repr
-)
+@pytest.mark.parametrize("model", [NMF(3, tfidf=False), NMF(3), VariationalLDA(3)], ids=repr)
 def test_planted_topics_are_found(model):
     assert match(model.set_params(random_state=0).fit(X).components_, CORPUS.phi)[1].max() < 0.2
 
 
 def test_sublinear_weights_keep_the_planted_words_but_flatten_them():
-    found = NMF(3, random_state=0).fit(X).components_
+    found = NMF(3, tfidf="sublinear", random_state=0).fit(X).components_
     found = found[match(found, CORPUS.phi)[0]]
     for ours, planted in zip(found, CORPUS.phi, strict=True):
         assert len(np.intersect1d(ours.argsort()[-5:], planted.argsort()[-5:])) >= 4
@@ -40,7 +38,7 @@ def test_nmfs_transform_solves_the_problem_that_the_fit_did(regularization):
 
 
 def test_nmfs_score_is_the_relative_squared_error():
-    weighted = TfidfTransformer(sublinear_tf=True).fit_transform(X).toarray()
+    weighted = TfidfTransformer().fit_transform(X).toarray()
     error = decomposition.NMF(3, tol=1e-9).fit(weighted).reconstruction_err_
     assert NMF(3, tol=1e-9).fit(X).score(X) == pytest.approx(-(error**2) / 200, rel=1e-5)
     with pytest.warns(UserWarning, match="topics are empty"):

@@ -170,7 +170,6 @@ class NMF(Factorization, StreamingTopicModel):
     """
 
     _: KW_ONLY
-    tfidf: bool | Literal["sublinear"] = "sublinear"
     init: str | None = None
     alpha: float = 0.0
     l1_ratio: float = 0.0
