@@ -16,7 +16,7 @@ from thesis._tables import beside, print_table
 
 METRICS = "F1", "IRBO", "NPMI", "KL-B"
 MOST_LDA_TRIALS = 30
-SEEDS = {"quick": 2, "reduced": 3, "full": 30}
+SEEDS = {"quick": 2, "reduced": 2, "full": 30}
 GAINED_MOST = "NeuralLDA", "ProdLDA"  # from tuning for F1
 PUBLISHED = {
     "M10": {
