@@ -1,4 +1,4 @@
-"""Every private scikit-learn name that sktopic uses, so that an upgrade breaks one file."""
+"""What sktopic uses of scikit-learn that is private or changes, so an upgrade breaks one file."""
 
 from inspect import signature
 from typing import TYPE_CHECKING, Any
@@ -19,6 +19,7 @@ __all__ = [
     "StrOptions",
     "accepts_sample_weight",
     "index_params",
+    "logistic_regression",
     "output_config",
     "safe_indexing",
 ]
@@ -29,6 +30,15 @@ def accepts_sample_weight(scorer: Any) -> bool:
     if hasattr(scorer, "_accept_sample_weight"):
         return bool(scorer._accept_sample_weight())
     return "sample_weight" in signature(scorer).parameters
+
+
+def logistic_regression(penalty: float, **options: Any) -> Any:
+    """Return one with this L2 penalty, which is `alpha` from scikit-learn 1.10 on."""
+    from sklearn.linear_model import LogisticRegression
+
+    if "alpha" in signature(LogisticRegression).parameters:
+        return LogisticRegression(alpha=penalty, **options)
+    return LogisticRegression(C=1 / penalty, **options)
 
 
 if not TYPE_CHECKING:  # or type checkers would accept any name

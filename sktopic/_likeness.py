@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-from sklearn.linear_model import LogisticRegression
 
+from sktopic._compat import logistic_regression
 from sktopic._counts import Counts
 from sktopic._edges import pairs_of
 from sktopic._threads import one_blas_thread
@@ -85,7 +85,7 @@ class Likeness:
 
 def _regress(features: NDArray[np.float64], is_link: NDArray[np.bool_]) -> NDArray[np.float64]:
     with one_blas_thread():
-        regression = LogisticRegression(C=10, solver="newton-cholesky").fit(features, is_link)
+        regression = logistic_regression(0.1, solver="newton-cholesky").fit(features, is_link)
     even_odds = regression.intercept_[0] + np.log((~is_link).sum() / is_link.sum())
     return np.append(regression.coef_[0], even_odds)
 

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
+from sktopic._compat import logistic_regression
 from sktopic._edges import Pairs, draw_non_links, pairs_of
 from sktopic._network import Nodes
 from sktopic._threads import catch_warnings, one_blas_thread
@@ -106,7 +106,7 @@ class Links(Factor):
         others = draw_non_links(self.edges, int(np.ceil(ratio * len(pairs))), rng)
         pairs, labels = np.vstack([pairs, others]), np.append(labels, np.zeros(len(others), bool))
         if labels.any() and not labels.all():  # else nothing tells links from non-links
-            regression = LogisticRegression(C=1 / self.penalty, tol=1e-5, max_iter=200)
+            regression = logistic_regression(self.penalty, tol=1e-5, max_iter=200)
             with one_blas_thread(), catch_warnings(action="ignore", category=ConvergenceWarning):
                 regression.fit(self.function.features(nodes, pairs), labels)
             self.function = self.function.with_weights(

@@ -9,8 +9,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.linear_model import Ridge
 
+from sktopic._compat import logistic_regression
 from sktopic._memory import require_memory
 from sktopic._threads import catch_warnings, one_blas_thread
 from sktopic._types import Floats
@@ -82,8 +83,8 @@ class ClassResponses(Responses):
     memory = ("coefficients",)
 
     def _learn(self, shares: Floats, lengths: NDArray[np.int64]) -> Any:
-        regression = LogisticRegression(
-            C=1 / self.penalty, fit_intercept=False, max_iter=STEPS_WHILE_SAMPLING, warm_start=True
+        regression = logistic_regression(
+            self.penalty, fit_intercept=False, max_iter=STEPS_WHILE_SAMPLING, warm_start=True
         )
         if (last := self.coefficients) is not None:
             regression.coef_ = last.T if last.shape[1] > 2 else 2 * last.T[1:]
@@ -100,7 +101,7 @@ class ClassResponses(Responses):
 
     def predictor(self, shares: Floats) -> tuple[Floats, Any]:
         """Fit a logistic regression."""
-        return self._regress(LogisticRegression(C=1 / self.penalty, max_iter=STEPS_AT_LAST), shares)
+        return self._regress(logistic_regression(self.penalty, max_iter=STEPS_AT_LAST), shares)
 
     def _regress(self, regression: Any, shares: Floats) -> tuple[Floats, Floats]:
         with one_blas_thread(), catch_warnings(action="ignore", category=ConvergenceWarning):
