@@ -82,8 +82,8 @@ def covariate_effects(
     >>> corpus = pd.DataFrame({"text": texts, "desk": ["home", "city", "home"] * 20})
     >>> model = SeededLDA(seed_words={"pets": ["cat"], "money": ["loans"]}, random_state=0)
     >>> effects = covariate_effects(model.fit(corpus), corpus, "desk")
-    >>> effects.loc[1, ["name", "term", "estimate"]].tolist()
-    ['pets', 'desk[T.home]', np.float64(0.5...)]
+    >>> print(*effects.loc[1, ["name", "term", "estimate"]])
+    pets desk[T.home] 0.5...
     """
     import pandas as pd
 
