@@ -40,11 +40,13 @@ doc: $(BUILT_FOR_DOC)
 	$(POLITELY) $(BIN)/sphinx-build --fail-on-warning --quiet \
 		--doctree-dir build/doctrees doc build/html
 
-# The kernels' tests on a second build, which checks every array index.
+# The kernels' tests on a second build, which checks every array index. The slow ones that are left
+# out measure statistics, memory or recovery, on shapes like those of the others.
 test-checked: $(VENV)/built-for-tests
 	rm -rf build/checked-package
 	SKTOPIC_CHECKED_BUILD=1 $(BUILD_INTO) build/checked-package
-	cd build/checked-package && $(PYTEST) $(addprefix ../../tests/,$(CHECKED_TESTS))
+	cd build/checked-package && $(PYTEST) $(addprefix ../../tests/,$(CHECKED_TESTS)) \
+		-k "not (frequencies or planted_topics or memory or kill_9)"
 
 # The tests that generate their inputs, with more of them, under AddressSanitizer and
 # UndefinedBehaviorSanitizer. The first report ends the run. Needs GCC, on Linux.

@@ -9,6 +9,7 @@ import re
 import threading
 import time
 import tracemalloc
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -24,6 +25,7 @@ import sktopic
 from sktopic._documents import Documents, placeholder_words
 from sktopic.base import BaseTopicModel
 from sktopic.decomposition._factorizations import Factorization
+from sktopic.gibbs import _start
 from sktopic.gibbs._base import GibbsTopicModel
 from sktopic.metrics import get_scorer_names, make_topic_scorer
 from sktopic.model_selection import BayesSearchCV, ParetoSearchCV, WholeCorpus
@@ -41,7 +43,7 @@ pytestmark = [
 PUBLIC = [getattr(sktopic, name) for name in sktopic.__all__]
 CLASSES = [c for c in PUBLIC if isinstance(c, type) and issubclass(c, BaseTopicModel)]
 MODELS = [
-    c(n_components=3, max_iter=30 if issubclass(c, GibbsTopicModel) else 3, random_state=0)
+    c(n_components=3, max_iter=30 if issubclass(c, GibbsTopicModel) else 2, random_state=0)
     for c in CLASSES
 ]
 MODELS.append(sktopic.LDA(n_components=3, max_iter=30, sampler="sparse", random_state=0))
@@ -63,14 +65,31 @@ def any_words_will_do(monkeypatch):
     monkeypatch.setattr(Documents, "require_words", words)
 
 
+@pytest.fixture(autouse=True)
+def rough_start(monkeypatch):
+    """Hurry the clustering, which test_start.py judges: it is most of a small fit's time."""
+    monkeypatch.setattr(_start, "MOST_RESTARTS", 1)
+    monkeypatch.setattr(_start, "POWER_ITERATIONS", 1)
+
+
 @pytest.fixture(params=MODELS, ids=repr)
-def model(request):
-    return clone(request.param)
+def template(request):
+    return request.param
 
 
 @pytest.fixture
-def fitted(model):
-    return model.fit(X)
+def model(template):
+    return clone(template)
+
+
+@cache
+def fit_once(template):
+    return clone(template).fit(X)
+
+
+@pytest.fixture
+def fitted(template):
+    return copy.deepcopy(fit_once(template))
 
 
 @estimator_checks.parametrize_with_checks(MODELS)
@@ -95,7 +114,7 @@ def test_scikit_learn_checks(estimator, check):
     ],
 )
 def test_scikit_learn_checks_that_go_by_name(model, name):
-    getattr(estimator_checks, name)(type(model).__name__, model)
+    getattr(estimator_checks, name)(type(model).__name__, model.set_params(max_iter=1))
 
 
 def test_members(fitted):
@@ -260,9 +279,9 @@ def test_6_a_fit_that_diverges_raises(model, monkeypatch):
 
 
 def test_7_sparse_input_is_never_made_dense(model):
-    n = 40_000 if isinstance(model, GibbsTopicModel) else 4000
+    n = 10_000 if isinstance(model, GibbsTopicModel) else 2000
     wide = sparse.eye_array(n, format="csr") * 2
-    model.set_params(max_iter=1).fit(X)  # imports are not counted
+    where_known(model, max_iter=1, max_doc_update_iter=2).fit(X)  # imports are not counted
     tracemalloc.start()
     try:
         assert model.fit(wide).transform(wide).shape == (n, 3)

@@ -175,14 +175,14 @@ def test_a_large_sparse_matrix_trains_in_little_memory():
         def peak():
             return resource.getrusage(0).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
 
-        words = np.random.default_rng(0).integers(30_000, size=400_000)
-        X = sparse.csr_array((np.ones(400_000), words, np.arange(0, 400_001, 20)), (20_000, 30_000))
+        words = np.random.default_rng(0).integers(30_000, size=160_000)
+        X = sparse.csr_array((np.ones(160_000), words, np.arange(0, 160_001, 20)), (8000, 30_000))
         ProdLDA(max_iter=1).fit(X[:5, :99])
         before = peak()
         ProdLDA(max_iter=1).fit(X).transform(X)
         print(peak() - before)
     """)
-    assert int(printed) < 2**29
+    assert int(printed) < 2**28  # made dense, X alone would take 2**30
 
 
 @pytest.mark.parametrize("frozen", [True, False])
