@@ -7,6 +7,7 @@ import warnings
 from functools import cache
 
 import numpy as np
+import pandas as pd
 from corpora import labelled, raw_texts
 from sklearn.metrics import normalized_mutual_info_score
 
@@ -15,7 +16,7 @@ from sktopic.datasets import load_docstrings
 from sktopic.metrics import npmi_coherence, topic_diversity
 from sktopic.model_selection import best_configurations
 from sktopic.preprocessing import TextVectorizer
-from thesis._embedded import whole_corpus
+from thesis._embedded import ENGLISH, whole_corpus, with_embeddings
 from thesis._pareto_searches import searched
 from thesis._tables import beside, print_table
 
@@ -24,7 +25,7 @@ UNSEEN = [
     *("docstrings", "XQuAD", "Wiki20k", "networks/Cora", "networks/WebKB", "octis/DBPedia_IT"),
     *("sttm/Tweet", "sttm/GoogleNews"),
 ]
-BASELINES = {"NMF": {"tfidf": True}, "LDA": {}}
+BASELINES = {"NMF": {"tfidf": True}, "LDA": {}, "ZeroShotTM": {}}
 MEASURES = ["NPMI", "diversity", "NMI"]
 
 
@@ -51,7 +52,10 @@ def measures(name, n_topics, most_rows, model, setting):
     rows = np.random.default_rng(n_topics).permutation(len(tokens))
     rows = rows[: min(len(rows) * 4 // 5, most_rows)]
     texts = [tokens[row] for row in rows]
-    fitted = getattr(sktopic, model)(n_topics, random_state=n_topics, **dict(setting)).fit(texts)
+    X = texts
+    if model == "ZeroShotTM":
+        X = with_embeddings(pd.DataFrame({"text": texts, "raw": map(" ".join, texts)}), ENGLISH)
+    fitted = getattr(sktopic, model)(n_topics, random_state=n_topics, **dict(setting)).fit(X)
     topics, largest = fitted.top_words(10), fitted.doc_topic_.argmax(axis=1)
     window = None if name.startswith("networks") else 10  # these have no word order
     return (
@@ -83,7 +87,7 @@ def print_weighting(run, names, title):
 
 def print_winners(run, names, sources):
     rows, sizes = [], run.pick(quick=[3], reduced=[10, 20], full=range(5, 55, 5))
-    for model in BASELINES:
+    for model in run.pick(quick=["NMF", "LDA"], reduced=BASELINES, full=BASELINES):
         for source in sources:
             (winner,) = best_configurations(searched(run, source, model), 1, by="npmi")
             change = {key.removeprefix("topics__"): value for key, value in winner.items()}
