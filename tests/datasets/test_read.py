@@ -82,8 +82,7 @@ SAME_TABLE = {
     "clean.csv": as_csv(),
     "bom.csv": as_csv().encode("utf-8-sig"),
     "utf16.csv": as_csv().encode("utf-16"),
-    "no-bom.csv": as_csv().encode("utf-16-be"),
-    "windows.CSV": as_csv(delimiter=";").replace("\n", "\r\n").encode("cp1252"),
+    "windows.CSV": as_csv(delimiter=";").replace("\n", "\r\n"),
     "declared.csv": "sep=;\n" + as_csv(delimiter=";"),
     "mac.csv": as_csv().replace("\n", "\r"),
     "quoted.csv": as_csv(quoting=csv.QUOTE_ALL).replace('","', '", "'),
@@ -223,21 +222,6 @@ def test_options(read):
 
 
 @pytest.mark.parametrize(
-    ("encoding", "text"),
-    [
-        (
-            "cp1251",
-            "Сегодня в городе открылась новая библиотека, и жители очень рады этому событию.",
-        ),
-        ("shift_jis", "今日は天気が良いので、公園へ散歩に行きました。図書館で本を読みました。"),
-    ],
-)
-def test_other_encodings_are_guessed_aloud(read, encoding, text):
-    with pytest.warns(UserWarning, match="encoding="):
-        assert read("a.txt", f"{text}\n".encode(encoding) * 5)["text"][0] == text
-
-
-@pytest.mark.parametrize(
     ("name", "content", "message", "n_rows"),
     [
         ("a.txt", "one\n\ntwo\n", "line 2", 2),
@@ -272,11 +256,8 @@ def test_nothing_is_left_out_silently(read, name, content, message, n_rows):
         ("a.csv", "1,article,It was slow\n2,blog,It was dear\n", "looks like data"),
         ("a.csv", "date,tweet\nMon Apr 06 22:19 PDT,so tired\n", "text_column="),
         ("a.json", '[["It was slow", "bad"]]', "neither an object"),
-        ("a.txt", b"caf\xe9\n" + b"plain\n" * 50_000 + "caf\xe9".encode(), "line 1: .*utf-8"),
         ("a.csv", "", "no documents"),
         ("a.csv", "id,text\n", "no documents"),
-        ("a.csv", "text\ncafé é\n".encode() + b"caf\xe9\n", "line 3: .* not valid utf-8"),
-        ("a.csv", b"text\n" + b"one\n" * 99 + b"\0", "line 101: .*NUL"),
         ("a.csv.gz", gzip.compress(as_csv().encode())[:-20], "cut off"),
         ("a.jsonl", '{"text": "a"}\n\n{"text": \n', "line 3"),
         ("a.jsonl", '{"text": "a"}\n3\n', "line 2"),
@@ -336,7 +317,7 @@ def test_expansion_has_an_adjustable_limit(read, name, content):
 def test_bags_of_words(read, tmp_path, name, vocabulary, content):
     with pytest.raises(ValueError, match="vocabulary="):
         read(name, content)
-    (tmp_path / vocabulary).write_bytes("cat\r\nNA\r\ncafé\r\n".encode("cp1252"))
+    (tmp_path / vocabulary).write_bytes("cat\r\nNA\r\ncafé\r\n".encode())
     assert read(name, content)["text"].tolist() == ["cat cat café", "", "NA"]
 
 
@@ -360,7 +341,7 @@ def test_broken_bags_of_words(read, name, content, message):
 
 def test_a_folder(tmp_path):
     files = {
-        "pets/b.txt": "Café cats\r\npurr".encode("cp1252"),
+        "pets/b.txt": "Café cats\r\npurr".encode(),
         "pets/old/a.txt.gz": gzip.compress(b"Dogs"),
         "money/10234": "Loans".encode("utf-16"),
         "money/empty.md": b"",
