@@ -1,34 +1,37 @@
-"""A file's bytes, unzipped within a limit, and its text, in whichever encoding it has."""
+"""A file's bytes, unzipped within a limit, and its text."""
 
 import codecs
 import gzip
 import io
 import re
-import warnings
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import chain, pairwise
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 MAX_EXPANDED_BYTES = 2**30
 BLOCK = 2**20
-SAMPLE = 2**18
 LONGEST_STREAMED_ROW = 2**26  # in characters
 _GZIP = b"\x1f\x8b"
 
-_MARKS = {  # UTF-32's begin like UTF-16's, so they come first
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-    codecs.BOM_UTF8: "utf-8",
-}
-_SURELY_UTF8 = re.compile(rb"[a-z]\xc3[\xa0-\xbf]|\xe2\x80[\x93-\x9d]")
-# What other encodings look like when read as Windows-1252.
-_NOT_WESTERN = re.compile(r"[À-ÿ]{4}|[^\W\d_][¡-¬¯-³µ¶¸¹¼-¿×÷ˆ˜‰†‡ƒ][^\W\d_]|[a-z][À-Þ][a-z]")
+PASS_ENCODING = (
+    ", or pass encoding= with the one it has, such as cp1252 (Western European), cp1250 (Central "
+    "European), cp1251 (Cyrillic) or utf-16-le"
+)
+_NUL = "there is a NUL byte, so this is not a text file, or is UTF-16 without a byte-order mark"
+# Invalid bytes become a character that no valid text has, whose line is then easy to count.
+_INVALID, _MARK_INVALID = "\udcff", "sktopic.mark_invalid"
+codecs.register_error(_MARK_INVALID, lambda error: (_INVALID, error.end))  # type: ignore[attr-defined]
+
+
+class EncodingError(ValueError):
+    """A file is not text in the encoding that was assumed. The arguments are problem and cure."""
+
+    def __str__(self) -> str:
+        return " ".join(self.args)
 
 
 class ExpansionError(ValueError):
@@ -81,13 +84,14 @@ class Text:
     longest_row: int = 2**31 - 1
 
     @classmethod
-    def of(cls, content: Content, encoding: str | None) -> "Text":
+    def of(cls, content: Content, encoding: str | None, other_cure: str = PASS_ENCODING) -> "Text":
         """Decode content that is held at once, and any other as it is read."""
         if content.data is not None:
-            text = decode(content.data, content.path, encoding)
+            text = decode(content.data, content.path, encoding, other_cure)
             return cls(content.path, lambda: [text])
-        found = encoding or _detect(content)
-        return cls(content.path, lambda: _decoded(content, found), LONGEST_STREAMED_ROW)
+        return cls(
+            content.path, lambda: _decoded(content, encoding, other_cure), LONGEST_STREAMED_ROW
+        )
 
     def head(self, size: int) -> str:
         """Return the first characters."""
@@ -154,10 +158,12 @@ def check_expansion(path: Path, size: int, limit: int) -> None:
         )
 
 
-def decode(data: bytes, path: Path, encoding: str | None = None) -> str:
-    """Return the text, without a byte-order mark and with line ends made uniform."""
-    content = Content(path, data)
-    return "".join(_decoded(content, encoding or _detect(content)))
+def decode(data: bytes, path: Path, encoding: str | None = None, other_cure: str = "") -> str:
+    """Return the text, without a byte-order mark and with line ends made uniform.
+
+    A refusal tells the user to save the file as UTF-8, and then any `other_cure`.
+    """
+    return "".join(_decoded(Content(path, data), encoding, other_cure))
 
 
 def iter_lines(text: str) -> Iterator[str]:
@@ -165,87 +171,37 @@ def iter_lines(text: str) -> Iterator[str]:
     return (match[0] for match in re.finditer(r".*\n|.+", text))
 
 
-def _decoded(content: Content, encoding: str) -> Iterator[str]:
-    "".encode(encoding)  # refuses a codec that is not for text
-    codec = codecs.lookup(encoding).name
-    if codec in ("utf-16", "utf-32") and not content.read(4).startswith(tuple(_MARKS)):
-        codec += "-le"
-    decoder = codecs.getincrementaldecoder(codec)()
-    line_ends = io.IncrementalNewlineDecoder(None, translate=True)
+def _decoded(content: Content, encoding: str | None, other_cure: str) -> Iterator[str]:
+    decoder = _decoder(content, encoding or "utf-8")
+    line_ends = io.IncrementalNewlineDecoder(decoder, translate=True)
     line, has_begun = 1, False
     for block in chain(content.blocks(), [b""]):
-        state = decoder.getstate()
-        try:
-            text = line_ends.decode(decoder.decode(block, not block), not block)
-        except UnicodeDecodeError as error:
-            decoder.setstate(state)
-            sound = decoder.decode(block[: error.start - len(error.object)])
-            line += line_ends.decode(sound, True).count("\n")
-            raise ValueError(
-                f"{content.path}, line {line}: the text is not valid {encoding}. Mend that line, "
-                "save the file as UTF-8, or pass its true encoding=."
-            ) from None
-        if "\0" in text:
-            line += text.count("\n", 0, text.index("\0"))
-            raise ValueError(
-                f"{content.path}, line {line}: there is a NUL byte, so this is not a text file, "
-                "or its encoding is unknown. Save it as UTF-8 text, or pass encoding=."
+        text = line_ends.decode(block, final=not block)
+        if mark := next((mark for mark in ("\0", _INVALID) if mark in text), None):
+            line += text.count("\n", 0, text.index(mark))
+            name = decoder.encoding.name.upper() if hasattr(decoder, "encoding") else "UTF-32"
+            cause = _NUL if mark == "\0" else f"the text is not valid {name}"
+            kind = "CSV UTF-8" if ".csv" in content.path.name.lower() else "UTF-8"
+            raise EncodingError(
+                f"{content.path}, line {line}: {cause}.", f"Save it as {kind}{other_cure}."
             )
         if text := text if has_begun else text.lstrip("\ufeff"):
             line, has_begun = line + text.count("\n"), True
             yield text
 
 
-def _detect(content: Content) -> str:
-    head = content.read(SAMPLE)
-    for mark, encoding in _MARKS.items():
-        if head.startswith(mark):
-            return encoding
-    if b"\0" in head:
-        even, odd = head[::2].count(0), head[1::2].count(0)
-        if max(even, odd) > max(1, 4 * min(even, odd), len(head) // 20):
-            return "utf-16-le" if odd > even else "utf-16-be"
-        return "latin-1"  # not text; `decode` says so
-    decoder, n_read = codecs.getincrementaldecoder("utf-8")(), 0
-    for block in chain(content.blocks(), [b""]):
-        n_read += len(block)
-        try:
-            decoder.decode(block, not block)
-        except UnicodeDecodeError as error:
-            return _detect_legacy(content, n_read - len(error.object) + error.start)
-    return "utf-8"
+def _decoder(content: Content, encoding: str) -> Any:
+    """Return a decoder that obeys a byte-order mark, and `encoding` where there is none."""
+    import webencodings
 
-
-def _detect_legacy(content: Content, first_odd_byte: int) -> str:
-    path, start = content.path, max(0, first_odd_byte - SAMPLE // 2)
-    start += content.read(first_odd_byte - start, start).rfind(b"\n") + 1
-    sample = content.read(SAMPLE, start)
-    as_utf8 = sample.decode("utf-8", "replace")
-    n_sound = len(as_utf8) - len(as_utf8.encode("ascii", "ignore")) - as_utf8.count("\ufffd")
-    if n_sound >= as_utf8.count("\ufffd") or not _is_ascii_up_to(start, content):
-        return "utf-8"  # with a damaged line, which `decode` reports
-
-    as_western = sample.decode("cp1252", "replace")
-    n_high = len(sample) - len(sample.decode("ascii", "ignore"))
-    if "\ufffd" not in as_western and len(_NOT_WESTERN.findall(as_western)) * 30 <= n_high:
-        # Detectors mistake it for its neighbours in all but long texts.
-        blocks = pairwise(chain([b""], content.blocks()))
-        is_utf8 = any(_SURELY_UTF8.search(before[-2:] + block) for before, block in blocks)
-        return "utf-8" if is_utf8 else "cp1252"
-
-    from charset_normalizer import from_bytes
-
-    best = from_bytes(sample[: sample.rfind(b"\n") + 1] or sample).best()
-    if best is None:
-        raise ValueError(f"The encoding of {path} is unclear. Pass encoding=, or save it as UTF-8.")
-    warnings.warn(
-        f"{path} is not UTF-8, and was read as {best.encoding}. If its text looks wrong, pass "
-        "encoding=.",
-        stacklevel=2,
-    )
-    return best.encoding
-
-
-def _is_ascii_up_to(end: int, content: Content) -> bool:
-    places = zip(range(0, end, BLOCK), content.blocks(), strict=False)
-    return all(block[: end - start].isascii() for start, block in places)
+    try:
+        "".encode(encoding)  # refuses a codec that is not for text
+    except (LookupError, ValueError):
+        problem = f"There is no encoding named {encoding!r}."
+        raise EncodingError(problem, "Use one of Python's names, such as 'cp1252'.") from None
+    if content.read(4) in (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE):  # which the web lacks
+        return codecs.getincrementaldecoder("utf-32")(_MARK_INVALID)
+    # Python's names, since the web's lack "latin-1" and "cp850", and give "ascii" another meaning.
+    name = codecs.lookup(encoding).name
+    codec = codecs.lookup(f"{name}-le" if name in ("utf-16", "utf-32") else name)
+    return webencodings.IncrementalDecoder(webencodings.Encoding(name, codec), _MARK_INVALID)

@@ -76,9 +76,9 @@ def _read_value(name: str, path: Path) -> Any:
     if path.suffix.lower() in (".json", ".toml"):
         return read_settings(path)
     if name in WORD_PAIRS:
-        from sktopic.datasets import read_edges
+        from sktopic.datasets._edges import read_utf8_edges
 
-        return read_edges(path)
+        return read_utf8_edges(path)
     return [line.strip() for line in _read_text(path).split("\n") if line.strip()]
 
 

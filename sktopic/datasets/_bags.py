@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from sktopic._files.content import check_expansion, decode, iter_lines, read_bytes
+from sktopic._files.content import PASS_ENCODING, check_expansion, decode, iter_lines, read_bytes
 
 LDAC_START = re.compile(r"\s*(?:0\s+)*\d+[ \t]+\d+:\d+\s")
 UCI_START = re.compile(r"\s*\d+ *\n\d+ *\n\d+ *\n\d+[ \t]+\d+[ \t]+\d+\s")
@@ -16,7 +16,9 @@ _MEND = "Mend that line; or, if this is no bag of words, pass format=."
 Entry = tuple[int, int, int, int]  # line, document, word, count
 
 
-def read_vocabulary(vocabulary: Path | Sequence[str] | None, path: Path, limit: int) -> list[str]:
+def read_vocabulary(
+    vocabulary: Path | Sequence[str] | None, path: Path, encoding: str | None, limit: int
+) -> list[str]:
     """Return the words that were given, or those in the file that goes with `path`."""
     if vocabulary is None:
         name = path.name.removesuffix(".gz")
@@ -29,7 +31,8 @@ def read_vocabulary(vocabulary: Path | Sequence[str] | None, path: Path, limit: 
                 f"{path} holds word numbers. Pass the file of its words as vocabulary=."
             )
     if isinstance(vocabulary, Path):
-        vocabulary = decode(read_bytes(vocabulary, limit), vocabulary).rstrip().split("\n")
+        text = decode(read_bytes(vocabulary, limit), vocabulary, encoding, PASS_ENCODING)
+        vocabulary = text.rstrip().split("\n")
     if spaced := [word for word in vocabulary if len(word.split()) > 1]:
         warnings.warn(f"Spaces in words such as {spaced[0]!r} became underscores.", stacklevel=4)
     return ["_".join(word.split()) for word in vocabulary]

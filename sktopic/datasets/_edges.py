@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import narwhals.stable.v2 as nw
 
-from sktopic._files.content import MAX_EXPANDED_BYTES, decode, read_bytes
+from sktopic._files.content import MAX_EXPANDED_BYTES, PASS_ENCODING, decode, read_bytes
 from sktopic._files.delimited import split_rows
 from sktopic._files.sheet import Row, plain_name
 from sktopic._tables import EDGE_COLUMNS, document_ids, edge_cells, with_lists
@@ -42,7 +42,7 @@ def read_edges(
     path : path
         The file, gzipped or not.
     encoding : str, default=None
-        None detects it.
+        Such as "cp1252", for a file that is not UTF-8 and has no byte-order mark.
     max_expanded_bytes : int, default=2**30
         The most that a gzipped file may expand to.
 
@@ -64,10 +64,21 @@ def read_edges(
     0      a      b    must_link
     1      a    007  cannot_link
     """
+    path = Path(path).expanduser()
+    data = read_bytes(path, max_expanded_bytes)
+    return _parse(decode(data, path, encoding, PASS_ENCODING), path)
+
+
+def read_utf8_edges(path: str | os.PathLike[str]) -> "pd.DataFrame":
+    """Read edges for a user who has no way to name an encoding."""
+    path = Path(path).expanduser()
+    return _parse(decode(read_bytes(path), path), path)
+
+
+def _parse(text: str, path: Path) -> "pd.DataFrame":
     import pandas as pd
 
-    path = Path(path).expanduser()
-    rows = _split(decode(read_bytes(path, max_expanded_bytes), path, encoding), path)
+    rows = _split(text, path)
     header = next((i for i, (_, cells) in enumerate(rows[:30]) if _is_header(cells)), None)
     if header is not None and any(len(c) == len(rows[header][1]) for _, c in rows[:header]):
         header = None  # an edge between ids such as "from" and "to"
@@ -211,7 +222,7 @@ def attach_edges(
         if source is None:
             continue
         is_file = isinstance(source, str | os.PathLike)
-        edges = _triples(read_edges(source) if is_file else source, column)
+        edges = _triples(read_utf8_edges(source) if is_file else source, column)
         row_of = {str(id_) if is_file else id_: row for row, id_ in enumerate(ids)}
         if is_file:  # as pandas writes whole numbers, once a column has had a gap
             row_of = {f"{n}.0": row for row, n in enumerate(ids) if type(n) is int} | row_of

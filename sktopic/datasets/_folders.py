@@ -10,6 +10,7 @@ from sktopic.datasets._pieces import Columns, Cutter, Pieces
 
 TEXT_SUFFIXES = ("", ".htm", ".html", ".markdown", ".md", ".rst", ".tex", ".text", ".txt")
 _CLUTTER = ("__MACOSX", "desktop.ini", "Thumbs.db")
+_ONE_ENCODING = ", or pass encoding= if all files in the folder have the same one"
 
 
 def read_folder(cutter: Cutter, encoding: str | None) -> Pieces:
@@ -23,7 +24,7 @@ def read_folder(cutter: Cutter, encoding: str | None) -> Pieces:
             for path in (folder.joinpath(*parts) for parts in piece):
                 data = read_bytes(path, cutter.limit)
                 cutter.check(growth := growth + len(data) - path.stat().st_size)
-                texts.append(decode(data, path, encoding))
+                texts.append(decode(data, path, encoding, _ONE_ENCODING))
             columns: Columns = [("id", ["/".join(parts) for parts in piece]), ("text", texts)]
             labels = [parts[0] if len(parts) > 1 else None for parts in piece]
             yield [*columns, ("label", labels)] if has_labels else columns

@@ -82,8 +82,8 @@ def read_corpus(  # type: ignore[misc]
 ) -> "pd.DataFrame | Chunks":
     r"""Read documents from a file or a folder, into a table that every model takes.
 
-    Files may be gzipped, and as people really save them: in UTF-16 or Windows-1252, with
-    semicolons, with a title above the header. A broken line is reported with its number.
+    Files may be gzipped, and as people really save them: in UTF-16, with semicolons, with a
+    title above the header. A broken line is reported with its number.
 
     Parameters
     ----------
@@ -100,7 +100,8 @@ def read_corpus(  # type: ignore[misc]
         "csv", "tsv", "xlsx", "json", "jsonl", "parquet", "lines", "folder", "octis", "ldac"
         or "uci". None goes by the name and the content.
     encoding : str, default=None
-        None detects it, and warns where that is a guess.
+        Python's name for it, such as "cp1252", if the file (or its vocabulary) is not UTF-8.
+        A byte-order mark overrules it. Nothing is guessed: invalid text is refused.
     delimiter : str, default=None
         What is between the cells of a CSV file. None detects comma, semicolon, tab or bar.
     header_row : int, default=None
@@ -216,7 +217,7 @@ def _open(
             return read_json(text, cutter, names, by_line=format == "jsonl"), True
         case "ldac" | "uci":
             source = Path(vocabulary) if isinstance(vocabulary, str | os.PathLike) else vocabulary
-            words = read_vocabulary(source, path, limit)
+            words = read_vocabulary(source, path, encoding, limit)
             read_bags = read_ldac if format == "ldac" else read_uci
             return cutter.held([("text", read_bags(cutter.whole(text), words, path, limit))]), False
         case "octis":
