@@ -9,6 +9,8 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import infer_dtype
 
+from sktopic._dates import are_dates, read_dates
+
 DATES = "date", "datetime", "datetime64", "period"
 _NUMBERS = {"integer": np.int64} | dict.fromkeys(
     ["floating", "decimal", "mixed-integer-float"], float
@@ -23,12 +25,32 @@ def to_pandas(table: Any, name: str) -> pd.DataFrame:
     if not nw.dependencies.is_into_dataframe(table):
         raise ValueError(f"Covariates come from a table, but {name} is a {type(table).__name__}.")
     frame = nw.from_native(table, eager_only=True)
-    ordered = {
+    categorical = {
         name: pd.CategoricalDtype(kind.categories, ordered=True)
-        for name, kind in frame.schema.items()
         if isinstance(kind, nw.Enum)
+        else "category"
+        for name, kind in frame.schema.items()
+        if isinstance(kind, nw.Enum | nw.Categorical)
     }
-    return pd.DataFrame(frame.to_dict(as_series=False)).astype(ordered)
+    return pd.DataFrame(frame.to_dict(as_series=False)).astype(categorical)
+
+
+def is_text(column: pd.Series) -> bool:
+    """Tell whether a column holds strings; in a workbook, some of its cells may be true dates."""
+    return infer_dtype(column) in ("string", "mixed")
+
+
+def has_written_dates(column: pd.Series) -> bool:
+    """Tell whether a column holds dates as text."""
+    return is_text(column) and are_dates(column.dropna().astype(str).unique().tolist())
+
+
+def to_dates(column: pd.Series, day_first: bool | None = None) -> tuple[pd.Series, bool | None]:
+    """Read text as dates. Also return whether the day comes first, for reading later rows alike."""
+    codes, cells = pd.factorize(column.astype(str).where(column.notna()))
+    dates, day_first = read_dates(cells.tolist(), str(column.name), day_first)
+    values = np.array([*dates, None], dtype="datetime64[s]")[codes]  # a missing cell has code -1
+    return pd.Series(values, column.index, name=column.name), day_first
 
 
 def plain_column(column: pd.Series) -> pd.Series:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.decomposition import PCA
 
-from sktopic._covariates import plain_column, to_pandas
+from sktopic._covariates import has_written_dates, is_text, plain_column, to_dates, to_pandas
 from sktopic._documents import Documents
 from sktopic._labels import SEVERAL
 from sktopic._messages import name_some
@@ -26,19 +26,27 @@ class DocumentFeatures:
     """A feature for each category, and a standardised one for each column of numbers or dates."""
 
     categories: dict[str, list[str]]
-    scales: dict[str, tuple[float, ...]]  # the least, the greatest, the mean and the deviation
+    # The least, the greatest, the mean and the deviation. For dates written like 31/01/2024, a
+    # fifth number says whether the day comes first, which a later batch may be too small to show.
+    scales: dict[str, tuple[float, ...]]
 
     @classmethod
     def learn(cls, documents: Documents, columns: Sequence[str]) -> Self:
         """Find what the columns hold."""
         categories, scales = {}, {}
-        for name, cells in _cells(documents, columns).items():
+        for name, column in _columns(documents, columns).items():
+            day_first = None
+            if has_written_dates(column):
+                column, day_first = to_dates(column)
+            cells = _cells(column)
             if cells.empty:
                 raise ValueError(f"The column {name!r} is empty. Take it out of doc_features.")
             if cells.dtype.kind in "fi":
                 low, high = float(cells.min()), float(cells.max())
                 moments = (cells.mean(), cells.std(ddof=0)) if low < high else (low, 1)
                 scales[name] = low, high, *map(float, moments)
+                if day_first is not None:
+                    scales[name] += (float(day_first),)
                 continue
             categories[name] = sorted(set(_spelt(cells)))
             if len(categories[name]) > max(FEW_CATEGORIES, len(cells) / 2):
@@ -59,7 +67,10 @@ class DocumentFeatures:
         """Return documents × features, and whether anything is known of each document."""
         n_rows, blocks = documents.n_rows, []
         is_known = np.zeros(n_rows, dtype=bool)
-        for name, cells in _cells(documents, [*self.categories, *self.scales]).items():
+        for name, column in _columns(documents, [*self.categories, *self.scales]).items():
+            if name in self.scales and is_text(column):
+                column, _ = to_dates(column, *map(bool, self.scales[name][4:]))
+            cells = _cells(column)
             if name in self.categories:
                 places = pd.Index(self.categories[name]).get_indexer(_spelt(cells))
                 if (places < 0).any():
@@ -74,7 +85,7 @@ class DocumentFeatures:
             else:
                 if len(cells) and cells.dtype.kind not in "fi":
                     raise ValueError(f"The column {name!r} must hold numbers or dates, as at fit.")
-                (low, high, mean, deviation), rows = self.scales[name], cells.index
+                (low, high, mean, deviation), rows = self.scales[name][:4], cells.index
                 # Beyond the training range, the prior would grow until it outweighed the text.
                 values = (cells.to_numpy(float).clip(low, high) - mean) / deviation
                 blocks.append(sparse.csr_array((values, (rows, 0 * rows)), (n_rows, 1)))
@@ -111,8 +122,7 @@ def binary_word_features(vectors: Floats, most_dimensions: int) -> Floats:
     return np.hstack(marks).astype(float)
 
 
-def _cells(documents: Documents, columns: Sequence[str]) -> dict[str, pd.Series]:
-    """Return each column's values by row, with none for a missing cell and several for a list."""
+def _columns(documents: Documents, columns: Sequence[str]) -> dict[str, pd.Series]:
     if documents.table is None:
         raise ValueError(
             f"doc_features names {name_some(list(columns))}, so X must be a table with these "
@@ -123,22 +133,24 @@ def _cells(documents: Documents, columns: Sequence[str]) -> dict[str, pd.Series]
             f"doc_features names {name_some(absent)}, but the table has the columns "
             f"{name_some(documents.table.columns)}."
         )
-    table, found = to_pandas(documents.table.select(*columns).to_native(), "X"), {}
-    for name in columns:
-        column = table[name]
-        if column.dtype == object and any(isinstance(cell, SEVERAL) for cell in column):
-            found[name] = column.explode().dropna()
-            continue
-        found[name] = cells = plain_column(column.dropna())
-        if cells.dtype.kind == "f" and not (np.abs(cells) < 1e150).all():
-            raise ValueError(f"The column {name!r} holds infinity. Make it missing, or finite.")
-        if len(cells) < len(column):
-            warnings.warn(
-                f"{name!r} is missing in {len(column) - len(cells):,} row(s), where it will not "
-                "act on the prior.",
-                stacklevel=7,
-            )
-    return found
+    table = to_pandas(documents.table.select(*columns).to_native(), "X")
+    return {name: table[name] for name in columns}
+
+
+def _cells(column: pd.Series) -> pd.Series:
+    """Return a column's values by row, with none for a missing cell and several for a list."""
+    if column.dtype == object and any(isinstance(cell, SEVERAL) for cell in column):
+        return column.explode().dropna()
+    cells = plain_column(column.dropna())
+    if cells.dtype.kind == "f" and not (np.abs(cells) < 1e150).all():
+        raise ValueError(f"The column {column.name!r} holds infinity. Make it missing, or finite.")
+    if len(cells) < len(column):
+        warnings.warn(
+            f"{column.name!r} is missing in {len(column) - len(cells):,} row(s), where it will not "
+            "act on the prior.",
+            stacklevel=7,
+        )
+    return cells
 
 
 def _spelt(cells: pd.Series) -> list[Any]:

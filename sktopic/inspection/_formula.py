@@ -10,13 +10,14 @@ from formulaic.errors import DataMismatchWarning, FormulaicError
 from numpy.typing import NDArray
 from pandas.api.types import infer_dtype
 
-from sktopic._covariates import DATES, plain_column, to_pandas
+from sktopic._covariates import DATES, has_written_dates, is_text, plain_column, to_dates, to_pandas
 from sktopic._memory import require_memory
 from sktopic._messages import name_some
 from sktopic._threads import catch_warnings
 
 # A name in backticks, a string to skip, or a name that is neither a function's nor a keyword.
 _NAME = re.compile(r"""`([^`]+)`|'[^']*'|"[^"]*"|\b(\w+)\b(?!\s*(?:\(|=[^=]))""")
+_AS_CATEGORY = re.compile(r"\bC\(\s*(?:`([^`]+)`|(\w+))\s*[,)]")
 
 
 class Design:
@@ -35,6 +36,11 @@ class Design:
         # formulaic does not list the columns inside transforms such as bs().
         mentioned = {"".join(parts) for parts in _NAME.findall(formula)} & set(table.columns)
         self._columns = sorted(mentioned | set(map(str, parsed.required_variables)))
+        categorical = {"".join(parts) for parts in _AS_CATEGORY.findall(formula)}
+        self._day_first: dict[str, bool | None] = {}
+        for name in sorted(mentioned - categorical):
+            if has_written_dates(table[name]):
+                table[name], self._day_first[name] = to_dates(table[name])
         self._table = _covariates(table, self._columns, "the table")
         self._dates = [name for name in self._columns if infer_dtype(table[name]) in DATES]
         self._categories = {
@@ -52,8 +58,12 @@ class Design:
         """Return the rows for other values of the covariates."""
         table = to_pandas(table, "`at`")
         for name in self._dates:
-            if name in table and infer_dtype(table[name]) == "string":
-                table[name] = pd.to_datetime(table[name], format="ISO8601")
+            if name in table and is_text(table[name]):
+                # Here "2024" and "20240131" can only be dates, unlike in a column of documents.
+                cells = table[name].replace(
+                    {r"^(\d{4})$": r"\1-01", r"^(\d{4})(\d\d)(\d\d)$": r"\1-\2-\3"}, regex=True
+                )
+                table[name], _ = to_dates(cells, self._day_first.get(name))
         values = _covariates(table, self._columns, "`at`")
         for name, known in self._categories.items():
             if unseen := [value for value in values[name].unique() if value not in known]:

@@ -13,6 +13,7 @@ from sktopic.gibbs._factors import gather
 from sktopic.gibbs._feature_priors import DocFeaturePrior, WordFeaturePrior
 from sktopic.gibbs._features import binary_word_features
 from sktopic.gibbs._priors import DocPrior, WordPrior
+from sktopic.persistence import load, save
 
 CORPUS = plant(90)
 TABLE = pd.DataFrame(
@@ -143,7 +144,31 @@ def test_a_date_beyond_the_training_range_does_not_outweigh_the_text():
         assert_array_equal(model.transform(later), model.transform(TABLE.assign(day=days.max())))
         assert_allclose(model.transform(later), model.transform(CORPUS.texts), atol=0.1)
     with pytest.warns(UserWarning, match="occur once"):
-        quick(doc_features="day").fit(TABLE.astype({"day": str}))
+        quick(doc_features="day").fit(TABLE.assign(day=[f"day {n}" for n in range(90)]))
+
+
+@pytest.mark.parametrize("spelling", ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%y", "%b %d, %Y"])
+def test_dates_as_text_are_dates_even_in_one_later_row(spelling, tmp_path):
+    written = TABLE.assign(day=TABLE["day"].dt.strftime(spelling))
+    theta = quick(doc_features="day").fit(TABLE).transform(TABLE)
+    save(quick(doc_features="day").fit(written), tmp_path / "meta.sktopic")
+    model = load(tmp_path / "meta.sktopic")
+    assert_array_equal(model.transform(written), theta)
+    assert_array_equal(model.transform(TABLE), theta)
+    assert_array_equal(model.transform(written[1:2]), theta[1:2])  # 2 January, not 1 February
+
+
+def test_a_later_date_in_the_other_order_is_refused():
+    model = quick(doc_features="day").fit(TABLE.assign(day=TABLE["day"].dt.strftime("%d/%m/%Y")))
+    with pytest.raises(ValueError, match=r"had the day first.*'01/31/2020'"):
+        model.transform(TABLE.assign(day="01/31/2020"))
+
+
+def test_dates_that_were_fitted_as_categories_stay_so():
+    written = TABLE.assign(day=["01/02/2020", "03/04/2020"] * 45)
+    categories = written.astype({"day": "category"})
+    model = quick(doc_features="day").fit(categories)
+    assert_array_equal(model.transform(written), model.transform(categories))
 
 
 def test_bad_features():

@@ -79,6 +79,29 @@ def test_shares_at_given_values():
     assert_allclose(shares.query("party == 'right'")["estimate"], plain, atol=0.05)
 
 
+@pytest.mark.parametrize("spelling", ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%y", "%d %B %Y"])
+def test_dates_as_text_are_dates(spelling):
+    written = TABLE.assign(date=TABLE["date"].dt.strftime(spelling))
+    expected = covariate_effects(MODEL, TABLE, "date")
+    pd.testing.assert_frame_equal(covariate_effects(MODEL, written, "date"), expected)
+    day = datetime.date(2021, 1, 2)
+    shares = covariate_effects(MODEL, TABLE, "date", at={"date": [day]})["estimate"]
+    for asked in day, f"{day:{spelling}}", "2021-01-02", "20210102":
+        found = covariate_effects(MODEL, written, "date", at={"date": [asked]})
+        assert_allclose(found["estimate"], shares)
+
+
+def test_dates_that_are_unclear_or_meant_as_categories():
+    table = TABLE.assign(date=["01/02/2024", "03/04/2024"] * 45)
+    with pytest.raises(ValueError, match=r"cannot be told apart.*'01/02/2024'.*dayfirst=True"):
+        covariate_effects(MODEL, table, "date")
+    assert covariate_effects(MODEL, table, "C(date)")["term"][1] == "C(date)[T.03/04/2024]"
+    polars = pl.DataFrame({"date": pl.Series(table["date"].tolist(), dtype=pl.Categorical)})
+    for covariates in table.astype({"date": "category"}), polars:
+        effects = covariate_effects(MODEL, CORPUS.texts, "date", covariates=covariates)
+        assert effects["term"][1] == "date[T.03/04/2024]"
+
+
 def test_a_date_counts_in_years_in_any_table():
     days = [datetime.date(2020, 1, 1), datetime.date(2021, 1, 1)]
     slopes = covariate_effects(MODEL, TABLE, "date").query("term == 'date'")["estimate"]
