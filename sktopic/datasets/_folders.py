@@ -1,21 +1,26 @@
-"""Folders: of text files, or in OCTIS's layout."""
+"""Folders: of text files, of literature exports, or in OCTIS's layout."""
 
 import os
 import warnings
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
-from sktopic._files.content import Text, decode, read_bytes
+from sktopic._files.content import Content, Text, decode, read_bytes
+from sktopic.datasets._literature import BY_SUFFIX, read_records, recognise
+from sktopic.datasets._literature._records import Record
 from sktopic.datasets._pieces import Columns, Cutter, Pieces
 
 TEXT_SUFFIXES = ("", ".htm", ".html", ".markdown", ".md", ".rst", ".tex", ".text", ".txt")
 _CLUTTER = ("__MACOSX", "desktop.ini", "Thumbs.db")
 _ONE_ENCODING = ", or pass encoding= if all files in the folder have the same one"
 
+Parts = tuple[str, ...]  # of a path within the folder
 
-def read_folder(cutter: Cutter, encoding: str | None) -> Pieces:
+
+def read_folder(cutter: Cutter, ids: list[Parts], encoding: str | None) -> Pieces:
     """Read each text file as a document, with its first subfolder as the label."""
-    folder, ids = cutter.path, _text_files(cutter.path)
+    folder = cutter.path
     has_labels = any(len(parts) > 1 for parts in ids)
 
     def pieces() -> Iterator[Columns]:
@@ -32,25 +37,67 @@ def read_folder(cutter: Cutter, encoding: str | None) -> Pieces:
     return pieces
 
 
-def _text_files(folder: Path) -> list[tuple[str, ...]]:
+def read_exports(cutter: Cutter, exports: dict[Parts, str], encoding: str | None) -> list[Record]:
+    """Read the records of all exports, each with its file, and its first subfolder as the label."""
+    records, growth = [], 0
+    for parts, format in exports.items():
+        data = read_bytes(path := cutter.path.joinpath(*parts), cutter.limit)
+        cutter.check(growth := growth + len(data) - path.stat().st_size)
+        text = Text.of(Content(path, data), encoding, _ONE_ENCODING)
+        place = {"file": "/".join(parts), "label": parts[0] if len(parts) > 1 else ""}
+        records += [record | place for record in read_records(text, format, cutter)]
+    return records
+
+
+def list_files(
+    folder: Path, encoding: str | None, finds_exports: bool
+) -> tuple[list[Parts], dict[Parts, str]]:
+    """Return the text files, or else the literature exports with their formats.
+
+    Whichever are more are the corpus: a bibliography may lie among papers, or notes among exports.
+    """
     files: list[Path] = []
+    exports: dict[Path, str] = {}
     skipped: list[Path] = []
     for parent, subfolders, names in os.walk(folder, onerror=_raise):
         subfolders[:] = filter(_is_visible, subfolders)
         skipped += [path for name in subfolders if (path := Path(parent, name)).is_symlink()]
         for path in (Path(parent, name) for name in filter(_is_visible, names)):
             suffix = Path(path.name.lower().removesuffix(".gz")).suffix
-            is_text = path.is_file() and (suffix in TEXT_SUFFIXES or suffix[1:].isdigit())
-            (files if is_text else skipped).append(path)
+            if not path.is_file():
+                skipped.append(path)
+            elif finds_exports and (format := _export_format(path, suffix, encoding)):
+                exports[path] = format
+            else:
+                (files if _is_text(suffix) else skipped).append(path)
+    if exports and len(exports) >= len(files):
+        kind, skipped, files = "literature exports", skipped + files, []
+    else:
+        kind, skipped, exports = "plain text files", skipped + list(exports), {}
     if skipped:
         names = [path.relative_to(folder).as_posix() for path in sorted(skipped)[:5]]
-        message = f"{len(skipped):,} item(s) in {folder} are not plain text files, such as {names}."
-        if not files:
+        message = f"{len(skipped):,} item(s) in {folder} are not {kind}, such as {names}."
+        if not (files or exports):
             raise ValueError(
                 f"{message} Convert them to text; or for a table, name the file itself."
             )
-        warnings.warn(f"{message} They were left out.", stacklevel=5)
-    return sorted(path.relative_to(folder).parts for path in files)
+        warnings.warn(f"{message} They were left out.", stacklevel=4)
+    formats = sorted((path.relative_to(folder).parts, format) for path, format in exports.items())
+    return sorted(path.relative_to(folder).parts for path in files), dict(formats)
+
+
+def _is_text(suffix: str) -> bool:
+    return suffix in TEXT_SUFFIXES or suffix[1:].isdigit()
+
+
+def _export_format(path: Path, suffix: str, encoding: str | None) -> str | None:
+    if not (_is_text(suffix) or suffix in (*BY_SUFFIX, ".csv", ".tab", ".tsv")):
+        return None
+    # Latin-1 takes any byte, so that an export in an unknown encoding is refused, not left out.
+    with suppress(ValueError):
+        if format := recognise(Text.of(Content(path), encoding or "latin-1")):
+            return format
+    return BY_SUFFIX.get(suffix)
 
 
 def octis_file(folder: Path) -> Path | None:

@@ -9,15 +9,18 @@ from dataclasses import replace
 from functools import partial
 from numbers import Integral
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, overload
+from typing import TYPE_CHECKING, Any, NamedTuple, overload
 
 from sktopic._files.content import MAX_EXPANDED_BYTES, Content, Text, read_bytes
 from sktopic._files.delimited import find_rows
 from sktopic._files.sheet import has_name, looks_like_names, plain_name
+from sktopic.datasets import _literature
 from sktopic.datasets._bags import LDAC_START, UCI_START, read_ldac, read_uci, read_vocabulary
 from sktopic.datasets._chunks import Chunks
 from sktopic.datasets._columns import TEXT_NAMES, Layout
-from sktopic.datasets._folders import octis_file, read_folder, read_octis
+from sktopic.datasets._folders import list_files, octis_file, read_exports, read_folder, read_octis
+from sktopic.datasets._literature._records import TEXT, Record, to_columns
+from sktopic.datasets._literature._wos_table import headings, is_wos_header, read_wos_rows
 from sktopic.datasets._pieces import Columns, Cutter, Pieces
 from sktopic.datasets._records import read_json, read_parquet
 from sktopic.datasets._sheets import read_workbook, to_pieces
@@ -37,6 +40,7 @@ FORMATS = (
     "octis",
     "ldac",
     "uci",
+    *_literature.FORMATS,
 )
 _BY_SUFFIX = {
     f".{name}": name for name in ("csv", "tsv", "xlsx", "json", "jsonl", "parquet", "ldac", "uci")
@@ -47,12 +51,21 @@ _BY_SUFFIX |= {
     ".ndjson": "jsonl",
     ".pq": "parquet",
     ".lda-c": "ldac",
+    **_literature.BY_SUFFIX,
 }
 _UNREADABLE = {
     b"%PDF": "a PDF file. Extract its text first",
     b"\xd0\xcf\x11\xe0": "an old Office file, or one with a password. Save it as xlsx or CSV",
     b"PK\x03\x04": "an archive or an Office document. Unpack it, or save it as text or xlsx",
 }
+
+
+class Opened(NamedTuple):
+    """A file whose format is known."""
+
+    pieces: Pieces
+    typed: bool  # or else numbers are still strings
+    text_column: str | None = None  # if the format settles it
 
 
 @overload
@@ -89,16 +102,17 @@ def read_corpus(  # type: ignore[misc]
     ----------
     path : path
         A CSV, TSV, xlsx, JSON, JSON Lines or Parquet file; a text file with one document a
-        line; an LDA-C or UCI bag of words; a folder of text files, whose subfolders are
-        labels; or a folder in OCTIS's layout.
+        line; a RIS, BibTeX, PubMed or Web of Science export, whose texts are the titles with
+        their abstracts; an LDA-C or UCI bag of words; a folder of text files or of such
+        exports, whose subfolders are labels; or a folder in OCTIS's layout.
     text_column : str, default=None
         The column with the documents. None takes the one named "text", or the only one
         that could be meant.
     id_column : str, default=None
         The column with the ids by which links name documents. It becomes ``id``.
     format : str, default=None
-        "csv", "tsv", "xlsx", "json", "jsonl", "parquet", "lines", "folder", "octis", "ldac"
-        or "uci". None goes by the name and the content.
+        "csv", "tsv", "xlsx", "json", "jsonl", "parquet", "lines", "folder", "octis", "ldac",
+        "uci", "ris", "bibtex", "pubmed" or "wos". None goes by the name and the content.
     encoding : str, default=None
         Python's name for it, such as "cp1252", if the file (or its vocabulary) is not UTF-8.
         A byte-order mark overrules it. Nothing is guessed: invalid text is refused.
@@ -117,8 +131,8 @@ def read_corpus(  # type: ignore[misc]
         `chunk_size`, the most for a chunk.
     chunk_size : int, default=None
         Leave the file on the disk, and give tables of this many rows. It is checked once
-        now, and read again by each loop. Workbooks, bags of words and JSON other than JSON
-        Lines are still held whole.
+        now, and read again by each loop. Workbooks, literature exports, bags of words and
+        JSON other than JSON Lines are still held whole.
 
     Returns
     -------
@@ -158,7 +172,7 @@ def read_corpus(  # type: ignore[misc]
         path, format = corpus_file, "octis"
 
     cutter = Cutter(path if chunk_size is None else path.absolute(), chunk_size, max_expanded_bytes)
-    pieces, typed = _open(
+    pieces, typed, own_text_column = _open(
         cutter,
         text_column,
         format,
@@ -169,6 +183,7 @@ def read_corpus(  # type: ignore[misc]
         sheet,
         vocabulary,
     )
+    text_column = own_text_column or text_column
     if chunk_size is not None:
         return Chunks(pieces, cutter.path, text_column, id_column, typed)
     whole = list(pieces())
@@ -186,46 +201,67 @@ def _open(
     column_names: Sequence[str] | None,
     sheet: str | None,
     vocabulary: str | os.PathLike[str] | Sequence[str] | None,
-) -> tuple[Pieces, bool]:
-    """Find the format. Return the file's pieces, and whether their cells have types."""
+) -> Opened:
+    """Find the format, and prepare to read it."""
     path, limit = cutter.path, cutter.limit
     if path.is_dir():
-        return read_folder(cutter, encoding), True
+        files, exports = list_files(path, encoding, finds_exports=format != "folder")
+        if exports:
+            return _open_records(read_exports(cutter, exports, encoding), cutter, text_column)
+        return Opened(read_folder(cutter, files, encoding), True)
     content = Content(path, read_bytes(path, limit) if cutter.size is None else None)
     names = TEXT_NAMES if text_column is None else {plain_name(text_column)}
+    is_laid_out = (delimiter, header_row, column_names) != (None,) * 3
+    may_be_export = format is None and not is_laid_out
     format = format or _BY_SUFFIX.get(Path(path.name.lower().removesuffix(".gz")).suffix)
     start = content.read(4)
     if format == "parquet" or (start == b"PAR1" and content.read(4, -4) == start):
         if path.suffix.lower() == ".gz":  # Parquet is read by jumping about, which gzip cannot
             content = replace(content, data=content.whole(limit))
-        return partial(read_parquet, content, cutter), True
+        return Opened(partial(read_parquet, content, cutter), True)
     if format == "xlsx" or (start == b"PK\x03\x04" and b"xl/workbook.xml" in content.whole(limit)):
         rows = read_workbook(content.whole(limit), path, sheet, names, limit)
-        return to_pieces(rows.__iter__, cutter, names, column_names, header_row), False
+        header = rows[0][1] if rows and (may_be_export or format == "wos") else []
+        if is_wos_header(header) and not (text_column and has_name(header, names)):
+            return _open_records(list(read_wos_rows(rows, path)), cutter, text_column)
+        return Opened(to_pieces(rows.__iter__, cutter, names, column_names, header_row), False)
     if start in _UNREADABLE:
         raise ValueError(f"{path} is {_UNREADABLE[start]}.")
 
     text = Text.of(content, encoding)
-    has_table_options = (text_column, delimiter, header_row, column_names) != (None,) * 4
-    match format := format or _sniff(text, has_table_options):
+    # To name one of the file's own headings is to ask for its table as it is.
+    if may_be_export and not (text_column and has_name(headings(text.head(2**14)), names)):
+        format = _literature.recognise(text) or format
+    match format := format or _sniff(text, is_laid_out or text_column is not None):
+        case "ris" | "bibtex" | "pubmed" | "wos":
+            records = _literature.read_records(text, format, cutter)
+            return _open_records(records, cutter, text_column)
         case "csv" | "tsv":
             if format == "tsv" and _BY_SUFFIX.get(path.suffix.lower()) != "tsv" and text.has("\t"):
                 delimiter = delimiter or "\t"
             split = find_rows(text, names, delimiter)
-            return to_pieces(split, cutter, names, column_names, header_row), False
+            return Opened(to_pieces(split, cutter, names, column_names, header_row), False)
         case "json" | "jsonl":
-            return read_json(text, cutter, names, by_line=format == "jsonl"), True
+            return Opened(read_json(text, cutter, names, by_line=format == "jsonl"), True)
         case "ldac" | "uci":
             source = Path(vocabulary) if isinstance(vocabulary, str | os.PathLike) else vocabulary
             words = read_vocabulary(source, path, encoding, limit)
             read_bags = read_ldac if format == "ldac" else read_uci
-            return cutter.held([("text", read_bags(cutter.whole(text), words, path, limit))]), False
+            texts = read_bags(cutter.whole(text), words, path, limit)
+            return Opened(cutter.held([("text", texts)]), False)
         case "octis":
-            return read_octis(text, cutter), False
+            return Opened(read_octis(text, cutter), False)
         case "lines":
             _warn_of_empty_lines(text)
-            return partial(_read_lines, text, cutter), False
+            return Opened(partial(_read_lines, text, cutter), False)
     raise ValueError(f"{path} is a file, not a folder. Leave out format='folder'.")
+
+
+def _open_records(records: list[Record], cutter: Cutter, text_column: str | None) -> Opened:
+    """Make a table of a literature export's records."""
+    if text_column is not None and plain_name(text_column) in ("text", plain_name(TEXT)):
+        text_column = None
+    return Opened(cutter.held(to_columns(records, text_column)), True, text_column or TEXT)
 
 
 def _sniff(text: Text, has_table_options: bool) -> str:
