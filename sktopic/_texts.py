@@ -9,6 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from sktopic._collections import is_collection
+from sktopic._records import from_hugging_face, from_records, refuse_rows
 
 Texts = list[str] | list[Sequence[str]]
 """Documents as strings, or as lists of tokens."""
@@ -22,9 +23,10 @@ class NoTextColumnError(ValueError):
 
 
 def rereadable(X: Any) -> Any:
-    """Return X in a form that can be looked at more than once."""
+    """Return X in a form that can be looked at more than once; records become a data frame."""
     if isinstance(X, list):
-        return X
+        return from_records(X)
+    X = from_hugging_face(X)
     if isinstance(X, str | bytes | os.PathLike | Mapping | Set) and not sparse.issparse(X):
         cure = {str: "for one document, write [text]", dict: "pass its values, or a data frame"}
         raise ValueError(
@@ -41,10 +43,10 @@ def rereadable(X: Any) -> Any:
     if nw.dependencies.is_into_dataframe(X) or nw.dependencies.is_into_series(X):
         return X
     if isinstance(X, np.ndarray | Sequence) or sparse.issparse(X):
-        return X
+        return from_records(X)
     if hasattr(X, "__array__"):
         return np.asarray(X)
-    return list(map(_refuse_table, X)) if isinstance(X, Iterable) else X
+    return from_records(list(map(_refuse_table, X))) if isinstance(X, Iterable) else X
 
 
 def _refuse_table(document: Any) -> Any:
@@ -89,6 +91,8 @@ def find_texts(X: Any) -> Texts | None:
     if nw.dependencies.is_into_series(X):
         X = nw.from_native(X, series_only=True).to_list()
     if isinstance(X, np.ndarray):
+        if X.ndim == 1 and X.dtype.kind == "f" and X.size and np.isnan(X).all():
+            X = X.astype(object)  # an empty column, which pandas takes for numbers
         if X.dtype.kind not in "OSTU" or X.ndim not in (1, 2):
             return None
         X = X.ravel().tolist() if X.ndim == 2 and X.shape[1] == 1 else X.tolist()
@@ -154,12 +158,15 @@ def _from_sequence(documents: Sequence[Any]) -> Texts | None:
                     "The documents hold pairs, not tokens. Convert a gensim corpus with "
                     "gensim.matutils.corpus2csc(corpus).T."
                 )
+            refuse_rows(documents)
             if not isinstance(document[0], str | bytes):
                 return None
             break
     else:  # nothing but empty lists, numbers and missing values
         if documents and not any(isinstance(item, list | tuple | np.ndarray) for item in documents):
-            return None
+            return (
+                _checked(documents, (str,), "a string") if all(map(is_missing, documents)) else None
+            )
     token_lists = _checked(documents, (list, tuple, np.ndarray), "a list of tokens")
     return [item.tolist() if isinstance(item, np.ndarray) else item for item in token_lists]
 

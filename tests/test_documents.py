@@ -1,21 +1,64 @@
 """The input convention."""
 
+import sqlite3
+from contextlib import closing
+
 import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from planted import plant
 from scipy import sparse
 from sklearn.feature_extraction.text import CountVectorizer
 
-from sktopic import LDA
+from sktopic import LDA, MetaLDA
+from sktopic._texts import find_texts
+from sktopic.datasets import attach_edges
+from sktopic.inspection import top_documents
+from sktopic.metrics import make_topic_scorer
+from sktopic.model_selection import BayesSearchCV, PublishedSplit
 from sktopic.preprocessing import TextVectorizer
 
 CORPUS = plant(n_documents=30, n_words=12, beta=5)
 DENSE, WORDS, TEXTS, TOKENS = CORPUS.counts.toarray(), CORPUS.words, CORPUS.texts, CORPUS.tokens
+TABLE = pd.DataFrame(
+    {"id": range(100, 130), "text": TEXTS, "split": ["train", "train", "val"] * 10}
+)
 
+
+class Dataset:
+    """What we use of Hugging Face's class of that name."""
+
+    features = None
+    shape = TABLE.shape
+
+    def __len__(self):
+        return len(TABLE)
+
+    def to_pandas(self):
+        return TABLE.copy()
+
+
+def database_rows():
+    with closing(sqlite3.connect(":memory:")) as database:
+        TABLE.to_sql("documents", database, index=False)
+        database.row_factory = sqlite3.Row
+        return database.execute("SELECT * FROM documents").fetchall()
+
+
+TABLE_FORMS = {
+    "records": lambda: TABLE.to_dict("records"),
+    "stream of records": lambda: iter(TABLE.to_dict("records")),
+    "named tuples": lambda: list(TABLE.itertuples()),
+    "record array": lambda: TABLE.to_records(),
+    "database rows": database_rows,
+    "data set": Dataset,
+}
 NAMED_FORMS = {
+    **TABLE_FORMS,
     "strings": lambda: TEXTS,
     "tuple": lambda: tuple(TEXTS),
     "generator": lambda: iter(TEXTS),
@@ -140,6 +183,11 @@ def test_no_documents_or_only_empty_ones_can_be_transformed(expected):
         (pd.DataFrame({"text": ["cat", None]}), "Document 1 .* missing"),
         ([b"cat"], "Decode"),
         (["cat", ["dog"]], "same form"),
+        ([{"text": "cat"}, "dog"], "Document 1 should be a record"),
+        ([{"text": "cat"}, {"body": "dog"}], "Document 1 .* missing"),
+        ([{"body": "cat", "year": 1}], "'body', 'year'. Rename"),
+        ({"train": Dataset(), "test": Dataset()}, r"X\['train'\]"),
+        ([["It rained.", "We were wet."], ["So it goes on."]], "lists of sentences"),
         ([["dog"], "cat"], "same form"),
         ([["dog", 3]], "token must be a string"),
         ([["dog", ["cat"]]], "token must be a string"),
@@ -152,6 +200,69 @@ def test_no_documents_or_only_empty_ones_can_be_transformed(expected):
 def test_bad_input_names_its_cause(X, message):
     with pytest.raises(ValueError, match=message):
         lda().fit(X)
+
+
+@pytest.mark.parametrize("form", TABLE_FORMS.values(), ids=TABLE_FORMS)
+def test_records_and_data_sets_are_tables_everywhere(form, expected):
+    def search(X):
+        space, cv = {"n_components": [2, 3]}, PublishedSplit()
+        found = BayesSearchCV(lda(), space, n_iter=2, n_repeats=1, cv=cv, random_state=0)
+        return found.fit(X).cv_results_["mean_test_score"]
+
+    meta = MetaLDA(3, max_iter=5, doc_features="split", random_state=0)
+    for use in (
+        search,
+        meta.fit_transform,
+        lambda X: TextVectorizer().fit(X).get_feature_names_out(),
+        lambda X: top_documents(expected, X).astype(str),
+        lambda X: make_topic_scorer("npmi")(expected, X),
+    ):
+        assert_array_equal(use(form()), use(TABLE))
+    assert attach_edges(TABLE.to_dict("records"), [(100, 101)])["links"][0] == [101]
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        TEXTS,
+        ["The food was cold"],
+        ["Cats chase dogs", "Banks raise loan rates"],
+        ["Das Essen war kalt.", None, "Gut"],
+        ["今天的饭很冷，服务也慢", "银行提高了贷款利率。"],
+        [f"{a} {b}" for a in ("too", "very", "quite") for b in ("slow", "dear", "loud", "far")],
+    ],
+    ids=range(6),
+)
+@pytest.mark.parametrize("before", [{}, {"n": 7}, {"id": "a1", "label": "spam"}], ids=range(3))
+def test_rows_of_a_table_are_not_taken_for_tokens(texts, before, expected):
+    table = pd.DataFrame(before | {"text": texts})
+    forms = [table.to_numpy().tolist(), list(table.itertuples(index=False, name=None))]
+    for rows in forms + [table.to_numpy()] * bool(before):
+        with pytest.raises(ValueError, match=rf"rows of a table.*row\[{len(before)}\] for row"):
+            expected.transform(rows)
+
+
+TERMS = ["cat", "U.S.", ".", "it", "北京大学", "new york", "Apple Inc.", "bank of england"]
+
+
+@settings(derandomize=True, deadline=None, max_examples=200)
+@given(st.lists(st.lists(st.sampled_from(TERMS), max_size=3), min_size=1, max_size=12))
+def test_terms_of_several_words_are_tokens_in_any_batch(documents):
+    assert find_texts(documents) == documents
+
+
+def test_long_names_are_tokens_too():
+    name = "centers for disease control and prevention"
+    for documents in [[name]], [["flu", name]], [[name], [], ["flu", "shot"]]:
+        assert find_texts(documents) == documents
+
+
+@pytest.mark.parametrize("missing", [None, np.nan, pd.NA])
+def test_nothing_but_missing_texts(missing, expected):
+    series, record = pd.Series([missing] * 2), {"id": 1, "text": missing}
+    for X in [missing], series, series.to_numpy(), pd.DataFrame([record]), [record]:
+        with pytest.raises(ValueError, match=r"Document 0 .* missing"):
+            expected.transform(X)
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,7 @@ import narwhals.stable.v2 as nw
 from sktopic._files.content import MAX_EXPANDED_BYTES, PASS_ENCODING, decode, read_bytes
 from sktopic._files.delimited import split_rows
 from sktopic._files.sheet import Row, plain_name
+from sktopic._records import from_hugging_face, from_records
 from sktopic._tables import EDGE_COLUMNS, document_ids, edge_cells, with_lists
 
 if TYPE_CHECKING:
@@ -209,6 +210,7 @@ def attach_edges(
     0  a  Cats purr.   [b]         [b]
     1  b  Dogs bark.    []         [a]
     """
+    corpus = from_records(from_hugging_face(corpus))
     if not nw.dependencies.is_into_dataframe(corpus):
         raise ValueError(f"corpus must be a data frame, not {type(corpus).__name__}.")
     table = nw.from_native(corpus, eager_only=True)

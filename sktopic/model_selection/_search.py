@@ -23,6 +23,7 @@ from sklearn.utils.validation import check_is_fitted
 from sktopic._compat import BaseSearchCV, Interval, StrOptions, index_params, safe_indexing
 from sktopic._description import describe, fingerprint
 from sktopic._estimator import LIMIT, estimator
+from sktopic._records import from_hugging_face, from_records
 from sktopic._reuse import Reuse
 from sktopic._seeds import RANDOM_STATE_CONSTRAINT, draw_seed
 from sktopic._types import Floats
@@ -196,7 +197,7 @@ class BaseSearch(BaseSearchCV):
         starts = self._starts([space for space, _ in spaces])
         entries, objectives, strategy = self._entries(), self._objectives(), self._strategy()
         scorers = resolve(entries, self.estimator)
-        X, y = indexable(list(X) if isinstance(X, Iterator) else X, y)
+        X, y = indexable(_as_input(X, self.estimator), y)
         params = (getattr(self, "fit_params", None) or {}) | params
         run_params, split_params, fit_params = self._route(groups, params)
 
@@ -443,6 +444,14 @@ class BaseSearch(BaseSearchCV):
 def _derive_seeds(seed: int, n: int) -> list[int]:
     """Return 31-bit seeds, which every estimator takes."""
     return (np.random.SeedSequence(seed).generate_state(n) >> 1).tolist()
+
+
+def _as_input(X: Any, estimator: Any) -> Any:
+    """Return X in a form that has rows. Others' estimators may want records as they are."""
+    X = list(X) if isinstance(X, Iterator) else from_hugging_face(X)
+    while getattr(estimator, "steps", None):
+        estimator = estimator.steps[0][1]
+    return from_records(X) if type(estimator).__module__.startswith("sktopic.") else X
 
 
 def _features_if_corpus(X: Any) -> dict[str, float] | None:

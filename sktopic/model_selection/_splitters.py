@@ -8,6 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.model_selection import BaseCrossValidator
 
+from sktopic._records import from_hugging_face, from_records
+
 Split = tuple[NDArray[np.intp], NDArray[np.intp]]
 
 
@@ -66,6 +68,7 @@ class PublishedSplit(_OneSplit):
 
     def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[Split]:
         """Yield the one split."""
+        X = from_records(from_hugging_face(X))
         if self.parts is not None:
             parts = np.asarray(self.parts).astype(str)
         elif nw.dependencies.is_into_dataframe(X) and "split" in X.columns:
