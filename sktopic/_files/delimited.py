@@ -13,6 +13,7 @@ from pathlib import Path
 from threading import RLock
 from typing import Any
 
+from sktopic._files.cells import kind_of
 from sktopic._files.content import Text, decode, read_bytes
 from sktopic._files.sheet import (
     ROWS_TO_LOOK_AT,
@@ -25,6 +26,7 @@ from sktopic._files.sheet import (
 )
 
 DELIMITERS = ",;\t|"
+_NO_DELIMITER = "\x1f"  # for one column, whose texts may hold all of the others
 _DECLARED_DELIMITER = re.compile(r'"?sep=(.)"?[,;\t ]*\n', re.I)
 _field_limit_lock = RLock()
 
@@ -169,13 +171,17 @@ def _detect_delimiter(text: Text, names: Collection[str]) -> str:
                 break
         if not rows:
             return ()
-        header, agreement = rows[find_header(rows, names)][1], _agreement(rows, names)
+        table = [cells for _, cells in rows[find_header(rows, names) :]]
+        header = table[0]
+        agreement = sum(len(cells) == len(header) for cells in table) / len(table)
         is_table = len(header) > 1 and agreement >= 0.5
         named = has_name(header, names)
+        if not named and _is_punctuation(delimiter, text, rows):
+            return ()
         return (
             named and len(header) > 1,
             named,
-            is_table and looks_like_names(header),
+            is_table and (looks_like_names(header) or (agreement == 1 and len(table) > 2)),
             agreement == 1
             and len(header) == 1
             and looks_like_names(header)
@@ -185,10 +191,23 @@ def _detect_delimiter(text: Text, names: Collection[str]) -> str:
             delimiter == expected,
         )
 
-    return max(DELIMITERS, key=fitness)
+    return max(DELIMITERS + _NO_DELIMITER, key=fitness)
 
 
-def _agreement(rows: Sequence[Row], names: Collection[str]) -> float:
-    """Return the share of rows, from the header on, that have as many cells as it has."""
-    widths = [len(cells) for _, cells in rows[find_header(rows, names) :]]
-    return widths.count(widths[0]) / len(widths)
+def _is_punctuation(mark: str, text: Text, rows: Sequence[Row]) -> bool:
+    """Tell a comma or semicolon within sentences: a space follows, and it sets no column apart."""
+    head = text.head(20_000)
+    if mark not in ",;" or not 0 < 0.7 * head.count(mark) <= head.count(f"{mark} "):
+        return False
+    if len({len(cells) for _, cells in rows}) == 1 and looks_like_names(rows[0][1]):
+        return False
+    split = [cells for _, cells in rows if len(cells) > 1]
+    # Between the cells of a table, some row has the mark with no space after it.
+    starts = [f"{cells[0][-20:]}{mark} " in head for cells in split[:5] if cells[0]]
+    ends = [[cells[end] for cells in split] for end in (0, -1)]
+    return bool(starts) and 2 * sum(starts) > len(starts) and all(map(_is_prose, ends))
+
+
+def _is_prose(cells: list[str]) -> bool:
+    n_words = sum(kind_of(cell) == "words" for cell in cells)
+    return 2 * n_words > len(cells) and 2 * len(set(cells)) > len(cells)

@@ -55,9 +55,12 @@ def find_header(rows: Sequence[Row], names: Collection[str]) -> int:
     sample = sample[len(sample) // 2 :]
     filled = Counter(i for cells in sample for i, cell in enumerate(cells) if not is_blank(cell))
     usual = sorted(i for i, n in filled.items() if 2 * n > len(sample))
+    width = max((i + 1 for i, n in filled.items() if 5 * n > len(sample)), default=0)
 
     def spans_the_data(cells: Sequence[Any]) -> bool:
-        missing = [i for i in usual if i >= len(cells) or is_blank(cells[i])]
+        if len(cells) < width:
+            return False
+        missing = [i for i in usual if is_blank(cells[i])]
         return not missing or (missing == usual[:1] and len(usual) > 1)  # an index has no name
 
     first_full = next((place for place, cells in enumerate(top) if spans_the_data(cells)), 0)

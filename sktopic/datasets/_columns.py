@@ -1,6 +1,5 @@
 """From named columns of raw cells to a corpus: names, types, and which one is the text."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -9,20 +8,14 @@ from typing import TYPE_CHECKING, Any
 from sktopic._files.sheet import is_blank, plain_name
 from sktopic._tables import EDGE_COLUMNS
 from sktopic.datasets._pieces import Columns
-from sktopic.datasets._profile import Profile
+from sktopic.datasets._profile import Profile, without_errors
+from sktopic.datasets._surveys import wordings_of
+from sktopic.datasets._text_column import TEXT_NAMES, choose_text
 
 if TYPE_CHECKING:
     import pandas as pd
 
-TEXT_NAMES = frozenset(
-    """abstract answer article body comment content description doc document feedback full_text
-    message post response review sentence text tweet""".split()  # noqa: SIM905
-)
-TEXT_NAMES |= {f"{name}s" for name in TEXT_NAMES}
-FEWEST_WORDS_IN_PROSE = 2.5  # on average: more than names and categories have
-_WORD = re.compile(
-    r"[\u3040-\u30ff\u3400-\u9fff]{1,2}|[\u0e00-\u0eff\u1780-\u17ff]{1,5}|[^\W\d]\S*"
-)
+__all__ = ["TEXT_NAMES", "Layout", "TextColumnError"]
 
 
 class Layout:
@@ -53,7 +46,10 @@ class Layout:
         }
         if not self.n_rows or not self._profiles:
             raise ValueError(f"{path} holds no documents.")
-        samples = [(profile.name, profile.sample) for profile in self._profiles.values()]
+        samples = [
+            (f"column {place}" if is_blank(profile.name) else profile.name, profile.sample)
+            for place, profile in enumerate(self._profiles.values(), start=1)
+        ]
         chosen = {} if id_column is None else {_find_id_column(samples, path, id_column): "id"}
         # Ids such as titles are no candidates for the text.
         samples = [(name, [] if i in chosen else cells) for i, (name, cells) in enumerate(samples)]
@@ -63,7 +59,7 @@ class Layout:
         self._headings = {
             name: heading.strip()
             for name, (heading, _) in zip(self._names, samples, strict=True)
-            if heading.strip() not in ("", name)
+            if heading.strip() != name
         }
 
     def table(self, columns: Columns, first_row: int) -> "pd.DataFrame":
@@ -74,7 +70,7 @@ class Layout:
         for name, (place, profile) in zip(self._names, self._profiles.items(), strict=True):
             cells = _cells(columns, place)
             if name == "text":
-                rows = enumerate(cells, start=first_row)
+                rows = enumerate(cells if profile.typed else without_errors(cells), start=first_row)
                 texts = [_as_text(cell, self.path, profile.name, row) for row, cell in rows]
                 table[name] = pd.Series(texts, dtype=object if list in profile.examples else None)
             else:
@@ -101,24 +97,20 @@ def find_text_column(columns: Columns, path: Path, wanted: str | None) -> int:
     if len(named := _places_of(wanted or "text", columns, wanted is not None)) == 1:
         return named[0]
     problem = _not_just_one(named, wanted or "text")
+    place, likeliest = choose_text(columns)
     if wanted is None and not named:
-        lengths = {i: n for i, (_, cells) in enumerate(columns) if (n := _mean_words(cells))}
-        prose = [i for i, n in lengths.items() if n >= FEWEST_WORDS_IN_PROSE]
-        likely = [i for i in lengths if plain_name(columns[i][0]) in TEXT_NAMES]
-        if len(columns) == 1 and lengths:
-            return 0
-        if len(prose) == 1 and (not likely or prose[0] in likely):
-            return prose[0]
-        likely = [i for i in likely if i in prose or not prose]
-        if len(likely) == 1 and lengths[likely[0]] == max(lengths.values()):
-            return likely[0]
+        if place is not None:
+            return place
         problem = "has no column that is plainly the text"
-    wordiest, _ = max(columns, key=lambda column: _mean_words(column[1]))
+    likeliest = named or likeliest
+    rivals = [columns[i] for i in sorted(likeliest)]
+    could_be = f" It could be {_shown(rivals)}." if 1 < len(rivals) < len(columns) else ""
+    example = columns[likeliest[0] if likeliest else 0][0]
     error = TextColumnError(
-        f"{path} {problem}. Its columns are {_shown(columns)}. Name one, as in "
-        f"read_corpus(path, text_column={wordiest[:80]!r})."
+        f"{path} {problem}.{could_be} Its columns are {_shown(columns)}. Name one, as in "
+        f"read_corpus(path, text_column={example[:300]!r})."
     )
-    error.problem, error.columns = f"{path} {problem}.", [name for name, _ in columns]
+    error.problem, error.columns = f"{path} {problem}.", [str(name) for name, _ in columns]
     raise error
 
 
@@ -133,9 +125,11 @@ def _find_id_column(columns: Columns, path: Path, wanted: str) -> int:
 
 def _places_of(wanted: str, columns: Columns, prefer_exact: bool) -> list[int]:
     exact = [i for i, (name, _) in enumerate(columns) if prefer_exact and name == wanted]
-    return exact or [
-        i for i, (name, _) in enumerate(columns) if plain_name(name) == plain_name(wanted)
-    ]
+    plain = plain_name(wanted)
+    alike = [i for i, (name, _) in enumerate(columns) if plain_name(name) == plain]
+    if exact or alike or not prefer_exact:
+        return exact or alike
+    return [i for i, (name, _) in enumerate(columns) if plain in map(plain_name, wordings_of(name))]
 
 
 def _not_just_one(places: list[int], name: str) -> str:
@@ -143,19 +137,18 @@ def _not_just_one(places: list[int], name: str) -> str:
 
 
 def _shown(columns: Columns) -> str:
-    return ", ".join(repr(name[:80]) for name, _ in columns[:40]) + ", ..." * (len(columns) > 40)
-
-
-def _mean_words(sample: list[str]) -> float:
-    lengths = [len(_WORD.findall(cell)) for cell in sample if cell.strip()]
-    return sum(lengths) / max(1, len(lengths))
+    shown = [
+        repr(name[:80]) + "".join(f" ({text[:80]})" for text in getattr(name, "wordings", ())[:1])
+        for name, _ in columns[:40]
+    ]
+    return ", ".join(shown) + ", ..." * (len(columns) > 40)
 
 
 def _tidy_names(originals: Sequence[str], chosen: dict[int, str]) -> list[str]:
     """Put names in lower case, without stray spaces; number those that would then clash."""
     names, taken, repeats = [], set(chosen.values()), Counter[str]()
     for place, original in enumerate(originals):
-        base = name = " ".join(original.split()).lower() or f"column {place + 1}"
+        base = name = " ".join(original.split()).lower()
         if plain_name(base) in EDGE_COLUMNS:
             base = name = plain_name(base)
         while place not in chosen and name in taken:

@@ -4,6 +4,7 @@ import ast
 import re
 from typing import TYPE_CHECKING, Any
 
+from sktopic._files.cells import ERRORS
 from sktopic._files.sheet import is_blank, plain_name
 from sktopic._tables import EDGE_COLUMNS
 
@@ -96,14 +97,21 @@ class Profile:
 
 
 def _stripped(cells: list[Any]) -> list[Any]:
-    return [cell.strip() or None if isinstance(cell, str) else cell for cell in cells]
+    cells = [cell.strip() or None if isinstance(cell, str) else cell for cell in cells]
+    return without_errors(cells)
+
+
+def without_errors(cells: list[Any]) -> list[Any]:
+    """Make a spreadsheet's error cells, such as #N/A, missing."""
+    return [None if isinstance(cell, str) and cell.strip() in ERRORS else cell for cell in cells]
 
 
 def _edge_lists(cells: list[Any]) -> list[Any] | None:
     """Read lists back as pandas writes them into a cell, if all are such."""
     try:
         lists: list[Any] = [
-            [] if is_blank(cell) else ast.literal_eval(cell.strip()) for cell in cells
+            [] if is_blank(cell) else ast.literal_eval(cell.strip())
+            for cell in without_errors(cells)
         ]
     except (ValueError, SyntaxError, TypeError, AttributeError, MemoryError, RecursionError):
         return None

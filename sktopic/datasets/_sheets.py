@@ -1,4 +1,4 @@
-"""Tables with a header: CSV, TSV and Excel workbooks."""
+"""Tables: CSV, TSV and Excel workbooks."""
 
 import io
 import re
@@ -11,17 +11,10 @@ from typing import Any
 
 from sktopic._files.content import ExpansionError, check_expansion
 from sktopic._files.delimited import Rows
-from sktopic._files.sheet import (
-    ROWS_TO_LOOK_AT,
-    Row,
-    find_header,
-    has_name,
-    is_blank,
-    looks_like_names,
-    n_filled,
-    sure_names,
-)
+from sktopic._files.sheet import Row, find_header, has_name, is_blank, n_filled
+from sktopic.datasets._header import read_header
 from sktopic.datasets._pieces import Columns, Cutter, Pieces
+from sktopic.datasets._totals import without_totals
 
 MOST_EXCEL_ROWS = 2**20
 _FORMULA_WITHOUT_VALUE = re.compile(rb"</f>(?:<v\s*/>|<v></v>)?</c>")
@@ -36,19 +29,25 @@ def to_pieces(
 ) -> Pieces:
     """Find the header, unless the columns' names are given, and check each row against it."""
     if column_names is None:
-        n_above, header = _header(rows, cutter.path, likely_names, header_row)
+        n_above, header = read_header(rows, cutter.path, likely_names, header_row)
     else:
         n_above, header = 0, list(column_names)
-    names = ["" if name is None else str(name) for name in header]
-    n_named = max((i + 1 for i, name in enumerate(header) if not is_blank(name)), default=0)
+    names = [
+        "" if name is None else name if isinstance(name, str) else str(name) for name in header
+    ]
+    n_named = max(
+        (i + 1 for i, name in enumerate(header) if not is_blank(name)), default=len(header)
+    )
 
     def checked() -> Iterator[list[Any]]:
-        for line, cells in islice(rows(), n_above, None):
+        for line, cells in without_totals(lambda: islice(rows(), n_above, None)):
+            if n_above and n_named > 1 and cells == header:  # where two files were joined
+                continue
             if len(cells) < n_named or n_filled(cells[len(header) :]):
                 raise ValueError(
-                    f"{cutter.path}, line {line}: there are {len(cells)} cells, but the header "
-                    f"has {len(header)}. A cell that holds the delimiter or a line break must be "
-                    "in quotes."
+                    f"{cutter.path}, line {line}: there are {len(cells)} cells, but the "
+                    f"{'header' if any(names) else 'table'} has {len(header)}. A cell that holds "
+                    "the delimiter or a line break must be in quotes."
                 )
             yield cells
 
@@ -58,61 +57,6 @@ def to_pieces(
             yield [(name, list(cells)) for name, cells in columns]
 
     return pieces
-
-
-def _header(
-    rows: Rows, path: Path, likely_names: Collection[str], header_row: int | None
-) -> tuple[int, list[Any]]:
-    """Return how many rows are above the data, and the last of them."""
-    if not (head := list(islice(rows(), ROWS_TO_LOOK_AT))):
-        return 0, []
-    if header_row is not None:
-        for n_rows, (line, header) in enumerate(rows(), start=1):
-            if line == header_row:
-                return n_rows, header
-        raise ValueError(f"{path}: header_row={header_row} is empty, or past the end.")
-    n_titles = find_header(head, likely_names)
-    line, header = head[n_titles]
-    is_sure = has_name(header, [*sure_names(likely_names), "id"])
-    if not is_sure and not _is_header(header, head[n_titles + 1 :]):
-        raise ValueError(
-            f"{path}, line {line}: this should be the header, but looks like data: "
-            f"{str(header)[:200]}. Say which line is the header with header_row=. If there "
-            "is none, pass column_names=[...], one of them 'text'; or format='lines'."
-        )
-    if n_titles > (5 if is_sure else 2):
-        warnings.warn(
-            f"{path}: the {n_titles} rows above line {line} were taken for a title. If "
-            "that is wrong, pass header_row=.",
-            stacklevel=5,
-        )
-    return n_titles + 1, header
-
-
-def _is_header(cells: list[Any], below: Sequence[Row]) -> bool:
-    """Tell names from a first document, which would otherwise be lost without a word."""
-    if not below:
-        return True
-    pairs = list(zip(cells, zip_longest(*(row for _, row in below)), strict=False))
-    if any(not is_blank(name) and name in column for name, column in pairs):
-        return False  # a label, which comes again
-    for name, column in pairs:
-        if "?" in str(name) and 2 * sum("?" in str(cell) for cell in column) >= len(column):
-            return False  # a question among questions
-    # A wide table may well have years among its names.
-    if any(_is_number(name) for name, _ in pairs if name is not None) and len(cells) <= 5:
-        return False
-    over_numbers = (
-        not is_blank(name)
-        and n_filled(column)
-        and all(is_blank(c) or _is_number(c) for c in column)
-        for name, column in pairs
-    )
-    return any(over_numbers) or looks_like_names(cells)
-
-
-def _is_number(cell: Any) -> bool:
-    return not isinstance(cell, str) or bool(re.fullmatch(r"[\s\d.,:/+-]*\d\s*", cell[:100]))
 
 
 def read_workbook(

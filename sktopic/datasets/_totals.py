@@ -1,0 +1,99 @@
+"""The rows of totals at the foot of a table."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from itertools import islice
+from typing import Any
+
+from sktopic._files.cells import kind_of
+from sktopic._files.sheet import ROWS_TO_LOOK_AT, Row, is_blank
+
+MOST_TOTALS_ROWS = 4
+_LABEL = re.compile(
+    r"(?:(?P<total>(?:grand |sub-?|overall )?total(?:s|e|t|es|en)?|totaal|totaux|sum|summe|somme"
+    r"|suma|summa|gesamt(?:summe|ergebnis)?|insgesamt|ergebnis|razem|celkem|toplam|összesen"
+    r"|yhteensä|итого|всего|(?:общий )?итог|合计|总计|合計|總計|総計|합계)"
+    r"|average|avg|mean|count|durchschnitt|mittelwert|anzahl|moyenne|promedio|среднее|平均)"
+    r"(?: (?:général|general|geral|responses|respondents|answers|comments|rows|records|count))?"
+    r"(?P<count>:? \(?(?:n ?= ?)?\d[\d,.]*(?: \w+)?\)?)? ?:?",
+    re.I,
+)
+
+
+def without_totals(rows: Callable[[], Iterable[Row]]) -> Iterator[Row]:
+    """Yield the rows, holding back the last few until it is known whether they sum up the rest."""
+    held: list[Row] = []
+    n_above = 0
+    for row in rows():
+        held.append(row)
+        if len(held) > MOST_TOTALS_ROWS:
+            n_above += 1
+            yield held.pop(0)
+    for place in range(len(held)):
+        if not (n_rows := n_above + place) or not all(_may_sum(c) for _, c in held[place:]):
+            continue
+
+        def above(n_rows: int = n_rows) -> Iterator[list[Any]]:
+            return (cells for _, cells in islice(rows(), n_rows))
+
+        if all(_sums_up(cells, above) for _, cells in held[place:]):
+            del held[place:]
+            break
+    yield from held
+
+
+def _label(cell: Any) -> re.Match[str] | None:
+    return _LABEL.fullmatch(cell.strip(" *")) if isinstance(cell, str) else None
+
+
+def _may_sum(cells: list[Any]) -> bool:
+    """Tell a row of nothing but numbers, empty cells and labels such as "Total"."""
+    return all(kind_of(cell) in ("blank", "missing", "number") or _label(cell) for cell in cells)
+
+
+def _sums_up(row: list[Any], above: Callable[[], Iterator[list[Any]]]) -> bool:
+    """Tell totals from a last answer that happens to be "Total" or "Average", or is empty."""
+    labels = [(place, label) for place, label in enumerate(map(_label, row)) if label]
+    if not labels:
+        return any(map(is_blank, row)) and _has_statistic(row, above(), may_be_mean=False)
+    (place, label), head = labels[0], list(islice(above(), ROWS_TO_LOOK_AT))
+    lengths, n_filled = Counter[int](), Counter[int]()
+    for cells in head:
+        lengths.update({i: len(c) for i, c in enumerate(cells) if kind_of(c) == "words"})
+        n_filled.update(i for i, cell in enumerate(cells) if not is_blank(cell))
+    if not lengths[place] or (label["total"] and label["count"] and ":" in label["count"]):
+        return True  # among ids or dates, it is no answer
+    if label["total"] and all(map(is_blank, row[:place])):
+        is_outside_text = lengths[place] < max(lengths.values())
+        always_filled = [i for i, n in n_filled.items() if n == len(head)]
+        if is_outside_text or any(i >= len(row) or is_blank(row[i]) for i in always_filled):
+            return True
+    return _has_statistic(row, above(), may_be_mean=True)
+
+
+def _has_statistic(row: list[Any], above: Iterable[list[Any]], may_be_mean: bool) -> bool:
+    """Tell whether some number is the sum or the mean of its column, and no ordinary value."""
+    wanted = {i: number for i, cell in enumerate(row) if (number := _number(cell)) is not None}
+    sums, highest, counts = dict.fromkeys(wanted, 0.0), dict.fromkeys(wanted, 0.0), Counter[int]()
+    for cells in above if wanted else ():
+        for i in wanted:
+            if i < len(cells) and (number := _number(cells[i])) is not None:
+                sums[i], highest[i] = sums[i] + number, max(highest[i], number)
+                counts[i] += 1
+    for i, n in counts.items():
+        is_next_id = wanted[i] == highest[i] + 1 and not any(map(_label, row[: i + 1]))
+        is_sum = math.isclose(wanted[i], sums[i], abs_tol=0.01) and wanted[i] > highest[i]
+        is_mean = math.isclose(wanted[i], sums[i] / n, abs_tol=0.05) and not wanted[i].is_integer()
+        if (is_sum and not is_next_id and (may_be_mean or n > 3)) or (is_mean and may_be_mean):
+            return True
+    return False
+
+
+def _number(cell: Any) -> float | None:
+    text = re.sub(r"[\s$€£%]|,(?=\d{3}\b)", "", str(cell)[:40]).replace(",", ".")
+    with suppress(ValueError):
+        return number if math.isfinite(number := float(text)) else None
+    return None
