@@ -33,7 +33,7 @@ _FREE_TEXT = _any_of("""
     improvement input issue likes lyric note observation opinion paragraph passage phrase plot
     problem prompt pros cons query question quote reason recommendation remark reply replies
     request snippet speech statement story subject suggestion summary synopsis testimonial thought
-    ticket title utterance why warum pourquoi
+    ticket title utterance
     anliegen anmerkung begründung bemerkung betreff bewertung frage grund gründe meinung titel
     verbesserung vorschlag vorschläge zusammenfassung
     amélioration raison remarque sujet titre
@@ -70,13 +70,13 @@ _WRITER = re.compile(
 _JUDGEMENT = re.compile(
     r"\b"
     + _any_of("""
-        no not nothing none nope never too very more less yes ok okay fine good great bad poor slow
-        fast quick late nice love loved awful terrible horrible excellent amazing awesome perfect
-        best worst expensive cheap rude friendly helpful useless wrong thanks thank is was are were
-        nicht nichts keine? sehr gut schlecht teuer super ist war rien pas trop très bon cher est
-        nada muy bien bueno malo caro muito bom molto troppo niente niet geen goed
+        no not nothing none nope never too very more less yes ok okay fine good great bad poor
+        slow fast quick late nice love loved awful terrible horrible excellent amazing awesome
+        perfect best worst better expensive cheap rude friendly helpful useless wrong thanks thank
+        is are were nicht nichts keine? sehr gut schlecht teuer super ist war rien pas trop très
+        bon cher est nada muy bien bueno malo caro muito bom molto troppo niente niet geen goed
         нет не очень хорошо плохо дорого отлично""")
-    + r"\b|[很太不没]"
+    + r"\b|(?<=\w )was\b|[很太不没]"
 )
 _READER = re.compile(
     r"\b"
@@ -86,6 +86,7 @@ _READER = re.compile(
         мы нам""")
     + r"\b|[您你]|あなた"
 )
+_ASKS_BACK = re.compile(r"^(?:can|could|will) you|n['’]t\b|^why (?:are|do) you")
 _REQUEST = re.compile(
     r"\b(?:tell us|let us know|own words|^anything else)\b"
     r"|请(?:您|描述|说明|填写)|(?:書き|記入|聞かせ)ください"
@@ -122,7 +123,8 @@ def style_of(cell: str) -> Style:
     is_polite = has_text_word and "please" in words and _READER.search(text)
     if is_polite or _REQUEST.search(text) or re.match(r"q\d+\w*[.:) ]|reasons? for ", text):
         return "request"
-    if text.endswith((":", "：")) or (is_question and (has_text_word or _READER.search(text))):
+    asks_reader = _READER.search(text) and not _ASKS_BACK.search(text)
+    if text.endswith((":", "：")) or (is_question and (has_text_word or asks_reader)):
         return "prompt"
     if is_question:
         return "question"

@@ -16,7 +16,7 @@ RARE, COMMON = 0.05, 0.15
 _EVIDENCE = {
     "heading": (5, 2),
     "request": (4, -1),
-    "prompt": (4, -1),
+    "prompt": (4, 0),
     "topic": (1.5, -0.5),
     "label": (1, 0),
     "question": (2, -4),
@@ -91,6 +91,8 @@ def _of_cell(cell: Any, column: list[Any]) -> float:
     if cell in counts:  # a label, which comes again
         return VALUE if style != "heading" else -3 if counts[cell] > 1 else 0
     singles = [value for value in alike if counts[value] == 1]
+    if not column and style == "statement":
+        return -4
     if not values:
         return 5 if style in SURE_STYLES else 0 if style == "statement" else 1
     if not alike:  # words above numbers, dates or ids
@@ -98,12 +100,14 @@ def _of_cell(cell: Any, column: list[Any]) -> float:
     if not singles and len(values) >= 4 * len(counts) and len(counts) <= 12:  # above categories
         return 5 if style in SURE_STYLES else 3 if len(values) < 30 else 4
     if not singles and style not in SURE_STYLES:
-        return 0
+        return float(style != "statement")
     like = _LIKE.get(style, {style})
+    n_words = _n_words(cell)
+    if style == "statement" and n_words <= 3:  # such as "Too slow", which heads nothing
+        like = like | {"label"}
     asks = "question" in like and style != "statement"
     n_like = sum(style_of(value) in like or (asks and "?" in value[:200]) for value in alike)
     rare, common = _EVIDENCE[style]
-    n_words = _n_words(cell)
     if style == "question" and n_words <= 4:  # such as "What went wrong?"
         common = -1
     if not n_like and rare < 2 and style != "statement":

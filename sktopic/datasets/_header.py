@@ -22,7 +22,7 @@ from sktopic._files.sheet import (
     sure_names,
 )
 from sktopic.datasets._first_row import DATA, HEADER, VALUE, evidence
-from sktopic.datasets._surveys import is_import_row, stacked_header
+from sktopic.datasets._surveys import is_import_row, is_units_row, stacked_header
 
 _TITLE = re.compile(
     r"survey|export|report|result|questionnaire|sheet|table|generated|created|source|\bdata"
@@ -52,7 +52,7 @@ def read_header(
             return _from(place, table)
     place, odds = _best_header(head, likeliest, names)
     if odds >= HEADER and _are_titles(head, place):
-        _warn_of_doubt(head, place, path, _is_named(table, place, names))
+        _warn_of_doubt(head, place, path, _is_named(table, place, names), odds)
         return _from(place, table)
     # A first document with empty cells resembles a title, so each row above must be data too.
     width = len(table[likeliest])
@@ -75,7 +75,9 @@ def _from(place: int, table: list[list[Any]], surely: bool = False) -> tuple[int
     """Take the header that starts at a place, with any further rows that belong to it."""
     stacked = stacked_header(table[place:], surely)
     end = place + (2 if stacked else 1)
-    return end + any(map(is_import_row, table[end : end + 1])), stacked or table[place]
+    if end < len(table):
+        end += is_import_row(table[end]) or is_units_row(table[end], table[end + 1 :])
+    return end, stacked or table[place]
 
 
 def _is_named(table: list[list[Any]], place: int, names: Collection[str]) -> bool:
@@ -100,7 +102,13 @@ def _best_header(head: list[Row], likeliest: int, names: Collection[str]) -> tup
         is_label = "text" in names and n_filled(table[likeliest]) > 1 and odds(likeliest) <= DATA
         has_values = {"number", "date", "address"} & set(map(kind_of, table[likeliest][:2]))
         return likeliest, DATA if is_label and has_values else HEADER
-    first = odds(likeliest)
+    first, following = odds(likeliest), likeliest + 1
+    # Merged cells that group the columns may stand above their names.
+    is_sparse = (
+        following < len(table) and n_filled(table[likeliest]) < n_filled(table[following]) - 1
+    )
+    if is_sparse and (found := odds(following)) >= 3 * HEADER:
+        return following, found
     if first < HEADER:  # a header with unnamed columns may have been passed over
         for place in reversed(range(likeliest)):
             is_wide = len(table[place]) >= len(table[likeliest]) and n_filled(table[place]) > 1
@@ -130,7 +138,9 @@ def _are_apart(row: Row, following: Row) -> bool:
 
 def _is_title(cells: list[Any]) -> bool:
     text = " ".join(str(cell)[:300].strip() for cell in cells if not is_blank(cell))
-    return len(text.split()) <= 12 and style_of(text) != "question" and bool(_TITLE.search(text))
+    style = style_of(text)
+    find = _TITLE.match if style == "statement" else _TITLE.search  # not "The survey was long"
+    return len(text.split()) <= 12 and style != "question" and bool(find(text))
 
 
 def _are_titles(head: list[Row], n_rows: int) -> bool:
@@ -147,13 +157,13 @@ def _are_titles(head: list[Row], n_rows: int) -> bool:
     return all(is_title(cells) for _, cells in head[:n_rows])
 
 
-def _warn_of_doubt(head: list[Row], place: int, path: Path, is_named: bool) -> None:
+def _warn_of_doubt(head: list[Row], place: int, path: Path, is_named: bool, odds: float) -> None:
     line, header = head[place]
     is_sure = is_named or "id" in map(plain_name, header)
     if place > (5 if is_sure else 2):
         doubt = f"the {place} rows above line {line} were taken for a title"
         cure = "header_row="
-    elif len(header) == 1 and not is_named and _may_be_a_document(header[0]):
+    elif len(header) == 1 and not is_named and _may_be_a_document(header[0], odds):
         doubt = f"line {line}, {header[0]!r:.200}, was taken for the header"
         cure = "column_names=['text']"
     else:
@@ -161,5 +171,8 @@ def _warn_of_doubt(head: list[Row], place: int, path: Path, is_named: bool) -> N
     warnings.warn(f"{path}: {doubt}. If that is wrong, pass {cure}.", stacklevel=6)
 
 
-def _may_be_a_document(cell: Any) -> bool:
-    return kind_of(cell) == "words" and style_of(cell) not in SURE_STYLES
+def _may_be_a_document(cell: Any, odds: float) -> bool:
+    if kind_of(cell) != "words":
+        return False
+    style = style_of(cell)
+    return style not in SURE_STYLES or (style == "prompt" and odds <= HEADER)

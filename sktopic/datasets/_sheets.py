@@ -104,6 +104,8 @@ def read_workbook(
         for t, rows in sheets.items()
         if has_name(rows[find_header(rows, likely_names)][1], likely_names)
     ]
+    # A sheet of notes has one column.
+    named = named or [title for title, rows in sheets.items() if len(rows[0][1]) > 1]
     if len(named) != 1:
         raise ValueError(f"{path} has the sheets {book.sheetnames}. Name one of them with sheet=.")
     warnings.warn(

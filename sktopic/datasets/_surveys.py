@@ -6,7 +6,7 @@ from itertools import zip_longest
 from typing import Any, Self
 
 from sktopic._files.cells import kind_of
-from sktopic._files.headings import style_of, words_of
+from sktopic._files.headings import SURE_STYLES, style_of, words_of
 from sktopic._files.sheet import is_blank, n_filled
 from sktopic.datasets._first_row import HEADER, VALUE, evidence_by_cell
 
@@ -38,6 +38,22 @@ def is_import_row(cells: Sequence[Any]) -> bool:
     return 2 * sum(bool(_IMPORT_ID.match(str(cell))) for cell in cells) > n_filled(cells)
 
 
+def is_units_row(cells: Sequence[Any], below: Sequence[Sequence[Any]]) -> bool:
+    """Tell a row such as ",years,$", which has no id, and only words, all above numbers."""
+
+    def kinds(place: int) -> set[str]:
+        return {kind_of(row[place]) if place < len(row) else "blank" for row in below}
+
+    units = [place for place, cell in enumerate(cells) if not is_blank(cell)]
+    return (
+        units[0] > 0
+        and "blank" not in kinds(0)
+        and "words" in map(kind_of, cells)
+        and all(kind_of(cells[place]) in ("words", "missing") for place in units)
+        and all(kinds(place) - {"blank", "missing"} in ({"number"}, {"date"}) for place in units)
+    )
+
+
 def stacked_header(rows: Sequence[list[Any]], surely: bool) -> list[Heading] | None:
     """Return the headings if the first two rows are one header; `surely` asks for a tool's mark."""
     if len(rows) < 2 or len(rows[1]) > len(rows[0]) or is_import_row(rows[1]):
@@ -49,7 +65,7 @@ def stacked_header(rows: Sequence[list[Any]], surely: bool) -> list[Heading] | N
     if _has_parts(pairs, rows, surely):
         headings, question = [], ""
         for upper, part in pairs:
-            question = upper or question  # merged cells
+            question = upper[:1000] or question  # merged cells
             if not part or (upper and _says_response(part)):
                 headings.append(Heading.of(upper, part))
             else:
@@ -97,11 +113,16 @@ def _has_wordings(pairs: list[tuple[str, str]], rows: Sequence[list[Any]], surel
     if n_same >= 2 or ("V1", "ResponseID") in pairs:
         return True
     is_code = [bool(_CODE.fullmatch(code)) for code, _ in pairs]
-    asks = [style_of(other) in ("request", "prompt", "question") for _, other in pairs]
-    is_numbered = [kind_of(code) == "code" for code, _ in pairs]
-    if surely or 2 * sum(is_code) <= len(pairs) or not (n_same or any(asks) or all(is_numbered)):
+    styles = [style_of(wording) for _, wording in pairs]
+    is_numbered = any(kind_of(code) == "code" for code, _ in pairs)
+    if surely or 2 * sum(is_code) <= len(pairs) or not all(wording for _, wording in pairs):
         return False
+    if len(pairs) == 1:
+        return is_numbered and styles[0] in ("request", "prompt")
+    # One question is not enough, or a first answer that asks back would be lost.
+    if not n_same and sum(style in (*SURE_STYLES, "question") for style in styles) < 2:
+        return False
+    if not (n_same or is_numbered or {"request", "prompt", "question"} & set(styles)):
+        return False  # a title such as "Exported,today", and the header
     cells = evidence_by_cell(rows[1], rows[2:])
-    # Without numbered codes it takes more, or a first answer that asks back would be lost.
-    least = HEADER if any(is_numbered) or n_same else 2 * HEADER
-    return min(cells) > VALUE and sum(cells) >= least and (len(pairs) > 1 or is_numbered[0])
+    return min(cells) > VALUE and sum(cells) >= (HEADER if is_numbered or n_same else 2 * HEADER)

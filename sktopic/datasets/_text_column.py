@@ -25,7 +25,7 @@ Content = Literal["open", "closed", "scale", "names", "list"]
 _SCALE = re.compile(
     r"(?:(?:very|somewhat|slightly|strongly|extremely|moderately|fairly|quite|mostly|completely"
     r"|neither|nor|or|not|at|all|neutral|(?:dis|un)?(?:satisfied|agree|likely|important|happy)"
-    r"|sehr|eher|weder|noch|(?:un)?zufrieden|stimme|voll|nicht|zu)\b\W*)+"
+    r"|sehr|eher|weder|noch|(?:un)?zufrieden|stimme|trifft|voll|und|ganz|nicht|zu)\b\W*)+"
 )
 # Headings, as words with spaces between. These are about a document, its author or its source.
 _ABOUT = re.compile(
@@ -41,7 +41,15 @@ _SECONDARY = re.compile(
     r"|reply \w+|(?:.* )?other(?: please specify| text)?|.* please specify"
 )
 _IN_NAMES = frozenset("al and bin da de del der di dos du et la le of van von y".split())  # noqa: SIM905
-_ABSTRACT = {"abstract", "abstracts", "abstract_note", "ab"}
+_CLOSED = re.compile(
+    r"\b(?:how (?:often|likely|satisfied|many|old|would you rate)|to what extent"
+    r"|which of the following|all that apply|wie (?:oft|zufrieden|wahrscheinlich))\b"
+)
+_OPEN = re.compile(
+    r"^(?:what|was|que|qué|что) (?!is your|s your|ist ihr)|\b(?:why|warum|pourquoi)\b"
+)
+# What an export is made for, though it has longer texts, such as the funding or the author's bio.
+_MAIN = {"abstract", "abstracts", "abstract_note", "ab", "tweet", "tweet_text", "review_text"}
 
 
 @dataclass(frozen=True)
@@ -77,11 +85,11 @@ def choose_text(columns: Sequence[tuple[str, list[str]]]) -> tuple[int | None, l
         best = [c for c in found if c in best or (c.is_usual and _is_rich(c, most))]
     else:
         best = _without_open_answers(found)
-    abstracts = [c for c in found if plain_name(c.heading) in _ABSTRACT and c.is_prose]
+    named = [c for c in found if plain_name(c.heading) in _MAIN and c.is_prose]
     main = [c for c in best if not c.is_secondary]
     if any(c.is_prose or c.asks_for_text for c in main):
         best = main
-    best = abstracts or best
+    best = named or best
     return _winner(best), [c.place for c in best or found]
 
 
@@ -114,7 +122,10 @@ def _winner(best: list[Candidate]) -> int | None:
         if len(named) == 1 and named[0].length == longest:
             return named[0].place
     first, second = best[:2]
-    if first.n_words >= CLEAR_LEAD * second.n_words and (first.is_prose or first.asks_for_text):
+    # A question that is answered as often, and in sentences, is as good for being shorter.
+    is_rival = second.length >= LONGEST_NAME and 3 * second.n_options > first.n_options
+    leads = first.n_words >= CLEAR_LEAD * second.n_words and not is_rival
+    if leads and (first.is_prose or first.asks_for_text):
         return first.place
     if len(prose) == 1 and not any(c.is_usual for c in best if not c.is_prose):
         return prose[0].place
@@ -137,17 +148,24 @@ def _candidate(place: int, heading: str, sample: list[str]) -> Candidate | None:
     is_about = not is_usual and any(
         _ABOUT.fullmatch(text) and len(text.split()) <= 5 for text in (name, *wordings)
     )
-    asks = not is_about and any(map(TEXT_WORD.fullmatch, " ".join([name, *wordings]).split()))
+    wording = " ".join([*wordings, name])
+    asks = not is_about and bool(
+        _OPEN.search(wording) or any(map(TEXT_WORD.fullmatch, wording.split()))
+    )
     options = Counter[str]()  # those of a multiple choice are between commas or semicolons
     for answer, n in answers.items():
         for option in re.split(r"[,;|]", re.sub(r"\b\d+\b", "", answer.lower())):
             options[option.strip()] += n
     del options[""]
     length = n_words / answers.total()
-    about: Content = "names" if length < LONGEST_NAME else "list"
+    content = _content(words, options, asks)
+    if is_about:
+        content = "names" if length < LONGEST_NAME else "list"
+    elif _CLOSED.search(wording) and not asks and len(options) <= MOST_OPTIONS:
+        content = "scale"
     return Candidate(
         place,
-        about if is_about else _content(words, options, asks),
+        content,
         length,
         len(options),
         sum(len(WORD.findall(option)) for option in options),

@@ -18,8 +18,13 @@ _LABEL = re.compile(
     r"|yhteensä|итого|всего|(?:общий )?итог|合计|总计|合計|總計|総計|합계)"
     r"|average|avg|mean|count|durchschnitt|mittelwert|anzahl|moyenne|promedio|среднее|平均)"
     r"(?: (?:général|general|geral|responses|respondents|answers|comments|rows|records|count))?"
+    r"(?: \([^\W\d][\w ]{0,30}\))?"
     r"(?P<count>:? \(?(?:n ?= ?)?\d[\d,.]*(?: \w+)?\)?)? ?:?",
     re.I,
+)
+_AMOUNT = re.compile(r"\d[\d.,]* \w+")  # with its unit
+_NOTE = re.compile(
+    r"\*|(?:source|notes?|quelle|exported|generated|applied filters)\b.{0,12}[:\d]", re.I
 )
 
 
@@ -33,13 +38,14 @@ def without_totals(rows: Callable[[], Iterable[Row]]) -> Iterator[Row]:
             n_above += 1
             yield held.pop(0)
     for place in range(len(held)):
-        if not (n_rows := n_above + place) or not all(_may_sum(c) for _, c in held[place:]):
+        foot = [held[place][1], *(cells for _, cells in held[place + 1 :] if not _is_note(cells))]
+        if not (n_rows := n_above + place) or not all(map(_may_sum, foot)):
             continue
 
         def above(n_rows: int = n_rows) -> Iterator[list[Any]]:
             return (cells for _, cells in islice(rows(), n_rows))
 
-        if all(_sums_up(cells, above) for _, cells in held[place:]):
+        if all(_sums_up(cells, above) for cells in foot):
             del held[place:]
             break
     yield from held
@@ -49,9 +55,16 @@ def _label(cell: Any) -> re.Match[str] | None:
     return _LABEL.fullmatch(cell.strip(" *")) if isinstance(cell, str) else None
 
 
+def _is_note(cells: list[Any]) -> bool:
+    return all(map(is_blank, cells[1:])) and bool(_NOTE.match(str(cells[0])))
+
+
 def _may_sum(cells: list[Any]) -> bool:
     """Tell a row of nothing but numbers, empty cells and labels such as "Total"."""
-    return all(kind_of(cell) in ("blank", "missing", "number") or _label(cell) for cell in cells)
+    others = [cell for cell in cells if kind_of(cell) not in ("blank", "missing", "number")]
+    if not others or not _label(others[0]):
+        return not others
+    return all(_label(cell) or _AMOUNT.fullmatch(str(cell)) for cell in others)
 
 
 def _sums_up(row: list[Any], above: Callable[[], Iterator[list[Any]]]) -> bool:
@@ -64,10 +77,12 @@ def _sums_up(row: list[Any], above: Callable[[], Iterator[list[Any]]]) -> bool:
     for cells in head:
         lengths.update({i: len(c) for i, c in enumerate(cells) if kind_of(c) == "words"})
         n_filled.update(i for i, cell in enumerate(cells) if not is_blank(cell))
-    if not lengths[place] or (label["total"] and label["count"] and ":" in label["count"]):
-        return True  # among ids or dates, it is no answer
+    if n_filled[place] and not lengths[place]:  # among ids or dates, it is no answer
+        return True
+    if label["total"] and ":" in (label["count"] or ""):
+        return True
     if label["total"] and all(map(is_blank, row[:place])):
-        is_outside_text = lengths[place] < max(lengths.values())
+        is_outside_text = lengths[place] < max(lengths.values(), default=0)
         always_filled = [i for i, n in n_filled.items() if n == len(head)]
         if is_outside_text or any(i >= len(row) or is_blank(row[i]) for i in always_filled):
             return True

@@ -152,6 +152,9 @@ OTHERS = [f"{answer} again and again" for answer in ANSWERS]
         ({"id": range(99), "How satisfied are you?": SCALE, "Improvements": SHORT}, 2),
         ({"id": range(99), "Why us?": OPTIONS, "Q2": SHORT}, 2),
         ({"id": range(99), "Why us?": TICKED, "Q2": SHORT}, 2),
+        ({"How often?": [f"{n} times a year or so" for n in SHORT[:5]], "Q2": SHORT}, 1),
+        ({"Gut?": ["Trifft voll zu", "Trifft nicht zu"], "Was fehlt?": ["Parkplätze", "Musik"]}, 1),
+        ({"description": OTHERS, "tweet": ANSWERS}, 1),
         ({"id": range(99), "Response": OPTIONS, "Improvements": SHORT}, 2),
         ({"Who": NAMES, "Browser": AGENTS, "Page": LINKS, "Q4": SHORT}, 3),
         ({"Q1": SCALE, "Q2": ["N/A", "", "-", "n/a", *ANSWERS[:2]], "Q3": NAMES}, 1),
@@ -176,6 +179,7 @@ def test_the_text_column_is_chosen_by_content(read, columns, heading, n_rows):
     "columns",
     [
         {"id": range(6), "What did you like?": ANSWERS, "Any other comments?": OTHERS},
+        {"Q1": [f"{answer} " * 9 for answer in ANSWERS], "Q2": OTHERS},
         {"id": range(6), "How satisfied are you?": SCALE},
         {"id": range(6), "Name": NAMES[:2], "Page": LINKS},
     ],
@@ -248,6 +252,38 @@ def test_an_unknown_heading_above_many_sentences_brings_a_warning(read):
         assert len(read(table({"Gist": OTHERS}, 30))) == 30
 
 
+@pytest.mark.parametrize("first", ["", "Other"])
+def test_a_first_answer_that_asks_back_is_no_second_header(read, first):
+    rows = [["Q1", "Q2"], [first, "What did you expect?"], *enumerate(ANSWERS)]
+    assert read(rows)["text"].tolist() == ["What did you expect?", *ANSWERS]
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        [["About you", "", "Feedback", ""], ["Id", "Age", "Score", "Opinion"]],
+        [["Id", "Age", "Score", "Opinion"], ["", "years", "%", ""]],
+    ],
+    ids=["groups", "units"],
+)
+def test_groups_and_units_are_no_documents(read, header):
+    corpus = read([*header, [1, 30, 75, ANSWERS[0]], [2, 40, 50, ANSWERS[1]]])
+    assert corpus.to_dict("list") == {
+        "id": [1, 2],
+        "age": [30, 40],
+        "score": [75, 50],
+        "text": ANSWERS[:2],
+    }
+
+
+def test_a_sheet_of_notes_is_passed_over(tmp_path):
+    with pd.ExcelWriter(path := tmp_path / "a.xlsx") as book:
+        pd.DataFrame({"Read me": ["Made in May"]}).to_excel(book, sheet_name="a", index=False)
+        pd.DataFrame({WHY: ANSWERS}).to_excel(book, sheet_name="b")
+    with pytest.warns(UserWarning, match="only 'b'"):
+        assert read_corpus(path)["text"].tolist() == ANSWERS
+
+
 def test_numbered_headings_and_a_repeated_header(read):
     rows = table({"Opinion": ANSWERS} | dict.fromkeys([1, 2, 3, 4], range(1, 6)))
     assert read(rows + rows)["2"].tolist() == [1, 2, 3, 4, 5, 1] * 2
@@ -289,6 +325,7 @@ SCORED = table({"id": range(1, 7), "team": ["IT", "HR"], "text": ANSWERS, "score
         [[7, "", "TOTAL", 14]],
         [["", "", "", 14]],
         [["Total responses: 6"]],
+        [["Total (all teams)", "", "6 answers", 14], ["Source: our till", "", "", ""]],
     ],
     ids=str,
 )
