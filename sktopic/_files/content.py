@@ -24,7 +24,7 @@ PASS_ENCODING = (
 _NUL = "there is a NUL byte, so this is not a text file, or is UTF-16 without a byte-order mark"
 # Invalid bytes become a character that no valid text has, whose line is then easy to count.
 _INVALID, _MARK_INVALID = "\udcff", "sktopic.mark_invalid"
-codecs.register_error(_MARK_INVALID, lambda error: (_INVALID, error.end))  # type: ignore[attr-defined]
+codecs.register_error(_MARK_INVALID, lambda error: (_INVALID, error.end))
 
 
 class EncodingError(ValueError):

@@ -215,6 +215,12 @@ def test_web_of_science_tables(read):
     assert (plain["text"][0], plain["ti"][0]) == (ABSTRACT, "Bees on farms")
 
 
+@pytest.mark.parametrize("name", ["a.ris", "a.nbib", "a.ciw"])
+def test_tags_survive_a_word_processor(read, name):
+    content = EXPORTS[name][0].replace("AB  - ", "AB\xa0 – ").replace("\nAB We", "\nAB\xa0We")
+    assert_frame_equal(read(name, content), EXPECTED)
+
+
 def test_the_text_may_be_one_field(read):
     assert read("a.txt", RIS, text_column="Title")["text"].tolist() == EXPECTED["title"].tolist()
     assert read("a.txt", RIS, text_column="abstract")["text"][:2].tolist() == [ABSTRACT, ""]

@@ -31,7 +31,7 @@ DIALECTS = {
     "ris": Dialect(
         "TY",
         re.compile(r"^\ufeff?(TY) {1,3}-(?: +[\w -]{0,40})?$", re.M),
-        re.compile(r"([A-Z][A-Z0-9])(?:  -| {1,3}-(?= |$))|(ER)$"),
+        re.compile(r"([A-Z][A-Z0-9])(?:  -|\s{1,3}[-–](?!\S))|(ER)$"),
         {
             "id": ("ID", "AN"),
             "title": ("TI", "T1", "CT", "BT"),
@@ -48,7 +48,7 @@ DIALECTS = {
     "pubmed": Dialect(
         "PMID",
         re.compile(r"^\ufeff?(?:(PMID)- *\d+|(PMC) - PMC\d+|(OWN) - [A-Z]+) *$", re.M),
-        re.compile(r"(?=.{4}-)([A-Z][A-Z0-9]{1,3}) *-(?= |$)|(PMID)-"),
+        re.compile(r"(?=.{4}[-–])([A-Z][A-Z0-9]{1,3})\s*[-–](?!\S)|(PMID)-"),
         {
             "id": ("PMID", "PMC", "OID"),
             "title": ("TI", "BTI", "TT"),
@@ -65,7 +65,7 @@ DIALECTS = {
     "wos": Dialect(
         "PT",
         re.compile(r"^\ufeff?(PT) [A-Z] *$", re.M),
-        re.compile(r"(?!ER )([A-Z][A-Z0-9])(?= |$)"),
+        re.compile(r"(?!ER )([A-Z][A-Z0-9])(?!\S)"),
         {
             "id": ("UT",),
             "title": ("TI",),
@@ -121,7 +121,7 @@ def is_tagged(head: str, dialect: Dialect) -> bool:
     """Tell an export from other text, even from one that quotes a record."""
     if not dialect.start.search(head):
         return False
-    tags, n_prose, n_pending = [], 0, 0
+    tags, n_prose, n_pending = list[str](), 0, 0
     for line in _lines(head):
         if found := dialect.tag.match(line):
             # Lines without a tag continue a field, unless they come before a record.
