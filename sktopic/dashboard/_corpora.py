@@ -2,11 +2,13 @@
 
 import re
 import warnings
+from collections import deque
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from sktopic import datasets
+from sktopic._files.content import Content, EncodingError, Text
 from sktopic._threads import catch_warnings
 from sktopic.dashboard._recipe import Call
 from sktopic.datasets._columns import TextColumnError
@@ -14,6 +16,7 @@ from sktopic.datasets._columns import TextColumnError
 SAMPLE = "docstrings"
 N_ROWS_SHOWN, N_COLUMNS_SHOWN, LONGEST_CELL = 8, 40, 200
 MOST_COLUMNS_OFFERED = 1000
+ASK_FOR_ENCODING = "Choose its encoding below; or save it as UTF-8, and upload that."
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,11 @@ class Preview:
     rows: list[list[str]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     problem: str | None = None
+
+    @property
+    def needs_encoding(self) -> bool:
+        """Whether the problem is that the user has yet to name the right encoding."""
+        return (self.problem or "").endswith(ASK_FOR_ENCODING)
 
 
 @dataclass(frozen=True)
@@ -105,6 +113,9 @@ def look_at(corpus: Corpus, path: Path) -> Upload:
             if isinstance(error, TextColumnError):
                 problem = f"{as_the_user_knows_it(error.problem)} Choose it below."
                 columns = error.columns[:MOST_COLUMNS_OFFERED]
+            elif isinstance(error, EncodingError):
+                problem = f"{as_the_user_knows_it(error.args[0])} {ASK_FOR_ENCODING}"
+                columns = corpus.columns
             return Upload(replace(corpus, columns=columns), Preview(problem=problem))
 
     head = table.iloc[:N_ROWS_SHOWN, :N_COLUMNS_SHOWN].astype(object)
@@ -118,6 +129,18 @@ def look_at(corpus: Corpus, path: Path) -> Upload:
     n_unlabelled = int(table[label].isna().sum()) if label else 0
     corpus = replace(corpus, columns=table.columns.tolist(), label=label, n_unlabelled=n_unlabelled)
     return Upload(corpus, preview)
+
+
+def encoding_problem(corpus: Corpus, path: Path) -> str | None:
+    """Say why an upload cannot be read unless its encoding is named, if that is so."""
+    try:
+        if (content := Content(path)).read(4) not in (b"PK\x03\x04", b"PAR1"):  # xlsx, Parquet
+            deque(Text.of(content, None).blocks(), maxlen=0)
+    except EncodingError as error:
+        return f"{error.args[0].replace(str(path), corpus.title)} {ASK_FOR_ENCODING}"
+    except (ValueError, OSError):  # which whoever reads the file will report
+        pass
+    return None
 
 
 def _shortened(cell: object) -> str:

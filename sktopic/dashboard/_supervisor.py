@@ -154,7 +154,7 @@ class Supervisor:
 
     def _wanted(self) -> dict[str, Job]:
         jobs: dict[str, Job] = {}
-        experiments = {experiment.id: experiment for experiment in self.workspace.experiments()}
+        experiments = {e.id: e for e in self.workspace.experiments() if not e.needs_encoding}
         for experiment in experiments.values():
             if experiment.state == "queued":
                 jobs.setdefault("search", Job(experiment, experiment.folder))

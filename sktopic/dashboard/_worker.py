@@ -65,7 +65,7 @@ def carry_out(
     from sktopic.dashboard._fitted import FittedModel
     from sktopic.dashboard._plan import Plan
     from sktopic.dashboard._workspace import JOURNAL
-    from sktopic.model_selection._journal import read
+    from sktopic.model_selection._journal import IDENTITY, read
 
     settings, journal = Plan.from_json(plan), Path(folder, JOURNAL)
     corpus = settings.corpus.recipe(upload).make()
@@ -85,6 +85,12 @@ def carry_out(
         begun = read(journal) if journal.exists() else None
         if begun and begun.history.trials and not begun.history.succeeded.any():
             raise ValueError(f"Every trial failed. {begun.history.trials[0].error}") from error
+        if settings.corpus.is_upload and f"a search with {IDENTITY['data']}." in str(error):
+            raise ValueError(
+                f"{settings.corpus.title} now reads differently from when this experiment began, "
+                "as it does in another encoding. The finished trials are kept; restart the "
+                "experiment, or make a variant of it, to use the text as it is now."
+            ) from error
         raise
     FittedModel(Path(folder), search.best_index_).keep(search, corpus, Path(scratch))
 

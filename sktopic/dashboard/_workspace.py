@@ -14,7 +14,14 @@ from pathlib import Path
 from typing import IO, Any, Literal
 
 from sktopic._files.atomic import atomic_write
-from sktopic.dashboard._corpora import BUILT_IN, Corpus, Preview, Upload, stored_name
+from sktopic.dashboard._corpora import (
+    BUILT_IN,
+    Corpus,
+    Preview,
+    Upload,
+    encoding_problem,
+    stored_name,
+)
 from sktopic.dashboard._plan import Plan
 
 FOLDER, VERSION = "sktopic-dashboard", 1
@@ -60,6 +67,7 @@ class Experiment:
     state: State
     notes: list[str]  # warnings; the first of a failed experiment is the reason
     folder: Path  # another for each restart
+    needs_encoding: bool = False  # it has no worker until the user names its file's encoding
 
     @property
     def journal(self) -> Path:
@@ -81,6 +89,7 @@ class Workspace:
 
     def __init__(self, folder: Path) -> None:
         self.folder, self.own = folder, folder / FOLDER
+        self._encoding_problems: dict[str, str | None] = {}  # an upload's bytes never change
         self.own.mkdir(parents=True, exist_ok=True)
         try:
             with self._transaction() as database:
@@ -95,7 +104,8 @@ class Workspace:
 
     def experiments(self) -> list[Experiment]:
         """Return all, in the order of the queue."""
-        return list(map(self._experiment, self._run("SELECT * FROM experiments ORDER BY position")))
+        rows, uploads = self._run("SELECT * FROM experiments ORDER BY position"), self.uploads()
+        return [self._experiment(row, uploads) for row in rows]
 
     def add(self, name: str, plan: Plan) -> int:
         """Put an experiment at the end of the queue, and return its id."""
@@ -175,10 +185,7 @@ class Workspace:
     def uploads(self) -> dict[str, Upload]:
         """Return the users' files by key, newest first."""
         rows = self._run("SELECT * FROM uploads WHERE corpus IS NOT NULL ORDER BY id DESC")
-        return {
-            str(key): Upload(Corpus(**json.loads(corpus)), Preview(**json.loads(preview)))
-            for key, corpus, preview in rows
-        }
+        return {str(row["id"]): self._upload(row) for row in rows}
 
     def corpora(self) -> dict[str, Corpus]:
         """Return every corpus that can be read."""
@@ -234,10 +241,31 @@ class Workspace:
                 "journals in it will still be shown."
             )
 
-    def _experiment(self, row: sqlite3.Row) -> Experiment:
+    def _upload(self, row: sqlite3.Row) -> Upload:
+        corpus, preview = Corpus(**json.loads(row["corpus"])), Preview(**json.loads(row["preview"]))
+        if not preview.problem and (problem := self._encoding_problem(corpus)):
+            preview = Preview(problem=problem)
+        return Upload(corpus, preview)
+
+    def _encoding_problem(self, corpus: Corpus) -> str | None:
+        """Find out whether stored options rely on the guess that earlier releases made."""
+        if "encoding" in corpus.options:
+            return None
+        if corpus.key not in self._encoding_problems:
+            self._encoding_problems[corpus.key] = encoding_problem(corpus, self.path(corpus))
+        return self._encoding_problems[corpus.key]
+
+    def _experiment(self, row: sqlite3.Row, uploads: dict[str, Upload]) -> Experiment:
         plan, notes = Plan.from_json(json.loads(row["plan"])), json.loads(row["notes"])
         folder = self.own / "experiments" / f"{row['id']}-{row['attempt']}"
-        return Experiment(row["id"], row["name"], plan, row["state"], notes, folder)
+        upload, needs_encoding = uploads.get(plan.corpus.key), False
+        if upload and self._encoding_problem(plan.corpus):
+            # It follows the upload, so that a wrong answer can still be put right.
+            encoding = upload.corpus.options.get("encoding")
+            if not (needs_encoding := not encoding or upload.preview.needs_encoding):
+                options = plan.corpus.options | {"encoding": encoding}
+                plan = replace(plan, corpus=replace(plan.corpus, options=options))
+        return Experiment(row["id"], row["name"], plan, row["state"], notes, folder, needs_encoding)
 
     def _run(self, statement: str, values: tuple[Any, ...] = ()) -> list[sqlite3.Row]:
         with self._transaction() as database:

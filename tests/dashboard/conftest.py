@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from dataclasses import replace
 
 import psutil
 import pytest
@@ -12,7 +13,9 @@ import requests
 
 from sktopic.dashboard._app import create_app
 from sktopic.dashboard._board import Board
+from sktopic.dashboard._corpora import Corpus, look_at
 from sktopic.dashboard._form import ExperimentForm, usual_plan
+from sktopic.dashboard._plan import Plan
 from sktopic.dashboard._supervisor import Supervisor
 from sktopic.dashboard._worker import carry_out
 from sktopic.dashboard._workspace import Workspace
@@ -34,7 +37,8 @@ QUICK = {
 def survey():
     """Return a CSV file with three planted topics, whose text column is not obvious."""
     corpus, file = make_topic_corpus(60, 3, n_words=60, random_state=0).corpus, io.StringIO()
-    rows = ([text, "no more to say", label] for text, label in corpus[["text", "label"]].to_numpy())
+    others = "no more to say " + corpus["text"][::-1]
+    rows = zip(corpus["text"], others, corpus["label"], strict=True)
     csv.writer(file).writerows([["Liked", "Disliked", "Group"], *rows])
     return file.getvalue().encode()
 
@@ -81,6 +85,31 @@ def work(board, tmp_path_factory):
         board.workspace.update(experiment, "done", [])
 
     return do
+
+
+@pytest.fixture
+def store_guessed(survey, tmp_path_factory):
+    """Return a way to store what a release that guessed Windows-1252 would have.
+
+    That is an upload with no encoding, and a paused experiment with two of its three trials.
+    """
+
+    def store(workspace):
+        content = io.BytesIO(survey.decode().replace("w", "café").encode("cp1252"))
+        options = {"text_column": "Liked", "encoding": "cp1252"}
+        with workspace.receiving(Corpus("", "old.csv", [], "group", options), content) as corpus:
+            read = look_at(corpus, path := workspace.path(corpus))
+            corpus = replace(read.corpus, options={"text_column": "Liked"})
+            workspace.describe(replace(read, corpus=corpus))
+        settings = {"n_iter": 2, "n_repeats": 1, "surrogate": "random", "random_state": 0}
+        space = {"n_components": [2, 3, 4, 5]}
+        plan = Plan(read.corpus, "LDA", space, {"max_iter": 10}, settings=settings)
+        workspace.add("Old", replace(plan, corpus=corpus, settings=settings | {"n_iter": 3}))
+        experiment = workspace.experiments()[-1]
+        workspace.update(experiment, "paused", [])
+        carry_out(plan.to_json(), path, experiment.folder, tmp_path_factory.mktemp("old"), None)
+
+    return store
 
 
 class Server:

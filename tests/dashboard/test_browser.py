@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 import sktopic
+from sktopic.dashboard._workspace import Workspace
 
 MARKUP = "<img src=x onerror=alert(1)><a href='/'>&amp;"
 UNLABELLED = """[...document.querySelectorAll("input:not([type=hidden]), select, textarea")]
@@ -161,3 +162,30 @@ def test_from_an_upload_to_a_download(page, server, survey):
     expect(page.locator("#heading")).to_contain_text("Running")
     server.kill()
     expect(page.locator("#trouble")).to_contain_text("does not answer")
+
+
+def test_a_stored_upload_asks_once_for_its_encoding(page, server, store_guessed):
+    store_guessed(Workspace(server.folder))
+    page.goto("/")
+    follow(page, "Old")
+    expect(page.locator(".rp-report")).to_contain_text("café")
+    press(page, "Resume Old")
+    expect(page.locator("#heading")).to_contain_text("Queued")
+    follow(page, "choose the file's encoding")
+    expect(page.get_by_role("alert")).to_contain_text("old.csv, line 2: the text is not valid")
+    expect(page.get_by_label("Encoding")).to_be_focused()
+    assert not page.evaluate(UNLABELLED)
+    assert not server.workers()
+    page.keyboard.type("cp1252")
+    page.keyboard.press("Enter")
+    expect(page.locator("#preview")).to_contain_text("café")
+    expect(page.get_by_label("Label column")).to_have_value("group")
+
+    page.goto("/")
+    expect(page.locator("#ended")).to_contain_text("Done", **SLOW)
+    follow(page, "Old")
+    expect(page.locator("#trials tbody tr")).to_have_count(3)
+    expect(page.locator("#notices")).not_to_contain_text("encoding")
+    with page.expect_download() as download:
+        follow(page, "Model")
+    assert "café12" in sktopic.load(download.value.path()).words_

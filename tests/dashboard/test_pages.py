@@ -205,6 +205,54 @@ def test_an_unreadable_upload_says_why_by_its_own_name(content, reason, client, 
     assert "2" not in board.workspace.corpora()
 
 
+def test_a_new_upload_asks_for_its_encoding(client, board):
+    upload = {"file": (io.BytesIO("text,label\nDěkuji,a\n".encode("cp1250")), "mine.csv")}
+    page = client.post("/corpora", data=upload, follow_redirects=True).text
+    assert "mine.csv, line 2: the text is not valid UTF-8. Choose its encoding below" in page
+    assert '<option value="label" selected>' in page
+    assert "Choose its encoding" in client.get("/corpora").text
+    page = client.post("/corpora/2", data={"encoding": "czech"}, follow_redirects=True).text
+    assert "no encoding named" in page
+    page = client.post("/corpora/2", data={"encoding": "cp1250"}, follow_redirects=True).text
+    assert "Děkuji" in page
+    assert board.workspace.corpora()["2"].options == {"encoding": "cp1250"}
+
+
+def test_an_experiment_on_a_guessed_encoding_follows_its_upload(client, board, store_guessed, work):
+    def answer(encoding):
+        client.post("/corpora/2", data={"text_column": "Liked", "encoding": encoding})
+        return Workspace(board.workspace.folder).experiments()[0]
+
+    store_guessed(board.workspace)
+    best = board.entries()["1"].trials.best
+    assert "2" not in board.workspace.corpora()
+    assert client.get(f"/experiments/1/trials/{best}/theta.csv").status_code == 200
+    assert answer("").needs_encoding
+    assert answer("ascii").needs_encoding
+    assert not answer("cp1251").needs_encoding
+    with pytest.raises(ValueError, match=r"old\.csv now reads differently .* restart"):
+        work("1")
+    assert "encoding='cp1252'" in answer("cp1252").plan.code()
+    work("1")
+    assert len(board.entries()["1"].trials) == 3
+
+
+def test_an_experiment_on_utf8_does_not_follow_its_upload(client, board, fields):
+    client.post("/new", data=fields())
+    client.post("/corpora/1", data={"text_column": "Liked", "encoding": "cp1251"})
+    assert board.workspace.experiments()[0].plan.corpus.options == {"text_column": "Liked"}
+
+
+@pytest.mark.parametrize("name", ["mine.ris", "savedrecs.txt"])
+def test_a_literature_export_is_uploaded(name, client, board):
+    content = b"TY  - JOUR\nTI  - Bees\nAB  - They fly.\nJO  - Apiary\nER  - \n" * 2
+    client.post("/corpora", data={"file": (io.BytesIO(content), name)})
+    client.post("/corpora/2", data={"label": "source"})
+    upload = board.workspace.uploads()["2"]
+    assert [row[0] for row in upload.preview.rows] == ["Bees. They fly."] * 2
+    assert upload.corpus.label == "source"
+
+
 def test_a_corpus_that_cannot_be_downloaded_says_so(client, fields, work, tmp_path, monkeypatch):
     def offline(*arguments, **options):
         raise OSError("no network")

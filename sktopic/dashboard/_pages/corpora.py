@@ -15,6 +15,22 @@ LARGEST_UPLOAD = 200 * 10**6
 TOO_LARGE = f"That file is over {LARGEST_UPLOAD // 10**6} MB. Compress it with gzip, or use Python."
 LONGEST_TITLE = 150
 DELIMITERS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar"}
+ENCODINGS = {
+    "cp1252": "Western European (Windows)",
+    "cp1250": "Central European (Windows)",
+    "cp1251": "Cyrillic (Windows)",
+    "cp1253": "Greek (Windows)",
+    "cp1254": "Turkish (Windows)",
+    "cp1255": "Hebrew (Windows)",
+    "cp1256": "Arabic (Windows)",
+    "cp1257": "Baltic (Windows)",
+    "cp932": "Japanese (Shift JIS)",
+    "cp949": "Korean",
+    "gb18030": "Simplified Chinese",
+    "big5": "Traditional Chinese",
+    "mac_roman": "Western European (old Mac)",
+    "utf-16-le": "UTF-16 without a byte-order mark",
+}
 
 blueprint = Blueprint("corpora", __name__)
 
@@ -51,7 +67,10 @@ def upload() -> ResponseReturnValue:
 @blueprint.get("/corpora/<key>")
 def preview(key: str) -> str:
     """Show how a file is read."""
-    return render_template("preview.html", upload=_find(key), delimiters=DELIMITERS)
+    upload = _find(key)
+    return render_template(
+        "preview.html", upload=upload, delimiters=DELIMITERS, encodings=ENCODINGS
+    )
 
 
 @blueprint.post("/corpora/<key>")
@@ -61,6 +80,7 @@ def choose(key: str) -> ResponseReturnValue:
     corpus = replace(_find(key).corpus, label=request.form.get("label") or None, options=_options())
     upload = look_at(corpus, workspace.path(corpus))
     workspace.describe(upload)
+    board().supervisor.notice_changes()  # experiments may have waited for the encoding
     if "use" in request.form and not upload.preview.problem:
         return redirect(url_for("create.show", corpus=key), 303)
     return redirect(url_for(".preview", key=key), 303)
