@@ -87,6 +87,7 @@ _READER = re.compile(
     + r"\b|[您你]|あなた"
 )
 _ASKS_BACK = re.compile(r"^(?:can|could|will) you|n['’]t\b|^why (?:are|do) you")
+_ORDER = re.compile(r"(?:please )?explain (?!why|briefly|below|here|further|in )\w")
 _REQUEST = re.compile(
     r"\b(?:tell us|let us know|own words|^anything else)\b"
     r"|请(?:您|描述|说明|填写)|(?:書き|記入|聞かせ)ください"
@@ -109,7 +110,7 @@ def style_of(cell: str) -> Style:
     """Classify a cell of words, from what is surely a heading to what is surely a document."""
     text = " ".join(cell[:CHARACTERS_TO_LOOK_AT].lower().split())
     n_words = len(WORD.findall(text))
-    if n_words > 40 or _WRITER.search(text):
+    if n_words > 40 or len(cell) > CHARACTERS_TO_LOOK_AT or _WRITER.search(text):
         return "statement"
     words = words_of(cell)
     is_question = "?" in text or "？" in text
@@ -121,13 +122,20 @@ def style_of(cell: str) -> Style:
     if telling and not is_sentence and all(map(_HEADING_WORD.fullmatch, telling)):
         return "heading"
     is_polite = has_text_word and "please" in words and _READER.search(text)
-    if is_polite or _REQUEST.search(text) or re.match(r"q\d+\w*[.:) ]|reasons? for ", text):
+    # A customer too may write "Explain the fee", but a form says "Explain why".
+    is_order = _ORDER.match(text) and not has_text_word and not _READER.search(text)
+    is_request = _REQUEST.search(text) and not is_order and not _ASKS_BACK.search(text)
+    if is_polite or is_request or re.match(r"q\d+\w*[.:) ]|reasons? for ", text):
         return "request"
     asks_reader = _READER.search(text) and not _ASKS_BACK.search(text)
-    if text.endswith((":", "：")) or (is_question and (has_text_word or asks_reader)):
+    asks_for_text = has_text_word and (n_words <= 4 or re.match(r"wh|any|is there", text))
+    is_form = n_words <= 25 and len(re.findall(r"[.!?] ", text)) <= 1
+    if is_form and (text.endswith((":", "：")) or (is_question and (asks_for_text or asks_reader))):
         return "prompt"
     if is_question:
-        return "question"
+        return "question" if n_words <= 12 else "statement"
     if is_sentence or n_words > 12 or _JUDGEMENT.search(text) or re.match(r"\d+ ", text):
         return "statement"
-    return "topic" if has_text_word else "label" if n_words <= 3 else "phrase"
+    if has_text_word or n_words <= 3:
+        return "topic" if has_text_word else "label"
+    return "statement" if cell[0].islower() else "phrase"

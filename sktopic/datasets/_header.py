@@ -25,7 +25,7 @@ from sktopic.datasets._first_row import DATA, HEADER, VALUE, evidence
 from sktopic.datasets._surveys import is_import_row, is_units_row, stacked_header
 
 _TITLE = re.compile(
-    r"survey|export|report|result|questionnaire|sheet|table|generated|created|source|\bdata"
+    r"survey|export|report|result|questionnaire|sheet|table|generated|created|source|\bdata\b"
     r"|umfrage|befragung|enquête|sondage|encuesta|pesquisa|опрос|\b(?:19|20)\d\d\b|^#|:$",
     re.I,
 )
@@ -125,7 +125,8 @@ def _best_header(head: list[Row], likeliest: int, names: Collection[str]) -> tup
             break
         below_titles.append(place + 1)
     found, place = max(((odds(place), place) for place in below_titles), default=(DATA, 0))
-    if found >= HEADER and (first < HEADER + 2 or found >= first):
+    is_clear = found >= HEADER + (place not in gaps)  # two rows would be lost by a mistake
+    if is_clear and (first < HEADER + 2 or found >= first):
         return place, found
     if found > DATA and first < HEADER + 2 and (place in gaps or first <= DATA):
         return place, min(found, 0)

@@ -190,6 +190,7 @@ def test_no_column_is_plainly_the_text(read, columns):
 
 
 FIRSTS = [
+    "Please explain the exchange rates.",
     "Too expensive",
     "No comment",
     "N/A",
@@ -282,6 +283,14 @@ def test_a_sheet_of_notes_is_passed_over(tmp_path):
         pd.DataFrame({WHY: ANSWERS}).to_excel(book, sheet_name="b")
     with pytest.warns(UserWarning, match="only 'b'"):
         assert read_corpus(path)["text"].tolist() == ANSWERS
+
+
+def test_a_question_that_names_a_text_is_not_silently_the_header(read):
+    texts = ["Can I send a message from the app?", "Does Sed keep the comments?", *ANSWERS]
+    for rows in texts, texts[1::-1] + ANSWERS:
+        assert read([[text] for text in rows + texts[:2]])["text"][0] == rows[0]
+    with pytest.warns(UserWarning, match="taken for the header"):
+        read([[text] for text in texts[1:]])
 
 
 def test_numbered_headings_and_a_repeated_header(read):
