@@ -56,8 +56,9 @@ class StreamingTopicModel(BaseTopicModel):
         with self._all_or_nothing():
             if (documents := self._read_batch(X)).counts.n_tokens:
                 # The sum over earlier batches, for the topics' shares in the whole stream.
-                earlier = getattr(self, "_earlier_theta", 0) + self.doc_topic_.sum(axis=0)
+                earlier = getattr(self, "_earlier_theta", 0) + self._filled_doc_topic.sum(axis=0)
                 self._fit_next_batch(documents)
+                self._keep_empty_rows(documents.counts.doc_lengths)
                 self._earlier_theta = earlier
                 self._check_finite(self.components_, self.doc_topic_)
         return self

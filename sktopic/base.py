@@ -135,8 +135,17 @@ class BaseTopicModel(
             documents = self._learn_documents(X, y)
             require_tokens(documents.counts.n_tokens)
             learn(documents)
+            self._keep_empty_rows(documents.counts.doc_lengths)
             self._keep_words(documents.words)
         return self
+
+    def _keep_empty_rows(self, lengths: NDArray[Any]) -> None:
+        """Note the rows of `doc_topic_` that hold only the prior, and add to no topic's share."""
+        self._empty_rows = np.flatnonzero(lengths == 0).astype(np.int64)
+
+    @property
+    def _filled_doc_topic(self) -> NDArray[np.float64]:
+        return np.delete(self.doc_topic_, self._empty_rows, axis=0)
 
     def _keep_words(self, words: Words | None) -> None:
         """End a fit that has set the topics."""

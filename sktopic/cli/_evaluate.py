@@ -49,7 +49,7 @@ def evaluate(
     names = [name.strip() for listed in metrics for name in listed.split(",")]
     check_names(names, get_scorer_names(), "sktopic", "metric")
     models = {str(path): sktopic.load(path) for path in model_files}
-    corpus = reader.read(file)
+    corpus = reader.read(file, next(iter(models.values())))
     labels = reader.labels(corpus) if names or reader.label_column else None
     options: dict[str, Any] = {"metrics": names or None, "verbose": shows_bars()} | parameters
     records = []

@@ -45,12 +45,12 @@ def fit(
     check_distinct(output, file, *reader.files)
     model = recipe.build()
     if chunk_size is None:
-        corpus = reader.read(file)
+        corpus = reader.read(file, model)
         recipe.fit(model, corpus, reader.labels(corpus))
     else:
         from sktopic.cli._chunked import check_learns_in_chunks, fit_in_chunks
 
         check_learns_in_chunks(model)
-        fit_in_chunks(model, recipe, reader.read_chunks(file, chunk_size))
+        fit_in_chunks(model, recipe, reader.read_chunks(file, chunk_size, model))
     save_model(model, output)
     show_topics(model, as_json)

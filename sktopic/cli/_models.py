@@ -34,6 +34,7 @@ class Recipe:
     model: str
     topics: int | str | None
     language: str | None
+    keep_placeholders: bool
     seed: int
     parameters: dict[str, Any]
 
@@ -44,7 +45,11 @@ class Recipe:
             "vectorizer__language": self.language and self.language.split(","),
             "random_state": self.seed,
         }
-        given = {name: value for name, value in shortcuts.items() if value is not None}
+        given: dict[str, Any] = {
+            name: value for name, value in shortcuts.items() if value is not None
+        }
+        if self.keep_placeholders:
+            given["vectorizer__placeholders"] = None
         return build_model(self.model, given | self.parameters)
 
     def fit(self, model: Any, corpus: Any, labels: Any) -> None:
@@ -104,7 +109,12 @@ recipe_options = gathered(
         help=f"{', '.join(MODEL_NAMES)}.  [default: LDA]",
     ),
     click.option(
-        "--language", metavar="CODE", help="For stop words, such as de or en,fr.  [default: en]"
+        "--language",
+        metavar="NAME",
+        help="That of the texts, such as German, de or en,fr.  [default: auto]",
+    ),
+    click.option(
+        "--keep-placeholders", is_flag=True, help="Count texts such as 'N/A' and '[deleted]' too."
     ),
     click.option("--seed", type=int, metavar="N", default=0, show_default=True, help="The seed."),
     set_option(

@@ -62,14 +62,20 @@ class Reader:
         """What is read besides the corpus."""
         return [self.vocabulary, self.embeddings, *self.links]
 
-    def read(self, path: Path) -> "pd.DataFrame":
-        """Return the table of documents, with its links and embeddings."""
+    def read(self, path: Path, estimator: Any) -> "pd.DataFrame":
+        """Return the table of documents, with its links and embeddings, and say what it holds."""
+        from sktopic.cli._summary import Announcer
+
         corpus = self._complete(self._read_file(path), self._vectors())
-        note(f"Read {len(corpus):,} documents from {path}.")
+        announcer = Announcer(path, estimator)
+        announcer.add(corpus)
+        announcer.announce()
         return corpus
 
-    def read_chunks(self, path: Path, size: int) -> "Tables":
+    def read_chunks(self, path: Path, size: int, estimator: Any) -> "Tables":
         """Return the same as tables of `size` rows, which each loop reads again."""
+        from sktopic.cli._summary import Announcer
+
         if self.links:
             raise click.UsageError("--links joins rows of the whole file. Leave out --chunk-size.")
         note(f"Checking {path}...")
@@ -79,13 +85,23 @@ class Reader:
                 f"{self.embeddings} has shape {vectors.shape}, but there must be one row for "
                 f"each of the {chunks.n_documents:,} documents."
             )
-        note(f"It has {chunks.n_documents:,} documents.")
+        unannounced = [Announcer(path, estimator)]
 
         def complete(chunk: "pd.DataFrame") -> "pd.DataFrame":
             own = None if vectors is None else vectors[chunk.index]
             return self._complete(chunk.reset_index(drop=True), own)
 
-        return Tables(lambda: map(complete, chunks), chunks.n_documents)
+        def loop() -> Iterator["pd.DataFrame"]:
+            """Sum the file up in the first pass, which saves one of its own."""
+            announcer = unannounced.pop() if unannounced else None
+            for table in map(complete, chunks):
+                if announcer:
+                    announcer.add(table)
+                yield table
+            if announcer:
+                announcer.announce()
+
+        return Tables(loop, chunks.n_documents)
 
     def labels(self, corpus: "pd.DataFrame") -> "pd.Series | None":
         """Return the column that was named, or else any that is called "label"."""
@@ -149,9 +165,10 @@ reader_options = gathered(
     click.option(
         "--format",
         metavar="NAME",
-        help="csv, tsv, xlsx, json, jsonl, parquet, lines, folder, octis, ldac or uci.",
+        help="csv, tsv, xlsx, json, jsonl, parquet, lines, folder, octis, ldac, uci, ris, bibtex, "
+        "pubmed or wos.",
     ),
-    click.option("--encoding", metavar="NAME", help="Such as cp1250, if it is not detected."),
+    click.option("--encoding", metavar="NAME", help="Such as cp1250, if FILE is not UTF-8."),
     click.option(
         "--delimiter",
         metavar="CHAR",

@@ -56,7 +56,7 @@ def report(
     from sktopic.report import write_report
 
     estimator = sktopic.load(model_files[0]) if model_files else recipe.build()
-    corpus = reader.read(file)
+    corpus = reader.read(file, estimator)
     if not model_files:
         recipe.fit(estimator, corpus, reader.labels(corpus))
     note("Writing the report...")

@@ -80,7 +80,7 @@ def topics(
     """  # noqa: D301
     check_distinct(output, file, *reader.files)
     estimator = sktopic.load(model_file)
-    X = None if file is None else input_for(estimator, reader.read(file))
+    X = None if file is None else input_for(estimator, reader.read(file, estimator))
     if names or propose_names or output:
         _name_topics(estimator, X, names, propose_names)
         save_model(estimator, output)

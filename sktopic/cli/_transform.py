@@ -76,10 +76,10 @@ def transform(
     estimator = sktopic.load(model_file)
     chunks: Iterable[pd.DataFrame]
     if chunk_size is None:
-        chunks = [corpus := reader.read(file)]
+        chunks = [corpus := reader.read(file, estimator)]
         n_documents = len(corpus)
     else:
-        checked = reader.read_chunks(file, chunk_size)
+        checked = reader.read_chunks(file, chunk_size, estimator)
         chunks, n_documents = checked.with_bar("Transforming"), checked.n_documents
     tables = (_with_shares(estimator, chunk, keep, bars=chunk_size is None) for chunk in chunks)
     first = next(tables)

@@ -64,7 +64,7 @@ def tune(
     from sktopic.cli._configuration import read_search
 
     search = read_search(config).set_params(checkpoint=checkpoint, verbose=shows_bars())
-    corpus = reader.read(file)
+    corpus = reader.read(file, search.estimator)
     check_labels(search.estimator, labels := reader.labels(corpus))
     note(f"{'Resuming from' if checkpoint.exists() else 'Writing trials to'} {checkpoint}.")
     try:

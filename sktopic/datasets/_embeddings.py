@@ -6,7 +6,7 @@ import narwhals.stable.v2 as nw
 from numpy.typing import ArrayLike
 
 from sktopic._tables import check_embeddings, with_lists
-from sktopic._texts import TEXT_COLUMN, require_texts
+from sktopic._texts import TEXT_COLUMN, require_texts, rereadable
 
 
 def attach_embeddings(corpus: Any, embeddings: ArrayLike) -> Any:
@@ -32,7 +32,7 @@ def attach_embeddings(corpus: Any, embeddings: ArrayLike) -> Any:
     """
     import pandas as pd
 
-    if not nw.dependencies.is_into_dataframe(corpus):
+    if not nw.dependencies.is_into_dataframe(corpus := rereadable(corpus)):
         index = corpus.index if isinstance(corpus, pd.Series) else None
         corpus = pd.DataFrame({TEXT_COLUMN: require_texts(corpus, "corpus")}, index=index)
     table = nw.from_native(corpus, eager_only=True)

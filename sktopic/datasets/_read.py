@@ -106,8 +106,8 @@ def read_corpus(  # type: ignore[misc]
         their abstracts; an LDA-C or UCI bag of words; a folder of text files or of such
         exports, whose subfolders are labels; or a folder in OCTIS's layout.
     text_column : str, default=None
-        The column with the documents. None takes the one named "text", or the only one
-        that could be meant.
+        The column with the documents: its name, or a survey question's code or wording. None
+        takes the one named "text", or else chooses by content.
     id_column : str, default=None
         The column with the ids by which links name documents. It becomes ``id``.
     format : str, default=None
@@ -121,7 +121,7 @@ def read_corpus(  # type: ignore[misc]
     header_row : int, default=None
         The line of a CSV file or a sheet, from 1, that has the header. None finds it.
     column_names : list of str, default=None
-        The columns of a CSV file or a sheet that has no header.
+        The columns of a CSV file or a sheet that has no header. None finds out whether it has.
     sheet : str, default=None
         The sheet of a workbook that has several.
     vocabulary : path or list of str, default=None

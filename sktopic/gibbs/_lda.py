@@ -150,6 +150,7 @@ class LDA(GibbsTopicModel, StreamingTopicModel):
         priors = self._plain_priors(int(self.n_components), resuming=False)
         with scattered_chain(self, X, seed) as (chain, words):
             training = Training(chain, priors, [], self._n_sweeps()).run(bool(self.verbose))
+        self._keep_empty_rows(training.expected.docs.sum(axis=1))
         self._keep_topics(training)
         self._keep_documents(training)
         self._keep_words(words)

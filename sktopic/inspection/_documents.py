@@ -1,5 +1,6 @@
 """Finding documents: a topic's best, and those most like a given one."""
 
+from collections.abc import Hashable
 from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +12,7 @@ from sktopic._types import Floats
 from sktopic.inspection._map import directions
 from sktopic.inspection._reading import Reading
 from sktopic.inspection._topics import Topics
+from sktopic.preprocessing._filtering import content_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -29,7 +31,8 @@ def top_documents(
 ) -> "pd.DataFrame":
     """Return the documents in which a topic has the greatest share.
 
-    Of equal shares the longer document is first. One with none of the topic is never listed.
+    Of equal shares the longer document is first. One with none of the topic is never listed,
+    and of texts that differ only in case and spacing, only the first.
 
     Parameters
     ----------
@@ -65,7 +68,7 @@ def top_documents(
     asked = range(len(topics)) if topic is None else [topics.check_id(topic)]
     reading = Reading(topics, X)
     candidates = long_enough(reading, min_words)
-    found = [best_rows(reading, reading.theta[:, k], candidates, n) for k in asked]
+    found = [best_distinct_rows(reading, reading.theta[:, k], candidates, n) for k in asked]
     ids, rows = np.repeat(asked, list(map(len, found))), np.concatenate(found)
     names = np.array(topics.names, dtype=object)[ids]
     return _table(reading, topic=ids, name=names, row=rows, share=reading.theta[rows, ids])
@@ -129,11 +132,11 @@ def long_enough(reading: Reading, min_words: int | None = None) -> Rows:
     """Return the rows that have words enough for their θ to mean something."""
     if min_words is not None:
         return np.flatnonzero(reading.lengths >= check_count("min_words", min_words, least=0))
-    rows = np.arange(len(reading.theta))
-    if _reads_embeddings(reading.topics):
+    rows = np.flatnonzero(~reading.is_empty)
+    if _reads_embeddings(reading.topics) or not len(rows):
         return rows
-    least = min(ENOUGH_WORDS, np.median(reading.lengths) / 2)
-    return rows[(reading.lengths >= least) & (reading.lengths > 0)]
+    lengths = reading.lengths[rows]
+    return rows[lengths >= min(ENOUGH_WORDS, np.median(lengths) / 2)]
 
 
 def best_rows(reading: Reading, scores: Floats, candidates: Rows, n: int) -> Rows:
@@ -144,6 +147,26 @@ def best_rows(reading: Reading, scores: Floats, candidates: Rows, n: int) -> Row
         in_reach = rounded >= np.partition(rounded, -n)[-n]
         rows, rounded = rows[in_reach], rounded[in_reach]
     return rows[np.lexsort((-reading.lengths[rows], -rounded))[:n]]
+
+
+def best_distinct_rows(reading: Reading, scores: Floats, candidates: Rows, n: int) -> Rows:
+    """Return the same without copies, which would otherwise fill a topic's list together."""
+    reach = n
+    while True:
+        rows, first = best_rows(reading, scores, candidates, reach), dict[Hashable, int]()
+        for row in rows.tolist():
+            first.setdefault(_content(reading, row), row)
+            if len(first) == n:
+                break
+        if len(first) == n or len(rows) < reach:
+            return np.fromiter(first.values(), dtype=np.intp)
+        reach *= 4
+
+
+def _content(reading: Reading, row: int) -> Hashable:
+    if reading.texts is None:
+        return frozenset(zip(*reading.words_of(row), strict=True))
+    return content_of(reading.texts[row])
 
 
 def _reads_embeddings(topics: Topics) -> bool:

@@ -16,6 +16,7 @@ from sktopic._messages import name_some
 from sktopic._texts import rereadable
 from sktopic._types import Floats
 from sktopic.base import BaseTopicModel
+from sktopic.inspection._reading import Reading
 from sktopic.inspection._topics import Topics
 
 if TYPE_CHECKING:
@@ -138,13 +139,12 @@ def _shares(step: TopicStep, X: Any) -> tuple[Floats, NDArray[np.bool_]]:
             "a lower topic_word_prior.",
             stacklevel=3,
         )
-    theta = step.transform(X)
-    return theta, np.ones(len(theta), dtype=bool)
+    return step.transform(X), ~Reading(Topics(step), X).is_empty
 
 
 def _unmixed(model: BaseTopicModel, counts: Counts) -> Floats | None:
     """Invert θ @ φ, the mean of a document's word frequencies, by weighted least squares."""
-    masses = model.doc_topic_.mean(axis=0)
+    masses = model._filled_doc_topic.mean(axis=0)
     in_use = masses > UNUSED / len(masses)
     phi = model.components_[in_use]
     weighted = phi / (masses[in_use] @ phi)

@@ -7,6 +7,7 @@ word is never found more often than it was counted.
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import compress, pairwise
 from typing import Any, NamedTuple
 
@@ -17,6 +18,8 @@ from sktopic.preprocessing import TextVectorizer
 from sktopic.preprocessing._analyzer import Analyzer
 from sktopic.preprocessing._cleaning import blank_out
 from sktopic.preprocessing._entities import PREFIX
+from sktopic.preprocessing._repairs import repair
+from sktopic.preprocessing._scanning import UNGARBLING, needs_of
 
 Span = tuple[int, int]
 WITHIN_PHRASE = re.compile(r"[ \t-]*+\r?\n?[ \t]*+")
@@ -68,10 +71,25 @@ def _read(vectorizer: Any, texts: list[str]) -> dict[str, list[Piece]]:
         for number, own in enumerate(vectorizer.vectorizers.values()):
             pieces |= _read(own, list(compress(texts, languages == number)))
         return pieces
-    cut = _cutter(vectorizer)
+    if not isinstance(vectorizer, TextVectorizer):
+        return _pieces(texts, _cutter(vectorizer), partial(tokenize, vectorizer))
+    reader, pieces = vectorizer._reader(texts), {}
+    spoken = reader.languages_of(texts)
+    for codes in set(spoken):
+        own = [text for text, its in zip(texts, spoken, strict=True) if its == codes]
+        read = partial(reader.read_words, languages=codes)
+        pieces |= _pieces(own, _TextCutter(reader.analyzer(codes)), read)
+    return pieces
+
+
+def _pieces(
+    texts: list[str],
+    cut: Callable[[str], Iterable[Span]],
+    read: Callable[[list[str]], Sequence[Sequence[str]]],
+) -> dict[str, list[Piece]]:
     spans = {text: list(cut(text)) for text in texts}
     written = list({text[start:end] for text in spans for start, end in spans[text]})
-    forms = dict(zip(written, tokenize(vectorizer, written), strict=True)) if written else {}
+    forms = dict(zip(written, read(written), strict=True)) if written else {}
     return {
         text: [Piece(a, b, word) for a, b in spans[text] for word in forms[text[a:b]]]
         for text in spans
@@ -118,9 +136,7 @@ def are_adjacent(text: str, run: Sequence[Piece | Place]) -> bool:
 
 
 def _cutter(vectorizer: Any) -> Callable[[str], Iterable[Span]]:
-    """Return a function that cuts a text where this vectorizer would."""
-    if isinstance(vectorizer, TextVectorizer):
-        return _TextCutter(vectorizer)
+    """Return a function that cuts a text where one of scikit-learn's vectorizers would."""
     if getattr(vectorizer, "analyzer", None) == "word":
         if vectorizer.tokenizer is None:
             pattern = re.compile(vectorizer.token_pattern, re.IGNORECASE)
@@ -133,18 +149,25 @@ def _cutter(vectorizer: Any) -> Callable[[str], Iterable[Span]]:
 class _TextCutter:
     """Cuts a text as a `TextVectorizer` does, but keeps the places."""
 
-    def __init__(self, vectorizer: TextVectorizer) -> None:
+    def __init__(self, analyzer: Analyzer) -> None:
         import regex
 
-        analyzer = Analyzer(vectorizer, ())
+        settings = analyzer.settings
         self.tokenizer, self.whole = analyzer.tokenizer, analyzer.whole
-        self.markup, self.addresses = bool(vectorizer.strip_markup), bool(vectorizer.strip_urls)
+        self.stripped = [
+            bool(getattr(settings, f"strip_{s}")) for s in ("markup", "urls", "social")
+        ]
         letters = r"[\p{L}\p{N}][\p{L}\p{N}\p{M}\u200c\u200d\xad\u2060]*+"
         joints = "·׳״" if analyzer.eliding else "·׳״'’"
-        self.word = regex.compile(rf"{letters}(?:(?:_++|[{joints}](?=\p{{L}})){letters})*+")
+        line_end = r"|[-\u2010¬]?(?<=[-\u2010¬\xad]) *+\r?\n[ \t]*+" * bool(settings.fix_text)
+        joint = rf"_++|[{joints}](?=\p{{L}}){line_end}"
+        self.word = regex.compile(rf"{letters}(?:(?:{joint}){letters})*+")
+        self.garbled_word = self.word
+        if settings.fix_text:
+            self.garbled_word = regex.compile(rf"(?:[^\0-/:-@[-`{{-~]{line_end})+")
 
     def __call__(self, text: str) -> Iterator[Span]:
-        text, done = blank_out(text, self.markup, self.addresses), 0
+        text, done = blank_out(text, *self.stripped), 0
         for match in self.whole.finditer(text) if self.whole else ():
             yield from self._words(text, done, match.start())
             yield match.span()
@@ -153,7 +176,9 @@ class _TextCutter:
 
     def _words(self, text: str, start: int, end: int) -> Iterator[Span]:
         if self.tokenizer is None:
-            yield from (match.span() for match in self.word.finditer(text, start, end))
+            is_garbled = needs_of(part := text[start:end]) & UNGARBLING and repair(part) != part
+            word = self.garbled_word if is_garbled else self.word
+            yield from (match.span() for match in word.finditer(text, start, end))
             return
         for token in self.tokenizer(text[start:end].encode(errors="replace").decode()):
             # A token that the tokenizer has rewritten must not be sought all through the text.

@@ -24,6 +24,7 @@ from sktopic.base import BaseTopicModel
 from sktopic.gibbs._languages import Languages
 from sktopic.inspection._topics import Topics
 from sktopic.preprocessing._sequences import Sequences
+from sktopic.preprocessing._summary import placeholder_rows
 
 
 class Reading:
@@ -116,6 +117,27 @@ class Reading:
     def lengths(self) -> NDArray[Any]:
         """How many of the model's words each document has."""
         return self.counts.sum(axis=1)
+
+    @cached_property
+    def placeholder_rows(self) -> list[int]:
+        """The documents that were set aside."""
+        return placeholder_rows(self._prepared, self.topics.tokenizer[1]) if self._prepared else []
+
+    @cached_property
+    def is_empty(self) -> NDArray[np.bool_]:
+        """Whether each document tells the model nothing, so that its θ is only the prior."""
+        if getattr(self.topics.step.model, "_reads_words", True):
+            return self.lengths == 0
+        is_empty = np.zeros(len(self.theta), dtype=bool)
+        if self.texts is not None and "embedding" not in getattr(self.X, "columns", ()):
+            is_empty[:] = [not "".join(text).strip() for text in self.texts]
+        is_empty[self.placeholder_rows] = True
+        return is_empty
+
+    @cached_property
+    def shares(self) -> Floats:
+        """Each topic's share of the documents that are not empty."""
+        return self.topics.shares(self.theta if self.is_empty.all() else self.theta[~self.is_empty])
 
     def words_of(self, row: int) -> tuple[NDArray[Any], NDArray[Any]]:
         """Return the columns of a document's words, and their counts."""

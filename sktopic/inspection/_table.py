@@ -60,7 +60,7 @@ def topic_table(
     columns: dict[str, Any] = {"topic": range(len(topics)), "name": topics.names}
     if X is not None:
         reading = Reading(topics, X)
-        columns |= {"share": topics.shares(reading.theta), "coherence": coherences(reading)}
+        columns |= {"share": reading.shares, "coherence": coherences(reading)}
     elif topics.training_shares is not None:
         columns["share"] = topics.training_shares
     if hasattr(topics.step.model, "topic_stability_"):

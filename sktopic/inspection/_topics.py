@@ -109,7 +109,9 @@ class Topics:
         if not hasattr(model, "doc_topic_"):
             return self.token_shares
         earlier = getattr(model, "_earlier_theta", np.zeros(len(self)))
-        return self.shares(np.vstack([earlier, model.doc_topic_]))
+        return self.shares(
+            np.vstack([earlier, getattr(model, "_filled_doc_topic", model.doc_topic_)])
+        )
 
     def require_probabilities(self, purpose: str, cure: str) -> Floats:
         """Return φ, or say why it is needed."""

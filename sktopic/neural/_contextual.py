@@ -2,6 +2,7 @@
 
 import os
 import warnings
+from copy import copy
 from dataclasses import KW_ONLY, replace
 from typing import Any, ClassVar
 
@@ -13,10 +14,13 @@ from sktopic._completion import Predictor
 from sktopic._documents import Documents
 from sktopic._estimator import estimator
 from sktopic._extras import import_extra
+from sktopic._texts import find_texts, is_tokenized
 from sktopic.neural._design import Design, Frozen, Inputs, Weights
 from sktopic.neural._embeddings import document_embeddings
 from sktopic.neural._models import DirichletModel
-from sktopic.preprocessing import SentenceEncoder
+from sktopic.preprocessing import SentenceEncoder, TextVectorizer
+from sktopic.preprocessing._encoder import MULTILINGUAL_MODEL, languages_in, model_for
+from sktopic.preprocessing._summary import placeholder_rows
 
 
 @estimator
@@ -28,7 +32,8 @@ class ContextualModel(DirichletModel):
     encoder : str, path or transformer
         Embeds the raw text of each document that has no ``embedding`` in its table: a
         model's name or folder, or a transformer that needs no `fit`, such as a
-        `SentenceEncoder` with a cache or a ``FrozenEstimator``.
+        `SentenceEncoder` with a cache or a ``FrozenEstimator``. "auto" takes an English
+        model for a corpus in English, and a multilingual one for any other.
     """
 
     _: KW_ONLY
@@ -43,7 +48,11 @@ class ContextualModel(DirichletModel):
 
     def _inputs(self, documents: Documents, fitting: bool) -> Inputs:
         counted = super()._inputs(documents, fitting) if fitting or self._reads_words else None
+        if fitting and not (self.warm_start and hasattr(self, "_weights")):
+            self._encoder_name: str | None = self._choose_encoder(documents)
         vectors, encoded, blank = document_embeddings(documents, self._sentence_encoder())
+        if not self._reads_words and (texts := find_texts(documents.X)):
+            blank[placeholder_rows(texts, self.vectorizer_)] = True
         inputs = counted or Inputs(sparse.csr_array((len(vectors), len(self.words_))), None, blank)
         if not self._reads_words:
             inputs = replace(inputs, blank=blank)
@@ -57,8 +66,9 @@ class ContextualModel(DirichletModel):
         if encoded.any() and self._has_own_embeddings and self.encoder == type(self).encoder:
             warnings.warn(
                 f"{type(self).__name__} is fitted on your own embeddings, but {encoded.sum():,} "
-                f"text(s) have none, and are embedded by {self.encoder}. If yours are from another "
-                "model, name it as encoder=, or fill the 'embedding' column.",
+                f"text(s) have none, and are embedded by {self._encoder_name or self.encoder}. If "
+                "yours are from another model, name it as encoder=, or fill the 'embedding' "
+                "column.",
                 stacklevel=5,
             )
         return replace(inputs, embeddings=vectors)
@@ -81,20 +91,35 @@ class ContextualModel(DirichletModel):
         )
         return super()._predictor(documents)
 
+    def _choose_encoder(self, documents: Documents) -> str | None:
+        """Return the name of the model for the corpus's language, if the choice is ours."""
+        asked = self.encoder.model if isinstance(self.encoder, SentenceEncoder) else self.encoder
+        if not isinstance(asked, str) or asked != "auto" or hasattr(self.encoder, "model_"):
+            return None
+        texts, vectorizer = find_texts(documents.X), self.vectorizer_
+        if isinstance(vectorizer, TextVectorizer) and texts and not is_tokenized(texts):
+            return model_for(vectorizer.languages_ or languages_in(texts))
+        if texts is None:  # counts, whose words have to tell
+            words = [] if documents.words is None else documents.words.tolist()
+            texts = [" ".join(words[start::100]) for start in range(100)]
+        return model_for(languages_in(texts))
+
     def _sentence_encoder(self) -> Any:
+        chosen = getattr(self, "_encoder_name", None)
         if not isinstance(self.encoder, str | os.PathLike):
-            return self.encoder
+            is_open = chosen and isinstance(self.encoder, SentenceEncoder)
+            return copy(self.encoder).set_params(model=chosen) if is_open else self.encoder
         # A model that was trained on a GPU must also work where there is none.
         has_gpu = import_extra("torch", "neural").cuda.is_available
         is_usable = self.device == "cpu" or (self.device != "auto" and has_gpu())
         device = str(self.device) if is_usable else "auto"
-        return SentenceEncoder(self.encoder, device=device, verbose=self.verbose)
+        return SentenceEncoder(chosen or self.encoder, device=device, verbose=self.verbose)
 
     def _embed_ahead(self, X: Any) -> None:
         """Fill the cache, before a search's folds ask for parts of X."""
         encoder = self._sentence_encoder()
         if isinstance(encoder, SentenceEncoder) and "embedding" not in getattr(X, "columns", ()):
-            encoder.transform(X)
+            encoder._embed_ahead(X)
 
 
 @estimator
@@ -123,7 +148,7 @@ class CombinedTM(ContextualModel):
     """
 
     _: KW_ONLY
-    encoder: Any = "sentence-transformers/all-MiniLM-L6-v2"
+    encoder: Any = "auto"
 
     _reads_words = True
     _embedding_length = 20.0  # or the counts would drown it
@@ -156,7 +181,7 @@ class ZeroShotTM(ContextualModel):
     """
 
     _: KW_ONLY
-    encoder: Any = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    encoder: Any = MULTILINGUAL_MODEL
 
     _reads_words = False
     _embedding_length = 3.0

@@ -65,6 +65,7 @@ EXPECTED: dict[type, dict[str, Any]] = {
     BaseTopicModel: {
         "components_": Array("topics words"),
         "doc_topic_": Array("documents topics"),
+        "_empty_rows": Array("empty", np.int64, least=0),
         "words_": Array("words", np.object_),
         "_words_are_named": bool,
         "topic_names_": dict,

@@ -25,6 +25,8 @@ from sktopic.gibbs._modifiers import Strangers
 from sktopic.neural._design import Design
 from sktopic.neural._rtm import LinkPerceptron
 from sktopic.preprocessing import EntityMarker, SentenceEncoder, TextVectorizer
+from sktopic.preprocessing._placeholders import Placeholders
+from sktopic.preprocessing._rules import Rules
 
 MODELS: dict[str, type] = {
     name: getattr(family, name)
@@ -67,6 +69,8 @@ RECORDS: dict[str, type] = {
     "LinkPerceptron": LinkPerceptron,
     "NMFMemory": Memory,
     "Nodes": Nodes,
+    "Placeholders": Placeholders,
+    "TextRules": Rules,
     "Strangers": Strangers,
 }
 

@@ -1,8 +1,17 @@
 """The steps by which a file of an earlier release comes to fit today's classes."""
 
+import re
 from collections.abc import Callable
+from typing import Any
+
+import numpy as np
 
 from sktopic.persistence._estimators import Parts
+from sktopic.preprocessing import TextVectorizer
+from sktopic.preprocessing._encoder import ENGLISH_MODEL
+from sktopic.preprocessing._placeholders import Placeholders
+from sktopic.preprocessing._rules import Rules
+from sktopic.preprocessing._spellings import fold_spelling, spellings_of
 
 Upgrade = Callable[[str, Parts], None]
 """Takes a class's tag, and changes its parameters and attributes in place.
@@ -11,9 +20,49 @@ It is called for each estimator and record in a file, inner ones first, with rea
 arrays. A record's fields are its attributes.
 """
 
+# What `TextVectorizer` did before it had these parameters.
+STEPS_ADDED_IN_2: dict[str, Any] = {"fix_text": False, "placeholders": None, "strip_social": False}
+
+
+def _to_version_2(tag: str, parts: Parts) -> None:
+    """Keep the way in which version 1 read texts."""
+    parameters, attributes, _ = parts
+    if tag == "TextVectorizer":
+        parameters |= STEPS_ADDED_IN_2
+        if attributes:
+            _add_rules(parameters["language"], attributes)
+    elif "doc_topic_" in attributes:
+        attributes["_empty_rows"] = np.zeros(0, np.int64)
+        reads_by_default = parameters["vectorizer"] is attributes["vectorizer_"] is None
+        if reads_by_default and attributes["_words_are_named"]:  # it was fitted on counts
+            prefix = parameters.get("entity_prefix")
+            parameters["vectorizer"] = TextVectorizer(
+                language="en",
+                keep_numbers=False,
+                keep_whole=None if prefix is None else re.compile(re.escape(prefix) + r"\S+"),
+                **STEPS_ADDED_IN_2,
+            )
+        if tag in ("CombinedTM", "ZeroShotTM"):
+            attributes["_encoder_name"] = None
+            if tag == "CombinedTM" and parameters["encoder"] == ENGLISH_MODEL:  # the default
+                parameters["encoder"], attributes["_encoder_name"] = "auto", ENGLISH_MODEL
+
+
+def _add_rules(language: Any, attributes: dict[str, Any]) -> None:
+    """Version 1 gave each text the stop words of all its languages, and wrote ß as ss."""
+    languages = () if language is None else (language,) if isinstance(language, str) else language
+    attributes["_rules"] = Rules(
+        tuple(languages), attributes.pop("_stop_lists"), {}, None, Placeholders(frozenset(), {})
+    )
+    joined = ("_".join(pair) for pairs in attributes["phrases_"] for pair in pairs)
+    attributes["_spellings"] = spellings_of(
+        map(fold_spelling, [*attributes["vocabulary_"], *joined])
+    )
+
+
 # UPGRADES[0] leads from version 1 to version 2, and so on. Add one whenever a stored class gains,
 # loses or renames an attribute, or loses, renames or narrows a parameter.
-UPGRADES: list[Upgrade] = []
+UPGRADES: list[Upgrade] = [_to_version_2]
 
 
 def newest_version() -> int:

@@ -72,7 +72,7 @@ class TopicMapDisplay(Display):
         """
         topics = Topics.of(estimator)
         check_size(len(topics), MOST_ROWS, "topics")
-        shares = topics.training_shares if X is None else topics.shares(Reading(topics, X).theta)
+        shares = topics.training_shares if X is None else Reading(topics, X).shares
         if shares is None:
             raise ValueError(
                 f"{type(topics.step.model).__name__} does not keep its topics' shares. "

@@ -1,6 +1,6 @@
-"""From texts to sequences of word ids.
+"""From a text in one language to word ids.
 
-A text is cut into pieces at the speed of ``bytes.split``. All finer work (normalising,
+A text is cut into pieces by compiled code. All finer work (normalising,
 splitting further, stop words, lemmas) is done once for each distinct piece.
 """
 
@@ -10,23 +10,29 @@ import unicodedata
 from array import array
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
 from functools import cache, lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 from unicodedata import is_normalized
 
-import numpy as np
-
-from sktopic.preprocessing._cleaning import strip_addresses, strip_markup, terms_pattern
+from sktopic.preprocessing._cleaning import (
+    strip_addresses,
+    strip_markup,
+    strip_social,
+    terms_pattern,
+    unescape_once,
+)
 from sktopic.preprocessing._languages import (
     ELIDING,
     check_languages,
     drop_ending,
     fold_case,
+    has_dictionary,
     lemmatizer_of,
     segmenter_of,
-    stop_words_of,
 )
 from sktopic.preprocessing._lexicon import Lexicon, width
-from sktopic.preprocessing._sequences import Sequences
+from sktopic.preprocessing._repairs import APOSTROPHES, join_broken_words
+from sktopic.preprocessing._rules import Rules
+from sktopic.preprocessing._scanning import ADDRESSES, JOINING, MARKUP, SOCIAL, needs_of
 from sktopic.preprocessing._vocabulary import check_words
 
 # ASCII marks become a space, or a full stop where no phrase should reach across them.
@@ -37,30 +43,62 @@ _TO_STOPS = bytes.maketrans(_STOPS + _CONTROLS, b"." * len(_STOPS) + b" " * len(
 _INVISIBLE = {0xAD: None, 0x640: None, 0x2060: None, 0xFEFF: None, 0x2019: "'"}
 _INVISIBLE |= dict.fromkeys(map(ord, "™℠"), " ")  # or normalising would make them letters
 _ASCII_WORD = re.compile(r"[^\W_]++(?:(?:_++|'(?=[A-Za-z]))[^\W_]++)*+|.", re.ASCII | re.S)
+# "5G" and "401k" are names; "5th", "1990s", "10am" and "3kg" are still numbers.
+_NAME_WITH_DIGITS = re.compile(
+    r"""\d{1,4}+(?!(?:st|nd|rd|th|s|'s|[ap]m|m|[bm]n|[ckm]m|[km]g|ml|mph|lbs?|oz|ft|[kmgt]b|[kmg]?hz
+    |secs?|mins?|h|hrs?|yrs?|x|e|er|re|eme|s?te[mnrs]?|de|[aot]|eur|euros?|usd)$)[a-z]{1,12}+\d?""",
+    re.ASCII | re.I | re.X,
+)
 LONGEST_LEMMA = 100
 LONGEST_RUN_OF_MARKS = 30  # normalising takes the square of this; no language comes near
 
-StopLists = dict[str, frozenset[str]]  # by language
+
+class Findings(NamedTuple):
+    """What the analyzers of a corpus's languages have come across."""
+
+    sequence: "array[int]"  # the ids of all texts' words, and their gaps
+    ids: dict[str, int]  # of the words that were kept
+    removed_by: set[str]  # the settings that left a word out
+    with_sharp_s: set[str]  # the lower-cased words that were written with ß
 
 
 class Analyzer:
-    """Reads texts with a `TextVectorizer`'s settings, and the built-in lists of its `fit`."""
+    """Reads texts with a `TextVectorizer`'s settings, and its rules for some `languages`."""
 
     def __init__(
-        self, settings: Any, spared: Collection[str], stop_lists: StopLists | None = None
+        self,
+        settings: Any,
+        rules: Rules,
+        languages: tuple[str, ...],
+        spared: Collection[str],
+        findings: Findings,
     ) -> None:
-        self.settings, self.spared = settings, spared
-        languages = check_languages(settings.language)
+        self.settings, self.languages, self.findings = settings, languages, findings
         self.turkic = bool(languages) and set(languages) <= {"tr", "az"}
         self.eliding = bool(ELIDING & set(languages))
-        self.lemmatize = lemmatizer_of(languages) if settings.lemmatize else None
-        listed = _listed_stop_words(settings, built_in_stop_lists(settings, stop_lists))
+        lemmatized = languages
+        if settings.lemmatize and check_languages(settings.language) is None:
+            # A language that was found, and not asked for, may have to do without lemmas.
+            lemmatized = tuple(filter(has_dictionary, languages))
+        wants_lemmas = settings.lemmatize and (lemmatized or not languages)
+        self.lemmatize = lemmatizer_of(lemmatized) if wants_lemmas else None
+        built_in = [
+            rules.stop_lists[c] for c in rules.stop_lists if rules.cues is None or c in languages
+        ]
+        listed = _listed_stop_words(settings, built_in)
         self.stop_words = _folded(listed, self.turkic, bool(settings.strip_accents))
-        only_lowers = settings.lowercase and not (self.turkic or self.lemmatize)
-        self.lexicon = Lexicon(settings, self.stop_words, spared, only_lowers)
-        self.tokenizer: Callable[[str], Iterable[str]] | None = settings.tokenizer
-        if isinstance(settings.tokenizer, str):
-            self.tokenizer = segmenter_of(settings.tokenizer)
+        only_lowers = settings.lowercase and not (
+            self.turkic or self.lemmatize or settings.strip_accents
+        )
+        self.lexicon = Lexicon(settings, self.stop_words, spared, only_lowers, findings)
+        self.separators = _TO_STOPS if settings.phrases else _TO_SPACES
+        self.characters = _INVISIBLE | APOSTROPHES if settings.fix_text else _INVISIBLE
+        segmenters = (rules.segmenters[code] for code in languages if code in rules.segmenters)
+        tokenizer: Any = settings.tokenizer or next(segmenters, None)
+        self.segments = isinstance(tokenizer, str)
+        self.tokenizer: Callable[[str], Iterable[str]] | None = (
+            segmenter_of(tokenizer) if self.segments else tokenizer
+        )
 
         self.whole, self.spelling = settings.keep_whole, {}
         self.terms_are_plain = False  # whether none can be an address
@@ -71,59 +109,66 @@ class Analyzer:
             self.spelling = {self._term_key(term): term.replace(" ", "_") for term in terms}
             self.whole = terms_pattern(terms, bool(settings.lowercase)) if terms else None
 
-    def read(self, texts: Iterable[str]) -> Sequences:
-        """Return the texts' words in order, with a gap wherever something was left out."""
-        packed, ends = bytearray(), array("q", [0])
-        for text in texts:
-            packed += self.lexicon.pack(self._pieces(text), self._words_of)
-            ends.append(len(packed) // 4)
-        words = list(self.lexicon.ids)
-        return Sequences(np.frombuffer(packed, dtype=np.int32), np.asarray(ends), words)
+    def add(self, text: str, needs: int) -> None:
+        """Add a text's words and gaps to the findings, given what `needs_of` says of it."""
+        settings = self.settings
+        if needs & MARKUP and settings.strip_markup:
+            needs = needs_of(
+                text := strip_markup(unescape_once(text) if settings.fix_text else text)
+            )
+        if needs & JOINING and settings.fix_text:
+            text = join_broken_words(text, self.languages, self.stop_words)
+        if self.whole is not None:
+            self._add_with_terms(text, self.whole)
+        elif needs or self.tokenizer is not None:
+            self._add_between_terms(text, needs)
+        else:
+            self.lexicon.add_text(text, self.separators, self._words_of)
 
     def _words_of(self, piece: Hashable) -> Iterable[str | None]:
         if isinstance(piece, bytes):
             text = piece.decode("utf-8", "replace")
             if text.isalpha() and (
-                text.isascii() or (is_normalized("NFKC", text) and "ـ" not in text)
+                text.isascii()
+                or (is_normalized("NFKC", text) and "ـ" not in text and "ʼ" not in text)
             ):
                 return (self._finish(text),)  # most pieces are one plain word
+            if piece.isdigit():
+                return (self._finish(text) if self._is_word(text) else None,)
             return [word and self._finish(word) for word in self._split(text)]
         if isinstance(piece, tuple):  # to be kept whole
             return piece
         check_words([piece], "token that the tokenizer returns")
         token = self._normalize(str(piece)).strip()
-        is_junk = isinstance(self.settings.tokenizer, str) and not self._is_word(token)
+        is_junk = self.segments and not self._is_word(token)
         return [None if is_junk else self._finish(token)] if token else []
 
-    def _pieces(self, text: str) -> Iterable[Hashable]:
-        if self.settings.strip_markup:
-            text = strip_markup(text)
-        if self.whole is None:
-            return self._cut(text)
+    def _add_with_terms(self, text: str, terms: re.Pattern[str]) -> None:
         if self.settings.strip_urls and self.terms_are_plain:
             text = strip_addresses(text)
-        text, pieces, start = self._normalize(text), [], 0
-        for match in self.whole.finditer(text):
+        text, start, needs = self._normalize(text), 0, ADDRESSES | SOCIAL
+        for match in terms.finditer(text):
             around = text[match.start() - 1 : match.start()] + text[match.end() : match.end() + 1]
             if not match[0] or any(unicodedata.category(c)[0] == "M" for c in around):
                 continue  # part of a longer word, which `re` does not see
             term = self.spelling.get(self._term_key(match[0])) or "_".join(match[0].split())
-            pieces += [*self._cut(text[start : match.start()]), (term,)]
+            self._add_between_terms(text[start : match.start()], needs)
+            self.lexicon.add_pieces([(term,)], self._words_of)
             start = match.end()
-        return [*pieces, *self._cut(text[start:])]
+        self._add_between_terms(text[start:], needs)
 
-    def _cut(self, text: str) -> Iterable[Hashable]:
-        if self.settings.strip_urls:
+    def _add_between_terms(self, text: str, needs: int) -> None:
+        if needs & ADDRESSES and self.settings.strip_urls:
             text = strip_addresses(text)
-        if self.tokenizer is not None:
-            tokens = self.tokenizer(text.encode(errors="replace").decode())
-            if isinstance(tokens, str) or not isinstance(tokens, Iterable):
-                raise ValueError(f"tokenizer must return a list, not {type(tokens).__name__}.")
-            return tokens
-        raw = text.encode("utf-8", "replace")
-        if self.settings.phrases:
-            return raw.translate(_TO_STOPS).replace(b".", b" . ").split()
-        return raw.translate(_TO_SPACES).split()
+        if needs & SOCIAL and self.settings.strip_social:
+            text = strip_social(text, self.settings.strip_urls)
+        if self.tokenizer is None:
+            self.lexicon.add_text(text, self.separators, self._words_of)
+            return
+        tokens = self.tokenizer(text.encode(errors="replace").decode())
+        if isinstance(tokens, str) or not isinstance(tokens, Iterable):
+            raise ValueError(f"tokenizer must return a list, not {type(tokens).__name__}.")
+        self.lexicon.add_pieces(tokens, self._words_of)
 
     def _split(self, piece: str) -> Iterator[str | None]:
         piece = self._normalize(piece)
@@ -134,8 +179,9 @@ class Analyzer:
     def _is_word(self, token: str) -> bool:
         is_clause = len(token) > 4 and width(token) > len(token) + 3  # of unsegmented text
         is_number = token[:1].isnumeric() and not token[0].isalpha() and not is_clause
-        if is_number and not self.settings.keep_numbers:
-            self.lexicon.removed_by.add("keep_numbers")
+        keep = self.settings.keep_numbers
+        if is_number and not (_NAME_WITH_DIGITS.fullmatch(token) if keep == "auto" else keep):
+            self.findings.removed_by.add("keep_numbers")
             return False
         return token[:1].isalnum()
 
@@ -149,12 +195,16 @@ class Analyzer:
         is_stop_word = folded in self.stop_words or final in self.stop_words
         if not settings.lowercase:
             final = _without_accents(word) if settings.strip_accents else word
+        elif "ss" in final and "ß" in word.lower():
+            halves = word.replace("ẞ", "ß").split("ß")
+            final = "ß".join(_fold(half, self.turkic, settings.strip_accents) for half in halves)
+            self.findings.with_sharp_s.add(final)
         return self.lexicon.sift(final, is_stop_word)
 
     def _normalize(self, text: str) -> str:
         if text.isascii():
             return text
-        text = text.translate(_INVISIBLE)
+        text = text.translate(self.characters)
         if self.settings.normalize is None:
             return text
         if len(text) > LONGEST_RUN_OF_MARKS:
@@ -180,25 +230,22 @@ def _patterns() -> dict[str, Any]:
     }
 
 
-def built_in_stop_lists(settings: Any, known: StopLists | None = None) -> StopLists:
-    """Return the lists that the settings ask for: those that are `known`, or else today's."""
-    if not isinstance(settings.stop_words, str):
-        return {}
-    codes = check_languages(settings.language) if settings.stop_words == "auto" else ["en"]
-    return {code: (known or {}).get(code) or stop_words_of(code) for code in codes}
-
-
-def _listed_stop_words(settings: Any, built_in: StopLists) -> frozenset[str]:
-    lists = [*built_in.values()] if isinstance(settings.stop_words, str) else [settings.stop_words]
+def _listed_stop_words(settings: Any, built_in: list[frozenset[str]]) -> frozenset[str]:
+    lists = built_in if isinstance(settings.stop_words, str) else [settings.stop_words]
     lists = [words for words in (*lists, settings.extra_stop_words) if words is not None]
-    if len(lists) == 1 and isinstance(lists[0], frozenset):
-        return lists[0]
+    if all(isinstance(words, frozenset) for words in lists):
+        return _union(*lists)
     for words in lists:
         check_words(words, "stop word")
     return frozenset().union(*lists)
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=16)
+def _union(*lists: frozenset[str]) -> frozenset[str]:
+    return frozenset().union(*lists)
+
+
+@lru_cache(maxsize=16)
 def _folded(words: frozenset[str], turkic: bool, strip_accents: bool) -> frozenset[str]:
     check_words(words, "stop word")
     plain = (unicodedata.normalize("NFKC", word.translate(_INVISIBLE).strip()) for word in words)

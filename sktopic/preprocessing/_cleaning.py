@@ -1,4 +1,4 @@
-"""What happens to a whole text before it is split: markup, addresses and protected terms."""
+"""What happens to a whole text before it is split: markup, addresses, names and protected terms."""
 
 import html
 import re
@@ -23,13 +23,53 @@ _MARKUP = re.compile(
     re.I | re.X,
 )
 _ENTITY = re.compile(r"&(?:\w{1,32}|#\d{1,7}|#[xX][\da-fA-F]{1,6});")
+_ESCAPED_TWICE = re.compile(r"&(?:amp;#?\w{1,32};|lt;(?:/|br\b))")
+# Each of these starts with a literal, which `re` finds fastest.
+_MENTION = re.compile(r"@(?<![\w@]@)[^\W\d]\w*+(?:[.-]\w++)*+")
+_RETWEET = re.compile(r"RT(?<!\wRT)(?= @)")
+_REDDIT_USER = re.compile(r"u/(?<!\wu/)[\w-]{3,}+")
+_SHORT_LINK = re.compile(
+    r"(?<![\w.-])(?:[a-z\d-]{1,63}+\.){1,4}(?:com|org|edu|gov|be|co|de|gl|io|ly|me|ru|uk)/[!-~]*+"
+)
+_LINK_ENDING = re.compile(r"/(?:(?<=\.[a-z]{2}/)|(?<=\.(?:com|org|edu|gov)/))")
+_FORUM_MARKUP = re.compile(
+    r"""
+    \[(?: (?<=!\[)[^][]{0,200}+\]\([^()\s]{0,500}+\)          # an image, in Markdown
+        | /?(?:[bius*]|center|code|color|font|img|list|quote|size|spoiler|url)
+          (?:=[^][]{0,200}+)?\](?!\() )                       # BBCode
+    """,
+    re.I | re.X,
+)
+_EMOJI_NAME = re.compile(r":(?<![\w/:]:)(?:[a-z][a-z\d_+-]{1,40}+::?+){1,20}+(?![\w/])")
 
 
 def strip_markup(text: str) -> str:
     """Remove HTML and XML tags, and spell out entities."""
     if "<" in text:
         text = _MARKUP.sub(" ", text)
-    return _ENTITY.sub(lambda match: html.unescape(match[0]), text) if "&" in text else text
+    return _spell_out(text) if "&" in text else text
+
+
+def _spell_out(text: str) -> str:
+    return _ENTITY.sub(lambda match: html.unescape(match[0]), text)
+
+
+def unescape_once(text: str) -> str:
+    """Take off the outer layer of markup that was escaped again on its way to us."""
+    return _spell_out(text) if "&" in text and _ESCAPED_TWICE.search(text) else text
+
+
+def strip_social(text: str, links: bool) -> str:
+    """Remove users' names, forums' markup, names of emoji and, if asked, links like bit.ly/a."""
+    if "@" in text:
+        text = _MENTION.sub(" . ", _RETWEET.sub(" ", text) if "RT @" in text else text)
+    if "[" in text:
+        text = _FORUM_MARKUP.sub(" ", text)
+    if "/" in text:
+        if links and _LINK_ENDING.search(text):
+            text = _SHORT_LINK.sub(" . ", text)
+        text = _REDDIT_USER.sub(" . ", text) if "u/" in text else text
+    return _EMOJI_NAME.sub(" . ", text) if ":" in text else text
 
 
 def strip_addresses(text: str) -> str:
@@ -39,9 +79,11 @@ def strip_addresses(text: str) -> str:
     return _EMAIL.sub(" . ", text) if "@" in text else text
 
 
-def blank_out(text: str, markup: bool, addresses: bool) -> str:
-    """Put spaces over what those two would change, so that every other letter keeps its place."""
-    for pattern in [_MARKUP, _ENTITY] * markup + [_ADDRESS, _EMAIL] * addresses:
+def blank_out(text: str, markup: bool, addresses: bool, social: bool) -> str:
+    """Put spaces over what those would change, so that every other letter keeps its place."""
+    patterns = [_MARKUP, _ENTITY] * markup + [_ADDRESS, _EMAIL] * addresses
+    patterns += [_RETWEET, _MENTION, _FORUM_MARKUP, _REDDIT_USER, _EMOJI_NAME] * social
+    for pattern in patterns + [_SHORT_LINK] * (social and addresses):
         text = pattern.sub(lambda match: " " * len(match[0]), text)
     return text
 

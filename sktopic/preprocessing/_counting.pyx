@@ -6,6 +6,20 @@ from libc.stdint cimport int32_t, int64_t
 
 from sktopic._interrupt cimport Watch, tick
 
+cdef enum:
+    LONGEST_SHORT_ROW = 32  # up to here, calling NumPy takes longer than sorting
+
+
+cdef inline void insertion_sort(int32_t* values, Py_ssize_t size) noexcept:
+    cdef Py_ssize_t i, j
+    cdef int32_t value
+    for i in range(1, size):
+        value, j = values[i], i
+        while j and values[j - 1] > value:
+            values[j] = values[j - 1]
+            j -= 1
+        values[j] = value
+
 
 def count_rows(const int32_t[::1] ids, const int64_t[::1] ends, const int32_t[::1] columns):
     """Return data, sorted indices and indptr; row d counts `columns[ids[ends[d]:ends[d + 1]]]`.
@@ -25,7 +39,10 @@ def count_rows(const int32_t[::1] ids, const int64_t[::1] ends, const int32_t[::
             if ids[i] >= 0 and columns[ids[i]] >= 0:
                 found[stop] = columns[ids[i]]
                 stop += 1
-        indices[start:stop].sort()
+        if stop - start > LONGEST_SHORT_ROW:
+            indices[start:stop].sort()
+        elif stop > start:
+            insertion_sort(&found[start], stop - start)
         for i in range(start, stop):
             if size > start and found[i] == found[size - 1]:
                 repeats[size - 1] += 1

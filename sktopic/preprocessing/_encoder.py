@@ -10,7 +10,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.base import BaseEstimator, TransformerMixin, clone
 from sklearn.utils import Tags
 
 from sktopic._compat import Interval
@@ -18,9 +18,13 @@ from sktopic._extras import import_extra
 from sktopic._progress import progress_bar
 from sktopic._reuse import embedding_folder
 from sktopic._texts import require_texts
+from sktopic.preprocessing._detection import Sample
 from sktopic.preprocessing._embedding_cache import EmbeddingCache
+from sktopic.preprocessing._languages import name_languages
 
 Vectors = NDArray[np.float32]
+ENGLISH_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 BATCHES_PER_STEP = 4  # between updates of the progress bar and the cache
 
 
@@ -28,16 +32,18 @@ class SentenceEncoder(TransformerMixin, BaseEstimator):
     """Embed texts, or the words of a vocabulary, with a sentence-transformers model.
 
     The model is loaded on first use and shared by all copies in a process, so the encoder
-    is cheap to clone and to pickle. It learns nothing, and needs no `fit`. A text longer
+    is cheap to clone and to pickle. A text longer
     than the model's window is cut into chunks, whose vectors are averaged by length.
 
     It needs the ``embeddings`` extra.
 
     Parameters
     ----------
-    model : str or path, default="sentence-transformers/all-MiniLM-L6-v2"
+    model : "auto", str or path, default="auto"
         A folder, or the name of a model on huggingface.co, which is downloaded once. Code
-        that comes with a model is never run.
+        that comes with a model is never run. "auto" is ``all-MiniLM-L6-v2`` for English. For
+        any other language, `fit` chooses ``paraphrase-multilingual-MiniLM-L12-v2``; that is
+        all that `fit` is needed for.
     batch_size : int, default=32
         How many chunks go through the model at once.
     device : str, default="auto"
@@ -46,6 +52,11 @@ class SentenceEncoder(TransformerMixin, BaseEstimator):
         A folder in which to keep the vectors, by model and text. Processes may share it.
     verbose : int or bool, default=0
         Whether to show a progress bar with the time left.
+
+    Attributes
+    ----------
+    model_ : str
+        The model that `fit` chose, if `model` is "auto".
 
     References
     ----------
@@ -69,7 +80,7 @@ class SentenceEncoder(TransformerMixin, BaseEstimator):
 
     def __init__(
         self,
-        model: str | os.PathLike[str] = "sentence-transformers/all-MiniLM-L6-v2",
+        model: str | os.PathLike[str] = "auto",
         *,
         batch_size: int = 32,
         device: str = "auto",
@@ -83,18 +94,31 @@ class SentenceEncoder(TransformerMixin, BaseEstimator):
         self.verbose = verbose
 
     def fit(self, X: Any = None, y: object = None) -> Self:
-        """Check the parameters; there is nothing to learn."""
+        """Choose the model by the language of the texts, unless one is named."""
         self._validate_params()
+        if self.model == "auto" and X is not None:
+            self.model_ = model_for(languages_in(X))
         return self
+
+    @property
+    def _model(self) -> str | os.PathLike[str]:
+        return getattr(self, "model_", ENGLISH_MODEL) if self.model == "auto" else self.model
 
     def transform(self, X: Any) -> Vectors:
         """Return a vector for each string, token list, or row of a table's ``text`` column."""
         self._validate_params()
-        texts = [text if isinstance(text, str) else " ".join(text) for text in require_texts(X)]
+        texts = _strings(X)
+        is_unsettled = self.model == "auto" and not hasattr(self, "model_")
+        if is_unsettled and (languages := languages_in(texts))[0] != "en":
+            # Choosing anew for each call would give vectors that cannot be compared.
+            raise ValueError(
+                f"The texts are in {name_languages(languages)}, which the English model cannot "
+                f"read. Call fit or fit_transform first, or pass model={MULTILINGUAL_MODEL!r}."
+            )
         distinct = list(dict.fromkeys(texts))
         cache = None
         if (folder := self.cache_dir or embedding_folder()) is not None:
-            cache = EmbeddingCache(Path(folder).expanduser(), _identify(self.model))
+            cache = EmbeddingCache(Path(folder).expanduser(), _identify(self._model))
         vectors = cache.get(distinct) if cache else {}
 
         # Texts of like length waste the least on padding.
@@ -126,10 +150,10 @@ class SentenceEncoder(TransformerMixin, BaseEstimator):
 
     def _embed_ahead(self, X: Any) -> None:
         """Fill the cache, before a search's folds ask for parts of X."""
-        self.transform(X)
+        clone(self).fit_transform(X)
 
     def _embed(self, texts: Sequence[str]) -> Vectors:
-        network = _load(resolve_model(self.model), self.device, _identify(self.model))
+        network = _load(resolve_model(self._model), self.device, _identify(self._model))
         pieces = [_chunks(network, text) for text in texts]
         vectors = network.encode(
             [chunk for piece in pieces for chunk, _ in piece],
@@ -143,6 +167,20 @@ class SentenceEncoder(TransformerMixin, BaseEstimator):
                 for part, piece in zip(parts, pieces, strict=True)
             ]
         )
+
+
+def model_for(languages: Sequence[str]) -> str:
+    """Return the name of the default model for a corpus in these languages."""
+    return ENGLISH_MODEL if set(languages) <= {"en"} else MULTILINGUAL_MODEL
+
+
+def languages_in(X: Any) -> tuple[str, ...]:
+    """Return the languages of texts or token lists."""
+    return Sample.of(_strings(X)).languages
+
+
+def _strings(X: Any) -> list[str]:
+    return [text if isinstance(text, str) else " ".join(text) for text in require_texts(X)]
 
 
 def _chunks(network: Any, text: str) -> list[tuple[str, int]]:

@@ -33,7 +33,7 @@ def filter_documents(
     drop_duplicates : bool, default=True
         Whether to remove texts that equal an earlier one but for case and spacing.
     vectorizer : transformer, default=None
-        What counts the words; a clone is fitted. None counts all but English stop words.
+        What counts the words; a clone is fitted. None counts all but stop words.
 
     Returns
     -------
@@ -67,7 +67,7 @@ def filter_documents(
         long_enough = np.ravel(counts.sum(axis=1)) >= min_words
     first_rows: dict[Hashable, int] = {}
     stand_ins = {  # for each row that is long enough, the row that stays in its place
-        row: first_rows.setdefault(_content(texts[row]), row) if drop_duplicates else row
+        row: first_rows.setdefault(content_of(texts[row]), row) if drop_duplicates else row
         for row in np.flatnonzero(long_enough).tolist()
     }
     kept = [row for row, stand_in in stand_ins.items() if row == stand_in]
@@ -80,7 +80,8 @@ def filter_documents(
     return results if aligned else results[0]
 
 
-def _content(document: Any) -> Hashable:
+def content_of(document: Any) -> Hashable:
+    """Return a value that duplicates share."""
     return " ".join(document.casefold().split()) if isinstance(document, str) else tuple(document)
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from sktopic._texts import Texts, is_tokenized
 from sktopic.preprocessing._selection import select_words
+from sktopic.preprocessing._spellings import spellings_of
 from sktopic.preprocessing._tally import Frequencies
 from sktopic.preprocessing._vectorizer import TextVectorizer
 
@@ -22,7 +23,8 @@ def grown(vectorizer: Any, texts: Texts) -> TextVectorizer:
     totals = counts.sum(axis=0, dtype=np.int64)
     found = Frequencies(words, totals, np.bincount(counts.indices, minlength=len(words)))
     try:
-        kept = select_words(vectorizer, found, len(texts), automatic=not is_tokenized(texts))
+        n_filled = int(np.count_nonzero(np.diff(counts.indptr)))
+        kept = select_words(vectorizer, found, len(texts), n_filled, not is_tokenized(texts))
     except ValueError:  # the limits leave nothing of this batch
         kept = []
     new = [words[i] for i in sorted(kept, key=lambda i: -totals[i]) if words[i] not in known]
@@ -30,6 +32,7 @@ def grown(vectorizer: Any, texts: Texts) -> TextVectorizer:
         new = new[: max(0, vectorizer.max_features - len(known))]
     vectorizer = copy(vectorizer)
     vectorizer.vocabulary_ = known | {word: len(known) + i for i, word in enumerate(new)}
+    vectorizer._spellings = spellings_of(new) | vectorizer._spellings
     if is_tokenized(texts):  # as in `fit`, such words are exempt from the filters
         vectorizer._spared = vectorizer._spared.union(new)
     return vectorizer

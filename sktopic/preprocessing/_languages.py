@@ -1,26 +1,65 @@
 """What differs between languages: stop words, lemmas, case, apostrophes and segmentation."""
 
+import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache, partial
-from importlib.resources import files
+from functools import cache, lru_cache, partial
+from importlib.util import find_spec
 from typing import Any
 
 from sktopic._extras import import_extra
+from sktopic.preprocessing._word_lists import read_lines, words_for
 
-SEGMENTERS = ("jieba", "janome")
+SEGMENTERS = {"jieba": "rjieba", "janome": "janome"}  # each with its package
+SEGMENTER_OF = {"zh": "jieba", "ja": "janome"}
 ELIDING = frozenset({"ca", "fr", "it"})  # l'homme, dell'arte
 _ENGLISH_CLITICS = frozenset({"s", "d", "ll", "m", "re", "ve"})
 _LEMMA_CODES = {"bs": "hbs", "hr": "hbs", "no": "nb", "sr": "hbs"}
+_STOP_LIST_CODES = {"bs": "hr", "sr": "hr"}
+_CJK_CURE = (
+    "Install sktopic[cjk], for the segmenters jieba and janome, and have 'auto', 'zh' or 'ja' as "
+    "its language"
+)
 
 
-def check_languages(language: str | Sequence[str] | None) -> tuple[str, ...]:
-    """Return the codes, as a tuple."""
-    codes = () if language is None else [language] if isinstance(language, str) else language
-    for code in codes:
-        if not (isinstance(code, str) and code.isalpha() and code.islower() and len(code) <= 3):
-            raise ValueError(f"language takes ISO 639 codes such as 'en' or 'de', not {code!r}.")
-    return tuple(map(str, codes))
+@cache
+def language_names() -> dict[str, str]:
+    """Return the English name of each language that can be recognised, by its ISO 639-1 code."""
+    return {code: name for code, name, *_ in map(str.split, read_lines("languages.txt"))}
+
+
+@cache
+def _codes_by_name() -> dict[str, str]:
+    lines = [line.lower().split() for line in read_lines("languages.txt")]
+    return {name: names[0] for names in lines for name in names}
+
+
+def code_of(language: object) -> str | None:
+    """Return the code for "de", "DE", "de-CH", "deu", "German" or "Deutsch"."""
+    name = re.split(r"[-_ ]", language.strip().lower())[0] if isinstance(language, str) else ""
+    return _codes_by_name().get(name, name if re.fullmatch("[a-z]{2,3}", name) else None)
+
+
+def check_languages(language: str | Sequence[str] | None) -> tuple[str, ...] | None:
+    """Return the codes of the languages that were named, or None for "auto"."""
+    names = () if language is None else [language] if isinstance(language, str) else language
+    if [str(name).lower() for name in names] == ["auto"]:
+        return None
+    codes = []
+    for name in names:
+        if (code := code_of(name)) is None:
+            raise ValueError(
+                f"language takes 'auto', names such as 'German' or ISO 639 codes such as 'de', "
+                f"not {name!r}."
+            )
+        codes.append(code)
+    return tuple(dict.fromkeys(codes))
+
+
+def name_languages(codes: Sequence[str]) -> str:
+    """Return "German", or "English, German and French"."""
+    *others, last = (language_names().get(code, code) for code in codes)
+    return f"{', '.join(others)} and {last}" if others else last
 
 
 def fold_case(word: str, turkic: bool = False) -> str:
@@ -43,40 +82,51 @@ def drop_ending(word: str, turkic: bool) -> str:
 
 @cache
 def stop_words_of(code: str) -> frozenset[str]:
-    """Return a language's stop words."""
+    """Return a language's stop words; none if there is no list for it."""
     if code == "en":  # the ISO list has subjects such as "computer" and "research"
-        return frozenset(_read("english_stop_words.txt").split())
+        return frozenset(" ".join(read_lines("english_stop_words.txt")).split())
     import stopwordsiso
 
-    if not stopwordsiso.has_lang(code):
-        raise ValueError(
-            f"There are no stop words for language={code!r}. Pass your own as stop_words, or "
-            f"None; or choose from {', '.join(sorted(stopwordsiso.langs()))}."
-        )
-    # Some lists hold nouns that topics are about, such as "war" and "money" in Russian.
-    lines = map(str.split, _read("subject_words.txt").splitlines())
-    subjects = {word for language, *words in lines if language == code for word in words}
-    return frozenset(stopwordsiso.stopwords(code) - subjects)
+    listed = stopwordsiso.stopwords(_STOP_LIST_CODES.get(code, code))
+    # Some lists lack common function words. Others hold nouns that topics are about, such as
+    # "war" and "money" in Russian.
+    added, spared = (words_for(code, f"{kind}_words.txt") for kind in ("function", "subject"))
+    return frozenset((listed | added) - spared)
 
 
-def _read(name: str) -> str:
-    return files(__package__).joinpath(name).read_text(encoding="utf-8")
+def has_dictionary(code: str) -> bool:
+    """Tell whether simplemma knows a language's words."""
+    from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
+
+    return _LEMMA_CODES.get(code, code) in SUPPORTED_LANGUAGES
+
+
+@lru_cache(maxsize=2**14)
+def is_known(word: str, codes: tuple[str, ...]) -> bool:
+    """Tell whether a word is in the dictionary of any of these languages."""
+    import simplemma
+
+    known = (_LEMMA_CODES.get(code, code) for code in codes if has_dictionary(code))
+    return any(simplemma.is_known(word, code, low_memory=True) for code in known)
 
 
 def lemmatizer_of(codes: tuple[str, ...]) -> Callable[[str], str]:
     """Return a function from a word to its dictionary form."""
     import simplemma
 
-    lemmatize = partial(simplemma.lemmatize, lang=tuple(_LEMMA_CODES.get(c, c) for c in codes))
-    try:
-        for code in codes or [""]:
-            simplemma.lemmatize("qqq", lang=_LEMMA_CODES.get(code, code))
-    except ValueError:
-        raise ValueError(
-            f"There are no lemmas for language={code or None!r}. Name one of simplemma's "
-            "languages, or pass lemmatize=False."
-        ) from None
-    return lemmatize
+    for code in codes or [""]:
+        if not has_dictionary(code):
+            raise ValueError(
+                f"There are no lemmas for language={code or None!r}. Name one of simplemma's "
+                "languages, or pass lemmatize=False."
+            )
+    return partial(simplemma.lemmatize, lang=tuple(_LEMMA_CODES.get(c, c) for c in codes))
+
+
+def installed_segmenter(code: str) -> str | None:
+    """Return the name of a language's segmenter, if it needs one and that is installed."""
+    name = SEGMENTER_OF.get(code)
+    return name if name and find_spec(SEGMENTERS[name]) else None
 
 
 @cache
@@ -93,11 +143,11 @@ def unsegmented_script(words: Sequence[str], totals: Any) -> tuple[str, float] |
         return None
     import regex
 
-    foreign = [i for i, word in enumerate(words) if not word.isascii()]
+    foreign = [i for i, word in enumerate(words) if not word.isascii() and max(word) >= "\u0e00"]
     # With each script, the mean length that its real words stay under.
     for script, longest, cure in [
-        (r"[\p{Han}\p{Hiragana}]", 3.5, 'tokenizer="jieba" for Chinese, or "janome" for Japanese'),
-        (r"[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]", 12, "a word segmenter as tokenizer="),
+        (r"[\p{Han}\p{Hiragana}]", 3.5, _CJK_CURE),
+        (r"[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]", 12, "Give it a word segmenter as tokenizer="),
     ]:
         find = regex.compile(script).findall
         found = [(len(find(words[i])), int(totals[i])) for i in foreign]

@@ -19,11 +19,16 @@ _CURES = {
 }
 
 
-def select_words(settings: Any, found: Frequencies, n_documents: int, automatic: bool) -> list[int]:
-    """Return the ids to keep, in alphabetical order. "auto" limits apply if `automatic`."""
+def select_words(
+    settings: Any, found: Frequencies, n_documents: int, n_filled: int, automatic: bool
+) -> list[int]:
+    """Return the ids to keep, in alphabetical order.
+
+    "auto" limits apply if `automatic`, and go by the `n_filled` documents that have any word.
+    """
     words, totals, frequencies = found.words, found.totals, found.documents
     keep, suggestions = frequencies > 0, []
-    auto_min_df = 2 if n_documents < 500 else 3 if n_documents < 5000 else 5
+    auto_min_df = 2 if n_filled < 500 else 3 if n_filled < 5000 else 5
     for name, within, auto in (
         ("min_df", np.greater_equal, auto_min_df),
         ("max_df", np.less_equal, 0.5),
@@ -33,8 +38,8 @@ def select_words(settings: Any, found: Frequencies, n_documents: int, automatic:
             keep &= within(frequencies, _in_documents(limit, n_documents))
             if not keep.any():
                 raise nothing_left(settings, [name], n_documents)
-        elif automatic and n_documents >= FEWEST_DOCUMENTS_TO_PRUNE:
-            suggestions.append(within(frequencies, _in_documents(auto, n_documents)))
+        elif automatic and n_filled >= FEWEST_DOCUMENTS_TO_PRUNE:
+            suggestions.append(within(frequencies, _in_documents(auto, n_filled)))
     for allowed in suggestions:
         if 2 * totals[keep & allowed].sum() >= totals[keep].sum():
             keep &= allowed
@@ -51,9 +56,10 @@ def nothing_left(settings: Any, culprits: Sequence[str], n_documents: int) -> Va
     if not culprits:
         return ValueError(
             "The documents have no tokens at all: they are empty, or hold only punctuation, "
-            "markup and addresses. Check that you passed the right column."
+            "markup, addresses or a placeholder such as 'N/A'. Check that you passed the right "
+            "column."
         )
-    named = [n if n == "stop_words" else f"{n}={getattr(settings, n)}" for n in culprits]
+    named = [n if n == "stop_words" else f"{n}={getattr(settings, n)!r}" for n in culprits]
     return ValueError(
         f"The vocabulary is empty: {' and '.join(named)} removed the last words, and left no "
         f"tokens in {n_documents:,} documents. Pass TextVectorizer("

@@ -1,11 +1,14 @@
 """How often words and pairs of neighbours occur, in a form that adds up over a corpus's parts."""
 
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+
+from sktopic.preprocessing._detection import Sample
 
 PAIR_BASE = 2**31  # a pair's key is ``left * PAIR_BASE + right``
 
@@ -28,7 +31,11 @@ class Tally:
     terms: tuple[Frequencies, ...]  # whose sum is meant
     n_strings: int
     n_token_lists: int
+    n_filled: int  # the documents that have a word
     removed_by: frozenset[str]
+    spellings: Counter[str]  # the uses of words with ß, which `terms` has with ss
+    sample: Sample
+    findings: frozenset[Any]  # those of the rules by which the strings were read
 
     @property
     def n_documents(self) -> int:
@@ -48,7 +55,11 @@ class Tally:
             terms,
             self.n_strings + other.n_strings,
             self.n_token_lists + other.n_token_lists,
+            self.n_filled + other.n_filled,
             self.removed_by | other.removed_by,
+            self.spellings + other.spellings,
+            self.sample + other.sample,
+            self.findings | other.findings,
         )
 
     def __radd__(self, zero: int) -> "Tally":

@@ -16,16 +16,24 @@ from sklearn.utils.validation import check_is_fitted
 
 from sktopic._compat import Interval, RealNotInt, StrOptions
 from sktopic._estimator import LIMIT
-from sktopic._texts import is_stream, is_tokenized, require_texts
-from sktopic.preprocessing._analyzer import Analyzer, built_in_stop_lists
-from sktopic.preprocessing._languages import SEGMENTERS, unsegmented_script
-from sktopic.preprocessing._parts import Part, Total, tally_texts, total_of_stream
+from sktopic._texts import Texts, is_stream, is_tokenized, require_texts
+from sktopic.preprocessing._languages import (
+    SEGMENTERS,
+    name_languages,
+    stop_words_of,
+    unsegmented_script,
+)
+from sktopic.preprocessing._parts import Part, Total, sample_of, tally_texts, total_of_stream
 from sktopic.preprocessing._phrases import N_PASSES, Pairs, learn_pairs, within_vocabulary
+from sktopic.preprocessing._rules import Rules
 from sktopic.preprocessing._selection import nothing_left, select_words
 from sktopic.preprocessing._sequences import Sequences
+from sktopic.preprocessing._spellings import commonest_spellings, spell, spellings_of
 from sktopic.preprocessing._tally import Frequencies, Tally
+from sktopic.preprocessing._text_reader import TextReader
 from sktopic.preprocessing._vocabulary import Vocabulary, check_vocabulary
 
+Count = Callable[[Rules | None, Sequence[Pairs]], Tally]
 FrequencyLimit = int | float | Literal["auto"]
 _FREQUENCY_LIMIT = [StrOptions({"auto"}), LIMIT, Interval(RealNotInt, 0, 1, closed="both")]
 _WORDS = ["array-like", set, frozenset, None]
@@ -41,13 +49,20 @@ class TextVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
 
     Parameters
     ----------
-    language : str, list of str or None, default="en"
-        ISO 639 codes, for stop words, lemmas, apostrophes and the Turkish dotless i.
+    language : "auto", str, list of str or None, default="auto"
+        The language, for stop words, lemmas, apostrophes and segmenters: a name such as
+        "German" or a code such as "de". "auto" finds it when fitting. If there are several,
+        each document is read in its own.
     stop_words : "auto", "english", collection of str or None, default="auto"
         Words to leave out, in any case. "auto" takes the list for `language`. The English
         one has function words and words such as "said", but none that could name a subject.
     extra_stop_words : collection of str, default=None
         More words to leave out.
+    placeholders : "auto", collection of str or None, default="auto"
+        Whole texts that stand for a missing one, and count as empty; case and punctuation do
+        not matter. "auto" knows "[deleted]", "N/A", "No comment" and the like in many languages.
+    extra_placeholders : collection of str, default=None
+        More such texts.
     lemmatize : bool, default=False
         Whether to put words in their dictionary form, with simplemma.
     phrases : bool, default=False
@@ -64,26 +79,34 @@ class TextVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
     tokenizer : "jieba", "janome" or callable, default=None
         What cuts a text into words: a segmenter for Chinese or Japanese, from the ``cjk``
         extra, or your own function from a string to a list. The steps for single words
-        still follow.
+        still follow. None goes by the language.
     lowercase : bool, default=True
-        Whether to fold case, so that "Straße" and "STRASSE" are one word.
+        Whether to fold case, so that "Straße" and "STRASSE" are one word. That is shown in
+        its commoner spelling.
     normalize : {"NFKC", "NFC"} or None, default="NFKC"
         The Unicode normal form.
     strip_accents : bool, default=False
         Whether to remove accents, and Arabic and Hebrew vowel points.
+    fix_text : bool, default=True
+        Whether to mend garbled characters ("cafÃ©"), words that are hyphenated at the end of
+        a line, and escapes that were left in the text.
     strip_markup : bool, default=True
         Whether to remove HTML and XML tags, and spell out entities.
     strip_urls : bool, default=True
         Whether to remove web and e-mail addresses.
-    keep_numbers : bool, default=False
-        Whether to keep words that start with a digit.
+    strip_social : bool, default=True
+        Whether to remove @names, forums' markup and the names of emoji; and with `strip_urls`
+        links such as "bit.ly/abc".
+    keep_numbers : bool or "auto", default="auto"
+        Whether to keep words that start with a digit. "auto" keeps names such as "5G" and
+        "401k", but not "2024", "5th" or "3kg".
     min_length : int, default=2
         The fewest letters in a word. A Chinese, Japanese or Korean character counts as two.
     max_length : int or None, default=None
         The most characters in a word.
     min_df : int, float or "auto", default="auto"
         Leave out words found in fewer documents than this number, or this share. "auto"
-        is 1 below 50 documents, then 2, 3 from 500, and 5 from 5,000.
+        is 1 below 50 documents that have words, then 2, 3 from 500, and 5 from 5,000.
     max_df : int, float or "auto", default="auto"
         Leave out words found in more documents than this number, or this share. "auto"
         is 0.5 from 50 documents on. Either "auto" gives way if it would remove more than
@@ -99,6 +122,8 @@ class TextVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
     ----------
     vocabulary_ : dict of str to int
         Each word's column. Learned words are in alphabetical order.
+    languages_ : list of str
+        The codes of the languages that were named or found; of those found, the commonest first.
     phrases_ : list of dict
         For each pass of joining, the pairs of words with their NPMI.
 
@@ -115,14 +140,17 @@ class TextVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
     ['cat', 'dogs', 'toys']
     >>> counts.toarray().tolist()
     [[1, 0, 1], [1, 1, 0]]
-    >>> TextVectorizer(language="de", lemmatize=True).tokenize(["Die Häuser der Städte"])
-    [['haus', 'stadt']]
+    >>> german = TextVectorizer(lemmatize=True).fit(["Die Häuser der Städte sind alt.", "k. A."])
+    >>> german.languages_, list(german.vocabulary_)
+    (['de'], ['alt', 'haus', 'stadt'])
     """
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         "language": [str, list, tuple, None],
         "stop_words": [StrOptions({"auto", "english"}), *_WORDS],
         "extra_stop_words": _WORDS,
+        "placeholders": [StrOptions({"auto"}), *_WORDS],
+        "extra_placeholders": _WORDS,
         "lemmatize": ["boolean"],
         "phrases": ["boolean"],
         "phrase_threshold": [Interval(Real, -1, 1, closed="both")],
@@ -132,9 +160,11 @@ class TextVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
         "lowercase": ["boolean"],
         "normalize": [StrOptions({"NFKC", "NFC"}), None],
         "strip_accents": ["boolean"],
+        "fix_text": ["boolean"],
         "strip_markup": ["boolean"],
         "strip_urls": ["boolean"],
-        "keep_numbers": ["boolean"],
+        "strip_social": ["boolean"],
+        "keep_numbers": ["boolean", StrOptions({"auto"})],
         "min_length": [LIMIT],
         "max_length": [LIMIT, None],
         "min_df": _FREQUENCY_LIMIT,
@@ -147,9 +177,11 @@ class TextVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
     def __init__(
         self,
         *,
-        language: str | Sequence[str] | None = "en",
+        language: str | Sequence[str] | None = "auto",
         stop_words: Literal["auto", "english"] | Collection[str] | None = "auto",
         extra_stop_words: Collection[str] | None = None,
+        placeholders: Literal["auto"] | Collection[str] | None = "auto",
+        extra_placeholders: Collection[str] | None = None,
         lemmatize: bool = False,
         phrases: bool = False,
         phrase_threshold: float = 0.5,
@@ -159,9 +191,11 @@ class TextVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
         lowercase: bool = True,
         normalize: Literal["NFKC", "NFC"] | None = "NFKC",
         strip_accents: bool = False,
+        fix_text: bool = True,
         strip_markup: bool = True,
         strip_urls: bool = True,
-        keep_numbers: bool = False,
+        strip_social: bool = True,
+        keep_numbers: bool | Literal["auto"] = "auto",
         min_length: int = 2,
         max_length: int | None = None,
         min_df: FrequencyLimit = "auto",
@@ -173,6 +207,8 @@ class TextVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
         self.language = language
         self.stop_words = stop_words
         self.extra_stop_words = extra_stop_words
+        self.placeholders = placeholders
+        self.extra_placeholders = extra_placeholders
         self.lemmatize = lemmatize
         self.phrases = phrases
         self.phrase_threshold = phrase_threshold
@@ -182,8 +218,10 @@ class TextVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
         self.lowercase = lowercase
         self.normalize = normalize
         self.strip_accents = strip_accents
+        self.fix_text = fix_text
         self.strip_markup = strip_markup
         self.strip_urls = strip_urls
+        self.strip_social = strip_social
         self.keep_numbers = keep_numbers
         self.min_length = min_length
         self.max_length = max_length
@@ -198,7 +236,8 @@ class TextVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
 
         A stream of documents or of tables, such as a generator or the chunks of `read_corpus`,
         is counted piece by piece and never held. With `phrases` it is read three times, and
-        so cannot be a generator.
+        so cannot be a generator. If its pieces differ in their languages, it is read once more;
+        of a generator, each piece is counted in the languages that it has itself.
         """
         if not is_stream(X):
             self.fit_transform(X)
@@ -209,68 +248,89 @@ class TextVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
                 "can be read only once. Pass a list, read_corpus(..., chunk_size=10_000), or an "
                 "object whose __iter__ starts again."
             )
-        return self._fit_in_parts(total_of_stream(X, bool(self.verbose)))
+        return self._fit_in_parts(total_of_stream(X, bool(self.verbose)), isinstance(X, Iterator))
 
     def fit_transform(self, X: Any, y: object = None) -> sparse.csr_array:
         """Learn the vocabulary, and return the documents × words matrix of counts."""
         self._validate_params()
         texts = require_texts(X)
-        part = Part(Analyzer(self, frozenset(self._given_words())), texts)
-        kept = self._learn(part.tally)
+        given = frozenset(self._given_words())
+        part = Part.to_learn_from(self, given, None, texts)
+        kept = self._learn(lambda _, phrases: part.tally(phrases))
         if kept is None:
             return part.join(self.phrases_).counts(self.vocabulary_)
         counts = part.counts[:, kept]
         counts.sort_indices()
         return counts
 
-    def _fit_in_parts(self, total: Total) -> Self:
+    def _fit_in_parts(self, total: Total, only_once: bool = False) -> Self:
         """Fit as on the whole of a corpus that `total` can make passes over.
 
         ``total(function)`` applies a picklable function to each part, a list of documents, and
         returns the sum of the results, in any order.
         """
         self._validate_params()
-        settings, spared = clone(self).set_params(verbose=0), frozenset(self._given_words())
-        self._learn(lambda phrases: total(partial(tally_texts, settings, spared, phrases)))
+        settings, given = clone(self).set_params(verbose=0), frozenset(self._given_words())
+        self._learn(lambda *known: total(partial(tally_texts, settings, given, *known)), only_once)
         return self
 
-    def _learn(self, count: Callable[[Sequence[Pairs]], Tally]) -> list[int] | None:
-        """Learn from a pass or three. Return the words' ids in the last, unless they were given."""
-        given, tally = self._given_words(), count(())
+    def _learn(self, count: Count, only_once: bool = False) -> list[int] | None:
+        """Learn from a few passes. Return the words' ids in the last, unless they were given."""
+        given, tally = self._given_words(), count(None, ())
         n_documents, raw = tally.n_documents, not tally.n_token_lists
         if tally.n_strings and tally.n_token_lists:
             raise ValueError(
                 "Some documents are strings, and some are lists of tokens. Give all the same form."
             )
+        rules = Rules.of(self, tally.sample)
+
+        def count_again(phrases: Sequence[Pairs]) -> Tally:
+            if (again := count(rules, phrases)).n_documents != n_documents:
+                raise ValueError(
+                    f"The corpus had {n_documents:,} documents, but {again.n_documents:,} when it "
+                    "was read again. Pass one that stays the same."
+                )
+            return again
+
+        if tally.findings - {rules.findings} and not only_once:
+            tally = count_again(())
         if tally.n_strings:
-            self._warn_of_unreachable(given)
+            self._warn_of_unreachable(TextReader(self, rules, given, spellings_of(given)))
         if raw and self.tokenizer is None:
             _check_segmented(tally.frequencies)
+        _warn_of_missing_lists(self, rules)
+        spellings = commonest_spellings(tally.spellings, tally.frequencies)
         phrases: list[Pairs] = []
         for _ in range(N_PASSES if raw and self.phrases else 0):
             pairs = learn_pairs(tally.frequencies, self.phrase_threshold, self.phrase_min_df)
             phrases.append(within_vocabulary(pairs, given) if given else pairs)
             del tally  # the pairs of one pass are enough to hold
-            tally = count(tuple(phrases))
-            if tally.n_documents != n_documents:
-                raise ValueError(
-                    f"The corpus had {n_documents:,} documents, but {tally.n_documents:,} when it "
-                    "was read again. Phrases need one that stays the same."
-                )
+            tally = count_again(tuple(phrases))
 
         words, kept = given, None
         if not given:
             found = tally.frequencies
             if not found.words:
                 raise nothing_left(self, sorted(tally.removed_by), n_documents)
-            kept = select_words(self, found, n_documents, automatic=raw)
+            kept = select_words(self, found, n_documents, tally.n_filled, automatic=raw)
             words = [found.words[i] for i in kept]
-        self.vocabulary_, self.phrases_ = _columns(words), phrases
+        if spellings:
+            words = [spell(word, spellings) for word in words]
+            phrases = [
+                {(spell(a, spellings), spell(b, spellings)): s for (a, b), s in pairs.items()}
+                for pairs in phrases
+            ]
+        self.vocabulary_, self.phrases_, self._rules = _columns(words), phrases, rules
+        self._spellings = spellings_of([*words, *("_".join(p) for pairs in phrases for p in pairs)])
         # Words that were given, or came in token lists, are exempt from the filters.
         self._spared = frozenset(given if raw else words)
-        # Kept, or a saved model would lose the words that a later release puts on a list.
-        self._stop_lists = built_in_stop_lists(self)
         return kept
+
+    @property
+    def languages_(self) -> list[str]:
+        """The codes of the languages that were named or found."""
+        check_is_fitted(self)
+        return list(self._rules.languages)
 
     def _given_words(self) -> list[str]:
         return [] if self.vocabulary is None else check_vocabulary(self.vocabulary).tolist()
@@ -295,6 +355,21 @@ class TextVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
         self._validate_params()
         return self._sequences(X).token_lists()
 
+    def find_placeholders(self, X: Any) -> NDArray[np.bool_]:
+        """Return for each document whether it is a placeholder, and so counts as empty.
+
+        Examples
+        --------
+        >>> from sktopic.preprocessing import TextVectorizer
+        >>> TextVectorizer().find_placeholders(["Too expensive", "No comment."]).tolist()
+        [False, True]
+        """
+        self._validate_params()
+        if is_tokenized(texts := require_texts(X)):
+            return np.zeros(len(texts), dtype=bool)
+        strings: list[Any] = texts
+        return np.array(self._reader([]).find_placeholders(strings), dtype=bool)
+
     def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
         """Return the words, in column order."""
         check_is_fitted(self)
@@ -310,18 +385,26 @@ class TextVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
         """Return all that `tokenize` depends on, so that its result can be reused."""
         ignored = "min_df", "max_df", "max_features", "vocabulary", "verbose"
         settings = {k: v for k, v in self.get_params(deep=False).items() if k not in ignored}
-        learned = [sorted(self._spared), *map(sorted, self.phrases_)]
-        lists = " ".join(sorted(frozenset().union(*self._stop_lists.values())))
-        return settings | {"learned": learned, "lists": lists}
+        learned = [
+            sorted(self._spared),
+            sorted(self._spellings.values()),
+            *map(sorted, self.phrases_),
+        ]
+        return settings | {"learned": learned, "rules": self._rules.key}
+
+    def _reader(self, texts: Texts) -> TextReader:
+        """Return a reader by the rules of `fit`; before that, by those of these texts."""
+        if hasattr(self, "_rules"):
+            return TextReader(self, self._rules, self._spared, self._spellings)
+        return TextReader(self, Rules.of(self, sample_of(self, texts)))
 
     def _sequences(self, X: Any) -> Sequences:
-        texts = require_texts(X)
-        analyzer = Analyzer(self, getattr(self, "_spared", ()), getattr(self, "_stop_lists", None))
+        reader = self._reader(texts := require_texts(X))
         if not is_tokenized(texts) and any(texts):
-            self._warn_of_unreachable(analyzer.spared)
-        return Part(analyzer, texts).join(getattr(self, "phrases_", ()))
+            self._warn_of_unreachable(reader)
+        return Part(reader, texts).join(getattr(self, "phrases_", ()))
 
-    def _warn_of_unreachable(self, spared: Collection[str]) -> None:
+    def _warn_of_unreachable(self, reader: TextReader) -> None:
         """Name listed words that no string can be split into."""
         split = [] if self.extra_stop_words is None or self.tokenizer else self.extra_stop_words
         if broken := sorted(word for word in split if re.search(r"\w[\s-]\w", word)):
@@ -330,8 +413,8 @@ class TextVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
                 "hyphens. List their parts.",
                 stacklevel=4,
             )
-        odd = _odd_words(frozenset(spared))
-        found = Analyzer(self, spared).read(odd).token_lists() if odd else []
+        odd = _odd_words(frozenset(reader.spared))
+        found = reader.read_words(odd, reader.main_languages) if odd else []
         if lost := [word for word, tokens in zip(odd, found, strict=True) if tokens != [word]]:
             warnings.warn(
                 f"{len(lost):,} word(s) of the vocabulary, such as {lost[:5]}, are never found in "
@@ -353,13 +436,23 @@ def _check_segmented(frequencies: Frequencies) -> None:
         cure, share = found
         message = (
             f"{share:.0%} of the text is in a script without spaces, such as Chinese or Japanese, "
-            f"so whole clauses would count as words. Give TextVectorizer {cure}, or pass lists "
-            "of tokens."
+            f"so TextVectorizer would count whole clauses as words. {cure}; or pass lists of "
+            "tokens."
         )
         if share > 0.5:
             raise ValueError(message)
         if share > 0.02:
             warnings.warn(message, stacklevel=4)
+
+
+def _warn_of_missing_lists(settings: Any, rules: Rules) -> None:
+    wants_lists = isinstance(settings.stop_words, str) and settings.stop_words == "auto"
+    if wants_lists and (codes := [code for code in rules.languages if not stop_words_of(code)]):
+        warnings.warn(
+            f"There is no list of stop words for {name_languages(codes)}, so its function words "
+            "may be in the topics. Give them to TextVectorizer as extra_stop_words.",
+            stacklevel=4,
+        )
 
 
 def _columns(words: list[str]) -> dict[str, int]:

@@ -14,7 +14,12 @@ from sktopic.inspection._reading import Reading
 from sktopic.inspection._table import coherences
 from sktopic.inspection._topics import Topics
 from sktopic.report._documents import describe_documents
-from sktopic.report._facts import check_scores, describe_metrics, describe_settings
+from sktopic.report._facts import (
+    check_scores,
+    describe_metrics,
+    describe_set_aside,
+    describe_settings,
+)
 from sktopic.report._json import clipped, rounded, to_json
 from sktopic.report._words import describe_words
 
@@ -45,7 +50,7 @@ def report_data(
     reading, model = Reading(topics, X), type(topics.step.model).__name__
 
     with progress_bar(4, "Reporting", "step", verbose) as bar:
-        shares = topics.shares(reading.theta)
+        shares = reading.shares
         bar.update(1)
         coherence = coherences(reading)
         bar.update(1)
@@ -59,6 +64,7 @@ def report_data(
             "isSigned": topics.is_signed,
             "hasTexts": reading.texts is not None,
             "nDocuments": len(reading.theta),
+            "setAside": describe_set_aside(reading, with_texts=max_documents > 0),
             "nWords": len(topics.words),
             "topics": _describe_topics(topics, shares, coherence, words.rankings),
             "words": words.entries,

@@ -6,8 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sktopic._texts import is_tokenized
-from sktopic.inspection._documents import Rows, best_rows, long_enough
+from sktopic.inspection._documents import best_distinct_rows, long_enough
 from sktopic.inspection._places import Place, find_places
 from sktopic.inspection._reading import Reading
 from sktopic.inspection._word_topics import NO_TOPIC, likeliest_topics
@@ -32,8 +31,10 @@ class Documents(NamedTuple):
 
 def describe_documents(reading: Reading, most: int, n_bytes: int) -> Documents:
     """Describe each topic's best documents, and then a random sample of the others."""
-    theta, candidates = reading.theta, _without_copies(reading, long_enough(reading))
-    best = [best_rows(reading, s, candidates, DOCUMENTS_PER_TOPIC).tolist() for s in theta.T]
+    theta, candidates = reading.theta, long_enough(reading)
+    best = [
+        best_distinct_rows(reading, s, candidates, DOCUMENTS_PER_TOPIC).tolist() for s in theta.T
+    ]
     in_turns = chain.from_iterable(zip_longest(*best))  # so that a limit is fair to all topics
     featured = [row for row in dict.fromkeys(in_turns) if row is not None][:most]
     others = np.random.default_rng(0).permutation(np.setdiff1d(np.arange(len(theta)), featured))
@@ -53,13 +54,6 @@ def describe_documents(reading: Reading, most: int, n_bytes: int) -> Documents:
             for topic, rows in enumerate(best)
         ],
     )
-
-
-def _without_copies(reading: Reading, rows: Rows) -> Rows:
-    """Keep the first of equal texts, which would otherwise fill a topic's list together."""
-    if (texts := reading.texts) is None or is_tokenized(texts):
-        return rows
-    return np.sort(np.fromiter({texts[row]: row for row in rows[::-1]}.values(), dtype=np.intp))
 
 
 def _fitting(reading: Reading, rows: list[int], n_bytes: int) -> Iterator[Entry]:

@@ -1,6 +1,7 @@
-"""The report's metrics and settings."""
+"""The report's metrics and settings, and the documents that count for nothing."""
 
 import reprlib
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from inspect import signature
 from numbers import Real
@@ -14,6 +15,7 @@ from sktopic.inspection._topics import Topics
 from sktopic.metrics import exclusivity, inverted_rbo, topic_diversity
 from sktopic.report._json import clipped, rounded
 
+MOST_PLACEHOLDERS = 50
 _BRIEF = reprlib.Repr()
 _BRIEF.maxstring = _BRIEF.maxother = 200
 
@@ -59,6 +61,17 @@ def _measure(reading: Reading, coherences: Floats) -> Iterator[tuple[str, float,
     if not topics.is_signed and topics.weights.any(axis=1).all():
         meaning = "How much a topic's top words belong to it alone, from 0 to 1."
         yield "Exclusivity", float(exclusivity(topics.weights)), meaning
+
+
+def describe_set_aside(reading: Reading, with_texts: bool) -> dict[str, Any]:
+    """Count the empty documents and the placeholders, and list the commonest of those."""
+    rows, texts = reading.placeholder_rows, reading.texts or []
+    found = Counter(" ".join(str(texts[row]).split()) for row in rows if with_texts)
+    return {
+        "nEmpty": int(np.delete(reading.is_empty, rows).sum()),
+        "nPlaceholders": len(rows),
+        "placeholders": [[clipped(text), n] for text, n in found.most_common(MOST_PLACEHOLDERS)],
+    }
 
 
 def describe_settings(estimator: Any, topics: Topics) -> list[dict[str, Any]]:

@@ -39,7 +39,7 @@ def describe_words(reading: Reading) -> Words:
             ranked_by[column].add(topic)
 
     counts = reading.counts.sum(axis=0)
-    sizes = np.maximum(reading.lengths, 1) @ reading.theta  # in tokens, as a word's uses are
+    sizes = np.maximum(reading.lengths, ~reading.is_empty) @ reading.theta  # in tokens
     by_count = np.argsort(-counts, kind="stable").tolist()
     entries = {c: _entry(topics, sizes, c, counts[c], found) for c, found in ranked_by.items()}
     room = BYTES_FOR_WORDS - len(to_json(list(entries.values())))

@@ -106,9 +106,7 @@ def test_a_pipeline_that_predicts(name, reloaded):
 def test_a_saved_model_keeps_its_stop_words(reloaded, monkeypatch):
     model = reloaded(small_lda().fit(TEXTS))
     before = model.transform(TEXTS)
-    monkeypatch.setattr(
-        "sktopic.preprocessing._analyzer.stop_words_of", lambda _: frozenset({"dog"})
-    )
+    monkeypatch.setattr("sktopic.preprocessing._rules._with_english", lambda _: frozenset({"dog"}))
     assert_array_equal(model.transform(TEXTS), before)
     assert "dog" in model.vectorizer_.tokenize(TEXTS)[0]
     assert "dog" not in model.vectorizer_.fit(TEXTS).vocabulary_
@@ -121,6 +119,15 @@ every_sample = pytest.mark.parametrize("path", SAMPLES, ids=lambda p: f"{p.paren
 @every_sample
 def test_files_of_every_version_still_work(path):
     assert_allclose(theta(sktopic.load(path))[:3], stored_theta(path.parent)[path.stem], atol=1e-4)
+
+
+@pytest.mark.filterwarnings("ignore:.*never found in strings")
+@pytest.mark.parametrize("name", ["defaults", "languages", "counts"])
+def test_a_model_of_version_1_reads_texts_as_it_did(name, reloaded):
+    expected = json.loads((DATA / "texts-v1" / "expected.json").read_bytes())
+    model = sktopic.load(DATA / "texts-v1" / f"{name}.sktopic")
+    for version in model, reloaded(model):
+        assert_allclose(version.transform(expected["texts"]), expected["theta"][name], atol=1e-4)
 
 
 def layout(node):

@@ -9,8 +9,10 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import clone
 
+from sktopic import CombinedTM
 from sktopic.preprocessing import SentenceEncoder, _encoder
 from sktopic.preprocessing._embedding_cache import FILE_NAME, EmbeddingCache
+from sktopic.preprocessing._encoder import ENGLISH_MODEL, MULTILINGUAL_MODEL
 
 TEXTS = ["The cat sat on the mat.", "", "Interest rates rose.", "The cat sat on the mat."]
 
@@ -114,3 +116,41 @@ def test_errors_name_the_cure(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "sentence_transformers", None)
     with pytest.raises(ImportError, match=r"sktopic\[embeddings\]"):
         SentenceEncoder("some-model").fit(TEXTS).transform(TEXTS)
+
+
+GERMAN = ["Die Lieferung ist zu spät gekommen", "Der Preis ist zu hoch für die Portion"] * 3
+
+
+@pytest.fixture
+def models_used(monkeypatch):
+    used = []
+
+    def embed(self, texts):
+        used.append(self._model)
+        return np.random.default_rng(0).random((len(texts), 4), dtype=np.float32)
+
+    monkeypatch.setattr(SentenceEncoder, "_embed", embed)
+    return used
+
+
+def test_the_default_model_follows_the_language(models_used):
+    SentenceEncoder().transform(["The parcel came late"])
+    SentenceEncoder().fit(GERMAN).transform(["The parcel came late"])
+    assert models_used == [ENGLISH_MODEL, MULTILINGUAL_MODEL]
+    with pytest.raises(ValueError, match=r"in German.*Call fit"):
+        SentenceEncoder().transform(GERMAN)
+
+
+@pytest.mark.parametrize("encoder", ["auto", SentenceEncoder(batch_size=4)])
+@pytest.mark.parametrize(
+    ("X", "expected"),
+    [
+        (["The parcel came late", "Prices are high"], ENGLISH_MODEL),
+        (GERMAN, MULTILINGUAL_MODEL),
+        ([text.split() for text in GERMAN], MULTILINGUAL_MODEL),
+    ],
+)
+def test_a_contextual_model_keeps_the_encoder_of_its_corpus(models_used, encoder, X, expected):
+    pytest.importorskip("skorch")
+    CombinedTM(2, encoder=encoder, max_iter=1).fit(X).transform(["late", *GERMAN])
+    assert set(models_used) == {expected}

@@ -9,7 +9,7 @@ CHINESE, JAPANESE = "我们在北京大学学习自然语言处理。", "私は�
 @pytest.mark.parametrize(
     ("options", "text", "tokens"),
     [
-        ({"language": "de"}, "Die Straße und die STRASSE", ["strasse", "strasse"]),
+        ({"language": "de"}, "Die Straße und die STRASSE", ["straße", "straße"]),
         ({"language": "de", "lemmatize": True}, "Die Häuser wurden gebaut", ["haus", "bauen"]),
         ({"language": "fr"}, "L’homme et l'école d'été", ["homme", "école"]),
         ({"language": "it", "lemmatize": True}, "I gatti dell'isola", ["gatto", "isola"]),
@@ -44,7 +44,8 @@ def test_words(options, text, tokens):
         ("ฉันชอบกินข้าวผัดกับไข่ดาว", "segmenter"),
     ],
 )
-def test_text_without_spaces_gets_a_message(text, cure):
+def test_text_without_spaces_gets_a_message(text, cure, monkeypatch):
+    monkeypatch.setattr("sktopic.preprocessing._languages.find_spec", lambda _: None)
     with pytest.raises(ValueError, match=cure):
         TextVectorizer().fit([text])
     with pytest.warns(UserWarning, match=cure):
@@ -54,7 +55,7 @@ def test_text_without_spaces_gets_a_message(text, cure):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"language": "german"}, "ISO 639"),
+        ({"language": "Klingon"}, "ISO 639"),
         ({"language": "xx"}, "no stop words"),
         ({"language": "zu", "lemmatize": True}, "no lemmas"),
         ({"language": None, "lemmatize": True}, "no lemmas"),

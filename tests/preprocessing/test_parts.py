@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sktopic import _texts
-from sktopic.preprocessing import TextVectorizer
+from sktopic.preprocessing import TextVectorizer, _detection
 
 WORDS = ["new", "york", "city", "hall", "the", "cat", ".", "Köln", "x"]
 DOCUMENTS = st.lists(st.lists(st.sampled_from(WORDS), max_size=12), max_size=70)
@@ -81,6 +81,7 @@ def test_streams_that_will_not_do(monkeypatch):
 
 def test_a_stream_is_not_held(monkeypatch):
     monkeypatch.setattr(_texts, "BATCH_SIZE", 10_000)
+    monkeypatch.setattr(_detection, "LARGEST_SAMPLE", 20)
     words = [f"word{i}" for i in range(20)]
 
     def peak(n_documents):

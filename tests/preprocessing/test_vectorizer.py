@@ -169,7 +169,7 @@ def test_ten_documents_give_readable_topics():
         (TEN, {"min_df": 20}, "min_df=20 removed"),
         (TEN, {"max_df": 0.01}, "max_df=0.01 removed"),
         (["..."], {}, "no tokens at all"),
-        (["12"], {}, "keep_numbers=False removed"),
+        (["12"], {}, "keep_numbers='auto' removed"),
         (TEN, {"tokenizer": str.lower}, "must return a list"),
         (np.ones((2, 2)), {}, "holds no text"),
         (TEN, {"stop_words": [1]}, "stop word must be a string"),

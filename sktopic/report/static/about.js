@@ -1,6 +1,6 @@
 // The last tab: the model's metrics and settings, and what the report leaves out.
 
-import { card, element, note } from "./dom.js";
+import { card, element, note, userText } from "./dom.js";
 import { decimal, plural, whole } from "./format.js";
 
 export function aboutTab({ data }) {
@@ -12,6 +12,7 @@ export function aboutTab({ data }) {
     { class: "rp-stack" },
     element("h2", { tabindex: -1 }, "Metrics"),
     element("div", { class: "rp-tiles" }, metrics),
+    setAside(data),
     element("h2", {}, "Settings"),
     element("div", { class: "rp-tiles rp-wide" }, data.settings.map(settingsCard)),
     note(
@@ -22,6 +23,33 @@ export function aboutTab({ data }) {
     ),
   );
   return { node, show: () => null };
+}
+
+// Reports that the dashboard stored may lack this part.
+function setAside({ setAside: { nEmpty, nPlaceholders, placeholders } = {} }) {
+  if (!nEmpty && !nPlaceholders) return null;
+  const rows = placeholders.map(([text, n]) =>
+    element("tr", {}, element("th", { scope: "row" }, userText(text)), element("td", {}, whole(n))),
+  );
+  const cards = [
+    nPlaceholders > 0 &&
+      card(
+        plural(nPlaceholders, "placeholder"),
+        null,
+        rows.length > 0 && element("table", { class: "rp-settings" }, element("tbody", {}, rows)),
+        note(
+          "These texts only stand for a missing one. To count them, fit the model again with ",
+          "--keep-placeholders, or in Python with TextVectorizer(placeholders=None).",
+        ),
+      ),
+    nEmpty > 0 &&
+      card(plural(nEmpty, "empty document"), null, note("These have no word that the model knows.")),
+  ];
+  return [
+    element("h2", {}, "Set aside"),
+    note("These documents keep their rows, but add to no topic's share."),
+    element("div", { class: "rp-tiles rp-wide" }, cards),
+  ];
 }
 
 function score(value) {

@@ -100,6 +100,8 @@ function titleBlock(data) {
     plural(data.nDocuments, "document"),
     plural(data.nWords, "word"),
   ];
+  const nPlaceholders = data.setAside?.nPlaceholders;
+  if (nPlaceholders) sizes.push(`${plural(nPlaceholders, "placeholder")} set aside`);
   const title = element("h1", {}, userText(data.title));
   return element("div", {}, title, element("p", {}, sizes.join(" · ")));
 }

@@ -1,0 +1,49 @@
+"""What is in a corpus before any model sees it: its languages, and its texts that say nothing."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+from sktopic._texts import Texts, is_tokenized
+from sktopic.preprocessing._detection import Sample
+from sktopic.preprocessing._parts import NO_SAMPLE
+from sktopic.preprocessing._vectorizer import TextVectorizer
+
+
+@dataclass(frozen=True)
+class Summary:
+    """Those of a corpus's parts are added with ``+``."""
+
+    n_documents: int
+    n_blank: int
+    placeholders: Counter[str]  # as they are written
+    sample: Sample
+
+    @classmethod
+    def of(cls, texts: Texts, vectorizer: Any) -> "Summary":
+        """Sum up some texts. Only a `TextVectorizer` sets placeholders aside."""
+        documents: list[Any] = texts
+        if is_tokenized(texts):
+            return cls(len(texts), sum(not len(tokens) for tokens in texts), Counter(), NO_SAMPLE)
+        rows = placeholder_rows(texts, vectorizer)
+        placeholders = Counter(" ".join(documents[row].split()) for row in rows)
+        n_blank = sum(not text or text.isspace() for text in documents)
+        return cls(len(texts), n_blank, placeholders, Sample.of(texts))
+
+    def __add__(self, other: "Summary") -> "Summary":
+        return Summary(
+            self.n_documents + other.n_documents,
+            self.n_blank + other.n_blank,
+            self.placeholders + other.placeholders,
+            self.sample + other.sample,
+        )
+
+
+def placeholder_rows(texts: Texts, vectorizer: Any) -> list[int]:
+    """Return the rows that any kind of vectorizer sets aside."""
+    if hasattr(vectorizer, "vectorizers"):  # one for each language
+        each = (placeholder_rows(texts, own) for own in vectorizer.vectorizers.values())
+        return sorted(set.intersection(*map(set, each)))
+    if not isinstance(vectorizer, TextVectorizer):
+        return []
+    return vectorizer.find_placeholders(texts).nonzero()[0].tolist()
