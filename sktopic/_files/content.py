@@ -158,12 +158,18 @@ def check_expansion(path: Path, size: int, limit: int) -> None:
         )
 
 
-def decode(data: bytes, path: Path, encoding: str | None = None, other_cure: str = "") -> str:
+def decode(
+    data: bytes,
+    path: Path,
+    encoding: str | None = None,
+    other_cure: str = "",
+    errors: str = _MARK_INVALID,
+) -> str:
     """Return the text, without a byte-order mark and with line ends made uniform.
 
     A refusal tells the user to save the file as UTF-8, and then any `other_cure`.
     """
-    return "".join(_decoded(Content(path, data), encoding, other_cure))
+    return "".join(_decoded(Content(path, data), encoding, other_cure, errors))
 
 
 def iter_lines(text: str) -> Iterator[str]:
@@ -171,8 +177,10 @@ def iter_lines(text: str) -> Iterator[str]:
     return (match[0] for match in re.finditer(r".*\n|.+", text))
 
 
-def _decoded(content: Content, encoding: str | None, other_cure: str) -> Iterator[str]:
-    decoder = _decoder(content, encoding or "utf-8")
+def _decoded(
+    content: Content, encoding: str | None, other_cure: str, errors: str = _MARK_INVALID
+) -> Iterator[str]:
+    decoder = _decoder(content, encoding or "utf-8", errors)
     line_ends = io.IncrementalNewlineDecoder(decoder, translate=True)
     line, has_begun = 1, False
     for block in chain(content.blocks(), [b""]):
@@ -190,7 +198,7 @@ def _decoded(content: Content, encoding: str | None, other_cure: str) -> Iterato
             yield text
 
 
-def _decoder(content: Content, encoding: str) -> Any:
+def _decoder(content: Content, encoding: str, errors: str) -> Any:
     """Return a decoder that obeys a byte-order mark, and `encoding` where there is none."""
     import webencodings
 
@@ -200,8 +208,8 @@ def _decoder(content: Content, encoding: str) -> Any:
         problem = f"There is no encoding named {encoding!r}."
         raise EncodingError(problem, "Use one of Python's names, such as 'cp1252'.") from None
     if content.read(4) in (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE):  # which the web lacks
-        return codecs.getincrementaldecoder("utf-32")(_MARK_INVALID)
+        return codecs.getincrementaldecoder("utf-32")(errors)
     # Python's names, since the web's lack "latin-1" and "cp850", and give "ascii" another meaning.
     name = codecs.lookup(encoding).name
     codec = codecs.lookup(f"{name}-le" if name in ("utf-16", "utf-32") else name)
-    return webencodings.IncrementalDecoder(webencodings.Encoding(name, codec), _MARK_INVALID)
+    return webencodings.IncrementalDecoder(webencodings.Encoding(name, codec), errors)

@@ -75,8 +75,12 @@ def find_rows(text: Text, names: Collection[str], delimiter: str | None = None) 
 
 
 def read_columns(path: Path, required: Sequence[str]) -> list[tuple[int, dict[str, str]]]:
-    """Return a small file's rows by line number, each keyed by its columns' plain names."""
-    rows = split_rows(decode(read_bytes(path, 2**26), path), path, required)
+    """Return a small file's rows by line number, each keyed by its columns' plain names.
+
+    Bytes that are not UTF-8 are spelt as escapes: cells are only compared with each other.
+    """
+    text = decode(read_bytes(path, 2**26), path, errors="backslashreplace")
+    rows = split_rows(text, path, required)
     start = find_header(rows, required) if rows else 0
     header = [plain_name(cell) for cell in rows[start][1]] if rows else []
     for name in required:

@@ -1,5 +1,6 @@
 """A vectorizer for each language of a corpus."""
 
+import warnings
 from collections.abc import Mapping
 from typing import Any
 
@@ -18,5 +19,13 @@ def vectorizer_for(language: str, given: Any) -> Any:
     vectorizer = TextVectorizer() if given is None else clone(given)
     if isinstance(vectorizer, TextVectorizer):
         code = code_of(language)
-        vectorizer.set_params(language=code if code and stop_words_of(code) else "auto")
+        if code and not stop_words_of(code):
+            if isinstance(vectorizer.stop_words, str) and vectorizer.stop_words == "auto":
+                warnings.warn(
+                    f"No stop words are known for the language {language!r}. Give it a "
+                    "vectorizer of its own.",
+                    stacklevel=5,
+                )
+            return vectorizer.set_params(language=None)
+        vectorizer.set_params(language=code or "auto")
     return vectorizer

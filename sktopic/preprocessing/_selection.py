@@ -1,4 +1,4 @@
-"""Choosing a vocabulary by how many documents its words are in."""
+"""Choosing a vocabulary by how often its words occur."""
 
 from collections.abc import Sequence
 from numbers import Integral
@@ -9,10 +9,13 @@ import numpy as np
 from sktopic.preprocessing._tally import Frequencies
 
 FEWEST_DOCUMENTS_TO_PRUNE = 50
+LIMITS = "min_df", "max_df", "min_count", "max_count", "max_features"
 _CURES = {
     "keep_numbers": "keep_numbers=True",
+    "max_count": "max_count=None",
     "max_df": "max_df=1.0",
     "max_length": "max_length=None",
+    "min_count": "min_count=1",
     "min_df": "min_df=1",
     "min_length": "min_length=1",
     "stop_words": "stop_words=None, extra_stop_words=None",
@@ -28,6 +31,11 @@ def select_words(
     """
     words, totals, frequencies = found.words, found.totals, found.documents
     keep, suggestions = frequencies > 0, []
+    for name, within in ("min_count", np.greater_equal), ("max_count", np.less_equal):
+        if (limit := getattr(settings, name)) is not None:
+            keep &= within(totals, limit)
+            if not keep.any():
+                raise nothing_left(settings, [name], n_documents)
     auto_min_df = 2 if n_filled < 500 else 3 if n_filled < 5000 else 5
     for name, within, auto in (
         ("min_df", np.greater_equal, auto_min_df),

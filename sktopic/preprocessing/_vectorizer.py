@@ -26,7 +26,7 @@ from sktopic.preprocessing._languages import (
 from sktopic.preprocessing._parts import Part, Total, sample_of, tally_texts, total_of_stream
 from sktopic.preprocessing._phrases import N_PASSES, Pairs, learn_pairs, within_vocabulary
 from sktopic.preprocessing._rules import Rules
-from sktopic.preprocessing._selection import nothing_left, select_words
+from sktopic.preprocessing._selection import LIMITS, nothing_left, select_words
 from sktopic.preprocessing._sequences import Sequences
 from sktopic.preprocessing._spellings import commonest_spellings, spell, spellings_of
 from sktopic.preprocessing._tally import Frequencies, Tally
@@ -44,8 +44,8 @@ class TextVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
 
     A word starts with a letter of any script, and may go on with marks, digits and
     underscores ("co2", "new_york"). Punctuation and endings such as "'s" are dropped. Lists of
-    tokens are counted as they are: only limits that you set on `min_df`, `max_df` and
-    `max_features` apply to them.
+    tokens are counted as they are: only the limits on frequency that you set
+    yourself apply to them.
 
     Parameters
     ----------
@@ -111,6 +111,10 @@ class TextVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
         Leave out words found in more documents than this number, or this share. "auto"
         is 0.5 from 50 documents on. Either "auto" gives way if it would remove more than
         half of the tokens.
+    min_count : int, default=1
+        Leave out words that occur fewer times than this in the whole corpus.
+    max_count : int, default=None
+        Leave out words that occur more often than this in the whole corpus.
     max_features : int, default=None
         Keep only this many words, the most frequent.
     vocabulary : list of str or mapping, default=None
@@ -169,6 +173,8 @@ class TextVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
         "max_length": [LIMIT, None],
         "min_df": _FREQUENCY_LIMIT,
         "max_df": _FREQUENCY_LIMIT,
+        "min_count": [LIMIT],
+        "max_count": [LIMIT, None],
         "max_features": [LIMIT, None],
         "vocabulary": [Collection, None],
         "verbose": ["verbose"],
@@ -200,6 +206,8 @@ class TextVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
         max_length: int | None = None,
         min_df: FrequencyLimit = "auto",
         max_df: FrequencyLimit = "auto",
+        min_count: int = 1,
+        max_count: int | None = None,
         max_features: int | None = None,
         vocabulary: Vocabulary | None = None,
         verbose: int | bool = 0,
@@ -227,6 +235,8 @@ class TextVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
         self.max_length = max_length
         self.min_df = min_df
         self.max_df = max_df
+        self.min_count = min_count
+        self.max_count = max_count
         self.max_features = max_features
         self.vocabulary = vocabulary
         self.verbose = verbose
@@ -383,7 +393,7 @@ class TextVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
 
     def _tokenization_key(self) -> dict[str, Any]:
         """Return all that `tokenize` depends on, so that its result can be reused."""
-        ignored = "min_df", "max_df", "max_features", "vocabulary", "verbose"
+        ignored = *LIMITS, "vocabulary", "verbose"
         settings = {k: v for k, v in self.get_params(deep=False).items() if k not in ignored}
         learned = [
             sorted(self._spared),

@@ -88,16 +88,17 @@ def test_threads_and_the_sparse_sampler():
 
 
 def test_each_language_is_read_in_its_own_way():
-    texts = {"en": "The cats die", "de": "Die Katzen", "zh-CN": "猫喜欢北京", "Elvish": "the elen"}
+    texts = {"en": "The cats die", "de": "Die Katzen", "zh-CN": "猫喜欢北京"}
+    texts["Other"] = "Los perros de la ciudad y los gatos"
     table = pd.DataFrame(
         {"lang": list(texts), "text": list(texts.values()), "pair": [1, 1, 1, None]}
     )
     model = PolylingualLDA(2, language_column="lang", group_column="pair", max_iter=5)
     words = {name: set(words) for name, words in model.fit(table).language_words_.items()}
-    assert (words["en"], words["de"], words["Elvish"]) == (
+    assert (words["en"], words["de"], words["Other"]) == (
         {"cats", "die"},
         {"katzen"},
-        {"the", "elen"},
+        {"perros", "ciudad", "gatos"},
     )
     assert "北京" in words["zh-CN"]
     own = {"en": CountVectorizer(), "de": TextVectorizer(language="de", lemmatize=True)}
@@ -115,8 +116,10 @@ def test_rows_without_a_group_stand_alone_and_stray_names_are_told():
     model = PolylingualLDA(2, vectorizer={"english": CountVectorizer()}, random_state=0)
     with pytest.warns(UserWarning, match="'english'") as caught:
         theta = model.fit(table).doc_topic_
-    assert "'German'" in str(caught[1].message)
+    assert len(caught) == 1  # "German" is a language's name
     assert len(np.unique(theta, axis=0)) == 3
+    with pytest.warns(UserWarning, match="No stop words are known for the language 'cy'"):
+        model.set_params(vectorizer=None).fit(table.replace("German", "cy"))
 
 
 def test_bad_input(model):

@@ -197,3 +197,18 @@ def test_no_text_makes_splitting_quadratic():
         print(len(TextVectorizer(keep_whole=["new york"]).tokenize(texts)))
     """)
     assert printed == "21\n"
+
+
+@given(
+    st.lists(st.lists(st.sampled_from("abcdef"), min_size=1), min_size=1),
+    st.integers(1, 6),
+    st.none() | st.integers(1, 12),
+)
+def test_limits_on_occurrences(documents, fewest, most):
+    totals = Counter(word for document in documents for word in document)
+    kept = sorted(word for word, n in totals.items() if fewest <= n <= (most or n))
+    if kept:
+        assert words(documents, min_count=fewest, max_count=most) == kept
+    else:
+        with pytest.raises(ValueError, match=r"min_count=1|max_count=None"):
+            words(documents, min_count=fewest, max_count=most)
