@@ -18,6 +18,8 @@ from sktopic.preprocessing._vocabulary import check_words
 from sktopic.preprocessing._word_lists import read_lines
 
 LONGEST_WORDED = 80  # characters
+# Reddit's AutoModerator ends its notices with this and a link.
+_BOT_FOOTER, _FOOTER_LENGTH = "I am a bot, and this action was performed automatically", 300
 _WORD = re.compile(r"n't|[^\W_](?:(?!n't)[^\W_]|(?<=n)/(?=a\b))*", re.I)
 # What programs put in place of a text. Quotes and commas would make it a list.
 _IN_BRACKETS = re.compile(r"""\[[^][<>'",]++\]|<\w++ [\w .]++>""")
@@ -43,7 +45,7 @@ class Placeholders:
     def match(self, text: str) -> bool:
         """Tell whether a text is one."""
         if len(text) > self._longest:
-            return False
+            return bool(self.roles) and _BOT_FOOTER in text[-_FOOTER_LENGTH:]
         if "<" not in text and "[" not in text:
             for word in text.casefold().split():
                 if word not in self._words and word.isalpha():

@@ -2,11 +2,13 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from textwrap import shorten
 from typing import Any
 
 from sktopic._texts import Texts, is_tokenized
 from sktopic.preprocessing._detection import Sample
 from sktopic.preprocessing._parts import NO_SAMPLE
+from sktopic.preprocessing._placeholders import LONGEST_WORDED
 from sktopic.preprocessing._vectorizer import TextVectorizer
 
 
@@ -26,7 +28,7 @@ class Summary:
         if is_tokenized(texts):
             return cls(len(texts), sum(not len(tokens) for tokens in texts), Counter(), NO_SAMPLE)
         rows = placeholder_rows(texts, vectorizer)
-        placeholders = Counter(" ".join(documents[row].split()) for row in rows)
+        placeholders = Counter(shorten(documents[row], LONGEST_WORDED) for row in rows)
         n_blank = sum(not text or text.isspace() for text in documents)
         return cls(len(texts), n_blank, placeholders, Sample.of(texts))
 

@@ -34,6 +34,16 @@ def test_which_texts_say_nothing(texts, expected):
     assert [text for text, is_one in zip(texts, found, strict=True) if is_one != expected] == []
 
 
+def test_a_bots_notice_is_set_aside():
+    notice = (
+        "Your post was removed for breaking rule 3.\n\n*I am a bot, and this action was performed "
+        "automatically. Please [contact the moderators](/message/compose/?to=/r/cats).*"
+    )
+    texts = [notice, f"> {notice}\n\n" + "Why? My post was about cats. " * 12]
+    assert TextVectorizer().find_placeholders(texts).tolist() == [True, False]
+    assert not TextVectorizer(placeholders=None).find_placeholders(texts).any()
+
+
 @pytest.mark.parametrize(
     ("options", "expected"),
     [
