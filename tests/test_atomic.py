@@ -9,6 +9,17 @@ from sktopic._files.atomic import atomic_write, check_writable
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissions and links")
 
 
+@pytest.fixture(autouse=True, params=["as here", "no nameless files", "no links"])
+def system(request, monkeypatch):
+    def refuse(*_, **__):
+        raise FileNotFoundError
+
+    if request.param == "no nameless files":
+        monkeypatch.delattr(os, "O_TMPFILE", raising=False)
+    if request.param == "no links":
+        monkeypatch.setattr(os, "link", refuse)
+
+
 def write(path, content, then=None):
     with atomic_write(path) as file:
         file.write(content)
@@ -25,6 +36,13 @@ def test_a_failure_keeps_the_old_file_and_leaves_nothing(tmp_path, failure):
     check_writable(path)
     assert path.read_bytes() == b"old"
     assert list(tmp_path.iterdir()) == [path]
+
+
+def test_a_full_disk_is_named_by_the_file_and_another_file_keeps_its_name(tmp_path):
+    for given, named in (None, str(tmp_path / "file")), ("input.csv", "input.csv"):
+        with pytest.raises(OSError, match="No space") as caught:
+            write(tmp_path / "file", b"new", then=OSError(errno.ENOSPC, "No space", given))
+        assert caught.value.filename == named
 
 
 def test_a_file_that_is_held_open_as_on_windows_is_named(tmp_path, monkeypatch):

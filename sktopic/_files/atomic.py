@@ -16,34 +16,75 @@ def atomic_write(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
 
     A file that is replaced keeps its permissions, and a link keeps pointing to it.
     """
-    if _is_stream(path):
-        with Path(path).open("wb") as stream:
+    if is_stream(path):
+        with naming(path), Path(path).open("wb") as stream:
             yield stream
         return
     target, draft = _start_draft(path)
     try:
-        with draft.open("wb") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        try:
-            draft.replace(target)
-        except PermissionError as error:  # Windows will not replace a file that is open
-            reason = "It cannot be replaced; if another program has it open, close it there"
-            raise OSError(error.errno, reason, os.fspath(path)) from None
+        with naming(path, draft):
+            with _open_draft(draft) as file:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            try:
+                draft.replace(target)
+            except PermissionError as error:  # Windows will not replace a file that is open
+                reason = "It cannot be replaced; if another program has it open, close it there"
+                raise OSError(error.errno, reason) from None
     finally:
         draft.unlink(missing_ok=True)
 
 
+@contextmanager
+def naming(path: str | os.PathLike[str], draft: Path | None = None) -> Iterator[None]:
+    """Name the file in an error of the system that names none, or only its draft."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno is None or error.filename not in (None, draft and os.fspath(draft)):
+            raise
+        raise OSError(error.errno, error.strerror, os.fspath(path)) from None
+
+
 def check_writable(path: str | os.PathLike[str]) -> None:
     """Raise now what `atomic_write` would raise on opening `path`, and leave nothing behind."""
-    if not _is_stream(path):
+    if not is_stream(path):
         _start_draft(path)[1].unlink()
 
 
-def _is_stream(path: str | os.PathLike[str]) -> bool:
+def is_stream(path: str | os.PathLike[str]) -> bool:
     """Tell whether this is a device or a pipe, which must be written to and never replaced."""
     return Path(path).is_char_device() or Path(path).is_fifo()
+
+
+@contextmanager
+def _open_draft(draft: Path) -> Iterator[BinaryIO]:
+    """Where the system can, write without a name, so that even a killed process leaves nothing."""
+    try:
+        flags = os.O_TMPFILE | os.O_RDWR  # type: ignore[attr-defined, unused-ignore]
+        descriptor = os.open(draft.parent, flags, 0o600)
+    except (AttributeError, OSError):
+        descriptor = None
+    if descriptor is None:
+        with draft.open("wb") as file:
+            yield file
+        return
+    with os.fdopen(descriptor, "w+b") as nameless:
+        mode = draft.stat().st_mode & 0o7777
+        with suppress(OSError):  # the file system has no permissions
+            os.fchmod(descriptor, mode)
+        draft.unlink()
+        yield nameless
+        try:  # only with a descriptor does Python follow the link
+            os.link(f"/proc/self/fd/{descriptor}", draft, src_dir_fd=descriptor)
+        except OSError:  # there is no /proc
+            draft.touch(mode, exist_ok=False)
+            nameless.seek(0)
+            with draft.open("wb") as file:
+                shutil.copyfileobj(nameless, file)
+                file.flush()
+                os.fsync(file.fileno())
 
 
 def _start_draft(path: str | os.PathLike[str]) -> tuple[Path, Path]:
