@@ -1,7 +1,8 @@
-"""``sktopic fit --chunk-size``: count the words, and then learn from one chunk after another."""
+"""``sktopic fit --chunk-size``: shuffle, count the words, and learn from chunk after chunk."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, Self
 
 import click
@@ -9,10 +10,14 @@ import click
 import sktopic
 from sktopic._documents import unfitted_vectorizer
 from sktopic._roster import MODEL_NAMES
+from sktopic.cli._auto import MOST_DOCUMENTS
 from sktopic.cli._models import Recipe, announced, running
 from sktopic.cli._reading import Tables
+from sktopic.cli._shuffled import shuffled
 from sktopic.cli._terminal import note
 from sktopic.preprocessing._vocabulary import check_vocabulary
+
+SAMPLE_BYTES = 2**24  # what `--topics auto` may hold where a chunk is smaller
 
 
 def check_learns_in_chunks(model: Any) -> None:
@@ -27,17 +32,23 @@ def check_learns_in_chunks(model: Any) -> None:
         raise click.UsageError("A fit in chunks writes no checkpoint. Leave out one of the two.")
 
 
-def fit_in_chunks(model: Any, recipe: Recipe, chunks: Tables) -> None:
-    """Fit the model that the recipe gave, with the words and phrases of the whole file."""
+def fit_in_chunks(model: Any, recipe: Recipe, in_file: Tables, size: int) -> None:
+    """Fit the model that the recipe gave, on chunks of which each is like the whole file."""
     if "total_samples" in model.get_params() and "total_samples" not in recipe.parameters:
-        model.set_params(total_samples=chunks.n_documents)
+        model.set_params(total_samples=in_file.n_documents)
+    with shuffled(in_file.with_bar("Shuffling"), recipe.seed) as documents:
+        if recipe.topics == "auto":
+            recipe.choose_topics(model, documents.sample(size, MOST_DOCUMENTS, SAMPLE_BYTES), None)
+        _learn(model, Tables(partial(documents.chunks, size), in_file.n_documents, {}))
+
+
+def _learn(model: Any, chunks: Tables) -> None:
+    """Count the words and phrases of all chunks, and then fit each."""
     note("Counting the words...")
     words = None if model.vocabulary is None else check_vocabulary(model.vocabulary)
     vectorizer = unfitted_vectorizer(model, words)
     with running(vectorizer):
         vectorizer.fit(chunks)
-    if recipe.topics == "auto":
-        recipe.choose_topics(model, next(iter(chunks)), None)
     with announced(model), running(model, bars=False):
         for chunk in chunks.with_bar("Fitting"):
             if hasattr(model, "components_"):

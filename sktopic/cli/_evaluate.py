@@ -1,13 +1,15 @@
 """``sktopic evaluate``."""
 
+import warnings
 from pathlib import Path
 from typing import Any
 
 import click
 
 import sktopic
+from sktopic._reading_options import KEY
 from sktopic.cli._options import CORPUS, INPUT_FILE, json_option, quiet_option
-from sktopic.cli._reading import Reader, input_for, reader_options
+from sktopic.cli._reading import Reader, reader_options
 from sktopic.cli._terminal import show_json, show_table, shows_bars
 from sktopic.cli._values import check_names, set_option
 
@@ -43,20 +45,44 @@ def evaluate(
     """  # noqa: D301
     if not model_files:
         raise click.UsageError("Give at least one MODEL, and then the FILE to score it on.")
+    from sktopic.inspection._shares import input_for
     from sktopic.metrics import evaluate as evaluate_models
     from sktopic.metrics import get_scorer_names
+    from sktopic.metrics._held_out import PERPLEXITY, require_same_tokens
 
     names = [name.strip() for listed in metrics for name in listed.split(",")]
     check_names(names, get_scorer_names(), "sktopic", "metric")
     models = {str(path): sktopic.load(path) for path in model_files}
-    corpus = reader.read(file, next(iter(models.values())))
-    labels = reader.labels(corpus) if names or reader.label_column else None
     options: dict[str, Any] = {"metrics": names or None, "verbose": shows_bars()} | parameters
-    records = []
-    for name, model in models.items():
-        table = evaluate_models({name: model}, input_for(model, corpus), labels, **options)
-        records += table.reset_index().to_dict("records")
+    scores, inputs, columns = {}, {}, {}
+    for alike in _reading_alike(models):
+        corpus = reader.read(file, first := next(iter(alike.values())))
+        labels = reader.labels(corpus, first) if names or reader.label_column else None
+        columns |= dict.fromkeys(alike, corpus.attrs[KEY]["heading"])
+        for name, model in alike.items():
+            inputs[name] = model, (X := input_for(model, corpus))
+            table = evaluate_models({name: model}, X, labels, **options)
+            (scores[name],) = table.reset_index().to_dict("records")
+    if PERPLEXITY in names and len(models) > 1:
+        require_same_tokens(inputs)
+    if len(set(columns.values())) > 1:
+        warnings.warn(
+            f"Each model was scored on its own column, so the scores do not compare: {columns}. "
+            "Name one for all with --text-column.",
+            stacklevel=1,
+        )
+    records = [scores[name] for name in models]
     if as_json:
         show_json(records)
     else:
         show_table(records)
+
+
+def _reading_alike(models: dict[str, Any]) -> list[dict[str, Any]]:
+    """Group the models that remember the same. One that remembers nothing is judged by itself."""
+    from sktopic.cli._recall import memory_of
+
+    groups: dict[str, dict[str, Any]] = {}
+    for name, model in models.items():
+        groups.setdefault(repr(memory_of(model) or name), {})[name] = model
+    return list(groups.values())

@@ -4,15 +4,10 @@ from pathlib import Path
 
 import click
 
+from sktopic._reading_options import remember_reading
 from sktopic.cli._models import Recipe, recipe_options, save_model
-from sktopic.cli._options import (
-    CORPUS,
-    check_distinct,
-    chunk_size_option,
-    json_option,
-    output_option,
-    quiet_option,
-)
+from sktopic.cli._options import CORPUS, chunk_size_option, json_option, quiet_option
+from sktopic.cli._output import MODEL, check_not_overwritten, check_output, output_option
 from sktopic.cli._reading import Reader, reader_options
 from sktopic.cli._topics import show_topics
 
@@ -42,15 +37,19 @@ def fit(
     Example:
       sktopic fit news.csv --topics 20 --output news.sktopic
     """  # noqa: D301
-    check_distinct(output, file, *reader.files)
+    check_output(output, MODEL, file, *reader.files)
     model = recipe.build()
+    check_not_overwritten(getattr(model, "checkpoint", None), "checkpoint", output)
     if chunk_size is None:
         corpus = reader.read(file, model)
         recipe.fit(model, corpus, reader.labels(corpus))
+        remember_reading(model, corpus)
     else:
         from sktopic.cli._chunked import check_learns_in_chunks, fit_in_chunks
 
         check_learns_in_chunks(model)
-        fit_in_chunks(model, recipe, reader.read_chunks(file, chunk_size, model))
+        chunks = reader.read_chunks(file, chunk_size, model)
+        fit_in_chunks(model, recipe, chunks, chunk_size)
+        remember_reading(model, chunks)
     save_model(model, output)
     show_topics(model, as_json)

@@ -1,6 +1,5 @@
 """Options that several commands share."""
 
-import os
 from collections.abc import Callable
 from dataclasses import fields
 from functools import wraps
@@ -8,8 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import click
-
-from sktopic._files.atomic import check_writable
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
@@ -31,25 +28,6 @@ quiet_option = click.option(
     callback=lambda context, _, value: context.meta.update(quiet=value),
     help="Show no progress.",
 )
-
-
-def output_option(metavar: str, help: str) -> Decorator:
-    """Return ``--output``, which is tried out before any work is done."""
-
-    def check(context: click.Context, option: click.Parameter, name: str | None) -> Path | None:
-        if name is not None:
-            check_writable(name)
-        return None if name is None else Path(name).expanduser()
-
-    return click.option("-o", "--output", metavar=metavar, callback=check, help=help)
-
-
-def check_distinct(output: Path | None, *inputs: os.PathLike[str] | None) -> None:
-    """Refuse to write over a file that the command reads."""
-    if output and output.is_file() and any(path and output.samefile(path) for path in inputs):
-        raise click.UsageError(
-            f"The output would replace the input {output}. Give it another name."
-        )
 
 
 def gathered(name: str, cls: type, *options: Decorator) -> Decorator:

@@ -3,8 +3,8 @@
 import re
 import warnings
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from inspect import signature
+from dataclasses import dataclass, fields
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,11 +13,15 @@ import click
 from sktopic._files.sheet import plain_name
 from sktopic._messages import name_some
 from sktopic._progress import progress_bar
+from sktopic._reading_options import KEY, digests
 from sktopic.cli._options import INPUT_FILE, gathered
 from sktopic.cli._terminal import note, shows_bars
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from sktopic.cli._recall import Attempt
+    from sktopic.datasets._read import Options
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,7 @@ class Tables:
 
     start: Callable[[], Iterator["pd.DataFrame"]]
     n_documents: int
+    attrs: dict[str, Any]  # of each table
 
     def __iter__(self) -> Iterator["pd.DataFrame"]:
         return self.start()
@@ -53,7 +58,7 @@ class Reader:
     sheet: str | None
     vocabulary: Path | None
     max_expanded_bytes: int | None
-    tokenized: bool
+    tokenized: bool | None
     links: tuple[Path, ...]
     embeddings: Path | None
 
@@ -66,7 +71,7 @@ class Reader:
         """Return the table of documents, with its links and embeddings, and say what it holds."""
         from sktopic.cli._summary import Announcer
 
-        corpus = self._complete(self._read_file(path), self._vectors())
+        corpus = self._complete(self._read_file(path, estimator), self._vectors())
         announcer = Announcer(path, estimator)
         announcer.add(corpus)
         announcer.announce()
@@ -79,7 +84,7 @@ class Reader:
         if self.links:
             raise click.UsageError("--links joins rows of the whole file. Leave out --chunk-size.")
         note(f"Checking {path}...")
-        chunks, vectors = self._read_file(path, size), self._vectors()
+        chunks, vectors = self._read_file(path, estimator, size), self._vectors()
         if vectors is not None and vectors.shape[:1] != (chunks.n_documents,):
             raise ValueError(
                 f"{self.embeddings} has shape {vectors.shape}, but there must be one row for "
@@ -101,13 +106,22 @@ class Reader:
             if announcer:
                 announcer.announce()
 
-        return Tables(loop, chunks.n_documents)
+        return Tables(loop, chunks.n_documents, chunks.attrs)
 
-    def labels(self, corpus: "pd.DataFrame") -> "pd.Series | None":
-        """Return the column that was named, or else any that is called "label"."""
-        if self.label_column is None:
-            return corpus.get("label")
-        return _column(corpus, self.label_column, "--label-column")
+    def labels(self, corpus: "pd.DataFrame", estimator: Any = None) -> "pd.Series | None":
+        """Return the column that was named, now or for the model, or else any called "label"."""
+        from sktopic.cli._recall import memory_of
+
+        if self.label_column is not None:
+            return _column(corpus, self.label_column, "--label-column")
+        memory = {} if estimator is None else memory_of(estimator)
+        if (name := memory.get("label_column")) is not None:
+            try:
+                return _column(corpus, name, "The model was fitted with --label-column")
+            except ValueError:
+                if "label" in corpus and digests(["label"])[0] in memory["passed_over"]:
+                    raise
+        return corpus.get("label")
 
     def _vectors(self) -> Any:
         return None if self.embeddings is None else _read_array(self.embeddings)
@@ -116,7 +130,7 @@ class Reader:
         from sktopic.datasets import attach_edges, attach_embeddings
 
         attrs = corpus.attrs  # which pandas drops in some operations
-        if self.tokenized:
+        if attrs[KEY].get("tokenized"):
             corpus["text"] = [t.split() if isinstance(t, str) else t for t in corpus["text"]]
         for links in self.links:
             try:
@@ -127,19 +141,51 @@ class Reader:
         corpus.attrs = attrs
         return corpus
 
-    def _read_file(self, path: Path, chunk_size: int | None = None) -> Any:
-        from sktopic.datasets import read_corpus
+    def _read_file(self, path: Path, estimator: Any, chunk_size: int | None = None) -> Any:
+        from sktopic.cli._recall import memory_of, read_as_remembered
+        from sktopic.cli._summary import is_unfitted
+        from sktopic.datasets._read import Options
 
-        known = signature(read_corpus).parameters
-        given = {k: v for k, v in vars(self).items() if k in known and v is not None}
-        with warnings.catch_warnings(record=True) as caught:
-            try:
-                corpus = read_corpus(path, chunk_size=chunk_size, **given)
-            except ValueError as error:
-                raise ValueError(_with_flags(str(error))) from error
-        for warning in caught:
+        own = {field.name: getattr(self, field.name) for field in fields(Options)}
+        given = Options(**{name: value for name, value in own.items() if value is not None})
+        read, is_new = partial(self._attempt, path, chunk_size), is_unfitted(estimator)
+        memory = {} if is_new else memory_of(estimator)
+        try:
+            attempt = read(given) if is_new else read_as_remembered(read, path, given, estimator)
+        except ValueError as error:
+            raise ValueError(_with_flags(str(error))) from error
+        for warning in attempt.warned:
             warnings.warn(_with_flags(str(warning.message)), warning.category, stacklevel=1)
-        return corpus
+        recalled = {k: v for k, v in vars(attempt.options).items() if v != getattr(given, k)}
+        if memory.get("tokenized") and self.tokenized is None:
+            recalled["tokenized"] = True
+        if recalled:
+            note(f"As for the model's own file: {' '.join(map(_as_flag, recalled.items()))}")
+        more = {"tokenized": recalled.get("tokenized", self.tokenized)}
+        more["label_column"] = self.label_column
+        attempt.corpus.attrs[KEY] |= {name: value for name, value in more.items() if value}
+        return attempt.corpus
+
+    def _attempt(self, path: Path, chunk_size: int | None, options: "Options") -> "Attempt":
+        from sktopic.cli._recall import Attempt
+        from sktopic.datasets._read import read_file
+
+        is_pipe = chunk_size is None and not (path.is_file() or path.is_dir())
+        data = self._read_once(path, options.max_expanded_bytes) if is_pipe else None
+        with warnings.catch_warnings(record=True) as caught:
+            return Attempt(options, read_file(path, options, chunk_size, data), caught)
+
+    @cached_property
+    def _read_once(self) -> Callable[[Path, int], bytes]:
+        from sktopic._files.content import read_bytes
+
+        return cache(read_bytes)
+
+
+def _as_flag(option: tuple[str, Any]) -> str:
+    name, value = option
+    value = ",".join(value) if isinstance(value, list) else value
+    return f"--{name.replace('_', '-')}" + ("" if value is True else f" {value!r:.80}")
 
 
 def _only_one(_: click.Context, __: click.Parameter, names: tuple[str, ...]) -> str | None:
@@ -187,7 +233,11 @@ reader_options = gathered(
     click.option(
         "--max-expanded-bytes", type=int, metavar="N", help="The most that FILE may unpack to."
     ),
-    click.option("--tokenized", is_flag=True, help="Split at spaces, and keep tokens as they are."),
+    click.option(
+        "--tokenized/--no-tokenized",
+        default=None,
+        help="Split at spaces, and keep tokens as they are.",
+    ),
     click.option(
         "--links",
         type=INPUT_FILE,
@@ -198,16 +248,10 @@ reader_options = gathered(
 )
 
 
-def input_for(estimator: Any, corpus: "pd.DataFrame") -> Any:
-    """Return the corpus as an estimator takes it: scikit-learn's vectorizers take no table."""
-    from sktopic._locate import locate
-
-    needs_texts = any(hasattr(step, "build_analyzer") for step in locate(estimator).before)
-    return corpus["text"] if needs_texts else corpus
-
-
 def find_column(corpus: "pd.DataFrame", name: str, option: str) -> str:
     """Return the table's name for a column, given that or the file's."""
+    from sktopic.inspection._shares import headings
+
     in_file = headings(corpus)
     alike = [column for column in corpus if plain_name(in_file[column]) == plain_name(name)]
     alike = alike or [column for column in corpus if plain_name(column) == plain_name(name)]
@@ -215,11 +259,6 @@ def find_column(corpus: "pd.DataFrame", name: str, option: str) -> str:
         known = name_some(list(in_file.values()), 40)
         raise ValueError(f"{option}: there is no column {name!r}. The columns are {known}.")
     return next((column for column in alike if in_file[column] == name), alike[0])
-
-
-def headings(corpus: "pd.DataFrame") -> dict[str, str]:
-    """Return what the file calls each column."""
-    return {column: corpus.attrs.get("headings", {}).get(column, column) for column in corpus}
 
 
 def _column(corpus: "pd.DataFrame", name: str, option: str) -> "pd.Series":

@@ -9,8 +9,9 @@ from click.core import ParameterSource
 import sktopic
 from sktopic._files.atomic import check_writable
 from sktopic.cli._models import Recipe, recipe_options
-from sktopic.cli._options import CORPUS, check_distinct, json_option, output_option, quiet_option
-from sktopic.cli._reading import Reader, input_for, reader_options
+from sktopic.cli._options import CORPUS, json_option, quiet_option
+from sktopic.cli._output import REPORT, check_not_overwritten, check_output, output_option
+from sktopic.cli._reading import Reader, reader_options
 from sktopic.cli._terminal import note, show, show_json, shows_bars
 
 
@@ -52,10 +53,12 @@ def report(
     name = file.resolve().name
     if output is None:
         check_writable(output := Path(f"{Path(name.removesuffix('.gz')).stem}.report.html"))
-    check_distinct(output, *paths, *reader.files)
+    check_output(output, REPORT, *paths, *reader.files)
+    from sktopic.inspection._shares import input_for
     from sktopic.report import write_report
 
     estimator = sktopic.load(model_files[0]) if model_files else recipe.build()
+    check_not_overwritten(getattr(estimator, "checkpoint", None), "checkpoint", output)
     corpus = reader.read(file, estimator)
     if not model_files:
         recipe.fit(estimator, corpus, reader.labels(corpus))

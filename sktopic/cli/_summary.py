@@ -24,7 +24,7 @@ class Announcer:
 
     def __init__(self, path: Path, estimator: Any) -> None:
         self.path, self.vectorizer = path, _vectorizer_of(estimator)
-        self.is_fitted = not _is_unfitted(estimator)
+        self.is_fitted = not is_unfitted(estimator)
         self.summary, self.column = Summary.of([], None), "text"
 
     def add(self, table: "pd.DataFrame") -> None:
@@ -71,12 +71,13 @@ class Announcer:
         return f", {found.total():,} set aside as placeholders ({', '.join(listed)}{cure})"
 
 
-def _is_unfitted(estimator: Any) -> bool:
+def is_unfitted(estimator: Any) -> bool:
+    """Tell a model that a command is about to fit from one that it has loaded."""
     return isinstance(estimator, BaseTopicModel) and not hasattr(estimator, "components_")
 
 
 def _vectorizer_of(estimator: Any) -> Any:
-    if _is_unfitted(estimator):
+    if is_unfitted(estimator):
         return unfitted_vectorizer(estimator, None)
     try:
         return locate(estimator).find_tokenizer()[1]

@@ -10,6 +10,10 @@ from typing import Any, TextIO
 
 import click
 
+from sktopic._files.atomic import naming
+
+STANDARD_OUTPUT = "Standard output"
+
 # All but tab and line feed; and the marks that turn the direction of text round.
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -23,7 +27,8 @@ def printable(text: str) -> str:
 
 def show(text: str) -> None:
     """Print a result."""
-    _print(text, sys.stdout)
+    with naming(STANDARD_OUTPUT):
+        _print(text, sys.stdout)
 
 
 def tell(text: str) -> None:

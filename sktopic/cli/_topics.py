@@ -6,16 +6,11 @@ from typing import Any
 import click
 
 import sktopic
+from sktopic._reading_options import remember_reading
 from sktopic.cli._models import running, save_model
-from sktopic.cli._options import (
-    CORPUS,
-    INPUT_FILE,
-    check_distinct,
-    json_option,
-    output_option,
-    quiet_option,
-)
-from sktopic.cli._reading import Reader, input_for, reader_options
+from sktopic.cli._options import CORPUS, INPUT_FILE, json_option, quiet_option
+from sktopic.cli._output import MODEL, check_output, output_option
+from sktopic.cli._reading import Reader, reader_options
 from sktopic.cli._terminal import show_json, show_table
 from sktopic.cli._values import split_assignment
 
@@ -78,9 +73,16 @@ def topics(
     Example:
       sktopic topics news.sktopic --name 3=sport --output news.sktopic
     """  # noqa: D301
-    check_distinct(output, file, *reader.files)
-    estimator = sktopic.load(model_file)
-    X = None if file is None else input_for(estimator, reader.read(file, estimator))
+    check_output(output, MODEL, file, *reader.files)
+    from sktopic._locate import locate
+    from sktopic.cli._recall import memory_of
+    from sktopic.inspection._shares import input_for
+
+    estimator, X = sktopic.load(model_file), None
+    if file is not None:
+        X = input_for(estimator, corpus := reader.read(file, estimator))
+        if reader.text_column is not None and not memory_of(estimator):
+            remember_reading(locate(estimator).model, corpus)
     if names or propose_names or output:
         _name_topics(estimator, X, names, propose_names)
         save_model(estimator, output)

@@ -4,7 +4,7 @@ import json
 import sys
 from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator
-from contextlib import nullcontext, suppress
+from contextlib import nullcontext
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -13,20 +13,13 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import sktopic
-from sktopic._files.atomic import atomic_write
+from sktopic._files.atomic import atomic_write, naming
 from sktopic._files.delimited import csv_lines
 from sktopic.cli._models import running
-from sktopic.cli._options import (
-    CORPUS,
-    INPUT_FILE,
-    check_distinct,
-    chunk_size_option,
-    json_option,
-    output_option,
-    quiet_option,
-)
-from sktopic.cli._reading import Reader, find_column, headings, input_for, reader_options
-from sktopic.cli._terminal import as_plain, note, printable
+from sktopic.cli._options import CORPUS, INPUT_FILE, chunk_size_option, json_option, quiet_option
+from sktopic.cli._output import SHARES, check_output, output_option
+from sktopic.cli._reading import Reader, find_column, reader_options
+from sktopic.cli._terminal import STANDARD_OUTPUT, as_plain, note, printable
 from sktopic.cli._workbook import check_size, is_excel_time, write_workbook
 
 if TYPE_CHECKING:
@@ -67,7 +60,7 @@ def transform(
     Example:
       sktopic transform news.sktopic today.csv --output shares.csv
     """  # noqa: D301
-    check_distinct(output, model_file, file, *reader.files)
+    check_output(output, SHARES, model_file, file, *reader.files)
     suffix = output.suffix.lower() if output else ""
     if suffix in SUFFIXES_OF_OTHER_FORMATS:
         raise click.UsageError(f"The output is CSV, xlsx or JSON; it cannot end in {suffix}.")
@@ -93,40 +86,18 @@ def _with_shares(
     estimator: Any, corpus: "pd.DataFrame", keep: Iterable[str], bars: bool
 ) -> "pd.DataFrame":
     """Return the columns to keep, and after them the model's."""
-    import pandas as pd
-    from sklearn.exceptions import NotFittedError
-
-    from sktopic._locate import locate
-    from sktopic.inspection._topics import Topics
+    from sktopic.inspection._shares import shares_table
 
     named = [find_column(corpus, name, "--keep") for name in keep]
-    kept = [c for c in corpus if c == "id" or (c in named if named else c != "embedding")]
-    topics, X = Topics.of(estimator), input_for(estimator, corpus)
     with running(estimator, bars):
-        theta = topics.theta(X)
-        prior = topics.theta(input_for(estimator, corpus[:1].assign(text="")))
-        has_text = [bool("".join(text).strip()) for text in corpus["text"]]
-        has_text &= (theta != prior).any(axis=1)
-        top = pd.Series(theta.argmax(axis=1), dtype="Int64").where(has_text)
-        results = [("top_topic", top)]
-        if getattr(locate(estimator).model, "topic_names_", None):
-            results.append(("top_topic_name", top.map(dict(enumerate(topics.names)))))
-        if hasattr(estimator, "predict"):
-            with suppress(NotFittedError):  # it was fitted without responses
-                results.append(("prediction", estimator.predict(X)))
-    own = [(heading, corpus[name]) for name, heading in headings(corpus).items() if name in kept]
-    columns: dict[str, Any] = {}
-    for name, values in chain(own, results, zip(topics.names, theta.T, strict=True)):
-        while name in columns:
-            name += "_"
-        columns[name] = values
-    return pd.DataFrame(columns)
+        return shares_table(estimator, corpus, named)
 
 
 def _write(header: list[str], rows: Iterable[Any], output: Path | None, suffix: str) -> None:
     to_cell = _sheet_cell if suffix == ".xlsx" else partial(_cell, for_terminal=output is None)
     cells = (list(map(to_cell, row)) for row in chain([header], rows))
-    with nullcontext(sys.stdout.buffer) if output is None else atomic_write(output) as file:
+    opened = nullcontext(sys.stdout.buffer) if output is None else atomic_write(output)
+    with naming(output or STANDARD_OUTPUT), opened as file:
         if suffix == ".xlsx":
             write_workbook(file, cells)
         elif suffix == ".json":

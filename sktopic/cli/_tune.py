@@ -5,14 +5,16 @@ from typing import Any
 
 import click
 
+from sktopic._files.atomic import naming
+from sktopic._reading_options import remember_reading
 from sktopic.cli._models import check_labels, running, save_model
-from sktopic.cli._options import (
-    CORPUS,
-    INPUT_FILE,
-    check_distinct,
-    json_option,
+from sktopic.cli._options import CORPUS, INPUT_FILE, json_option, quiet_option
+from sktopic.cli._output import (
+    MODEL,
+    check_apart,
+    check_not_overwritten,
+    check_output,
     output_option,
-    quiet_option,
 )
 from sktopic.cli._reading import Reader, reader_options
 from sktopic.cli._terminal import note, show_json, show_table, shows_bars, tell
@@ -58,21 +60,23 @@ def tune(
       n_repeats = 3
     """  # noqa: D301
     checkpoint = checkpoint or config.with_suffix(".journal.jsonl")
-    check_distinct(output, file, config, *reader.files)
-    if output and output.resolve() == checkpoint.resolve():
-        raise click.UsageError("The output would replace the journal. Give it another name.")
+    check_not_overwritten(checkpoint, "journal", output)
+    check_output(output, MODEL, file, config, *reader.files)
+    check_apart(checkpoint, file, config, *reader.files)  # the search refuses what is no journal
     from sktopic.cli._configuration import read_search
 
     search = read_search(config).set_params(checkpoint=checkpoint, verbose=shows_bars())
+    check_not_overwritten(getattr(search.estimator, "checkpoint", None), "checkpoint", output)
     corpus = reader.read(file, search.estimator)
     check_labels(search.estimator, labels := reader.labels(corpus))
     note(f"{'Resuming from' if checkpoint.exists() else 'Writing trials to'} {checkpoint}.")
     try:
-        with running(search.estimator, bars=False):
+        with running(search.estimator, bars=False), naming(checkpoint):
             search.fit(corpus, labels, callback=None if shows_bars() else _note_trial)
     except KeyboardInterrupt:
         tell(f"\nThe finished trials are in {checkpoint}. Run the same command to go on.")
         raise
+    remember_reading(search.best_estimator_, corpus)
     save_model(search, output)
     _show_trials(search, as_json)
 

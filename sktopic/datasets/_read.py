@@ -5,7 +5,7 @@ import re
 import warnings
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from numbers import Integral
 from pathlib import Path
@@ -13,7 +13,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple, overload
 
 from sktopic._files.content import MAX_EXPANDED_BYTES, Content, Text, read_bytes
 from sktopic._files.delimited import find_rows
+from sktopic._files.products import is_report
 from sktopic._files.sheet import has_name, looks_like_names, plain_name
+from sktopic._reading_options import KEY, TYPES, digests, suffix_of
 from sktopic.datasets import _literature
 from sktopic.datasets._bags import LDAC_START, UCI_START, read_ldac, read_uci, read_vocabulary
 from sktopic.datasets._chunks import Chunks
@@ -53,11 +55,36 @@ _BY_SUFFIX |= {
     ".lda-c": "ldac",
     **_literature.BY_SUFFIX,
 }
+PAGE_SUFFIXES = ".htm", ".html"
 _UNREADABLE = {
     b"%PDF": "a PDF file. Extract its text first",
     b"\xd0\xcf\x11\xe0": "an old Office file, or one with a password. Save it as xlsx or CSV",
     b"PK\x03\x04": "an archive or an Office document. Unpack it, or save it as text or xlsx",
 }
+
+
+@dataclass(frozen=True)
+class Options:
+    """The arguments of `read_corpus` that say how a file is read."""
+
+    text_column: str | None = None
+    id_column: str | None = None
+    format: str | None = None
+    encoding: str | None = None
+    delimiter: str | None = None
+    header_row: int | None = None
+    column_names: Sequence[str] | None = None
+    sheet: str | None = None
+    vocabulary: str | os.PathLike[str] | Sequence[str] | None = None
+    max_expanded_bytes: int = MAX_EXPANDED_BYTES
+
+
+class Source(NamedTuple):
+    """A file that exists, with options that make sense."""
+
+    cutter: Cutter
+    options: Options
+    reading: dict[str, Any]  # what a model may remember of them
 
 
 class Opened(NamedTuple):
@@ -138,7 +165,8 @@ def read_corpus(  # type: ignore[misc]
     -------
     corpus : pandas.DataFrame, or an iterable of them
         A row for each document, with the column ``text`` and the file's others, their names
-        in lower case; ``attrs["headings"]`` maps the changed names to the file's. An empty
+        in lower case; ``attrs["headings"]`` maps the changed names to the file's. A model
+        that is fitted on the table remembers how it was read, for the command line. An empty
         text is "". Columns of nothing but plain numbers are numeric; "NA", "null" and "007"
         stay text. Chunks have the columns, types and index of the whole, and the iterable's
         ``n_documents`` is the number of all rows.
@@ -155,7 +183,32 @@ def read_corpus(  # type: ignore[misc]
        age                text
     0   31  Too slow, too dear
     """
-    path = Path(path).expanduser()
+    options = Options(
+        text_column,
+        id_column,
+        format,
+        encoding,
+        delimiter,
+        header_row,
+        column_names,
+        sheet,
+        vocabulary,
+        max_expanded_bytes,
+    )
+    source = _source(Path(path).expanduser(), options, chunk_size)
+    return _corpus(source, _open(source, None))
+
+
+def read_file(
+    path: Path, options: Options, chunk_size: int | None, data: bytes | None
+) -> "pd.DataFrame | Chunks":
+    """Do as `read_corpus` does. `data` is the content of a pipe that has been read already."""
+    source = _source(path, options, chunk_size)
+    return _corpus(source, _open(source, data))
+
+
+def _source(path: Path, options: Options, chunk_size: int | None) -> Source:
+    format, delimiter, column_names = options.format, options.delimiter, options.column_names
     if format not in (None, *FORMATS):
         raise ValueError(f"format must be one of {', '.join(FORMATS)}, not {format!r}.")
     if delimiter is not None and (len(delimiter) != 1 or delimiter in '"\r\n'):
@@ -168,52 +221,62 @@ def read_corpus(  # type: ignore[misc]
         raise FileNotFoundError(f"There is no file or folder at {path}.")
     if chunk_size is not None and not (path.is_file() or path.is_dir()):
         raise ValueError(f"{path} can be read only once, and chunks need more. Save it as a file.")
+    reading = _reading(path, options)
     if path.is_dir() and format != "folder" and (corpus_file := octis_file(path)):
-        path, format = corpus_file, "octis"
+        path, options = corpus_file, replace(options, format="octis")
+    limit = options.max_expanded_bytes
+    cutter = Cutter(path if chunk_size is None else path.absolute(), chunk_size, limit)
+    return Source(cutter, options, reading)
 
-    cutter = Cutter(path if chunk_size is None else path.absolute(), chunk_size, max_expanded_bytes)
-    pieces, typed, own_text_column = _open(
-        cutter,
-        text_column,
-        format,
-        encoding,
-        delimiter,
-        header_row,
-        column_names,
-        sheet,
-        vocabulary,
-    )
-    text_column = own_text_column or text_column
-    if chunk_size is not None:
-        return Chunks(pieces, cutter.path, text_column, id_column, typed)
+
+def _corpus(source: Source, opened: Opened) -> "pd.DataFrame | Chunks":
+    (cutter, options, reading), (pieces, typed, own_text_column) = source, opened
+    columns = own_text_column or options.text_column, options.id_column
+    if cutter.size is not None:
+        chunks = Chunks(pieces, cutter.path, *columns, typed)
+        chunks.attrs = _attrs(chunks.no_rows(), reading)
+        return chunks
     whole = list(pieces())
-    del pieces  # and with them the file's text
-    return Layout(whole, path, text_column, id_column, typed).table(whole[0], 0)
+    del pieces, opened  # and with them the file's text
+    table = Layout(whole, cutter.path, *columns, typed).table(whole[0], 0)
+    table.attrs = _attrs(table, reading)
+    return table
 
 
-def _open(
-    cutter: Cutter,
-    text_column: str | None,
-    format: str | None,
-    encoding: str | None,
-    delimiter: str | None,
-    header_row: int | None,
-    column_names: Sequence[str] | None,
-    sheet: str | None,
-    vocabulary: str | os.PathLike[str] | Sequence[str] | None,
-) -> Opened:
+def _reading(path: Path, options: Options) -> dict[str, Any]:
+    """Return the options that a model may remember, in JSON's types."""
+    given = {k: TYPES[k](v) for k, v in vars(options).items() if k in TYPES and v is not None}
+    if "column_names" in given:
+        given["column_names"] = list(map(str, given["column_names"]))
+    return given | {"suffix": suffix_of(path)}
+
+
+def _attrs(table: "pd.DataFrame", reading: dict[str, Any]) -> dict[str, Any]:
+    in_file = {name: str(table.attrs["headings"].get(name, name)) for name in table}
+    columns = {"heading": in_file.pop("text"), "passed_over": digests(in_file.values())}
+    return {**table.attrs, KEY: reading | columns}
+
+
+def _open(source: Source, data: bytes | None) -> Opened:
     """Find the format, and prepare to read it."""
-    path, limit = cutter.path, cutter.limit
+    cutter, options, _ = source
+    path, limit, sheet, vocabulary = cutter.path, cutter.limit, options.sheet, options.vocabulary
+    text_column, format, encoding = options.text_column, options.format, options.encoding
+    delimiter, header_row = options.delimiter, options.header_row
+    column_names = options.column_names
     if path.is_dir():
         files, exports = list_files(path, encoding, finds_exports=format != "folder")
         if exports:
             return _open_records(read_exports(cutter, exports, encoding), cutter, text_column)
+        files = [parts for parts in files if not _is_a_report(path.joinpath(*parts))]
         return Opened(read_folder(cutter, files, encoding), True)
-    content = Content(path, read_bytes(path, limit) if cutter.size is None else None)
+    if data is None and cutter.size is None:
+        data = read_bytes(path, limit)
+    content = Content(path, data)
     names = TEXT_NAMES if text_column is None else {plain_name(text_column)}
     is_laid_out = (delimiter, header_row, column_names) != (None,) * 3
     may_be_export = format is None and not is_laid_out
-    format = format or _BY_SUFFIX.get(Path(path.name.lower().removesuffix(".gz")).suffix)
+    format = format or _BY_SUFFIX.get(suffix_of(path))
     start = content.read(4)
     if format == "parquet" or (start == b"PAR1" and content.read(4, -4) == start):
         if path.suffix.lower() == ".gz":  # Parquet is read by jumping about, which gzip cannot
@@ -244,8 +307,8 @@ def _open(
         case "json" | "jsonl":
             return Opened(read_json(text, cutter, names, by_line=format == "jsonl"), True)
         case "ldac" | "uci":
-            source = Path(vocabulary) if isinstance(vocabulary, str | os.PathLike) else vocabulary
-            words = read_vocabulary(source, path, encoding, limit)
+            listed = Path(vocabulary) if isinstance(vocabulary, str | os.PathLike) else vocabulary
+            words = read_vocabulary(listed, path, encoding, limit)
             read_bags = read_ldac if format == "ldac" else read_uci
             texts = read_bags(cutter.whole(text), words, path, limit)
             return Opened(cutter.held([("text", texts)]), False)
@@ -255,6 +318,11 @@ def _open(
             _warn_of_empty_lines(text)
             return Opened(partial(_read_lines, text, cutter), False)
     raise ValueError(f"{path} is a file, not a folder. Leave out format='folder'.")
+
+
+def _is_a_report(path: Path) -> bool:
+    """Tell a report, which is none of the documents of the folder that it was written into."""
+    return path.suffix.lower() in PAGE_SUFFIXES and is_report(path)
 
 
 def _open_records(records: list[Record], cutter: Cutter, text_column: str | None) -> Opened:

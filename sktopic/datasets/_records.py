@@ -14,7 +14,9 @@ from sktopic._files.structured import without_repeats
 from sktopic.datasets._pieces import Columns, Cutter, Pieces
 
 PARQUET_BATCH = 256  # rows, between checks of the size
+MOST_DEPTH = 100  # of lists and objects; whatever prints or compares a cell recurses through them
 _NO_RECORD = 'this is neither an object nor a string. Write each document as {"text": "..."}.'
+_TOO_DEEP = f"a cell is nested more than {MOST_DEPTH} levels deep. Flatten it, or remove it."
 # An escaped backslash, an escaped pair of surrogates, or else half of such a pair.
 _ESCAPES = re.compile(
     r"(\\\\|\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w)|\\u[dD][89a-fA-F][0-9a-fA-F]{2}"
@@ -145,12 +147,25 @@ def _parse(text: str, path: Path, lines_before: int) -> Any:
     # A post that was cut off inside an emoji ends in half a character, which no table can hold.
     text = _ESCAPES.sub(lambda escape: escape[1] or "\ufffd", text)
     try:
-        return json.loads(text, strict=False, object_pairs_hook=without_repeats)
+        value = json.loads(text, strict=False, object_pairs_hook=without_repeats)
+        if text.count("[") + text.count("{") > MOST_DEPTH and _is_too_deep(value):
+            raise RecursionError
+        return value
     except json.JSONDecodeError as error:
         where, problem = f"{path}, line {lines_before + error.lineno}", error.msg
-    except (RecursionError, ValueError) as error:
+    except RecursionError:
+        raise ValueError(f"{path}, from line {lines_before + 1}: {_TOO_DEEP}") from None
+    except ValueError as error:
         where, problem = f"{path}, from line {lines_before + 1}", str(error)
     raise ValueError(f"{where}: this is not valid JSON ({problem}). Mend it, or remove it.")
+
+
+def _is_too_deep(value: Any) -> bool:
+    level = [value]
+    for _ in range(MOST_DEPTH + 1):
+        holders = (item for item in level if isinstance(item, dict | list))
+        level = [item for h in holders for item in (h.values() if isinstance(h, dict) else h)]
+    return bool(level)
 
 
 def _from_records(records: list[Any], path: Path, limit: int, known: Sequence[str] = ()) -> Columns:

@@ -11,6 +11,7 @@ from sklearn.base import BaseEstimator
 from sktopic._edges import Catalog
 from sktopic._likeness import Likeness
 from sktopic._network import LinkPredictorMixin, Nodes
+from sktopic._reading_options import ATTRIBUTE, is_reading
 from sktopic.base import BaseTopicModel
 from sktopic.decomposition import NMF, VariationalLDA
 from sktopic.decomposition._factorizations import Factorization
@@ -146,6 +147,8 @@ def check_estimator(estimator: Any) -> None:
         estimator._validate_params()
     if isinstance(estimator, BaseTopicModel) and take_apart(estimator).attributes:
         _check(estimator, {"one": 1, "two": 2, "four": 4})
+    if ATTRIBUTE in vars(estimator) and not is_reading(vars(estimator)[ATTRIBUTE]):
+        raise ValueError(f"{type(estimator).__name__}.{ATTRIBUTE} holds what no reader takes.")
     if isinstance(estimator, TextVectorizer):
         columns = getattr(estimator, "vocabulary_", {})
         if list(columns.values()) != list(range(len(columns))):

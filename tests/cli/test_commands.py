@@ -51,6 +51,9 @@ def test_fit_gives_the_librarys_model(run, lda):
     result = run("fit docs.csv --topics 3 --set max_iter=30 --output new.sktopic --json")
     assert [topic["top_words"] for topic in result.json] == lda.top_words()
     assert "Read 90 documents" in result.err
+    model = sktopic.load("new.sktopic")
+    del model._reading_options  # the library's model came from no file
+    sktopic.save(model, "new.sktopic")
     assert Path("new.sktopic").read_bytes() == Path("lda.sktopic").read_bytes()
     assert run("fit docs.csv -s max_iter=1 --quiet").err == ""
 
@@ -244,6 +247,13 @@ def test_evaluate_takes_several_models_and_pipelines(run, lda, corpus):
     header = run("evaluate lda.sktopic docs.csv").out.splitlines()[0]
     assert header.split() == ["model", "npmi", "topic_diversity", "inverted_rbo"]
     assert len(run("transform nmf.sktopic docs.csv --json").json) == 90
+
+
+def test_perplexities_over_different_words_are_not_compared(run):
+    run("fit docs.csv -k 3 -s max_iter=5 -s vectorizer__max_features=10 -o few.sktopic")
+    line = "evaluate lda.sktopic few.sktopic docs.csv"
+    run(line)
+    assert "few.sktopic" in run(f"{line} --metric neg_perplexity", status=1).err
 
 
 def test_tune_goes_on_after_ctrl_c(run, monkeypatch):

@@ -259,7 +259,7 @@ def test_nothing_is_left_out_silently(read, name, content, message, n_rows):
         ("a.jsonl", '{"text": "a"}\n3\n', "line 2"),
         ("a.jsonl", '{"text": "a", "text": "b"}', "twice"),
         ("a.json", '[\n{"text": "a"}\n{"text": "b"}]', "line 3"),
-        ("a.json", "[" * 100_000, "not valid JSON"),
+        ("a.json", "[" * 100_000, "line 1: a cell is nested more than 100 levels"),
         ("a.json", '[{"text": {"en": "a"}}]', "holds a dict"),
         ("a.json", '{"train": [{"text": "a"}], "test": [{"text": "b"}]}', "several lists"),
         ("a.xlsx", as_xlsx(a=ROWS, b=ROWS), "sheet="),

@@ -17,6 +17,7 @@ import sktopic
 from sktopic.persistence import _store, _upgrades
 
 SAMPLES = DATA / "model-v1"
+REAL_UPGRADES = tuple(_upgrades.UPGRADES)
 GOOD = (SAMPLES / "LDA.sktopic").read_bytes()
 
 
@@ -142,6 +143,11 @@ def test_a_folder_and_a_missing_file(tmp_path):
 
 
 LINKS, NODES = "attributes._link_function.fields", "attributes._training_nodes.fields"
+READS_A_FILE = {
+    "type": "dict",
+    "keys": ["heading", "passed_over", "suffix", "vocabulary"],
+    "values": ["text", [], ".ldac", "private.txt"],
+}
 VECTORIZER = "parameters.steps.1.items.1"
 
 
@@ -152,6 +158,7 @@ VECTORIZER = "parameters.steps.1.items.1"
         ("LDA", "parameters.vectorizer", {"type": "constant", "name": "eval"}, "names 'eval'"),
         ("LDA", "parameters.max_doc_update_iter", -1, "max_doc_update_iter"),
         ("LDA", "parameters.surprise", 1, "'surprise', which this release does not know"),
+        ("LDA", "attributes._reading_options", READS_A_FILE, "what no reader takes"),
         ("LDA", "attributes.transform", 1, "has 'transform'"),
         ("LDA", "attributes.__dict__", {"type": "dict", "keys": [], "values": []}, "__dict__"),
         ("LDA", "attributes.components_", lambda phi: phi[:2], "does not fit"),
@@ -194,11 +201,14 @@ def test_an_old_file_goes_through_the_upgrades_after_its_version(load, monkeypat
     set_upgrades(monkeypatch, count_upgrade, count_upgrade)
     sktopic.save(load(GOOD), tmp_path / "newest")
     assert load(GOOD).upgrades_ == sktopic.load(tmp_path / "newest").upgrades_ == 2
+    set_upgrades(monkeypatch, count_upgrade, count_upgrade, count_upgrade)
+    assert sktopic.load(tmp_path / "newest").upgrades_ == 3
 
 
 def set_upgrades(monkeypatch, *steps):
+    """Pretend that later releases have added these steps to the real ones."""
     for module in _store, _upgrades:
-        monkeypatch.setattr(module, "UPGRADES", list(steps))
+        monkeypatch.setattr(module, "UPGRADES", [*REAL_UPGRADES, *steps])
 
 
 def edited(name, *replacements):
