@@ -4,6 +4,8 @@ import warnings
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import KW_ONLY
+from itertools import accumulate
+from math import comb
 from numbers import Real
 from typing import Any, ClassVar, Literal
 
@@ -34,6 +36,9 @@ class RTMWithConstraints(RTM):
         The share of all pairs of labelled training documents to constrain by `y`: a pair with
         a label in common is must-linked, and any other cannot-linked. The table's own
         constraints come first. None, NaN and -1 mean no label.
+    draw_cannot_links : bool
+        If False, `constraint_fraction` gives as many pairs, but draws only must-links, as the
+        thesis's experiments do. If fewer pairs than that share a label, it takes them all.
     transform_constraints : bool
         Whether `transform` reads its rows' constraints. If these come from labels, that leaks
         the labels into θ.
@@ -46,10 +51,12 @@ class RTMWithConstraints(RTM):
 
     _: KW_ONLY
     constraint_fraction: float = 0.0
+    draw_cannot_links: bool = True
     transform_constraints: bool = False
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         "constraint_fraction": [Interval(Real, 0, 1, closed="both")],
+        "draw_cannot_links": ["boolean"],
         "transform_constraints": ["boolean"],
     }
     _search_space: ClassVar[dict[str, Any]] = {"constraint_fraction": (1e-4, 0.5, "log-uniform")}
@@ -70,7 +77,9 @@ class RTMWithConstraints(RTM):
         if self.constraint_fraction and documents.y is None:
             warnings.warn("constraint_fraction does nothing without labels. Pass y.", stacklevel=4)
         elif self.constraint_fraction:
-            drawn = _from_labels(documents, float(self.constraint_fraction), seed)
+            draw = _draw_any_pairs if self.draw_cannot_links else _draw_must_links
+            rng = np.random.default_rng([seed, 1])
+            drawn = draw(_members(documents), float(self.constraint_fraction), rng)
             edges = (2 * edges + drawn).sign()
         self.n_constraints_ = edges.nnz // 2
         return [*factors, self._constraint_factor(edges, n_topics, seed)] if edges.nnz else factors
@@ -205,14 +214,40 @@ class BiRTM(RTMWithConstraints):
         return self._constraint_function.term(edges, offsets, float(self.constraint_weight))
 
 
-def _from_labels(documents: Documents, fraction: float, seed: int) -> sparse.csr_array:
-    """Draw pairs of labelled documents, as in section 4.2.4 of the thesis."""
+def _members(documents: Documents) -> sparse.csr_array:
+    """Return documents × labels."""
     n_rows = documents.n_rows
     classes, label_sets = read_labels(documents.y, n_rows)
     rows = np.repeat(np.arange(n_rows), list(map(len, label_sets)))
     columns = np.array([label for labels in label_sets for label in labels], dtype=int)
-    members = sparse.csr_array((np.ones(len(rows), bool), (rows, columns)), (n_rows, len(classes)))
-    labelled = np.unique(rows)
-    pairs = labelled[draw_pairs(len(labelled), fraction, np.random.default_rng([seed, 1]))]
+    return sparse.csr_array((np.ones(len(rows), bool), (rows, columns)), (n_rows, len(classes)))
+
+
+def _draw_any_pairs(
+    members: sparse.csr_array, fraction: float, rng: np.random.Generator
+) -> sparse.csr_array:
+    """Draw pairs of labelled documents; 1 if they share a label, and else -1."""
+    labelled, n_rows = np.flatnonzero(np.diff(members.indptr)), members.shape[0]
+    pairs = labelled[draw_pairs(len(labelled), fraction, rng)]
     alike = np.diff((members[pairs[:, 0]] * members[pairs[:, 1]]).indptr) > 0
     return undirected(pairs[alike], n_rows) - undirected(pairs[~alike], n_rows)
+
+
+def _draw_must_links(
+    members: sparse.csr_array, fraction: float, rng: np.random.Generator
+) -> sparse.csr_array:
+    """Draw as many pairs, each within a label (thesis, section 4.2.4).
+
+    A pair that shares several labels may be drawn for each, and then counts once.
+    """
+    by_label = members.tocsc()
+    groups = [rows for rows in np.split(by_label.indices, by_label.indptr[1:-1]) if len(rows) > 1]
+    n_alike = [comb(len(rows), 2) for rows in groups]
+    n_all = comb(np.count_nonzero(np.diff(members.indptr)), 2)
+    n_pairs = min(int(round(fraction * n_all, 6)), total := sum(n_alike))
+    ends = [0, *(n_pairs * so_far // total for so_far in accumulate(n_alike))]
+    drawn = [
+        rows[draw_pairs(len(rows), quota / n, rng)]
+        for rows, quota, n in zip(groups, np.diff(ends), n_alike, strict=True)
+    ]
+    return undirected(np.vstack([np.empty((0, 2), np.intp), *drawn]), members.shape[0])

@@ -1,7 +1,8 @@
 """Labeled LDA."""
 
 from collections.abc import Sequence
-from numbers import Integral
+from dataclasses import KW_ONLY
+from numbers import Integral, Real
 from typing import Any, ClassVar
 
 import numpy as np
@@ -30,6 +31,9 @@ class LabeledLDA(GibbsTopicModel):
     n_components : int
         The number of topics, if more are wanted than there are labels. The extra ones are
         free: every document may use them.
+    label_fraction : float
+        The share of the labelled documents that keep their labels, drawn inside `fit`; the
+        others count as unlabelled. Each label keeps at least one, and so its topic.
 
     Attributes
     ----------
@@ -52,9 +56,12 @@ class LabeledLDA(GibbsTopicModel):
     """
 
     n_components: int | None = None  # type: ignore[assignment]
+    _: KW_ONLY
+    label_fraction: float = 1.0
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
-        "n_components": [Interval(Integral, 1, MAX_TOPICS, closed="both"), None]
+        "n_components": [Interval(Integral, 1, MAX_TOPICS, closed="both"), None],
+        "label_fraction": [Interval(Real, 0, 1, closed="right")],
     }
     _search_space: ClassVar[dict[str, Any]] = {"n_components": None}  # the labels decide it
 
@@ -68,7 +75,7 @@ class LabeledLDA(GibbsTopicModel):
         return max(len(self.classes_), int(self.n_components or 0)) or DEFAULT_N_TOPICS
 
     def _factors(self, documents: Documents, n_topics: int, seed: int) -> list[Factor]:
-        allowed = self._allowed(n_topics)
+        allowed = self._allowed(self._kept_labels(seed), n_topics)
         del self._label_sets  # a fitted model need not hold its training labels
         return [FixedDocumentFactor(allowed)] if len(self.classes_) else []
 
@@ -77,9 +84,21 @@ class LabeledLDA(GibbsTopicModel):
         own = ((self.doc_topic_prior_ * rows.table)[rows.index] for rows in allowed)
         return next(own, self.doc_topic_prior_)
 
-    def _allowed(self, n_topics: int) -> Rows:
+    def _kept_labels(self, seed: int) -> list[tuple[int, ...]]:
+        """Return each document's labels, but none for those beyond `label_fraction`."""
+        given = self._label_sets
+        if self.label_fraction == 1:
+            return given
+        labelled = [row for row, labels in enumerate(given) if labels]
+        np.random.default_rng([seed, 1]).shuffle(labelled)
+        kept = set({label: row for row in labelled for label in given[row]}.values())
+        n_others = max(0, round(float(self.label_fraction) * len(labelled)) - len(kept))
+        kept.update([row for row in labelled if row not in kept][:n_others])
+        return [labels if row in kept else () for row, labels in enumerate(given)]
+
+    def _allowed(self, label_sets: list[tuple[int, ...]], n_topics: int) -> Rows:
         kinds: dict[tuple[int, ...], int] = {}
-        index = np.array([kinds.setdefault(labels, len(kinds)) for labels in self._label_sets])
+        index = np.array([kinds.setdefault(labels, len(kinds)) for labels in label_sets])
         table = np.ones((len(kinds), n_topics), dtype=bool)
         for row, labels in zip(table, kinds, strict=True):
             if labels:

@@ -10,7 +10,7 @@ from scipy import sparse
 from sklearn.pipeline import make_pipeline
 
 import sktopic
-from sktopic import LDA, ConstrainedLDA, EntityConstrainedLDA, LabeledLDA, SeededLDA
+from sktopic import LDA, ConstrainedLDA, ConstrainedRTM, EntityConstrainedLDA, LabeledLDA, SeededLDA
 from sktopic.preprocessing import EntityMarker, TextVectorizer
 
 CORPUS = plant(90)
@@ -104,6 +104,59 @@ def test_labeled_lda_keeps_documents_to_their_labels_and_the_free_topics():
     assert model.doc_topic_[:, 3].all()
     assert_allclose(model.doc_topic_.sum(axis=1), 1)
     assert np.mean(model.doc_topic_[:20, :3].argmax(axis=1) == CORPUS.labels[:20]) > 0.8
+
+
+@pytest.mark.parametrize(("fraction", "n_kept"), [(1, 80), (0.25, 20), (1e-9, 3)])
+def test_label_fraction_keeps_that_share_and_every_label(fraction, n_kept):
+    y = np.array([None] * 10 + ["rare"] + ["a", "b"] * 39 + ["a"])
+
+    def fit(seed):
+        model = LabeledLDA(label_fraction=fraction, max_iter=3, random_state=seed).fit(X, y)
+        return model, np.flatnonzero((model.doc_topic_ > 0).sum(axis=1) == 1)
+
+    model, kept = fit(0)
+    assert len(kept) == n_kept
+    assert set(y[kept]) == {"a", "b", "rare"}
+    assert_array_equal(model.classes_[model.doc_topic_[kept].argmax(axis=1)], y[kept])
+    assert_array_equal(fit(0)[1], kept)
+    assert np.array_equal(fit(1)[1], kept) == (fraction == 1)
+
+
+def drawn_constraints(y, monkeypatch, **settings):
+    """Return the constraints that a fit samples with, as a dense matrix."""
+    found, make = [np.zeros((len(y), len(y)))], ConstrainedRTM._constraint_term
+    monkeypatch.setattr(
+        ConstrainedRTM, "_constraint_term", lambda m, e: found.append(e.toarray()) or make(m, e)
+    )
+    model = ConstrainedRTM(2, max_iter=1, random_state=0, **settings).fit(X[: len(y)], y)
+    assert model.n_constraints_ == np.count_nonzero(found[-1]) // 2
+    return found[-1]
+
+
+@pytest.mark.parametrize("draw_cannot_links", [True, False])
+def test_either_way_draws_the_same_number_of_pairs(draw_cannot_links, monkeypatch):
+    y = np.repeat([0, 1, 2, 3, -1], [40, 25, 14, 1, 10])
+    edges = drawn_constraints(
+        y, monkeypatch, constraint_fraction=0.1, draw_cannot_links=draw_cannot_links
+    )
+    assert np.count_nonzero(np.triu(edges)) == 316  # a tenth of the pairs of 80
+    assert not edges[y == -1].any()
+    assert_array_equal(edges[edges != 0] > 0, (y[:, None] == y)[edges != 0])
+    assert (edges < 0).any() == draw_cannot_links
+    assert set(y[(edges > 0).any(axis=1)]) == {0, 1, 2}
+
+
+@pytest.mark.parametrize(
+    ("y", "pairs"),
+    [
+        ([[0], [0, 1], [0, 1], [1], [], [2]], [[0, 1], [0, 2], [1, 2], [1, 3], [2, 3]]),
+        ([0, 1, 2], []),
+        ([None, None], []),
+    ],
+)
+def test_must_links_alone_end_with_the_pairs_that_share_a_label(y, pairs, monkeypatch):
+    edges = drawn_constraints(y, monkeypatch, constraint_fraction=1, draw_cannot_links=False)
+    assert np.argwhere(np.triu(edges)).tolist() == pairs
 
 
 @pytest.mark.parametrize(
