@@ -12,6 +12,7 @@ from scipy.special import softmax
 from sktopic._checkpoint import CHECKPOINT_CONSTRAINTS, Checkpoint
 from sktopic._compat import Interval, StrOptions
 from sktopic._completion import Predictor
+from sktopic._device import find_device
 from sktopic._documents import Documents
 from sktopic._estimator import COUNT, estimator
 from sktopic._extras import import_extra
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 
 FEWEST_BATCHES, SMALLEST_BATCH, LARGEST_BATCH = 12, 16, 200  # for batch_size="auto"
 DEFAULT_VALIDATION_FRACTION = 0.1
+SHAPE = "n_layers", "n_neurons", "activation", "inference_network"  # fixed by the first batch
 
 
 @estimator
@@ -68,8 +70,8 @@ class NeuralTopicModel(StreamingTopicModel):
     callbacks : list of skorch callbacks
         They find ``train_loss``, and with a validation share ``valid_loss``, in the history.
     device : str
-        Where to train. "auto" takes a CUDA GPU if there is one. `transform` uses the CPU.
-        On a GPU, one seed gives one model only under ``torch.use_deterministic_algorithms``.
+        Where to train. "auto" takes a CUDA GPU if it works and has room, and else the CPU.
+        One seed gives one model on each kind of device. `transform` uses the CPU.
     vectorizer : transformer
         Turns texts into counts; a clone is fitted. None means ``TextVectorizer()``.
     vocabulary : list of str or mapping
@@ -174,7 +176,11 @@ class NeuralTopicModel(StreamingTopicModel):
 
     def _conclude(self, network: "Fitted", latents: Floats) -> None:
         """Set `components_`, and the model's own attributes."""
-        self.components_ = softmax(network.topic_logits(), axis=1)
+        self.components_ = softmax(self._topic_logits(network), axis=1)
+
+    def _topic_logits(self, network: "Fitted") -> Floats:
+        """Return what gives φ by a softmax."""
+        return network.topic_logits()
 
     def _resumed(self, start: Weights, frozen: Frozen) -> Weights:
         """Return the last weights, but for those that the parameters fix."""
@@ -225,7 +231,7 @@ class NeuralTopicModel(StreamingTopicModel):
 
     def _fit_next_batch(self, documents: Documents) -> None:
         self._check_device()
-        shape = {name: getattr(self, name) for name in ("n_layers", "n_neurons", "activation")}
+        shape = {name: getattr(self, name) for name in SHAPE if hasattr(self, name)}
         if changed := [k for k, value in shape.items() if value != getattr(self._design, k)]:
             raise ValueError(f"partial_fit cannot change {changed[0]}. Set it back, or call fit.")
         bags = Inputs.of_counts(documents.counts).bags
@@ -249,9 +255,8 @@ class NeuralTopicModel(StreamingTopicModel):
     def _check_device(self) -> None:
         """Fail before the documents are embedded."""
         import_extra("skorch", "neural")
-        from sktopic.neural._network._training import find_device
-
-        find_device(self.device)
+        if self.device != "auto":
+            find_device(self.device)
 
     def _train(self, inputs: Inputs, start: Weights, keeper: "Keeper | None" = None) -> Weights:
         """Return the weights after `max_iter` more epochs, and extend the loss curves."""
@@ -284,11 +289,12 @@ class NeuralTopicModel(StreamingTopicModel):
         return self._shares(self._network().latents(inputs, bool(self.verbose)))
 
     def _predictor(self, documents: Documents) -> Predictor:
-        network, whole = self._network(), self._inputs(documents, fitting=False)
+        network = self._network()
 
         def predict(seen: Any, rows: slice, held_out: Any) -> Floats:
-            inputs = replace(whole.take(rows), bags=Inputs.of_counts(seen).bags)
-            return network.log_probabilities(inputs, held_out)
+            # Without X, whose texts and embeddings tell of the held-out words.
+            halves = Documents(None, documents.words, lambda: seen, is_whole=False)
+            return network.log_probabilities(self._inputs(halves, fitting=False), held_out)
 
         return predict
 

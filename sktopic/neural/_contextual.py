@@ -11,20 +11,21 @@ from scipy import sparse
 
 from sktopic._compat import HasMethods
 from sktopic._completion import Predictor
+from sktopic._device import find_device
 from sktopic._documents import Documents
 from sktopic._estimator import estimator
 from sktopic._extras import import_extra
-from sktopic._texts import find_texts, is_tokenized
+from sktopic._texts import NoTextColumnError, find_texts, is_tokenized
 from sktopic.neural._design import Design, Frozen, Inputs, Weights
 from sktopic.neural._embeddings import document_embeddings
-from sktopic.neural._models import DirichletModel
+from sktopic.neural._models import ProductModel
 from sktopic.preprocessing import SentenceEncoder, TextVectorizer
 from sktopic.preprocessing._encoder import MULTILINGUAL_MODEL, languages_in, model_for
 from sktopic.preprocessing._summary import placeholder_rows
 
 
 @estimator
-class ContextualModel(DirichletModel):
+class ContextualModel(ProductModel):
     """Base class of the models that give ProdLDA an embedding of each document.
 
     Parameters
@@ -42,7 +43,6 @@ class ContextualModel(DirichletModel):
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         "encoder": [str, os.PathLike, HasMethods("transform")],
     }
-    _decoder = "product"
     _reads_words: ClassVar[bool]
     _embedding_length: ClassVar[float]  # to which the centred embeddings are scaled
 
@@ -50,9 +50,9 @@ class ContextualModel(DirichletModel):
         counted = super()._inputs(documents, fitting) if fitting or self._reads_words else None
         if fitting and not (self.warm_start and hasattr(self, "_weights")):
             self._encoder_name: str | None = self._choose_encoder(documents)
-        vectors, encoded, blank = document_embeddings(documents, self._sentence_encoder())
-        if not self._reads_words and (texts := find_texts(documents.X)):
-            blank[placeholder_rows(texts, self.vectorizer_)] = True
+        vectors, encoded, blank = document_embeddings(documents, self._sentence_encoder)
+        if not self._reads_words:
+            blank[self._placeholder_rows(documents)] = True
         inputs = counted or Inputs(sparse.csr_array((len(vectors), len(self.words_))), None, blank)
         if not self._reads_words:
             inputs = replace(inputs, blank=blank)
@@ -63,7 +63,7 @@ class ContextualModel(DirichletModel):
                 f"These embeddings have width {vectors.shape[1]}, but {type(self).__name__} was "
                 f"fitted on width {self._design.embedding_width}. Embed both in the same way."
             )
-        if encoded.any() and self._has_own_embeddings and self.encoder == type(self).encoder:
+        if encoded.any() and self._lacks_its_encoder():
             warnings.warn(
                 f"{type(self).__name__} is fitted on your own embeddings, but {encoded.sum():,} "
                 f"text(s) have none, and are embedded by {self._encoder_name or self.encoder}. If "
@@ -84,12 +84,25 @@ class ContextualModel(DirichletModel):
         return replace(design, embedding_width=width, reads_words=self._reads_words), start, frozen
 
     def _predictor(self, documents: Documents) -> Predictor:
-        warnings.warn(
-            "A document's embedding also tells of its held-out half, so this score is too good. "
-            "Compare it only among models with the same embeddings.",
-            stacklevel=3,
-        )
+        if self._lacks_its_encoder():
+            raise ValueError(
+                f"{type(self).__name__} is fitted on your own embeddings, which tell of the words "
+                "that a held-out score must hide, and it cannot embed half of a document. Pass "
+                "the model that made them as encoder=SentenceEncoder(name), or score the topics "
+                "instead, as with scoring='npmi'."
+            )
         return super()._predictor(documents)
+
+    def _lacks_its_encoder(self) -> bool:
+        """Tell whether it learned from given embeddings, and was not told what made them."""
+        return self._has_own_embeddings and self.encoder == type(self).encoder
+
+    def _placeholder_rows(self, documents: Documents) -> list[int]:
+        try:
+            texts = find_texts(documents.X)
+        except NoTextColumnError:  # a table of embeddings alone
+            return []
+        return placeholder_rows(texts, self.vectorizer_) if texts else []
 
     def _choose_encoder(self, documents: Documents) -> str | None:
         """Return the name of the model for the corpus's language, if the choice is ours."""
@@ -110,9 +123,8 @@ class ContextualModel(DirichletModel):
             is_open = chosen and isinstance(self.encoder, SentenceEncoder)
             return copy(self.encoder).set_params(model=chosen) if is_open else self.encoder
         # A model that was trained on a GPU must also work where there is none.
-        has_gpu = import_extra("torch", "neural").cuda.is_available
-        is_usable = self.device == "cpu" or (self.device != "auto" and has_gpu())
-        device = str(self.device) if is_usable else "auto"
+        is_ours = self.device == "cpu" or import_extra("torch", "neural").cuda.is_available()
+        device = find_device(self.device, or_cpu=True) if is_ours else "auto"
         return SentenceEncoder(chosen or self.encoder, device=device, verbose=self.verbose)
 
     def _embed_ahead(self, X: Any) -> None:

@@ -31,6 +31,7 @@ class Design:
     embedding_width: int = 0  # of the documents, for the encoder
     vector_width: int = 0  # of the words, for the embedded decoder
     predicts_links: bool = False
+    inference_network: str = "prodlda"  # "etm" reads shares, and has no batch normalisation
 
     def n_bytes(self, batch_size: int) -> int:
         """Return about how much memory training takes."""

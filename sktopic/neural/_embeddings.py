@@ -1,5 +1,6 @@
 """Each document's embedding: from its table, or else from the encoder."""
 
+from collections.abc import Callable
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -22,7 +23,7 @@ class Embedded(NamedTuple):
     blank: NDArray[np.bool_]
 
 
-def document_embeddings(documents: Documents, encoder: Any) -> Embedded:
+def document_embeddings(documents: Documents, find_encoder: Callable[[], Any]) -> Embedded:
     """Take the ``embedding`` column, and fill its gaps."""
     table = documents.table
     cells: list[Any] = [None] * documents.n_rows
@@ -37,7 +38,7 @@ def document_embeddings(documents: Documents, encoder: Any) -> Embedded:
         blank[rows] = [not text.strip() for text in texts]
         try:
             vectors = check_embeddings(
-                encoder.transform(texts), len(rows), "The encoder's embeddings"
+                find_encoder().transform(texts), len(rows), "The encoder's embeddings"
             )
         except NotFittedError as error:
             raise ValueError(

@@ -3,12 +3,12 @@
 import os
 from dataclasses import KW_ONLY, replace
 from numbers import Integral
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from sktopic._compat import HasMethods, Interval
+from sktopic._compat import HasMethods, Interval, StrOptions
 from sktopic._documents import Documents
 from sktopic._estimator import estimator
 from sktopic._types import Floats
@@ -39,6 +39,10 @@ class ETM(NeuralTopicModel):
         Whether pretrained vectors stay as they are, or are fine-tuned.
     embedding_size : int
         The width of the vectors, if none are given.
+    inference_network : {"prodlda", "etm"}
+        Whose encoder infers θ. ProdLDA's reads counts, and ends in batch normalisation. That
+        of ETM's authors reads each word's share of its document, and has none; they ran it
+        with ``n_layers=2, n_neurons=800, activation="relu", dropout=0``.
 
     Attributes
     ----------
@@ -68,11 +72,13 @@ class ETM(NeuralTopicModel):
     embeddings: Any = None
     freeze_embeddings: bool = True
     embedding_size: int = 300
+    inference_network: Literal["prodlda", "etm"] = "prodlda"
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         "embeddings": [HasMethods("__getitem__"), os.PathLike, SentenceEncoder, None],
         "freeze_embeddings": ["boolean"],
         "embedding_size": [Interval(Integral, 1, 2**16, closed="both")],
+        "inference_network": [StrOptions({"prodlda", "etm"})],
     }
     _search_space: ClassVar[dict[str, Any]] = {
         "momentum": None,
@@ -86,6 +92,7 @@ class ETM(NeuralTopicModel):
 
     def _prepare(self, documents: Documents, inputs: Inputs) -> tuple[Design, Weights, Frozen]:
         design, start, frozen = super()._prepare(documents, inputs)
+        design = replace(design, inference_network=str(self.inference_network))
         if self.embeddings is None:
             self._unit = 1.0
             return replace(design, vector_width=int(self.embedding_size)), start, frozen

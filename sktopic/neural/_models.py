@@ -2,13 +2,12 @@
 
 from dataclasses import KW_ONLY
 from numbers import Real
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 import numpy as np
 from scipy.linalg import polar
-from scipy.special import softmax
 
-from sktopic._compat import Interval
+from sktopic._compat import Interval, StrOptions
 from sktopic._documents import Documents
 from sktopic._estimator import estimator
 from sktopic._types import Floats
@@ -65,7 +64,36 @@ class DirichletModel(NeuralTopicModel):
 
 
 @estimator
-class ProdLDA(DirichletModel):
+class ProductModel(DirichletModel):
+    """Base class of the models whose decoder is a product of experts.
+
+    Parameters
+    ----------
+    word_ranking : {"weighted", "unweighted", "raw"}
+        What `components_`, and so the top words, are read from; θ is the same for all.
+        "unweighted" is the decoder's distribution for a document with one topic, in which rare
+        words do as well as common ones. "weighted" multiplies that by the square root of each
+        word's frequency. "raw" is the softmax of the decoder's weights, before batch
+        normalisation, by which the thesis ranks.
+    """
+
+    _: KW_ONLY
+    word_ranking: Literal["weighted", "unweighted", "raw"] = "weighted"
+
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        "word_ranking": [StrOptions({"weighted", "unweighted", "raw"})]
+    }
+    _decoder = "product"
+
+    def _topic_logits(self, network: "Fitted") -> Floats:
+        if self.word_ranking == "raw":
+            return self._weights["decoder.weight"].T.astype(float)
+        power = 0.5 if self.word_ranking == "weighted" else 0
+        return network.topic_logits() + power * self._weights["decoder.background"].T
+
+
+@estimator
+class ProdLDA(ProductModel):
     """LDA as an autoencoder, with a product of experts in place of the mixture.
 
     Its topics tend to be more coherent and more distinct than LDA's, and its perplexity
@@ -86,8 +114,6 @@ class ProdLDA(DirichletModel):
     >>> sorted(sorted(words) for words in model.top_words(3))
     [['banks', 'loans', 'raised'], ['cat', 'chased', 'dog']]
     """
-
-    _decoder = "product"
 
 
 @estimator
@@ -145,11 +171,10 @@ class NVDM(NeuralTopicModel):
     def _orient(self, latents: Floats) -> None:
         self._rotation = _axes_through_clusters(latents[:: 1 + len(latents) // MOST_ROTATED])
 
-    def _conclude(self, network: "Fitted", latents: Floats) -> None:
+    def _topic_logits(self, network: "Fitted") -> Floats:
         # A topic is a document that lies along one axis, as far out as is usual under the prior.
         corners = np.sqrt(len(self._rotation)) * self._rotation.T
-        logits = corners @ network.topic_logits() + self._weights["decoder.background"].T
-        self.components_ = softmax(logits, axis=1)
+        return corners @ network.topic_logits() + self._weights["decoder.background"].T
 
     def _shares(self, latents: Floats) -> Floats:
         return super()._shares(np.einsum("ij,jk->ik", latents, self._rotation))  # row by row

@@ -1,4 +1,5 @@
 import pickle
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -10,14 +11,16 @@ from processes import run_python
 from scipy import sparse
 from scipy.special import softmax
 from sklearn.base import clone
-from sklearn.preprocessing import FunctionTransformer
+from sklearn.preprocessing import FunctionTransformer, normalize
 
 from sktopic import ETM, NVDM, CombinedTM, NeuralLDA, ProdLDA, ZeroShotTM
 from sktopic._documents import read_documents
 from sktopic._extras import import_extra
 from sktopic.datasets import attach_embeddings
-from sktopic.metrics import cross_lingual_scores
+from sktopic.metrics import cross_lingual_scores, evaluate
+from sktopic.model_selection import BayesSearchCV, Categorical
 from sktopic.neural._design import ACTIVATIONS, OPTIMIZERS
+from sktopic.preprocessing import SentenceEncoder
 
 CORPUS = plant()
 X, TEXTS = CORPUS.counts, CORPUS.texts
@@ -80,6 +83,23 @@ def test_perplexity_uses_the_decoders_own_distribution(kind):
     assert_allclose(found.reshape(2, 40).sum(axis=1), 1)
     mixture = model.transform(X[:2]) @ model.components_
     assert np.allclose(found, mixture.ravel()) == (kind in (NeuralLDA, ETM))
+
+
+@pytest.mark.parametrize("kind", [ProdLDA, CombinedTM, ZeroShotTM])
+def test_the_three_rankings_of_a_product_of_experts(kind):
+    weighted, unweighted, raw = (
+        quick(kind, word_ranking=name).fit(TABLE) for name in ("weighted", "unweighted", "raw")
+    )
+    assert_array_equal(weighted.doc_topic_, raw.doc_topic_)
+    beta, mean, variance = (
+        raw._weights[f"decoder.{name}"].T.astype(float)
+        for name in ("weight", "moments.mean", "moments.variance")
+    )
+    assert_allclose(raw.components_, softmax(beta, axis=1))
+    assert_allclose(unweighted.components_, softmax((beta - mean) / (variance + 1e-5) ** 0.5, 1))
+    totals = weighted.vectorizer_.transform(TEXTS).toarray().sum(axis=0)
+    expected = normalize(unweighted.components_ * np.sqrt(totals + 0.5), "l1")
+    assert_allclose(weighted.components_, expected, rtol=1e-6)
 
 
 @pytest.mark.parametrize("n_documents", [2, 10, 65])
@@ -199,6 +219,16 @@ def test_etm_with_pretrained_vectors(frozen):
     assert_allclose(model.components_, softmax(logits, axis=1))
 
 
+def test_etms_own_encoder_reads_shares_of_words():
+    for network, reads_shares in ("etm", True), ("prodlda", False):
+        model = quick(ETM, inference_network=network).fit(X)
+        assert np.allclose(model.transform(3 * X), model.doc_topic_) == reads_shares
+    model.set_params(inference_network="etm", warm_start=True)
+    for go_on in model.fit, model.partial_fit:
+        with pytest.raises(ValueError, match="inference_network"):
+            go_on(X)
+
+
 @pytest.mark.parametrize(
     ("embeddings", "message"),
     [
@@ -239,9 +269,41 @@ def test_what_each_contextual_model_reads():
         model = quick(kind).fit(TABLE)
         assert not np.allclose(model.transform(other_vectors), model.doc_topic_)
         assert np.allclose(model.transform(other_words), model.doc_topic_) != reads_words
-        with pytest.warns(UserWarning, match="too good"):
-            model.score(TABLE)
     assert_array_equal(model.transform(TABLE[["embedding"]]), model.doc_topic_)
+
+
+@CONTEXTUAL
+def test_the_held_out_half_is_hidden_from_the_encoder(kind):
+    """With words drawn evenly and independently, no honest model beats guessing."""
+    words = CORPUS.words[:20]
+    texts = [" ".join(row) for row in np.random.default_rng(0).choice(words, (900, 4))]
+    counter = FunctionTransformer(lambda X: [[x.count(word) for word in words] for x in X])
+    model = quick(kind, n_components=20, encoder=counter, max_iter=30, learning_rate=0.02)
+    model.set_params(momentum=0.9, dropout=0, doc_topic_prior=0.1).fit(texts[:600])
+    assert model.perplexity(texts[600:]) > len(words)
+    table = attach_embeddings(texts[600:], counter.transform(texts[600:]))
+    assert model.score(table) == model.score(texts[600:])
+
+
+@CONTEXTUAL
+def test_given_embeddings_are_scored_only_with_their_encoder(kind, toy_encoder):
+    table = attach_embeddings(TEXTS, SentenceEncoder("toy").transform(TEXTS))
+    model = quick(kind).fit(table)
+    for score in (
+        model.score,
+        model.perplexity,
+        partial(evaluate, model, metrics=["neg_perplexity"]),
+    ):
+        with pytest.raises(ValueError, match=r"encoder=.*scoring='npmi'"):
+            score(table)
+    assert quick(kind, encoder="toy").fit(table).score(table) == quick(kind).fit(TEXTS).score(TEXTS)
+
+
+@CONTEXTUAL
+def test_a_search_by_the_default_score_prefers_the_trained_model(kind, toy_encoder):
+    space = {"learning_rate": Categorical([1e-9, 0.02])}
+    search = BayesSearchCV(quick(kind, max_iter=20, momentum=0.9), space, cv=2, refit=False)
+    assert search.set_params(random_state=0).fit(TEXTS).best_params_ == {"learning_rate": 0.02}
 
 
 @CONTEXTUAL

@@ -31,7 +31,10 @@ def batch_norm(values):
 
 
 def plain_loss(w, design, bags, embeddings, noise):
-    if not design.embedding_width:
+    is_etms = design.inference_network == "etm"
+    if is_etms:
+        first = bags / bags.sum(1, keepdim=True) @ w["encoder.from_words"]
+    elif not design.embedding_width:
         first = bags @ w["encoder.from_words"]
     elif not design.reads_words:
         first = embeddings @ w["encoder.from_embedding"]
@@ -42,7 +45,8 @@ def plain_loss(w, design, bags, embeddings, noise):
     hidden = functional.softplus(first + w["encoder.bias"])
     hidden = functional.softplus(hidden @ w["encoder.hidden.0.weight"] + w["encoder.hidden.0.bias"])
     heads = hidden @ w["encoder.heads.weight"] + w["encoder.heads.bias"]
-    mean, log_variance = (heads if design.decoder == "linear" else batch_norm(heads)).chunk(2, 1)
+    is_plain = is_etms or design.decoder == "linear"
+    mean, log_variance = (heads if is_plain else batch_norm(heads)).chunk(2, 1)
     posterior = Normal(mean, (log_variance / 2).exp())
     h = mean + noise * posterior.scale
     probabilities = {
@@ -62,6 +66,7 @@ def plain_loss(w, design, bags, embeddings, noise):
         ("linear", {}, 60),
         ("mixture", {}, 60),
         ("embedded", {"vector_width": 7}, 60),
+        ("embedded", {"vector_width": 7, "inference_network": "etm"}, 60),
         ("product", {"embedding_width": 30}, 60),
         ("product", {"embedding_width": 30}, 5),  # multiplied in the other order
         ("product", {"embedding_width": 30, "reads_words": False}, 60),

@@ -46,14 +46,14 @@ class Batch:
     def __len__(self) -> int:
         return len(self.lengths)
 
-    def times(self, by_word: Tensor) -> Tensor:
-        """Return ``counts @ by_word``."""
+    def times(self, by_word: Tensor, as_shares: bool = False) -> Tensor:
+        """Return ``counts @ by_word``; `as_shares` first divides each row by its sum."""
         return functional.embedding_bag(
             self.words,
             by_word,
             self.starts,
             mode="sum",
-            per_sample_weights=self.counts,
+            per_sample_weights=self.counts / self.lengths[self.rows] if as_shares else self.counts,
             include_last_offset=True,
         )
 

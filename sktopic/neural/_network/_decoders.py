@@ -61,11 +61,8 @@ class ProductOfExperts(Decoder):
         return log_softmax_at(batch, centred, weight, self.shop.team)
 
     def topic_logits(self) -> Tensor:
-        """Return the logits of a document with one topic, weighted by √frequency.
-
-        Normalising gives every word the same range, so that rare ones would top the lists.
-        """
-        return self.moments(self.weight.T).T + self.background / 2
+        """Return the logits of a document with one topic."""
+        return self.moments(self.weight.T).T
 
 
 class LogLinear(Decoder):

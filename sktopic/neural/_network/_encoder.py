@@ -35,7 +35,8 @@ class Encoder(nn.Module):
         self.hidden = nn.ModuleList(Dense(size, size, shop) for _ in range(design.n_layers - 1))
         self.heads = Dense(size, 2 * design.n_topics, shop)
         # It keeps every topic in use. NVDM's latent vectors are free, and need no such help.
-        self.norm = None if design.decoder == "linear" else Moments(2 * design.n_topics)
+        is_plain = design.decoder == "linear" or design.inference_network == "etm"
+        self.norm = None if is_plain else Moments(2 * design.n_topics)
 
     def forward(self, batch: Batch) -> tuple[Tensor, Tensor]:
         """Return the mean and the log-variance of the documents, and then of any neighbours."""
@@ -52,7 +53,9 @@ class Encoder(nn.Module):
         return mean, log_variance.clamp(max=LARGEST_LOG_VARIANCE)
 
     def _first_layer(self, batch: Batch) -> Tensor:
-        values = self.bias + batch.times(self.from_words) if self.design.reads_words else self.bias
+        values: Tensor = self.bias
+        if self.design.reads_words:
+            values = values + batch.times(self.from_words, self.design.inference_network == "etm")
         if batch.embeddings is None:
             return values
         embeddings, team = (batch.embeddings - self.centre) * self.scale, self.shop.team

@@ -5,7 +5,7 @@ gets one thread, and the work is cut into pieces by its shape alone.
 """
 
 import math
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from functools import partial, reduce
 from itertools import pairwise
 from typing import Any
@@ -28,6 +28,19 @@ def _limit_threads() -> Undo:
     undo = partial(torch.set_num_threads, torch.get_num_threads())
     torch.set_num_threads(1)
     return undo
+
+
+def repeatable_sums(device: str) -> AbstractContextManager[None]:
+    """Make a GPU add in a fixed order for a while, as one thread of the CPU does anyway."""
+    return nullcontext() if device == "cpu" else process_setting(_choose_deterministic_kernels)
+
+
+def _choose_deterministic_kernels() -> Undo:
+    # Mode 1 takes the same kernels as mode 2, which would also raise: in other threads' work, and
+    # in older releases at every product. `use_deterministic_algorithms` resets the compiler too.
+    mode = torch.get_deterministic_debug_mode()
+    torch.set_deterministic_debug_mode(max(mode, 1))
+    return partial(torch.set_deterministic_debug_mode, mode)
 
 
 def product(left: Tensor, right: Tensor, team: Team) -> Tensor:

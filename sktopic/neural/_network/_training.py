@@ -10,12 +10,13 @@ import torch
 from skorch import NeuralNet
 from skorch.callbacks import Callback, EarlyStopping, LRScheduler, ParamMapper
 
+from sktopic._device import find_device
 from sktopic._progress import progress_bar
 from sktopic._threads import Team, one_blas_thread
 from sktopic.neural._design import Design, Frozen, Inputs, Trained, Weights
 from sktopic.neural._network._batches import Batch, Batches
 from sktopic.neural._network._layers import Workshop
-from sktopic.neural._network._products import one_torch_thread
+from sktopic.neural._network._products import one_torch_thread, repeatable_sums
 from sktopic.neural._network._resuming import Keeper, result_of
 from sktopic.neural._network._vae import VAE
 
@@ -39,10 +40,8 @@ def train(
     on from the one that it found.
     """
     n_epochs, n_done = int(model.max_iter), keeper.n_epochs if keeper else 0
-    device, generator = (
-        find_device(model.device),
-        torch.Generator().manual_seed(int(rng.integers(2**63))),
-    )
+    device = find_device(model.device, design.n_bytes(batch_size))
+    generator = torch.Generator().manual_seed(int(rng.integers(2**63)))
     training, validation = parts
     batches = (
         Batches(inputs, training, batch_size, device, rng),
@@ -50,6 +49,7 @@ def train(
     )
     with (
         one_torch_thread(),
+        repeatable_sums(device),
         one_blas_thread(),
         torch.enable_grad(),
         Team.for_jobs(model.n_jobs) as team,
@@ -191,14 +191,3 @@ def _optimizer(model: Any) -> dict[str, Any]:
     }[model.optimizer]
     settings = {"weight_decay": float(model.weight_decay), **options}  # type: ignore[dict-item]
     return {"optimizer": kind} | {f"optimizer__{name}": value for name, value in settings.items()}
-
-
-def find_device(name: str) -> str:
-    """Return the device that a name means, if it can be used."""
-    if name == "auto":
-        return "cuda" if torch.cuda.is_available() else "cpu"
-    try:
-        torch.zeros(1, device=str(name)).item()
-    except (AssertionError, ImportError, RuntimeError) as error:
-        raise ValueError(f"The device {name!r} cannot be used ({error}). Try 'auto'.") from None
-    return str(name)
