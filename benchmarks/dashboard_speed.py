@@ -68,14 +68,13 @@ if __name__ == "__main__":
         command = [sys.executable, "-m", "sktopic", "dashboard", folder, "--port=0", "--no-browser"]
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
             try:
-                url = next(filter(None, (re.search(r"http\S+\d", line) for line in server.stdout)))[
-                    0
-                ]
+                links = (re.search(r"http://\S+", line) for line in server.stdout)
+                url = session.get(next(filter(None, links))[0]).url.rstrip("/")
                 while not Workspace(Path(folder)).experiments()[-1].journal.exists():
                     time.sleep(0.5)
                 for name, path in PAGES.items():
                     times = [milliseconds(session, url + path) for _ in range(N_REQUESTS)]
                     print(f"{name}: {median_and_range(times, 0)} ms, the first {times[0]:.0f}")
-                assert "badge running" in session.get(url).text
+                assert "badge running" in session.get(f"{url}/").text
             finally:
                 server.kill()

@@ -79,12 +79,13 @@ def check_dashboard() -> None:
         requests.Session() as session,
     ):
         try:
-            links = (re.search(rb"http://127\.0\.0\.1:\d+/", line) for line in server.stdout)
-            home, session.trust_env = next(filter(None, links))[0].decode(), False
+            links = (re.search(rb"http://127\.0\.0\.1:\d+/\S+", line) for line in server.stdout)
+            link, session.trust_env = next(filter(None, links))[0].decode(), False
+            home = session.get(link, timeout=60).url
             pages = "".join(session.get(home + page, timeout=60).text for page in ("", "corpora"))
-            files = set(re.findall(r'"(/static/[^"]+)"', pages))
+            files = set(re.findall(r'"(/\w+/static/[^"]+)"', pages))
             assert files, pages
-            for file in [*files, "/plotly.min.js"]:
+            for file in [*files, "plotly.min.js"]:
                 session.get(urljoin(home, file), timeout=60).raise_for_status()
         finally:
             server.kill()

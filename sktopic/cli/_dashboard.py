@@ -23,15 +23,15 @@ from sktopic.cli._terminal import show
     "--host",
     default="127.0.0.1",
     show_default=True,
-    help="The address to listen on. One that other machines can reach gets a token.",
+    help="The address to listen on.",
 )
 @click.option("--no-browser", is_flag=True, help="Print the link without opening it.")
 def dashboard(workspace: Path, port: int, host: str, no_browser: bool) -> None:
     """Run, watch and compare experiments in a browser.
 
     WORKSPACE is the folder that keeps them, by default ~/sktopic_workspace. The journals of
-    other searches in it are shown too. Set SKTOPIC_DASHBOARD_TOKEN to require a token of
-    your own.
+    other searches in it are shown too. Only the link that is printed gets in. Its token is
+    new at each start, unless you set SKTOPIC_DASHBOARD_TOKEN.
     """
     from sktopic.dashboard._server import serve
 

@@ -2,6 +2,7 @@
 
 import math
 import mimetypes
+import secrets
 import sqlite3
 from importlib.resources import files
 from typing import Any
@@ -33,17 +34,16 @@ class _Page(Response):
 
 
 def create_app(board: Board, token: str | None = None, is_public: bool = False) -> Flask:
-    """Return the application that shows a board."""
+    """Return the application that shows a board to whoever has the token; else to nobody."""
     for suffix, kind in FILE_TYPES.items():
         mimetypes.add_type(kind, suffix)
     app = Flask(__package__)
     app.response_class = _Page
     app.extensions["board"] = board
     app.config["MAX_CONTENT_LENGTH"] = corpora.LARGEST_UPLOAD + MOST_FORM_BYTES
-    app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.jinja_env.globals |= {"supervisor": board.supervisor, "this_page": _this_page, "zip": zip}
     app.jinja_env.filters |= {"value": _value, "duration": _duration}
-    guard(app, token, is_public)
+    guard(app, token or secrets.token_urlsafe(), is_public)
     for page in queue, create, corpora, compare, experiment, model:
         app.register_blueprint(page.blueprint)
 

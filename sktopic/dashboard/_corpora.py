@@ -16,6 +16,7 @@ from sktopic.datasets._columns import TextColumnError
 SAMPLE = "docstrings"
 N_ROWS_SHOWN, N_COLUMNS_SHOWN, LONGEST_CELL = 8, 40, 200
 MOST_COLUMNS_OFFERED = 1000
+UNREADABLE = ValueError, ImportError, LookupError, MemoryError, OSError
 ASK_FOR_ENCODING = "Choose its encoding below; or save it as UTF-8, and upload that."
 
 
@@ -108,7 +109,7 @@ def look_at(corpus: Corpus, path: Path) -> Upload:
         warnings.simplefilter("always", UserWarning)
         try:
             table = corpus.recipe(str(path)).make()
-        except (ValueError, ImportError, LookupError, MemoryError, OSError) as error:
+        except UNREADABLE as error:
             problem, columns = as_the_user_knows_it(error), []
             if isinstance(error, TextColumnError):
                 problem = f"{as_the_user_knows_it(error.problem)} Choose it below."

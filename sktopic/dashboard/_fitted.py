@@ -3,20 +3,20 @@
 import json
 import shutil
 from codecs import BOM_UTF8
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-import narwhals.stable.v2 as nw
 import numpy as np
 
 from sktopic._files.atomic import atomic_write
 from sktopic._files.delimited import csv_lines
 from sktopic._locate import locate
-from sktopic._tables import document_ids
+from sktopic._plain import as_cell
+from sktopic.inspection._shares import shares_table
 from sktopic.persistence import load, save
 from sktopic.report._data import VERSION, report_data
 from sktopic.report._json import to_json
@@ -49,15 +49,12 @@ class FittedModel:
         """Write them in a scratch folder on the same disk, and move that into place."""
         model, draft = locate(estimator).model, scratch / "draft"
         draft.mkdir()
-        try:
-            ids = document_ids(nw.from_native(corpus, eager_only=True))
-        except (TypeError, ValueError):  # gaps or repeats, which a model that uses ids refuses
-            corpus, ids = corpus.drop(columns="id"), list(range(len(corpus)))
+        ids = corpus.get("id", range(len(corpus)))
         save(model, draft / MODEL)
         with atomic_write(draft / THETA) as file:
             np.save(file, model.transform(corpus), allow_pickle=False)
         with atomic_write(draft / IDS) as file:
-            file.write(json.dumps(list(map(str, ids))).encode())
+            file.write(json.dumps([str(as_cell(cell)) for cell in ids]).encode())
         with atomic_write(draft / REPORT) as file:
             file.write(to_json(report_data(model, corpus)))
         if not self.exists:  # the other worker may have been quicker
@@ -76,12 +73,18 @@ class FittedModel:
             save(self.load(names), path := Path(folder, MODEL))
             return path.read_bytes()
 
-    def theta_file(self, names: Names) -> Iterator[bytes]:
-        """Return the lines of a CSV file with each document's id, or row, and topic shares."""
-        header = ["document", *self.load(names).get_feature_names_out()]
-        ids, theta = json.loads((self.folder / IDS).read_bytes()), np.load(self.folder / THETA)
-        rows = ([name, *shares.tolist()] for name, shares in zip(ids, theta, strict=True))
-        return chain([BOM_UTF8], csv_lines(chain([header], rows)))
+    def theta_file(self, names: Names, corpus: Any | None) -> Iterator[bytes]:
+        """Return the lines that `sktopic transform` writes; without the corpus, what is kept."""
+        model, theta = self.load(names), np.load(self.folder / THETA)
+        rows: Iterable[Iterable[Any]]
+        if corpus is None:
+            header = ["document", *model.get_feature_names_out()]
+            rows = ([name, *shares] for name, shares in zip(self._documents(), theta, strict=True))
+        else:  # an earlier release may have cut the file into other documents
+            table = shares_table(model, corpus, theta=theta if len(theta) == len(corpus) else None)
+            header, rows = list(table), table.itertuples(False, None)
+        cells = (list(map(as_cell, row)) for row in chain([header], rows))
+        return chain([BOM_UTF8], csv_lines(cells))
 
     def report_file(self, names: Names, title: str) -> bytes:
         """Return the page that `write_report` writes."""
@@ -89,3 +92,10 @@ class FittedModel:
         for topic, name in names.items():
             data["topics"][topic]["name"] = name
         return render_page(data)
+
+    def _documents(self) -> list[str]:
+        """Return what the page calls each document: a bare row number could pass for an id."""
+        ids = json.loads((self.folder / IDS).read_bytes())
+        shown = json.loads((self.folder / REPORT).read_bytes())["documents"]
+        has_ids = any("id" in document for document in shown)
+        return [(has_ids and id_) or f"Document {row}" for row, id_ in enumerate(ids, start=1)]

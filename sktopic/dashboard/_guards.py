@@ -5,8 +5,10 @@ import re
 from ipaddress import ip_address
 
 from flask import Flask, Response, abort, redirect, request
+from werkzeug.middleware.dispatcher import DispatcherMiddleware
 from werkzeug.wrappers import Response as BaseResponse
 
+COOKIE = "sktopic-token"
 # Plotly adds an empty style element, and fills it through the CSS object model. Its style
 # for maps, which we do not draw, is refused.
 _EMPTY_STYLE = "'sha256-47DEQpj8HBSa+/TImW+5JCeuQeRkm5NMpJWZG3hSuFU='"
@@ -31,10 +33,13 @@ def is_loopback(host: str) -> bool:
         return False
 
 
-def guard(app: Flask, token: str | None, is_public: bool) -> None:
-    """Refuse other sites' requests; with a token, also whoever lacks it."""
-    if is_public and not token:
-        raise ValueError("A dashboard that other machines can reach needs a token.")
+def guard(app: Flask, token: str, is_public: bool) -> None:
+    """Refuse whoever lacks the token, and other sites' requests."""
+    # A browser sends a host's cookies to all its ports, where other users' servers may listen.
+    # So ours is only for a path that they cannot guess, under which the pages are served too.
+    home = "/" + hmac.new(token.encode(), b"path", "sha256").hexdigest()[:16]
+    pages = app.wsgi_app
+    app.wsgi_app = DispatcherMiddleware(pages, {home: pages})  # type: ignore[method-assign]
 
     @app.before_request
     def check() -> BaseResponse | None:
@@ -44,7 +49,7 @@ def guard(app: Flask, token: str | None, is_public: bool) -> None:
             abort(403, "This dashboard answers only as localhost.")
         _check_origin()
         is_secret = not request.path.startswith("/static/")  # a refusal needs its style too
-        return _check_token(token) if token and is_secret else None
+        return _check_token(token, f"{home}/") if is_secret else None
 
     @app.after_request
     def restrict(response: Response) -> Response:
@@ -63,17 +68,16 @@ def _check_origin() -> None:
         abort(403, "Only the dashboard's own pages may send this request.")
 
 
-def _check_token(token: str) -> BaseResponse | None:
+def _check_token(token: str, home: str) -> BaseResponse | None:
     """Trade the token in a link for a cookie, so that it does not stay in the address bar."""
 
     def is_right(given: str) -> bool:
         return hmac.compare_digest(given.encode(errors="replace"), token.encode())
 
-    cookie = f"sktopic-token-{request.environ['SERVER_PORT']}"  # ports share their cookies
     if is_right(request.args.get("token", "")):
-        response = redirect("/")
-        response.set_cookie(cookie, token, httponly=True, samesite="Lax")
+        response = redirect(home)
+        response.set_cookie(COOKIE, token, path=home, httponly=True, samesite="Lax")
         return response
-    if not is_right(request.cookies.get(cookie, "")):
-        abort(403, "Open the whole link that the dashboard printed when it started.")
+    if not any(map(is_right, request.cookies.getlist(COOKIE))):
+        abort(403, "Open the whole link that the dashboard printed when it last started.")
     return None

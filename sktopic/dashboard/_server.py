@@ -2,12 +2,13 @@
 
 import errno
 import gc
+import html
 import logging
 import secrets
 import socket
 import webbrowser
-from collections.abc import Callable
-from contextlib import closing
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, nullcontext
 from ipaddress import ip_address
 from pathlib import Path
 from threading import Thread
@@ -35,7 +36,8 @@ def serve(
     waitress, *_ = (import_extra(name, "dashboard") for name in ("waitress", "flask", "plotly"))
     from sktopic.dashboard._app import create_app  # which needs that extra
 
-    if token is not None and len(token) < SHORTEST_TOKEN:
+    token = token or secrets.token_urlsafe(32)
+    if len(token) < SHORTEST_TOKEN:
         raise ValueError(f"The token must have at least {SHORTEST_TOKEN} characters.")
     workspace = Workspace(folder.expanduser().resolve())
     try:
@@ -48,7 +50,6 @@ def serve(
     with lock, closing(_listen(host, port)) as listener:
         address, port = listener.getsockname()[:2]
         is_public = not ip_address(address).is_loopback
-        token = token or (secrets.token_urlsafe(32) if is_public else None)
         workspace.drop_unfinished_uploads()
         with Supervisor(workspace) as supervisor:
             board = Board(workspace, supervisor)
@@ -65,9 +66,25 @@ def serve(
             if is_public:
                 show("Anyone with this link can use it, and the connection is not encrypted.")
             show("Press Ctrl-C to stop. The queue goes on when you start again.")
-            if open_browser:
-                Thread(target=webbrowser.open, args=(link,), daemon=True).start()
-            server.run()
+            with _in_browser(link, workspace.own / "open.html") if open_browser else nullcontext():
+                server.run()
+
+
+@contextmanager
+def _in_browser(link: str, page: Path) -> Iterator[None]:
+    """Open a link by way of a private file, as all users can read a browser's command line."""
+    refresh = f'<meta http-equiv="refresh" content="0; url={html.escape(link)}">'
+    try:
+        page.touch(0o600)
+        page.write_text(f"<!doctype html><title>sktopic</title>{refresh}\n", encoding="utf-8")
+    except OSError:  # a full disk must not keep users from deleting something; they have the link
+        pass
+    else:
+        Thread(target=webbrowser.open, args=(page.as_uri(),), daemon=True).start()
+    try:
+        yield
+    finally:
+        page.unlink(missing_ok=True)
 
 
 def _listen(host: str, port: int) -> socket.socket:
@@ -80,8 +97,8 @@ def _listen(host: str, port: int) -> socket.socket:
         raise OSError(f"Cannot listen on {host!r}, port {port}: {error.strerror}.") from None
 
 
-def _link(address: str, port: int, token: str | None) -> str:
+def _link(address: str, port: int, token: str) -> str:
     if ip_address(address).is_unspecified:
         address = socket.gethostname()
     name = f"[{address}]" if ":" in address else address
-    return f"http://{name}:{port}/" + (f"?token={quote(token, safe='')}" if token else "")
+    return f"http://{name}:{port}/?token={quote(token, safe='')}"

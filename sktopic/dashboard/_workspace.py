@@ -5,10 +5,11 @@ after it, so a crash leaves at worst a stray folder, which `sweep` removes.
 """
 
 import json
+import os
 import shutil
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import IO, Any, Literal
@@ -25,7 +26,7 @@ from sktopic.dashboard._corpora import (
 from sktopic.dashboard._plan import Plan
 
 FOLDER, VERSION = "sktopic-dashboard", 1
-JOURNAL = "journal.jsonl"
+DATABASE, JOURNAL = "queue.sqlite", "journal.jsonl"
 SCHEMA = f"""
 BEGIN;
 CREATE TABLE experiments (
@@ -85,12 +86,12 @@ class ModelRecord:
 
 
 class Workspace:
-    """A user's folder. We write only within one subfolder of it."""
+    """A user's folder. We write only within one subfolder of it, which is private."""
 
     def __init__(self, folder: Path) -> None:
         self.folder, self.own = folder, folder / FOLDER
         self._encoding_problems: dict[str, str | None] = {}  # an upload's bytes never change
-        self.own.mkdir(parents=True, exist_ok=True)
+        self._make_private()
         try:
             with self._transaction() as database:
                 (version,) = database.execute("PRAGMA user_version").fetchone()
@@ -234,6 +235,24 @@ class Workspace:
                 if folder.name not in named:
                     shutil.rmtree(folder, ignore_errors=True)
 
+    def _make_private(self) -> None:
+        """Shut other users out of our own folder, and so out of all that is in it."""
+
+        def is_open() -> bool:
+            return os.name == "posix" and bool(self.own.stat().st_mode & 0o077)
+
+        self.own.mkdir(0o700, parents=True, exist_ok=True)
+        # A link may lead to a folder that is not ours to change.
+        if is_open() and (not self.own.is_symlink() or (self.own / DATABASE).exists()):
+            with suppress(OSError):
+                self.own.chmod(0o700)
+        if is_open():
+            raise OSError(
+                f"Other users could read {self.own.resolve()}, and it cannot be made private: it "
+                "is someone else's, a link leads to it, or its disk keeps no permissions. Run "
+                "chmod 700 on it, or copy the workspace into your home folder."
+            )
+
     def _check_nothing_is_orphaned(self) -> None:
         if any(self.own.glob("*/*")):  # which `sweep` would remove
             raise ValueError(
@@ -273,7 +292,7 @@ class Workspace:
 
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:
-        with closing(sqlite3.connect(self.own / "queue.sqlite", timeout=30)) as database:
+        with closing(sqlite3.connect(self.own / DATABASE, timeout=30)) as database:
             database.row_factory = sqlite3.Row
             database.execute("PRAGMA foreign_keys = ON")
             # The rollback file keeps its space, so that deleting works on a full disk.

@@ -15,12 +15,14 @@ from sktopic.dashboard._app import create_app
 from sktopic.dashboard._board import Board
 from sktopic.dashboard._corpora import Corpus, look_at
 from sktopic.dashboard._form import ExperimentForm, usual_plan
+from sktopic.dashboard._guards import COOKIE
 from sktopic.dashboard._plan import Plan
 from sktopic.dashboard._supervisor import Supervisor
 from sktopic.dashboard._worker import carry_out
 from sktopic.dashboard._workspace import Workspace
 from sktopic.datasets import make_topic_corpus
 
+TOKEN = "a-token-long-enough"
 QUICK = {
     "corpus": "1",
     "low.n_components": "2",
@@ -62,13 +64,25 @@ def board(tmp_path):
     return Board(workspace, Supervisor(workspace))
 
 
+@pytest.fixture(scope="session")
+def visit():
+    """Return a way to get a client of a board, with the token and of the dashboard's origin."""
+
+    def client_of(board):
+        app = create_app(board, TOKEN)
+        app.testing = True
+        client = app.test_client()
+        client.environ_base["HTTP_ORIGIN"] = "http://localhost"
+        client.set_cookie(COOKIE, TOKEN)
+        return client
+
+    return client_of
+
+
 @pytest.fixture
-def client(board, survey):
-    """Return a client of the dashboard's own origin, which has uploaded the survey."""
-    app = create_app(board)
-    app.testing = True
-    client = app.test_client()
-    client.environ_base["HTTP_ORIGIN"] = "http://localhost"
+def client(board, survey, visit):
+    """Return a client that has uploaded the survey."""
+    client = visit(board)
     client.post("/corpora", data={"file": (io.BytesIO(survey), "survey.csv")})
     client.post("/corpora/1", data={"text_column": "Liked", "label": "group"})
     return client
@@ -113,7 +127,7 @@ def store_guessed(survey, tmp_path_factory):
 
 
 class Server:
-    """The real command, on a free port of the loopback address."""
+    """The real command, on a free port of the loopback address. A browser gets in by `link`."""
 
     def __init__(self, folder):
         self.folder, self.process = folder, None
@@ -121,9 +135,10 @@ class Server:
     def start(self):
         command = ["sktopic", "dashboard", str(self.folder), "--port=0", "--no-browser"]
         self.process = psutil.Popen([sys.executable, "-m", *command], stdout=subprocess.PIPE)
-        links = (re.search(rb"(http://\S+)/", line) for line in self.process.stdout)
-        self.url = next(filter(None, links))[1].decode()
+        links = (re.search(rb"((http://\S+)/\?token=(\S+))", line) for line in self.process.stdout)
+        self.link, self.url, self.token = map(bytes.decode, next(filter(None, links)).groups())
         self.session = requests.Session()
+        self.session.cookies[COOKIE] = self.token
         self.session.trust_env, self.session.headers["Origin"] = False, self.url
 
     def post(self, path, data=None, **options):

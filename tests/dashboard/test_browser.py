@@ -1,11 +1,14 @@
 """The whole journey, in Chromium."""
 
 import re
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
 
 import pytest
 from playwright.sync_api import expect
 
 import sktopic
+from sktopic.dashboard._server import _in_browser
 from sktopic.dashboard._workspace import Workspace
 
 MARKUP = "<img src=x onerror=alert(1)><a href='/'>&amp;"
@@ -15,21 +18,29 @@ SLOW = {"timeout": 90_000}
 
 
 @pytest.fixture
-def page(browser, server):
+def questions():
+    return []
+
+
+@pytest.fixture
+def page(browser, server, questions):
     """Return a page that must meet no error, and ask nothing of anyone but the server."""
 
     def answer(dialog):
         if dialog.type != "confirm":
             problems.append(dialog.message)
-        dialog.accept()
+        questions.append(dialog.message)
+        dialog.accept() if page.agrees else dialog.dismiss()
 
     problems, requested = [], []
-    with browser.new_context(base_url=server.url) as context:
+    with browser.new_context() as context:
         page = context.new_page()
+        page.agrees = True
         page.on("pageerror", lambda error: problems.append(error))
         page.on("dialog", answer)
         page.on("request", lambda request: requested.append(request.url))
         expect.set_options(timeout=20_000)
+        page.goto(server.link)
         yield page
     assert not problems
     assert not [url for url in requested if not url.startswith(server.url) or url.endswith("/x")]
@@ -44,7 +55,6 @@ def follow(page, name):
 
 
 def upload(page, survey):
-    page.goto("/")
     follow(page, "Upload a file")
     content = survey.replace(b"no more to say", f"and {MARKUP}".encode())
     file = {"name": "<b>survey.csv", "mimeType": "text/csv", "buffer": content}
@@ -119,7 +129,7 @@ def compare(page):
     point.hover(force=True)
     expect(page.locator("#pareto .hovertext")).to_contain_text(f"{MARKUP}, trial {trial}")
     point.click(force=True)
-    expect(page).to_have_url(f"/experiments/2/trials/{trial}")
+    expect(page).to_have_url(re.compile(f"/experiments/2/trials/{trial}$"))
     return n_topics
 
 
@@ -164,9 +174,60 @@ def test_from_an_upload_to_a_download(page, server, survey):
     expect(page.locator("#trouble")).to_contain_text("does not answer")
 
 
+def test_nothing_is_discarded_if_the_question_is_cancelled(page, server, store_guessed, questions):
+    store_guessed(Workspace(server.folder))
+    before, sent, page.agrees = server.experiments(), [], False
+    page.on("request", lambda request: sent.append(request.method))
+    for link, buttons in [
+        ("Experiments", ["Restart Old", "Delete Old"]),
+        ("Old", ["Restart Old", "Delete Old"]),
+        ("Corpora", ["Delete old.csv"]),
+    ]:
+        follow(page, link)
+        for button in buttons:
+            press(page, button)
+    follow(page, "Experiments")
+    assert [question.split()[0] for question in questions] == [*["Discard", "Delete"] * 2, "Delete"]
+    assert "POST" not in sent
+    assert server.experiments() == before
+
+    page.agrees = True
+    press(page, "Delete Old")
+    expect(page.locator("#welcome")).to_be_visible()
+
+
+def test_the_opened_file_leads_in_and_no_other_port_gets_the_cookie(browser, server, monkeypatch):
+    class Neighbour(BaseHTTPRequestHandler):
+        def do_GET(self):
+            heard.append(str(self.headers))
+            self.send_error(404)
+
+    heard, file = [], server.folder / "open.html"
+    monkeypatch.setattr("webbrowser.open", lambda address: None)
+    with (
+        browser.new_context() as context,
+        ThreadingHTTPServer(("127.0.0.1", 0), Neighbour) as neighbour,
+        _in_browser(server.link, file),
+    ):
+        page = context.new_page()
+        page.goto(server.url)
+        expect(page.locator("#reason")).to_contain_text("Open the whole link")
+        page.goto(file.as_uri(), wait_until="commit")
+        expect(page.locator("#welcome")).to_be_visible(timeout=20_000)
+        assert server.token not in page.url
+        page.reload()
+        expect(page.locator("#welcome")).to_be_visible()
+
+        Thread(target=neighbour.serve_forever, daemon=True).start()
+        page.goto(f"http://127.0.0.1:{neighbour.server_port}/")
+        neighbour.shutdown()
+    assert heard
+    assert server.token not in "".join(heard)
+
+
 def test_a_stored_upload_asks_once_for_its_encoding(page, server, store_guessed):
     store_guessed(Workspace(server.folder))
-    page.goto("/")
+    page.reload()
     follow(page, "Old")
     expect(page.locator(".rp-report")).to_contain_text("café")
     press(page, "Resume Old")
@@ -181,7 +242,7 @@ def test_a_stored_upload_asks_once_for_its_encoding(page, server, store_guessed)
     expect(page.locator("#preview")).to_contain_text("café")
     expect(page.get_by_label("Label column")).to_have_value("group")
 
-    page.goto("/")
+    follow(page, "Experiments")
     expect(page.locator("#ended")).to_contain_text("Done", **SLOW)
     follow(page, "Old")
     expect(page.locator("#trials tbody tr")).to_have_count(3)

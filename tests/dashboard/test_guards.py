@@ -2,14 +2,36 @@
 
 import io
 import mimetypes
+import os
+import re
 import socket
+import stat
+from pathlib import Path
+from queue import Queue
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
 
 import pytest
+import requests
 
 from sktopic.cli import main
 from sktopic.dashboard._app import create_app
+from sktopic.dashboard._guards import COOKIE
+from sktopic.dashboard._workspace import Workspace
 
 TOKEN = "a-token-long-enough"
+posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissions")
+
+
+def paths(app, method):
+    examples = {"key": "1", "trial": 0, "action": "delete", "file": "theta.csv"}
+    rules = [r for r in app.url_map.iter_rules() if method in r.methods and "static" not in r.rule]
+    assert len(rules) >= 8
+    return [rule.build(examples, append_unknown=False)[1] for rule in rules]
+
+
+def mode(path):
+    return stat.S_IMODE(path.stat().st_mode)
 
 
 @pytest.mark.parametrize(
@@ -24,8 +46,8 @@ TOKEN = "a-token-long-enough"
     ],
 )
 def test_only_this_machines_names_are_served(board, host, status):
-    client = create_app(board).test_client()
-    response = client.get("/", headers={"Host": host})
+    client = create_app(board, TOKEN).test_client(use_cookies=False)
+    response = client.get("/", headers={"Host": host, "Cookie": f"{COOKIE}={TOKEN}"})
     assert response.status_code == status
     assert (board.workspace.folder.name in response.text) == (status == 200)
 
@@ -41,20 +63,92 @@ def test_only_this_machines_names_are_served(board, host, status):
     ],
     ids=str,
 )
-def test_every_write_from_elsewhere_is_refused(board, headers):
-    app = create_app(board)
-    examples = {"key": "1", "trial": 0, "action": "delete"}
-    writes = [rule for rule in app.url_map.iter_rules() if "POST" in rule.methods]
-    assert len(writes) >= 8
-    for rule in writes:
-        path = rule.build(examples, append_unknown=False)[1]
-        assert app.test_client().post(path, headers=headers).status_code == 403
+def test_every_write_from_elsewhere_is_refused(board, visit, headers):
+    client = visit(board)
+    del client.environ_base["HTTP_ORIGIN"]
+    assert client.get("/").status_code == 200
+    for path in paths(client.application, "POST"):
+        assert client.post(path, headers=headers).status_code == 403
     assert not board.workspace.experiments()
 
 
+def test_by_default_nothing_is_read_or_deleted_without_the_token(server, survey, board):
+    server.post("/corpora", files={"file": ("survey.csv", survey)})
+    home, app = server.session.get(server.link).url.rstrip("/"), create_app(board)
+    with requests.Session() as other:
+        other.trust_env, other.headers["Origin"] = False, server.url
+        for method in "GET", "POST":
+            for path in paths(app, method):
+                refusal = other.request(method, server.url + path)
+                assert refusal.status_code == other.request(method, home + path).status_code == 403
+                assert urlsplit(home).path not in refusal.text
+    assert list(Workspace(server.folder).uploads()) == ["1"]
+
+    old = server.token
+    server.kill()
+    server.start()
+    assert server.token != old
+
+
+def test_the_browser_is_given_a_private_file_and_no_token(tmp_path, monkeypatch, capsys):
+    class Server:
+        def __init__(self, app, **options):
+            pass
+
+        def run(self):
+            link, address = (
+                re.search(r"http:\S+", capsys.readouterr().out)[0],
+                opened.get(timeout=60),
+            )
+            page = Path(url2pathname(urlsplit(address).path))
+            assert link.partition("?token=")[2] not in address
+            assert f'url={link}"' in page.read_text(encoding="utf-8")
+            assert page.parent == tmp_path / "sktopic-dashboard"
+
+    opened = Queue()
+    monkeypatch.setattr("webbrowser.open", opened.put)
+    monkeypatch.setattr("waitress.create_server", Server)
+    assert main(["dashboard", str(tmp_path), "--port=0"]) == 0
+    assert not list(tmp_path.rglob("*.html"))
+
+
+@posix
+def test_only_the_own_folder_is_made_private(tmp_path):
+    (mine := tmp_path / "mine.csv").touch()
+    mine.chmod(0o644)
+    tmp_path.chmod(0o755)
+    own = Workspace(tmp_path).own
+    assert mode(own) == 0o700
+    own.chmod(0o775)
+    Workspace(tmp_path)
+    assert [mode(own), mode(tmp_path), mode(mine)] == [0o700, 0o755, 0o644]
+
+
+@posix
+def test_a_link_is_followed_only_to_a_folder_that_is_ours(tmp_path):
+    ours, other = Workspace(tmp_path / "first").own, tmp_path / "other"
+    other.mkdir()
+    for folder in ours, other:
+        folder.chmod(0o755)
+    (link := tmp_path / "sktopic-dashboard").symlink_to(other)
+    with pytest.raises(OSError, match=r"Other users could read .*other"):
+        Workspace(tmp_path)
+    assert (mode(other), list(other.iterdir())) == (0o755, [])
+    link.unlink()
+    link.symlink_to(ours)
+    Workspace(tmp_path)
+    assert mode(ours) == 0o700
+
+
+@posix
+def test_a_folder_that_stays_open_is_refused(board, monkeypatch):
+    board.workspace.own.chmod(0o777)
+    monkeypatch.setattr(Path, "chmod", lambda *_: None)  # as on a FAT disk
+    with pytest.raises(OSError, match=r"cannot be made private.* home folder"):
+        Workspace(board.workspace.folder)
+
+
 def test_a_public_dashboard_needs_its_token(board):
-    with pytest.raises(ValueError, match="needs a token"):
-        create_app(board, is_public=True)
     client = create_app(board, TOKEN, is_public=True).test_client()
     address = {"base_url": "http://lab.example:8675"}
     for path in "/", "/?token=", "/?token=wröng", "/compare", "/experiments/1/trials/0/theta.csv":
@@ -63,13 +157,14 @@ def test_a_public_dashboard_needs_its_token(board):
     assert client.post("/example", headers=own, **address).status_code == 403
 
     entry = client.get(f"/?token={TOKEN}", **address)
-    assert entry.location == "/"
+    home = entry.location
+    assert TOKEN not in home
     assert "HttpOnly" in entry.headers["Set-Cookie"]
-    assert client.get("/", **address).status_code == 200
-    assert client.get("/", base_url="http://other.example:8675").status_code == 403
+    assert client.get(home, **address).status_code == 200
+    assert client.get(home, base_url="http://other.example:8675").status_code == 403
     other = {"Origin": "http://other.example"}
-    assert client.post("/example", headers=other, **address).status_code == 403
-    assert client.post("/example", headers=own, **address).status_code == 303
+    assert client.post(f"{home}example", headers=other, **address).status_code == 403
+    assert client.post(f"{home}example", headers=own, **address).status_code == 303
 
 
 def test_asking_for_another_address_makes_a_token(tmp_path, monkeypatch, capsys):
@@ -83,14 +178,16 @@ def test_asking_for_another_address_makes_a_token(tmp_path, monkeypatch, capsys)
 
         def run(self):
             token = capsys.readouterr().out.partition("?token=")[2].split()[0]
-            statuses.extend(self.client.get(p).status_code for p in ("/", f"/?token={token}", "/"))
+            for path in "/", f"/?token={token}":
+                response = self.client.get(path, base_url="http://lab", follow_redirects=True)
+                statuses.append(response.status_code)
 
     statuses = []
     monkeypatch.delenv("SKTOPIC_DASHBOARD_TOKEN", raising=False)
     monkeypatch.setattr(socket, "create_server", lambda *_, **__: Listener())
     monkeypatch.setattr("waitress.create_server", Server)
     assert main(["dashboard", str(tmp_path), "--host=192.0.2.1", "--no-browser"]) == 0
-    assert statuses == [403, 302, 200]
+    assert statuses == [403, 200]
 
 
 def test_a_port_in_use_is_named(tmp_path, capsys):
@@ -107,11 +204,11 @@ def test_pages_may_run_only_our_own_scripts(client):
         assert "unsafe" not in policy
 
 
-def test_scripts_keep_their_type_whatever_the_system_calls_them(board, monkeypatch):
+def test_scripts_keep_their_type_whatever_the_system_calls_them(board, visit, monkeypatch):
     mimetypes.init()
     monkeypatch.setitem(mimetypes.types_map, ".js", "text/plain")
     assert mimetypes.guess_type("a.js")[0] == "text/plain"
-    with create_app(board).test_client().get("/plotly.min.js") as response:
+    with visit(board).get("/plotly.min.js") as response:
         assert response.mimetype == "text/javascript"
 
 

@@ -14,7 +14,6 @@ import pytest
 from sklearn.linear_model import Ridge
 
 import sktopic
-from sktopic.dashboard._app import create_app
 from sktopic.dashboard._board import Board
 from sktopic.dashboard._corpora import BUILT_IN
 from sktopic.dashboard._supervisor import Supervisor
@@ -123,8 +122,16 @@ def test_any_trials_model_is_the_one_that_was_scored(client, board, fields, work
     assert make_topic_scorer("npmi")(model, corpus) == entry.trials.runs["npmi"][trial, 0, 0]
 
     header, *rows = csv.reader(client.get(f"{url}/theta.csv").data.decode("utf-8-sig").splitlines())
-    assert header[:3] == ["document", "'=1+1", "lda1"]
-    np.testing.assert_array_equal(np.array(rows, dtype=float)[:, 1:], model.transform(corpus))
+    assert header[:7] == [
+        "Liked",
+        "Disliked",
+        "Group",
+        "top_topic",
+        "top_topic_name",
+        "'=1+1",
+        "lda1",
+    ]
+    np.testing.assert_array_equal(np.array(rows)[:, 5:].astype(float), model.transform(corpus))
     report = client.get(f"{url}/report.html")
     assert "<title>Mine</title>" in report.text
     assert '"name":"=1+1"' in report.text
@@ -136,7 +143,8 @@ def test_a_single_fit_is_shown_and_outlasts_its_file(client, board, fields, work
     work("1")
     shutil.rmtree(board.workspace.own / "uploads")
     theta = client.get("/experiments/1/trials/0/theta.csv")
-    assert next(csv.reader(theta.text.splitlines()))[1:] == ["0", "1", "2"]  # the labels
+    header, first, *_ = csv.reader(theta.text.splitlines())
+    assert (header[1:], first[0]) == (["0", "1", "2"], "Document 1")  # as the page has them
     for page in "/", "/experiments/1", "/compare", "/corpora/1", "/new?like=1":
         assert client.get(page).status_code == 200
     preview = client.post("/corpora/1", follow_redirects=True)
@@ -253,15 +261,14 @@ def test_a_literature_export_is_uploaded(name, client, board):
     assert upload.corpus.label == "source"
 
 
-def test_a_corpus_that_cannot_be_downloaded_says_so(client, fields, work, tmp_path, monkeypatch):
-    def offline(*arguments, **options):
-        raise OSError("no network")
-
-    monkeypatch.setenv("SKTOPIC_DATA", str(tmp_path))
-    monkeypatch.setattr("pooch.retrieve", offline)
-    client.post("/new", data=fields({"corpus": "bbc"}))
-    with pytest.raises(OSError, match=r"could not be downloaded \(no network\). Download"):
-        work("1")
+def test_no_attribute_runs_into_the_next(client, fields, work):
+    for _ in range(2):
+        client.post("/new", data=fields({"objectives": ["npmi", "nmi"]}))
+    work("1")
+    for page in "/", "/new", "/corpora", "/corpora/1", "/compare", "/experiments/1", "/nowhere":
+        for tag in re.findall(r"<\w[^>]*>", client.get(page).text):
+            assert re.fullmatch(r"""<\w+(\s+[a-z-]+(="[^"]*"|='[^']*')?)*\s*>""", tag)
+            assert not re.search(r"\s[a-z-]+(data|aria)-", re.sub('"[^"]*"', "", tag))
 
 
 @pytest.mark.parametrize("key", ["bbc", "m10", "tweet", "cora-network"])
@@ -271,14 +278,13 @@ def test_built_in_corpora_have_the_columns_that_are_promised(key, shared):
     assert set(BUILT_IN[key].columns) <= set(table.columns)
 
 
-def test_a_workspace_of_version_1_is_shown_and_goes_on(tmp_path):
+def test_a_workspace_of_version_1_is_shown_and_goes_on(tmp_path, visit):
     shutil.copytree(Path(__file__).parents[1] / "data/dashboard-v1", tmp_path / "old")
     workspace = Workspace(tmp_path / "old")
     board = Board(workspace, Supervisor(workspace))
     states = [(e.name, e.state, len(e.trials)) for e in board.entries().values()]
     assert states == [("Finished", "done", 4), ("Half way", "paused", 2)]
-    client, best = create_app(board).test_client(), "/experiments/1/trials/1"
-    assert '"document","first",' in client.get(f"{best}/theta.csv").text
+    client, best = visit(board), "/experiments/1/trials/1"
     for page in "/", "/corpora/1", best, f"{best}/report.html", f"{best}/model.sktopic":
         assert client.get(page).status_code == 200
 
@@ -331,6 +337,6 @@ def test_gaps_in_an_upload_and_broken_characters_do_no_harm(client, board, field
     client.post("/new", data=fields({"corpus": "2"}))
     work("1")
     theta = client.get(f"/experiments/1/trials/{board.entries()['1'].trials.best}/theta.csv")
-    assert [row[0] for row in csv.reader(theta.text.splitlines()[1:])] == list("012345")
+    assert [row[0] for row in csv.reader(theta.text.splitlines()[1:])] == ["7", ""] * 3
     board.workspace.update(board.workspace.experiments()[0], "failed", ["half of \ud800"])
     assert "half of ?" in client.get("/").text

@@ -1,10 +1,12 @@
 """What can be done with one trial's model: fitting it, naming its topics, downloading it."""
 
 from threading import Lock
+from typing import Any
 
 from flask import Blueprint, Response, abort, redirect, request, send_file, url_for
 from flask.typing import ResponseReturnValue
 
+from sktopic.dashboard._corpora import UNREADABLE
 from sktopic.dashboard._fitted import REPORT, FittedModel
 from sktopic.dashboard._form import LONGEST_NAME
 from sktopic.dashboard._pages import board, find, own
@@ -59,12 +61,21 @@ def download(key: str, trial: int, file: str) -> Response:
         case "model.sktopic":
             response = Response(model.model_file(names), mimetype="application/octet-stream")
         case "theta.csv":
-            response = Response(model.theta_file(names), mimetype="text/csv")
+            response = Response(model.theta_file(names, _corpus(experiment)), mimetype="text/csv")
         case _:
             response = Response(model.report_file(names, experiment.name), mimetype="text/html")
     name = f"experiment-{experiment.id}-trial-{trial}-{file}"
     response.headers.set("Content-Disposition", "attachment", filename=name)
     return response
+
+
+def _corpus(experiment: Experiment) -> Any | None:
+    """Read an experiment's documents, if that can still be done."""
+    corpus = experiment.plan.corpus
+    try:
+        return corpus.recipe(str(board().workspace.path(corpus))).make()
+    except UNREADABLE:
+        return None
 
 
 def _fitted(key: str, trial: int) -> tuple[Experiment, FittedModel]:

@@ -1,5 +1,6 @@
 // Draws each element that has data-chart with Plotly, in the page's colours.
 
+const HOME = new URL("..", import.meta.url);
 const N_COLOURS = 8;
 const DASHES = ["solid", "dash", "dot"];
 const SYMBOLS = ["circle", "diamond", "square"];
@@ -50,7 +51,7 @@ function paretoTraces(chart) {
     mode: "markers",
     x: series.x,
     y: series.y,
-    customdata: series.trial.map((trial) => `/experiments/${series.key}/trials/${trial}/fit`),
+    customdata: series.trial.map((trial) => `${HOME}experiments/${series.key}/trials/${trial}/fit`),
     marker: {
       color: colourOf(series),
       symbol: variant(SYMBOLS, series),
