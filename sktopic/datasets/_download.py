@@ -2,11 +2,19 @@
 
 import os
 from functools import cache
+from hashlib import sha256
 from importlib.resources import files
+from io import BytesIO
 from pathlib import Path
+
+from sktopic._files.atomic import atomic_write
+from sktopic._http import with_retries
 
 DataHome = str | os.PathLike[str] | None
 TIMEOUT_SECONDS = 30
+RETRIES = 3
+# The files that have no checksum, with the count of documents in their publisher's metadata.
+ROWS = {"octis/20NewsGroup/corpus.tsv": 16_309}
 
 # From the start of a file's name here to its folder upstream; the first match counts.
 _GITHUB = "https://raw.githubusercontent.com"
@@ -23,7 +31,7 @@ _SOURCES = {
 
 @cache
 def checksums() -> dict[str, str | None]:
-    """Return each file's SHA-256, or None where only its commit is pinned."""
+    """Return each file's SHA-256, or None for those in `ROWS`."""
     lines = files(__package__).joinpath("checksums.txt").read_text(encoding="ascii").splitlines()
     return {name: None if digest == "-" else digest for name, digest in map(str.split, lines)}
 
@@ -43,24 +51,38 @@ def resolve_home(data_home: DataHome) -> Path:
 
 def fetch_file(name: str, data_home: DataHome, download_if_missing: bool, verbose: bool) -> Path:
     """Return the path of a sound copy. A failed download leaves nothing behind."""
-    import pooch
-
-    path, digest, url = resolve_home(data_home) / name, checksums()[name], url_of(name)
-    if path.is_file() and (digest is None or pooch.file_hash(str(path)) == digest):
+    path, url = resolve_home(data_home) / name, url_of(name)
+    fault = _fault(name, path.read_bytes()) if path.is_file() else "is missing"
+    if fault is None:
         return path
-    state = "does not match its checksum" if path.exists() else "is missing"
     cure = f"Download {url} by other means, and save it as {path}."
     if not download_if_missing:
-        raise OSError(f"{name} {state}, and download_if_missing is False. {cure}")
-    downloader = pooch.HTTPDownloader(progressbar=verbose, timeout=TIMEOUT_SECONDS)
-    logger = pooch.get_logger()
-    was_disabled, logger.disabled = logger.disabled, not verbose
+        raise OSError(f"{name} {fault}, and download_if_missing is False. {cure}")
     try:
-        pooch.retrieve(url, digest, path.name, path.parent, downloader=downloader)
-    except ValueError as error:
-        raise OSError(f"The download of {name} does not match its checksum. {cure}") from error
+        content = with_retries(lambda: _download(url, verbose), RETRIES)
     except OSError as error:
-        raise OSError(f"{name} {state}, and could not be downloaded ({error}). {cure}") from error
-    finally:
-        logger.disabled = was_disabled
+        raise OSError(f"{name} {fault}, and could not be downloaded ({error}). {cure}") from error
+    if fault := _fault(name, content):
+        raise OSError(f"The download of {name} {fault}. {cure}")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with atomic_write(path) as file:
+        file.write(content)
     return path
+
+
+def _download(url: str, verbose: bool) -> bytes:
+    import pooch
+
+    content = BytesIO()  # the files have some megabytes each
+    pooch.HTTPDownloader(progressbar=verbose, timeout=TIMEOUT_SECONDS)(url, content, None)
+    return content.getvalue()
+
+
+def _fault(name: str, content: bytes) -> str | None:
+    """Say what is wrong with a file's content, if anything is."""
+    if digest := checksums()[name]:
+        return None if sha256(content).hexdigest() == digest else "does not match its checksum"
+    labels = [row.rpartition(b"\t")[2] for row in content.splitlines()]
+    if len(labels) != ROWS[name]:
+        return f"has {len(labels):,} row(s), not {ROWS[name]:,}"
+    return None if labels[-1] in labels[:-1] else "is cut off in its last row"

@@ -42,8 +42,8 @@ def fetch_octis(
 ) -> "pd.DataFrame":
     """Fetch one of OCTIS's preprocessed corpora, with its published split.
 
-    Files come from a pinned commit. "20NewsGroup", "DBLP" and "Europarl_IT" have no
-    checksum beyond that. Use ``corpus["text"].str.split()`` for the published tokens.
+    Files come from a pinned commit, and are checked by their checksums; "20NewsGroup" by its
+    number of rows. Use ``corpus["text"].str.split()`` for the published tokens.
 
     Parameters
     ----------
@@ -59,8 +59,8 @@ def fetch_octis(
     Returns
     -------
     corpus : pandas.DataFrame
-        With the columns ``text``, ``split`` ("train", "val" or "test") and, if it has
-        any, ``label``. ``corpus.attrs["citation"]`` says whom to credit.
+        With the columns ``text``, ``split`` ("train", "val" or "test") and, but for
+        "Europarl_IT", ``label``. ``corpus.attrs["citation"]`` says whom to credit.
 
     References
     ----------
@@ -74,12 +74,6 @@ def fetch_octis(
     """
     name = _choose(name, OCTIS_CREDITS)
     path = fetch_file(f"octis/{name}/corpus.tsv", data_home, download_if_missing, verbose)
-    # Without a checksum, a sign-in page or the like would otherwise be kept for good.
-    if b"\ttrain" not in path.read_bytes():
-        path.replace(path.with_suffix(".rejected"))
-        raise OSError(
-            f"{path} is not an OCTIS corpus, and was set aside. Check the network, and retry."
-        )
     return _credited(read_corpus(path, format="octis"), _OCTIS, OCTIS_CREDITS[name])
 
 

@@ -1,14 +1,19 @@
 """The real download code, against a server on this machine that holds the public files."""
 
 import threading
+import time
+from email.utils import formatdate
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 from sklearn import datasets as sklearn_datasets
 from sklearn.utils import Bunch
 
-from sktopic import datasets
-from sktopic.datasets._download import checksums, url_of
+from sktopic import _http, datasets
+from sktopic.datasets._download import ROWS, checksums, url_of
+
+NEWS = "octis/20NewsGroup/corpus.tsv"
+POSTS = b"a post\ttrain\trec.autos\n" * 16_309  # the count in the thesis
 
 
 @pytest.fixture
@@ -17,15 +22,19 @@ def server(shared, tmp_path, monkeypatch):
         def do_GET(self):
             state.requests.append(self.path)
             content = state.extra.get(self.path) or (shared / "data" / self.path[1:]).read_bytes()
-            self.send_response(state.status)
-            self.send_header("Content-Length", str(len(content)))
+            self.send_response(state.script.pop(0) if state.script else state.status)
+            self.send_header("Retry-After", state.retry_after)
+            if state.gives_length:
+                self.send_header("Content-Length", str(len(content)))
             self.end_headers()
             self.wfile.write(state.spoil(content))
 
         def log_message(self, *arguments):
             pass
 
-    state = Bunch(requests=[], status=200, spoil=lambda content: content, extra={})
+    state = Bunch(requests=[], status=200, spoil=lambda content: content, extra={f"/{NEWS}": POSTS})
+    state.update(script=[], retry_after="0", gives_length=True, pauses=[])
+    monkeypatch.setattr(_http, "time", Bunch(sleep=state.pauses.append))
     with HTTPServer(("127.0.0.1", 0), Handler) as httpd:
         threading.Thread(target=httpd.serve_forever, args=[0.01], daemon=True).start()
         monkeypatch.setenv("SKTOPIC_DATA_MIRROR", f"http://127.0.0.1:{httpd.server_port}")
@@ -103,13 +112,23 @@ def test_entity_constraints_are_between_the_networks_words(server, name):
         ("M10", {"spoil": lambda content: content[:1000]}, "could not be downloaded|checksum"),
         ("M10", {"spoil": lambda content: content[::-1]}, "checksum"),
         ("M10", {"status": 404}, "404"),
-        ("DBLP", {"spoil": lambda content: content[:12]}, "could not be downloaded"),
+        ("M10", {"status": 503}, "503"),
+        ("M10", {"status": 429, "retry_after": "3600"}, "come back in 60 minutes"),
+        ("20NewsGroup", {"spoil": lambda content: content[:12]}, "could not be downloaded"),
+        *(
+            ("20NewsGroup", {"gives_length": False, "spoil": spoil}, message)
+            for spoil, message in [
+                (lambda content: content[:2300], "has 100 row.*, not 16,309"),
+                (lambda content: content[:-3], "cut off in its last row"),
+                (lambda content: b"<html>Please sign in</html>", "has 1 row"),
+                (lambda content: b"", "has 0 row"),
+            ]
+        ),
     ],
 )
 def test_a_failed_download_leaves_nothing_and_can_be_repeated(
     server, tmp_path, name, fault, message
 ):
-    server.extra["/octis/DBLP/corpus.tsv"] = b"one\ttrain\t1\ntwo\ttest\t2\n"
     sound = {key: server[key] for key in fault}
     server.update(fault)
     with pytest.raises(OSError, match=message):
@@ -119,11 +138,53 @@ def test_a_failed_download_leaves_nothing_and_can_be_repeated(
     assert len(datasets.fetch_octis(name)) > 1
 
 
-def test_a_web_page_is_not_kept_as_a_corpus(server, tmp_path):
-    server.extra["/octis/DBLP/corpus.tsv"] = b"<html>Please sign in</html>"
-    with pytest.raises(OSError, match="not an OCTIS corpus"):
-        datasets.fetch_octis("DBLP")
-    assert not (tmp_path / "octis/DBLP/corpus.tsv").exists()
+@pytest.mark.parametrize("name", ["DBLP", "Europarl_IT"])
+def test_the_start_of_a_corpus_is_not_kept_as_the_whole(server, tmp_path, name):
+    server.extra[f"/octis/{name}/corpus.tsv"] = b"one\ttrain\t1\n"
+    with pytest.raises(OSError, match=r"download of .* does not match its checksum"):
+        datasets.fetch_octis(name)
+    assert not [path for path in tmp_path.rglob("*") if path.is_file()]
+
+
+def test_every_file_has_a_check():
+    assert {name for name, digest in checksums().items() if digest is None} == ROWS.keys()
+
+
+def test_a_cut_off_copy_is_replaced_once_there_is_a_whole_one(server, tmp_path):
+    (tmp_path / NEWS).parent.mkdir(parents=True)
+    (tmp_path / NEWS).write_bytes(POSTS[:2300])
+    with pytest.raises(OSError, match=r"100 row.*, and download_if_missing"):
+        datasets.fetch_octis("20NewsGroup", download_if_missing=False)
+    server.script = [404]
+    with pytest.raises(OSError, match="404"):
+        datasets.fetch_octis("20NewsGroup")
+    assert (tmp_path / NEWS).read_bytes() == POSTS[:2300]
+    for _ in range(2):
+        assert len(datasets.fetch_octis("20NewsGroup")) == 16_309
+    assert len(server.requests) == 2
+    assert list((tmp_path / NEWS).parent.iterdir()) == [tmp_path / NEWS]
+
+
+@pytest.mark.parametrize(
+    ("retry_after", "pauses"),
+    [
+        ("30", [30, 30, 30]),
+        ("1", [1, 1, 2]),
+        ("soon", [0.5, 1, 2]),
+        (formatdate(0, usegmt=True), [0.5, 1, 2]),
+    ],
+)
+def test_a_busy_server_gets_the_pause_that_it_asks_for(server, retry_after, pauses):
+    server.update(script=[429, 503, 429], retry_after=retry_after)
+    assert len(datasets.fetch_octis("20NewsGroup")) == 16_309
+    assert server.pauses == pauses
+
+
+def test_a_pause_may_be_given_by_its_end(server):
+    server.update(script=[429], retry_after=formatdate(time.time() + 3600, usegmt=True))
+    with pytest.raises(OSError, match=r"come back in \d\d minutes"):
+        datasets.fetch_octis("20NewsGroup")
+    assert len(server.requests) == 1
 
 
 def test_a_damaged_copy_is_replaced(server, tmp_path):
