@@ -48,6 +48,7 @@ class EntityMarker(BaseEstimator):
         For Spotlight, the seconds to wait for an answer.
     retries : int
         For Spotlight, how often to ask again, after growing pauses, if it is busy or silent.
+        A pause that it asks for is kept, up to two minutes; a longer one is an error.
     verbose : int or bool
         Whether to show a progress bar with the time left.
 

@@ -1,12 +1,14 @@
 """Three ways to find the mentions of entities in a text."""
 
 import os
+import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 from urllib.parse import unquote
 
 from sktopic._extras import import_extra
+from sktopic._http import with_retries
 from sktopic.preprocessing._encoder import resolve_model
 
 Mention = tuple[int, int, str]  # start, end and entity
@@ -15,8 +17,8 @@ Finder = Callable[[str], Iterable[Mention]]
 # A word with its marks; or one character, of punctuation or of a script without spaces.
 _TOKEN = r"(?V1)[\w--[\p{Han}\p{Hiragana}\p{Katakana}]]+|\S"
 OVERLAP = 64  # tokens, between the windows of a long text
-BUSY = (429, 500, 502, 503, 504)
-FIRST_PAUSE = 0.5
+# What Spotlight may have turned into one space, when it quotes a mention.
+_GAP = r"[\s_\u200e\u200f\u202a-\u202c]+"
 
 
 def by_names(names: Collection[str] | Mapping[str, str]) -> Finder:
@@ -60,38 +62,39 @@ def by_model(model: str | os.PathLike[str], confidence: float) -> Finder:
 def by_spotlight(url: str, confidence: float, support: int, timeout: float, retries: int) -> Finder:
     """Ask a DBpedia Spotlight server's ``annotate`` service."""
     import requests
-    from requests.adapters import HTTPAdapter, Retry
 
     if not url.lower().startswith(("http://", "https://")):
         raise ValueError(f"spotlight_url must start with http:// or https://, unlike {url!r}.")
     session = requests.Session()
-    retry = Retry(
-        int(retries),
-        allowed_methods=["POST"],
-        status_forcelist=BUSY,
-        backoff_factor=FIRST_PAUSE,
-        respect_retry_after_header=False,  # which could be hours
-    )
-    for scheme in "http://", "https://":
-        session.mount(scheme, HTTPAdapter(max_retries=retry))
+
+    def ask(text: str) -> Any:
+        answer = session.post(
+            url,
+            {"text": text, "confidence": confidence, "support": support},
+            headers={"Accept": "application/json"},
+            timeout=float(timeout),
+            allow_redirects=False,  # texts go only where the user said
+        )
+        if answer.status_code != 200:
+            cause = answer.text.strip().partition("\n")[0][:300]  # a stack trace follows
+            status = f"it answered {answer.status_code} {answer.reason}"
+            raise requests.HTTPError(f"{status}, {cause!r}" if cause else status, response=answer)
+        return answer
 
     def find(text: str) -> list[Mention]:
+        if max(text) <= " ":  # control characters, which the server refuses as no text
+            return []
         text = text.encode(errors="replace").decode()
         try:
-            answer = session.post(
-                url,
-                {"text": text, "confidence": confidence, "support": support},
-                headers={"Accept": "application/json"},
-                timeout=float(timeout),
-                allow_redirects=False,  # texts go only where the user said
-            )
-            if answer.status_code != 200:
-                raise OSError(f"it answered {answer.status_code} {answer.reason}")
+            answer = with_retries(partial(ask, text), int(retries))
         except OSError as error:
-            raise OSError(
-                f"The Spotlight server at {url} failed: {error}. Check that it runs and that the "
-                "address ends in /annotate, or raise timeout and retries."
-            ) from None
+            cure = (
+                f"Mend the server, or the text that starts {text[:60]!r}"
+                if getattr(getattr(error, "response", None), "status_code", None) == 400
+                else "Check that it runs and that the address ends in /annotate, or raise "
+                "timeout and retries"
+            )
+            raise OSError(f"The Spotlight server at {url} failed: {error}. {cure}.") from None
         try:
             return list(_mentions(text, answer.json().get("Resources") or []))
         except (AttributeError, LookupError, TypeError, ValueError):
@@ -105,11 +108,13 @@ def by_spotlight(url: str, confidence: float, support: int, timeout: float, retr
 def _mentions(text: str, resources: Any) -> Iterator[Mention]:
     # The server counts as Java does, with two places for a character such as an emoji.
     places = [i for i, character in enumerate(text) for _ in range(1 + (character > "\uffff"))]
+    text = text.replace("’", "'")  # as the server does first
     for resource in [resources] if isinstance(resources, dict) else resources:
-        start, form = places[int(resource["@offset"])], str(resource["@surfaceForm"])
-        if not text.startswith(form, start):
+        start = places[int(resource["@offset"])]
+        words = re.split(_GAP, str(resource["@surfaceForm"]).replace("’", "'"))
+        if not (found := re.compile(_GAP.join(map(re.escape, words))).match(text, start)):
             raise ValueError
-        yield start, start + len(form), unquote(resource["@URI"].split("/resource/", 1)[-1])
+        yield start, found.end(), unquote(resource["@URI"].split("/resource/", 1)[-1])
 
 
 @lru_cache(maxsize=1)

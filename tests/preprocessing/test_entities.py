@@ -1,9 +1,11 @@
 import json
+import re
 import threading
 import time
 import tracemalloc
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import combinations
+from types import SimpleNamespace
 from urllib.parse import parse_qs
 
 import numpy as np
@@ -11,7 +13,8 @@ import pandas as pd
 import polars as pl
 import pytest
 
-from sktopic.preprocessing import EntityMarker, _entity_finders, _word_constraints, word_constraints
+from sktopic import _http
+from sktopic.preprocessing import EntityMarker, _word_constraints, word_constraints
 
 
 def test_names_match_whole_words_and_the_longest_wins():
@@ -70,7 +73,7 @@ def test_a_real_model_reads_past_its_window(downloaded):
 
 @pytest.fixture
 def spotlight(monkeypatch):
-    """Serve a stand-in that follows its `script`, and then finds "São Paulo"."""
+    """Serve a stand-in that follows its `script`, and then finds two entities."""
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
@@ -80,24 +83,35 @@ def spotlight(monkeypatch):
             if step == "hang":
                 return time.sleep(0.5)
             answer = {"@text": text}
-            if "São Paulo" in text:
-                offset = len(text[: text.index("São")].encode("utf-16-le")) // 2
-                uri = "http://dbpedia.org/resource/S%C3%A3o_Paulo_(state)"
-                answer["Resources"] = [
-                    {"@URI": uri, "@surfaceForm": "São Paulo", "@offset": str(offset)}
-                ]
+            if max(text) <= " ":
+                step = 400
+            # As Spotlight's classes Text and SurfaceForm clean what they are given.
+            text = text.replace("’", "'")
+            for found in re.finditer(r"São[ _\xa0]+Paulo|McDonald's", text):
+                page = "S%C3%A3o_Paulo_(state)" if "Paulo" in found[0] else found[0]
+                resource = {
+                    "@URI": f"http://dbpedia.org/resource/{page}",
+                    "@surfaceForm": re.sub(r"[ _\xa0]+", " ", found[0]),
+                    "@offset": str(len(text[: found.start()].encode("utf-16-le")) // 2),
+                }
+                answer.setdefault("Resources", []).append(resource)
+            if step == 400:
+                answer = b"java.lang.IllegalStateException: no tokenizer\nAnnotate.java:190"
             self.send_response(step if isinstance(step, int) else 200)
             self.send_header("Location", "/elsewhere")
+            self.send_header("Retry-After", server.retry_after)
             self.end_headers()
-            self.wfile.write(step if isinstance(step, bytes) else json.dumps(answer).encode())
+            body = step if isinstance(step, bytes) else answer
+            self.wfile.write(body if isinstance(body, bytes) else json.dumps(body).encode())
 
         def log_message(self, *arguments):
             pass
 
-    monkeypatch.setattr(_entity_finders, "FIRST_PAUSE", 0)
+    pauses = []
+    monkeypatch.setattr(_http, "time", SimpleNamespace(sleep=pauses.append))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.requests, server.script = [], []
+        server.requests, server.script, server.pauses, server.retry_after = [], [], pauses, "0"
         server.url = f"http://127.0.0.1:{server.server_port}/rest/annotate"
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         yield server
@@ -113,6 +127,21 @@ def test_spotlight(spotlight):
     assert len(spotlight.requests) == 2
 
 
+def test_spotlight_rewrites_the_mentions_that_it_quotes(spotlight):
+    texts = ["It’s McDonald’s in São \xa0Paulo, São_Paulo", "McDonald's", "\x00 \x1a"]
+    assert EntityMarker(spotlight_url=spotlight.url).transform(texts) == [
+        "It’s ENTITY/McDonald's in ENTITY/São_Paulo_(state) , ENTITY/São_Paulo_(state)",
+        "ENTITY/McDonald's",
+        texts[2],
+    ]
+
+
+def test_spotlight_gets_the_pause_that_it_asks_for(spotlight):
+    spotlight.script, spotlight.retry_after = [429], "7"
+    EntityMarker(spotlight_url=spotlight.url).transform(["a"])
+    assert spotlight.pauses == [7]
+
+
 def test_spotlight_is_asked_again_when_busy_or_silent(spotlight):
     spotlight.script = [503, "hang", 429]
     assert (
@@ -124,7 +153,8 @@ def test_spotlight_is_asked_again_when_busy_or_silent(spotlight):
 @pytest.mark.parametrize(
     ("script", "message"),
     [
-        ([503, 503], "too many 503"),
+        ([503, 503], "answered 503"),
+        ([400], r"400 Bad Request, 'java.*: no tokenizer'\. Mend .* starts 'a'"),
         ([404], "answered 404"),
         ([307], "answered 307"),
         ([b"<html>"], "not Spotlight's"),
