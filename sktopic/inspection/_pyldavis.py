@@ -14,8 +14,8 @@ FLOOR = 1e-12  # pyLDAvis takes logarithms of φ, and divides by each topic's sh
 def to_pyldavis(estimator: Any, X: Any) -> dict[str, Any]:
     """Return the arguments of ``pyLDAvis.prepare``, which itself need not be installed.
 
-    They keep the topics' ids, where pyLDAvis would sort the topics and count from 1. Zeros in
-    φ and θ become 1e-12, so that its logarithms are finite.
+    The topics keep their order, but pyLDAvis counts from 1: its circle n is topic n − 1, as
+    the label of an axis says. Zeros in φ and θ become 1e-12, so that its logarithms are finite.
 
     Parameters
     ----------
@@ -28,7 +28,7 @@ def to_pyldavis(estimator: Any, X: Any) -> dict[str, Any]:
     -------
     arguments : dict
         ``topic_term_dists``, ``doc_topic_dists``, ``doc_lengths``, ``vocab``,
-        ``term_frequency``, ``sort_topics`` and ``start_index``.
+        ``term_frequency``, ``sort_topics``, ``start_index`` and ``plot_opts``.
 
     Examples
     --------
@@ -55,5 +55,7 @@ def to_pyldavis(estimator: Any, X: Any) -> dict[str, Any]:
         "vocab": topics.words.tolist(),
         "term_frequency": reading.counts.sum(axis=0),
         "sort_topics": False,
-        "start_index": 0,
+        # Its script takes 0 for "no topic", and finds a word's circles by their number less 1.
+        "start_index": 1,
+        "plot_opts": {"xlab": "PC1", "ylab": "PC2 (circle n is topic n - 1 in sktopic)"},
     }

@@ -66,7 +66,9 @@ def test_the_largest_topic_has_one_id_everywhere():
     assert word_topics(model, X).sort_values("count")["topic"].tolist() == [0, 2, 1]
     exported = to_pyldavis(model, X)
     assert exported["doc_topic_dists"].argmax() == 1
-    assert (exported["sort_topics"], exported["start_index"]) == (False, 0)
+    # From any other start, pyLDAvis's page enlarges the wrong circle for a word.
+    assert (exported["sort_topics"], exported["start_index"]) == (False, 1)
+    assert "circle n is topic n - 1" in exported["plot_opts"]["ylab"]
 
 
 def test_shares_do_not_depend_on_how_scikit_learn_scales_nmf():
