@@ -1,11 +1,12 @@
 """The file in which a long fit keeps its state, so that it can go on after a crash."""
 
-import hashlib
 import json
 import os
 import time
+import warnings
 import zipfile
 from collections.abc import Mapping
+from contextlib import suppress
 from numbers import Real
 from pathlib import Path
 from typing import Any
@@ -14,13 +15,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sktopic._compat import Interval
-from sktopic._description import agree, describe, fingerprint
+from sktopic._description import agree, describe, digest_files, fingerprint
 from sktopic._documents import Documents
 from sktopic._files.atomic import atomic_write, check_writable
 from sktopic._messages import name_some
 from sktopic._tables import EDGE_COLUMNS
+from sktopic._texts import find_texts
+from sktopic._threads import catch_warnings
 
 FORMAT, VERSION = "sktopic-checkpoint", 1
+VECTORS, ENCODER = "the word vectors", "the encoder"
 CHECKPOINT_CONSTRAINTS = {
     "checkpoint": [str, os.PathLike, None],
     "checkpoint_interval": [Interval(Real, 0, None, closed="left")],
@@ -43,13 +47,16 @@ class Checkpoint:
             "y": fingerprint(documents.y),
             "the start": describe(start),
         }
-        if _is_file(vectors := parameters.get("embeddings")):
-            with Path(vectors).expanduser().open("rb") as file:
-                settings["embeddings"] = hashlib.file_digest(file, "sha256").hexdigest()
-        if self.path.is_dir():
-            self.path /= f"{fingerprint(json.dumps(settings, sort_keys=True))}.npz"
-        check_writable(self.path)
+        if digest := digest_files("embeddings", parameters.get("embeddings")):
+            settings["embeddings"] = digest
+        settings |= _inputs(documents, parameters)
         self._header: dict[str, Any] = {"format": FORMAT, "version": VERSION, "settings": settings}
+        if self.path.is_dir():
+            own = self.path / f"{fingerprint(json.dumps(settings, sort_keys=True))}.npz"
+            # A release with other parameters gave the same fit another name.
+            others = filter(self._is_own, sorted(self.path.glob("*.npz")))
+            self.path = own if own.exists() else next(others, own)
+        check_writable(self.path)
         self._last_write = time.monotonic()
 
     def is_due(self) -> bool:
@@ -72,7 +79,7 @@ class Checkpoint:
                 members = zipfile.ZipFile(file).infolist()
                 if sum(member.file_size for member in members) > self.path.stat().st_size:
                     raise ValueError("it is compressed")
-                problem = self._difference(json.loads(archive["header"].item()))
+                problem = self._difference(header := json.loads(archive["header"].item()))
                 arrays = {} if problem else {k: archive[k] for k in archive if k != "header"}
                 if not all(isinstance(array, np.ndarray) for array in arrays.values()):
                     raise ValueError("a member is no array")
@@ -82,6 +89,12 @@ class Checkpoint:
             raise self._refusal(problem)
         if not arrays:
             raise self.damaged()
+        if unchecked := self._unchecked(header):
+            warnings.warn(
+                f"{self.path} is from a release that kept no digest of {unchecked[0]}. If that has "
+                "changed since, this is the earlier fit; delete the file to start afresh.",
+                stacklevel=2,
+            )
         return arrays
 
     def take(self, arrays: Mapping[str, Any], name: str, like: Any) -> Any:
@@ -96,6 +109,18 @@ class Checkpoint:
     def damaged(self) -> ValueError:
         """Return the error for a file that makes no sense."""
         return self._refusal("is not a checkpoint, or is damaged")
+
+    def _is_own(self, path: Path) -> bool:
+        with suppress(Exception), path.open("rb") as file:  # any file may lie in the folder
+            archive = np.lib.npyio.NpzFile(file)
+            if archive.zip.getinfo("header.npy").file_size <= path.stat().st_size:
+                header = json.loads(archive["header"].item())
+                return not self._difference(header) and not self._unchecked(header)
+        return False
+
+    def _unchecked(self, header: Any) -> list[str]:
+        lacking = self._header["settings"].keys() - header["settings"].keys()
+        return [name for name in (VECTORS, ENCODER) if name in lacking]
 
     def _difference(self, header: Any) -> str | None:
         if header["format"] != FORMAT:
@@ -122,5 +147,18 @@ def _other_columns(documents: Documents, parameters: dict[str, Any]) -> list[Any
     return [table.get_column(name).to_native() for name in table.columns if name in read]
 
 
-def _is_file(value: Any) -> bool:
-    return isinstance(value, str | os.PathLike) and Path(value).expanduser().is_file()
+def _inputs(documents: Documents, parameters: dict[str, Any]) -> dict[str, Any]:
+    """Describe by its content whatever a fit reads that is neither counts nor a plain value."""
+    found: dict[str, Any] = {"the words": fingerprint(documents.words)}
+    vectors = parameters.get("embeddings")
+    if hasattr(vectors, "__getitem__") and not isinstance(vectors, str):
+        with catch_warnings(action="ignore"):  # the fit gives them
+            found[VECTORS] = fingerprint(documents.word_vectors(vectors, ""))
+    for name in parameters.keys() & {"embeddings", "encoder"}:
+        if hasattr(encoder := parameters[name], "transform") and not hasattr(encoder, "shape"):
+            found[ENCODER] = describe(encoder, is_fitted=True)
+    if "encoder" in parameters:  # which reads more of a text than its counts tell
+        found["the texts"] = fingerprint(find_texts(documents.X))
+        if digest := digest_files("encoder", parameters["encoder"]):
+            found[ENCODER] = digest
+    return found

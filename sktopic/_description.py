@@ -1,23 +1,24 @@
 """Describing data, estimators and scorers as JSON, to tell whether a stored run is theirs.
 
-A description does not depend on the process, or on how a library pickles its objects.
+A description does not depend on the process, or on how a library pickles its objects. Data goes
+by its content, and a function by its name alone.
 """
 
-import dis
 import hashlib
 import inspect
 import math
 import os
 import re
-import sys
-from collections.abc import Iterable, Iterator, Mapping, Set
+from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from functools import partial
-from types import CodeType, FunctionType, ModuleType
+from pathlib import Path
+from types import FunctionType, ModuleType
 from typing import Any
 
 import narwhals.stable.v2 as nw
 import numpy as np
 from scipy import sparse
+from sklearn.frozen import FrozenEstimator
 
 LONGEST_LISTED, DEEPEST = 50, 12
 # These change how a result is reached, and not the result.
@@ -31,12 +32,17 @@ NOT_ABOUT_RESULTS = {
     "pre_dispatch",
     "verbose",
 }
-_WRITING = {"STORE_SUBSCR", "add", "append", "extend", "pop", "setdefault", "update"}
+# The arguments of sktopic's classes that may name a file, or a folder, to be read.
+NAMING_FILES = {"embeddings", "encoder", "model", "source"}
 
 
-def describe(value: Any, depth: int = 0) -> Any:
-    """Return plain values as they are, large ones as digests, and objects by their arguments."""
-    inner = partial(describe, depth=depth + 1)
+def describe(value: Any, depth: int = 0, is_fitted: bool = False) -> Any:
+    """Return plain values as they are, large ones as digests, and objects by their arguments.
+
+    What estimators have learned counts with `is_fitted`, and within one that is frozen.
+    """
+    is_fitted |= isinstance(value, FrozenEstimator)
+    inner = partial(describe, depth=depth + 1, is_fitted=is_fitted)
     value = value.item() if isinstance(value, np.generic) else value
     if isinstance(value, float) and not math.isfinite(value):
         return {"float": repr(value)}
@@ -63,9 +69,32 @@ def describe(value: Any, depth: int = 0) -> Any:
     if inspect.ismethod(value):
         return {"name": value.__name__, "of": inner(value.__self__)}
     if isinstance(value, FunctionType):
-        return {"name": value.__name__} | _own_code(value, depth)
-    arguments = {k: inner(v) for k, v in _arguments(value).items() if k not in NOT_ABOUT_RESULTS}
-    return {"name": getattr(value, "__name__", type(value).__name__), "arguments": arguments}
+        return {"name": value.__name__}
+    given = {k: v for k, v in _arguments(value).items() if k not in NOT_ABOUT_RESULTS}
+    content = _content(value, inner if is_fitted else None)
+    if any(kind.__module__.startswith("sktopic.") for kind in type(value).__mro__):
+        content |= {name: files for name in given if (files := digest_files(name, given[name]))}
+    return {
+        "name": getattr(value, "__name__", type(value).__name__),
+        "arguments": {name: inner(argument) for name, argument in given.items()},
+    } | ({"content": content} if content else {})
+
+
+def digest_files(parameter: str, value: Any) -> str | None:
+    """Return a digest of the file or the folder that a parameter names, if it does."""
+    if parameter.rpartition("__")[2] not in NAMING_FILES:
+        return None
+    if not isinstance(value, str | os.PathLike) or not value:
+        return None
+    path = Path(os.path.expanduser(value))  # noqa: PTH111, as it leaves an unknown ~name alone
+    if os.path.isdir(path):  # noqa: PTH112, as it takes any string
+        files = (file for file in sorted(path.rglob("*")) if file.is_file())
+        shown = (f for f in files if not any(p[0] == "." for p in f.relative_to(path).parts))
+        return fingerprint([digest_files(parameter, file) for file in shown])
+    if not os.path.isfile(path):  # noqa: PTH113
+        return None
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 class Unstored(str):
@@ -178,26 +207,19 @@ def _arguments(value: Any) -> dict[str, Any]:
     return {name: stored[key] for name in names for key in (f"_{name}", name) if key in stored}
 
 
-def _own_code(function: FunctionType, depth: int) -> dict[str, Any]:
-    """Digest a user's function. An installed one goes by its name, and so survives upgrades."""
-    code = function.__code__
-    if "-packages" in code.co_filename or (function.__module__ or "").startswith("sktopic."):
+def _content(value: Any, describe_learned: Callable[[Any], Any] | None) -> dict[str, Any]:
+    """Describe the data that an object holds besides its arguments."""
+    vectors = getattr(value, "wv", value)
+    if hasattr(vectors, "index_to_key") and hasattr(vectors, "vectors"):  # gensim's
+        digest = hashlib.sha256(np.ascontiguousarray(vectors.vectors).data).hexdigest()
+        return {"vectors": digest, "words": fingerprint(vectors.index_to_key)}
+    if describe_learned is None:
         return {}
-    steps, found = list(dis.get_instructions(code)), inspect.getclosurevars(function)
-    # What the function itself changes, such as a log or a count of its calls, is no setting.
-    assigned = {step.argval for step in steps if step.opname in ("STORE_DEREF", "STORE_GLOBAL")}
-    writes = _WRITING & {*code.co_names, *(step.opname for step in steps)}
-    uses = {**found.globals, **found.nonlocals, **(function.__kwdefaults__ or {})}
-    uses |= {str(i): default for i, default in enumerate(function.__defaults__ or ())}
-    settings = {
-        name: describe(value, depth + DEEPEST // 4)
-        for name, value in uses.items()
-        if name not in assigned and not (writes and isinstance(value, list | dict | set))
+    return {
+        name: describe_learned(learned)
+        for name, learned in getattr(value, "__dict__", {}).items()
+        if name.endswith("_")
+        and not name.startswith("_")
+        # Not single numbers or other dicts, which may be timings.
+        and (name == "vocabulary_" or getattr(learned, "shape", ()) or hasattr(learned, "fit"))
     }
-    # Bytecode can be compared only within one version of Python.
-    return {"uses": settings, f"code {sys.implementation.cache_tag}": _digest_code(code)}
-
-
-def _digest_code(code: CodeType) -> str:
-    constants = [_digest_code(c) if isinstance(c, CodeType) else c for c in code.co_consts]
-    return fingerprint([code.co_code, code.co_names, constants])

@@ -1,6 +1,7 @@
 """The trials in journals, read only when a file changes; and finding other searches' journals."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -12,15 +13,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from sktopic._description import describe, plain_arguments
 from sktopic._types import Floats
 from sktopic.dashboard._workspace import FOLDER
+from sktopic.metrics._held_out import PERPLEXITY
 from sktopic.model_selection._front import front, ranking
-from sktopic.model_selection._history import History
+from sktopic.model_selection._history import History, Trial
 from sktopic.model_selection._journal import OPENING, read
 from sktopic.model_selection._results import ties
 from sktopic.model_selection._scoring import SOLE
 
 DEEPEST, MOST_FILES = 3, 5000  # where to look for journals
+ABOUT_WORDS = re.compile("vectorizer_|vocabulary|entity_prefix")
 
 
 @dataclass
@@ -99,6 +103,29 @@ class Trials:
         """Each trial's parameters."""
         shown = {full: short for short, full in self.param_names.items()}
         return [{shown[k]: v for k, v in trial.params.items()} for trial in self.history.trials]
+
+    @cached_property
+    def vocabularies(self) -> dict[str, set[str]]:
+        """For each likelihood, a key for each set of tokens that some trial predicted."""
+        found: dict[str, set[str]] = {}
+        for trial in self.history.trials:
+            tokens = self._guess_tokens(trial) if self.header["version"] == 1 else trial.tokens
+            for name, key in tokens.items():
+                found.setdefault(self._shown(name), set()).add(key)
+        return found
+
+    def _guess_tokens(self, trial: Trial) -> dict[str, str]:
+        """Go by the parameters, in a journal from before the tokens were recorded."""
+        is_own = self.header["scorers"] == describe({SOLE: None})
+        names = [name for name in (SOLE, PERPLEXITY) if f"test_{name}" in trial.measures]
+        settings = plain_arguments(self.header["estimator"]) | trial.params
+        about_words = (
+            (name.rpartition("__")[2], repr(value))
+            for name, value in settings.items()
+            if ABOUT_WORDS.search(name) or (name in trial.params and name.endswith("vectorizer"))
+        )
+        key = repr(sorted(about_words))
+        return {name: key for name in names if is_own or self._shown(name) == PERPLEXITY}
 
     def _shown(self, name: str) -> str:
         return str(self.header.get("scoring") or name) if name == SOLE else name

@@ -16,11 +16,11 @@ from sktopic.dashboard._plan import CLASSIFIER_SCORES, Plan, models
 from sktopic.datasets import make_document_network
 from sktopic.metrics import make_topic_scorer
 from sktopic.metrics._catalog import METRICS
+from sktopic.metrics._held_out import PERPLEXITY
 from sktopic.model_selection._pareto import MOST_OBJECTIVES
 from sktopic.model_selection._scoring import STABILITY
 from sktopic.neural._base import NeuralTopicModel
 
-PERPLEXITY = "neg_perplexity"
 HELD_OUT = {PERPLEXITY, *CLASSIFIER_SCORES}
 PLAIN_MEANINGS = {
     "npmi": "Coherence: how often a topic's top words occur together. The usual choice.",

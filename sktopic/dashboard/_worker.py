@@ -3,19 +3,16 @@
 import ctypes
 import errno
 import json
-import os
 import shutil
 import signal
 import sys
-import time
 import traceback
 import warnings
-from contextlib import redirect_stdout, suppress
+from contextlib import redirect_stdout
 from pathlib import Path
-from threading import Thread
 from typing import Any
 
-import psutil
+from sktopic._lifetime import watch
 
 MOST_NOTES, LONGEST_NOTE = 5, 1000
 PR_SET_PDEATHSIG = 1
@@ -43,17 +40,9 @@ def main() -> None:
 
 def end_with(server_id: int) -> None:
     """See that this process ends when the server does, however that happens."""
-
-    def watch() -> None:
-        with suppress(psutil.Error):
-            server = psutil.Process(server_id)
-            while server.is_running() and server.status() != psutil.STATUS_ZOMBIE:
-                time.sleep(0.1)
-        os._exit(1)
-
     if sys.platform == "linux":  # this works even while native code keeps the thread waiting
         ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
-    Thread(target=watch, daemon=True).start()
+    watch(server_id)
 
 
 def carry_out(
@@ -66,19 +55,22 @@ def carry_out(
     from sktopic.dashboard._plan import Plan
     from sktopic.dashboard._workspace import JOURNAL
     from sktopic.model_selection._journal import IDENTITY, read
+    from sktopic.model_selection._resuming import STALE
 
     settings, journal = Plan.from_json(plan), Path(folder, JOURNAL)
     corpus = settings.corpus.recipe(upload).make()
     labels = None if settings.corpus.label is None else corpus[settings.corpus.label]
     search = settings.recipe(str(journal)).make()
     if journal.exists() and (begun := read(journal)):
-        # An experiment keeps the defaults of the release in which it began.
+        # An experiment keeps the defaults of the release in which it began. Those that the journal
+        # does not show, such as a default vectorizer's, the search restores by its version.
         defaults = changed_arguments(begun.header["estimator"], describe(search.estimator))
         search.estimator.set_params(**defaults)
     if trial is not None:
         # A search with no trial left to run only refits. The real one may hold the journal.
         copy = shutil.copy(journal, scratch)
         search.set_params(checkpoint=copy, n_iter=1, refit=lambda results: trial)
+        search._trusts_journal = True
     try:
         search.fit(corpus, labels)
     except ValueError as error:
@@ -90,6 +82,12 @@ def carry_out(
                 f"{settings.corpus.title} now reads differently from when this experiment began, "
                 "as it does in another encoding. The finished trials are kept; restart the "
                 "experiment, or make a variant of it, to use the text as it is now."
+            ) from error
+        if STALE in str(error):
+            raise ValueError(
+                "A finished trial now scores differently from when it ran, as it may after an "
+                "upgrade, so new trials could not be compared with it. The finished trials are "
+                "kept; restart the experiment, or make a variant of it."
             ) from error
         raise
     FittedModel(Path(folder), search.best_index_).keep(search, corpus, Path(scratch))

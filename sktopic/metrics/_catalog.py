@@ -45,6 +45,11 @@ def _perplexity(step: TopicStep, X: Any) -> float:
     return model.perplexity(documents)
 
 
+def _kl_vacuous_empirical(phi: Any, counts: Any) -> Scores:
+    """Return each topic's divergence from the corpus's word frequencies."""
+    return kl_vacuous(phi, frequencies=counts)
+
+
 def _wess_diversity(
     phi: Any, words: Any, embeddings: Any, unknown: UnknownVector = "drop"
 ) -> Scores:
@@ -67,6 +72,7 @@ METRICS: dict[str, Callable[..., Any]] = {
     "exclusivity": exclusivity,
     "kl_uniform": kl_uniform,
     "kl_vacuous": kl_vacuous,
+    "kl_vacuous_empirical": _kl_vacuous_empirical,
     "kl_background": kl_background,
     "purity": topic_purity,
     "nmi": topic_nmi,

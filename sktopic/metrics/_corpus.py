@@ -1,7 +1,7 @@
 """Documents to score a model on, read in the way that the model reads them."""
 
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from sktopic._documents import column_words, tokenize
@@ -64,17 +64,9 @@ class Corpus:
         else:
             _require_words(step)
             key = None if self._is_tokenized else _tokenizer_key(step)
-        with self._memo.lock:
-            indices = self._memo.items.setdefault("indices", deque(maxlen=MOST_INDICES))
-            for known, index in indices:
-                if known == key:
-                    return index
-            if self.is_counts:
-                index = Index.of_counts(self.documents, words)
-            else:
-                index = Index.of_tokens(self.tokens(step))
-            indices.append((key, index))
-        return index
+        if self.is_counts:
+            return _remember(self._memo, key, lambda: Index.of_counts(self.documents, words))
+        return _remember(self._memo, key, lambda: Index.of_tokens(self.tokens(step)))
 
     def _column_words(self, step: TopicStep) -> list[str]:
         if names := column_words(self.documents):
@@ -109,7 +101,35 @@ class Rows:
         prepared = rereadable(pass_through(steps, self.documents))
         if find_texts(prepared) is None:
             return Index.of_counts(step.model_input(self.documents), step.words)
+        return self._index_texts(step, vectorizer, prepared)
+
+    def _index_texts(self, step: TopicStep, vectorizer: Any, prepared: Any) -> Any:
         return _split(step, vectorizer, prepared)
+
+
+class SearchedRows(Rows):
+    """All the rows of a search, as the reference of each of its folds."""
+
+    def __init__(self, X: Any) -> None:
+        super().__init__(X)
+        self._memo = Memo()
+
+    def _index_texts(self, step: TopicStep, vectorizer: Any, prepared: Any) -> Any:
+        _require_words(step)
+        key = _tokenizer_key(step)
+        return _remember(
+            self._memo, key, lambda: Index.of_tokens(_split(step, vectorizer, prepared))
+        )
+
+
+def _remember(memo: Memo, key: object, make: Callable[[], Index]) -> Index:
+    with memo.lock:
+        indices = memo.items.setdefault("indices", deque(maxlen=MOST_INDICES))
+        for known, index in indices:
+            if known == key:
+                return index
+        indices.append((key, index := make()))
+    return index
 
 
 def _tokens(step: TopicStep, documents: Any) -> Sequence[Sequence[str]]:

@@ -13,6 +13,7 @@ from sktopic._texts import rereadable
 from sktopic.metrics._catalog import METRICS
 from sktopic.metrics._checks import check_topics
 from sktopic.metrics._corpus import Corpus
+from sktopic.metrics._held_out import PERPLEXITY, require_same_tokens
 from sktopic.metrics._scorers import TopicScorer
 from sktopic.metrics._topic_set import is_estimator
 from sktopic.preprocessing._vocabulary import Vocabulary
@@ -57,6 +58,7 @@ def evaluate(
     metrics : list of str or dict, default=None
         Names from `get_scorer_names`, or a dict from column names to such names or to
         scorers. None means "npmi", "topic_diversity" and "inverted_rbo", and with `y` "nmi".
+        "neg_perplexity" is refused for models that know different words of `X`.
     reference : texts, token lists, table or count matrix, default=None
         Where coherence counts words; None for `X`. Strings are split by each model's own
         vectorizer; pass token lists for counts that are the same for all.
@@ -106,7 +108,15 @@ def evaluate(
                 except ValueError as error:
                     raise ValueError(f"Cannot score {name!r} by {metric}: {error}") from error
                 bar.update(1)
+    if len(named) > 1 and _has_likelihood(metrics):
+        require_same_tokens({name: (model, X) for name, model in named.items()})
     return table
+
+
+def _has_likelihood(metrics: Any) -> bool:
+    given = metrics.values() if isinstance(metrics, Mapping) else metrics
+    listed = [metrics] if isinstance(metrics, str) else given
+    return any(m == PERPLEXITY or getattr(m, "is_likelihood", False) for m in listed)
 
 
 def _scorers(

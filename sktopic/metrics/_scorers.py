@@ -1,6 +1,8 @@
 """Metrics as scikit-learn scorers."""
 
-from collections.abc import Callable
+import warnings
+from collections.abc import Callable, Sized
+from copy import copy
 from inspect import Parameter, signature
 from typing import Any
 
@@ -9,14 +11,15 @@ import numpy as np
 from sktopic._locate import TopicStep, locate
 from sktopic._messages import check_count
 from sktopic.metrics._catalog import METRICS
-from sktopic.metrics._corpus import Corpus, Rows
+from sktopic.metrics._corpus import Corpus, Rows, SearchedRows
+from sktopic.metrics._held_out import PERPLEXITY, known_counts
 from sktopic.metrics._reference import Index
 from sktopic.preprocessing._vocabulary import Vocabulary
 from sktopic.preprocessing._word_vectors import WordVectors
 
 # A metric asks for its inputs by the names of its parameters.
 INPUTS = ("topics", "texts", "phi", "words", "theta", "labels")
-OWN_INPUTS = ("step", "X")  # for built-in metrics alone
+OWN_INPUTS = ("step", "X", "counts")  # for built-in metrics alone
 DEFAULT_TOP_N = 10
 
 
@@ -40,7 +43,8 @@ class TopicScorer:
                 f"{name!r} is not a topic scorer. Choose from {', '.join(get_scorer_names())}; "
                 "or pass a function."
             )
-        self._reference, self._vocabulary = reference, vocabulary
+        self._reference: Corpus | SearchedRows | None = reference
+        self._vocabulary = vocabulary
         self._sign = -1 if self._built_in and self.name.startswith("neg_") else 1
         parameters = signature(self._metric).parameters
         known = INPUTS + OWN_INPUTS if self._built_in else INPUTS
@@ -56,7 +60,28 @@ class TopicScorer:
 
     def __call__(self, estimator: Any, X: Any = None, y: Any = None) -> float:
         """Score a fitted model, Pipeline or search; greater is better."""
-        return self.score_with({}, estimator, X, y)
+        score = self.score_with({}, estimator, X, y)
+        if self.lacks_reference:
+            _warn_of_a_fold(self.name, locate(estimator).model, X)
+        return score
+
+    @property
+    def is_likelihood(self) -> bool:
+        """Whether its values compare only among models that predict the same tokens."""
+        return self._built_in and self.name == PERPLEXITY
+
+    @property
+    def lacks_reference(self) -> bool:
+        """Whether it judges the topics themselves, by the words of whichever rows it is given."""
+        inputs = set(self._inputs)
+        is_coherence = inputs >= {"topics", "texts"} and not inputs & {"theta", "labels"}
+        return self._reference is None and (is_coherence or "counts" in inputs)
+
+    def counting_in(self, rows: SearchedRows) -> "TopicScorer":
+        """Return a copy with this reference."""
+        scorer = copy(self)
+        scorer._reference = rows
+        return scorer
 
     def score_with(self, found: dict[str, Any], estimator: Any, X: Any, y: Any) -> float:
         """Do the same, sharing costly inputs with scorers of the same reference and vocabulary."""
@@ -81,6 +106,8 @@ class TopicScorer:
             case "texts":
                 corpus = self._reference or Rows(X)
                 return corpus.index(step) if self._built_in else corpus.tokens(step)
+            case "counts":
+                return known_counts(step, (self._reference or Rows(X)).documents)
             case "phi":
                 return step.components
             case "words":
@@ -111,13 +138,25 @@ class TopicScorer:
         if self._built_in and self._options.get("metric") == "wess":
             raise ValueError("WESS needs more than top words. Use the scorer wess_diversity.")
         if self._built_in and "texts" in self._inputs:  # a trial on one pair checks the rest
-            is_counts = self._reference is not None and self._reference.is_counts
+            is_counts = isinstance(self._reference, Corpus) and self._reference.is_counts
             pair = [["a", "b"]]
             self._metric(
                 pair, Index.of_counts([[1, 1]], pair[0]) if is_counts else pair, **self._options
             )
         if self._options.get("average") is False:
             raise ValueError("A scorer gives one number. For each topic's, call the function.")
+
+
+def _warn_of_a_fold(name: str, model: Any, X: Any) -> None:
+    """Speak up in scikit-learn's searches, which show a scorer nothing but the test fold."""
+    n_rows = X.shape[0] if hasattr(X, "shape") else len(X) if isinstance(X, Sized) else np.inf
+    if n_rows < 0.6 * len(getattr(model, "doc_topic_", ())):  # so with three folds or more
+        warnings.warn(
+            f"{name} counts words in far fewer documents than the model was fitted on, which "
+            f"favours models with few topics. Use make_topic_scorer({name!r}, reference=X) with "
+            "the whole corpus, or one of sktopic's searches.",
+            stacklevel=3,
+        )
 
 
 def make_topic_scorer(
@@ -139,9 +178,11 @@ def make_topic_scorer(
         parameters named ``topics``, ``texts``, ``phi``, ``words``, ``theta`` and ``labels``
         are filled in.
     reference : texts, token lists, table or count matrix, default=None
-        Where coherence counts words; None for the rows being scored. Strings are split by
-        the model's own vectorizer, and indexed once for a whole search. An object that
-        only offers ``__iter__`` is streamed for each score, and may be larger than memory.
+        Where coherence counts words. None means the rows being scored, and in sktopic's
+        searches the rows of all folds. scikit-learn's show a scorer only the test fold, so
+        give them the corpus here. Strings are split by the model's own vectorizer, and
+        indexed once for a whole search. An object that only offers ``__iter__`` is
+        streamed for each score, and may be larger than memory.
     vocabulary : list of str, default=None
         The words of the model's columns, if neither it nor its Pipeline knows them; and
         of the columns of a `reference` that is a matrix.

@@ -1,8 +1,11 @@
 """Significance: how far each topic is from three kinds of junk."""
 
+import warnings
+
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import rel_entr
+from sklearn.utils import check_array
 
 from sktopic._types import Floats
 from sktopic.metrics._checks import Scores, check_distributions, require_mass, summarize
@@ -40,19 +43,24 @@ def kl_uniform(phi: ArrayLike, *, average: bool = True) -> Scores:
 
 def kl_vacuous(
     phi: ArrayLike,
-    theta: ArrayLike,
+    theta: ArrayLike | None = None,
     *,
+    frequencies: ArrayLike | None = None,
     average: bool = True,
     sample_weight: ArrayLike | None = None,
 ) -> Scores:
-    """Return each topic's divergence from the corpus's mixture of all topics.
+    """Return each topic's divergence from the mixture of all topics, or from the corpus's words.
 
     Parameters
     ----------
     phi : array of shape (n_topics, n_words)
         Non-negative weights, such as ``model.components_``. Rows are scaled to sum to 1.
-    theta : array of shape (n_documents, n_topics)
+    theta : array of shape (n_documents, n_topics), default=None
         Non-negative weights, such as ``model.transform(X)``. Rows are scaled to sum to 1.
+        Their mean mixes the topics, as in AlSumait et al.
+    frequencies : array of shape (n_words,) or (n_documents, n_words), default=None
+        In place of `theta`, the corpus's counts, as in the thesis. Words that never occur
+        are left out of the topics, with a warning.
     average : bool, default=True
         Whether to return the mean over topics, or each topic's score.
     sample_weight : array of shape (n_documents,), default=None
@@ -61,7 +69,7 @@ def kl_vacuous(
     Returns
     -------
     divergence : float or ndarray of shape (n_topics,)
-        From 0 to minus the log of the topic's share; greater is better.
+        From 0 up, with `theta` to minus the log of the topic's share; greater is better.
 
     References
     ----------
@@ -73,8 +81,14 @@ def kl_vacuous(
     >>> from sktopic.metrics import kl_vacuous
     >>> round(kl_vacuous([[1, 0], [0, 1]], theta=[[0.5, 0.5]]), 2)
     0.69
+    >>> kl_vacuous([[1, 0], [0, 1]], frequencies=[30, 10], average=False).round(2)
+    array([0.29, 1.39])
     """
     topics = check_distributions(phi, "phi")
+    if frequencies is not None and theta is None and sample_weight is None:
+        return _divergence(*_in_corpus(topics, frequencies), average)
+    if frequencies is not None or theta is None:
+        raise ValueError("Pass either theta, with any sample_weight, or the corpus's frequencies.")
     shares = check_distributions(theta, "theta", empty_rows_allowed=True)
     if shares.shape[1] != len(topics):
         raise ValueError(
@@ -118,6 +132,31 @@ def kl_background(theta: ArrayLike, *, average: bool = True) -> Scores:
     """
     shares = check_distributions(theta, "theta", empty_rows_allowed=True)
     return _divergence(check_distributions(shares.T, "theta"), 1 / len(shares), average)
+
+
+def _in_corpus(topics: Floats, frequencies: ArrayLike) -> tuple[Floats, Floats]:
+    """Return the topics and the corpus as distributions over the words that occur."""
+    counts = check_array(
+        frequencies,
+        accept_sparse="csr",
+        dtype=np.float64,
+        ensure_2d=False,
+        ensure_non_negative=True,
+        input_name="frequencies",
+    )
+    totals = np.ravel(counts.sum(axis=0)) if counts.ndim == 2 else counts
+    if totals.shape != topics.shape[1:] or not totals.any():
+        raise ValueError(
+            f"frequencies must count each of phi's {topics.shape[1]:,} words, and not be all "
+            f"zeros, but has shape {counts.shape}. Pass the model's documents × words matrix."
+        )
+    occurs = totals > 0
+    if n_absent := np.count_nonzero(topics[:, ~occurs].any(axis=0)):
+        warnings.warn(
+            f"{n_absent:,} of the topics' words never occur in the reference, and are left out.",
+            stacklevel=3,
+        )
+    return check_distributions(topics[:, occurs], "phi"), totals[occurs] / totals.sum()
 
 
 def _divergence(rows: Floats, junk: float | Floats, average: bool) -> Scores:

@@ -9,14 +9,19 @@ from sklearn.pipeline import Pipeline
 
 from sktopic.model_selection._runs import Fold, Run, Task, run
 from sktopic.model_selection._scoring import explain
+from sktopic.model_selection._version_1 import restore_defaults
 
 
-def configure(estimator: Any, params: dict[str, Any], seed: int, reseed: bool = False) -> Any:
+def configure(
+    estimator: Any, params: dict[str, Any], seed: int, version: int, reseed: bool = False
+) -> Any:
     """Return a clone with these parameters, seeded wherever it has no seed, or everywhere.
 
     A part's seed also depends on its name, or the members of an ensemble would be alike.
     """
     estimator = clone(estimator).set_params(**clone(params, safe=False))
+    if version == 1:
+        restore_defaults(estimator)
     seeds = {
         key: seed ^ crc32(key.removesuffix("random_state").encode()) >> 1
         for key, given in nested(estimator, "random_state").items()
@@ -36,7 +41,7 @@ def configure_and_run(
 ) -> Run:
     """Run a candidate, on no more than `n_threads`."""
     try:
-        estimator = configure(estimator, params, seed, reseed)
+        estimator = configure(estimator, params, seed, task.version, reseed)
     except Exception as error:
         if task.raises:
             raise
@@ -60,7 +65,7 @@ def embed_ahead(task: Task, estimator: Any, params: dict[str, Any]) -> None:
     """Embed the corpus, or all runs that share a cache would begin by embedding the same texts."""
     # A mistake shows again in the runs, which record it.
     with suppress(Exception), task.reuse.active(), task.reuse.memo.lock:
-        step = configure(estimator, params, 0)
+        step = configure(estimator, params, 0, task.version)
         while isinstance(step, Pipeline):
             step = step[0]
         done = task.reuse.memo.items.setdefault("embedded", set())

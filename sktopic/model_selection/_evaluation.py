@@ -1,29 +1,34 @@
 """From candidates to trials: seeding their runs, spreading them over workers, summing up."""
 
+import os
 import warnings
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import combinations, islice
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from joblib import cpu_count, effective_n_jobs
-from joblib.parallel import get_active_backend
+from joblib.parallel import LokyBackend, get_active_backend
 from sklearn.utils.parallel import Parallel, delayed
 
+from sktopic._description import fingerprint
+from sktopic._lifetime import watch
 from sktopic._types import Floats
 from sktopic.metrics import topic_stability
 from sktopic.model_selection._candidates import configure_and_run, embed_ahead
+from sktopic.model_selection._history import Trial
 from sktopic.model_selection._runs import Fold, Run, Task
 from sktopic.model_selection._scoring import SOLE, STABILITY, explain
 
 if TYPE_CHECKING:
     from sktopic.model_selection._cluster import Cluster
 
-Outcome = tuple[dict[str, Floats], str | None]
-"""A trial's measures and its error."""
+Outcome = tuple[dict[str, Floats], str | None, dict[str, str]]
+"""A trial's measures, its error, and the tokens that its likelihoods predicted."""
 
 
 @dataclass
@@ -71,6 +76,15 @@ class Evaluator:
             for candidate in candidates[n_done:]:  # alone, to find the one at fault
                 yield from self.evaluate([candidate])
 
+    def repeat(self, trial: Trial) -> Run:
+        """Make a trial's first run again, here; with stability alone, under every seed."""
+        job = partial(configure_and_run, self.task, self.estimator, trial.params)
+        seeds = self.seeds[:1] if self.task.scorers else self.seeds
+        runs = [job(seed, len(self.seeds) > 1, None, self.folds[0]) for seed in seeds]
+        if len(runs) > 1 and all(run.topics for run in runs):
+            runs[0].measures |= {f"test_{n}": _stability(runs)[0] for n in self.stability_names}
+        return runs[0]
+
     def _runs(self, candidates: Sequence[dict[str, Any]]) -> Iterator[Run]:
         if self._cluster is None:
             results = self._local_runs(candidates)
@@ -95,7 +109,7 @@ class Evaluator:
             for fold in self.folds
             for seed in self.seeds
         )
-        options = {"n_jobs": n_workers, "pre_dispatch": self.pre_dispatch}
+        options = {"n_jobs": n_workers, "pre_dispatch": self.pre_dispatch} | _ending_with_us()
         try:
             parallel = Parallel(return_as="generator", **options)
         except ValueError:  # a backend that cannot yield
@@ -123,7 +137,13 @@ class Evaluator:
             for name, reason in run_.scorer_errors.items():
                 if name not in [*self.objectives, SOLE]:
                     self._warn_once(name, f"The scorer {name} failed. {reason}", UserWarning)
-        return measures, self._error(runs, measures)
+        first = runs[:: len(self.seeds)]  # one on each fold
+        tokens = {
+            name: fingerprint([run.tokens[name] for run in first])
+            for name in first[0].tokens
+            if all(name in run.tokens for run in first)
+        }
+        return measures, self._error(runs, measures), tokens
 
     def _error(self, runs: list[Run], measures: dict[str, Floats]) -> str | None:
         if reason := next((run.fit_error for run in runs if run.fit_error), None):
@@ -144,6 +164,16 @@ class Evaluator:
         if key not in self._warned:
             self._warned.add(key)
             warnings.warn(message, category, stacklevel=2)
+
+
+def _ending_with_us() -> dict[str, Any]:
+    """Return the options with which joblib's processes end when this one is killed."""
+    backend, _ = get_active_backend()
+    if not isinstance(backend, LokyBackend) or not hasattr(backend, "backend_kwargs"):
+        return {}  # before 1.5, joblib takes no initializer
+    own = backend.backend_kwargs
+    arguments = os.getpid(), own.get("initializer"), *own.get("initargs", ())
+    return {"initializer": watch, "initargs": arguments}
 
 
 def _stability(repeats: list[Run]) -> Floats:

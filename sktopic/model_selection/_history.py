@@ -19,6 +19,8 @@ class Trial:
     params: dict[str, Any]
     measures: dict[str, Floats]  # fit_time, score_time, test_NAME and train_NAME
     error: str | None  # why it has no rank
+    # For each score that is a likelihood, a digest of the tokens that it predicted.
+    tokens: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass

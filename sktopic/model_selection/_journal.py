@@ -13,8 +13,9 @@ from filelock import FileLock, Timeout
 
 from sktopic._description import agree, changed_arguments, describe, plain_arguments, restore
 from sktopic.model_selection._history import History, Trial
+from sktopic.model_selection._version_1 import as_described_then
 
-FORMAT, VERSION = "sktopic-search", 1
+FORMAT, VERSION = "sktopic-search", 2
 OPENING = b'{"format": "sktopic-search"'
 NAME_IN_FOLDER = "journal.jsonl"
 LONGEST_LINE = 2**26
@@ -89,6 +90,11 @@ class Journal:
         self._path, self._file = path, file
         self.contents = None if path is None else read(path)
 
+    @property
+    def version(self) -> int:
+        """The version in which the search began, whose folds, scoring and defaults it keeps."""
+        return VERSION if self.contents is None else self.contents.header["version"]
+
     def begin(self, header: dict[str, Any]) -> list[Trial]:
         """Return the trials so far, having checked that they are this search's."""
         if self._file is None:
@@ -98,6 +104,7 @@ class Journal:
             self._write({"format": FORMAT, "version": VERSION} | header)
             return []
         header = json.loads(json.dumps(header))
+        header = as_described_then(header) if self.version == 1 else header
         for key, difference in IDENTITY.items():
             if not agree(stored := self.contents.header[key], header[key]):
                 # After an upgrade this may be a default, which the user never chose.
@@ -121,6 +128,7 @@ class Journal:
                 "point": trial.point,
                 "params": {name: describe(value) for name, value in trial.params.items()},
                 "error": trial.error,
+                **({"tokens": trial.tokens} if trial.tokens else {}),
                 "measures": {
                     name: np.where(np.isnan(runs), None, runs).tolist()  # type: ignore[call-overload]
                     for name, runs in trial.measures.items()
@@ -165,8 +173,8 @@ def _empty_history(header: dict[str, Any], path: Path) -> History:
     n_repeats, n_folds, objectives = header["n_repeats"], header["n_folds"], header["objectives"]
     if (
         not header.keys() >= {*IDENTITY, "scoring"}
-        or not all(type(n) is int for n in (n_repeats, n_folds, header["seed"]))
-        or min(n_repeats, n_folds, len(objectives), header["seed"] + 1) < 1
+        or not all(type(n) is int for n in (n_repeats, n_folds, header["seed"], header["version"]))
+        or min(n_repeats, n_folds, len(objectives), header["seed"] + 1, header["version"]) < 1
         or n_repeats * n_folds > MOST_RUNS
         or not all(isinstance(name, str) for name in objectives)
         or not all(value >= 0 for value in (header["corpus"] or {}).values())
@@ -177,12 +185,14 @@ def _empty_history(header: dict[str, Any], path: Path) -> History:
 
 def _trial(record: dict[str, Any], contents: Contents) -> Trial:
     history, error = contents.history, record["error"]
+    tokens = record.get("tokens", {})
     measures = {name: np.array(runs, dtype=float) for name, runs in record["measures"].items()}
     point, space = tuple(map(float, record["point"])), contents.header["spaces"][record["space"]]
     if (
         record["trial"] != len(history.trials)
         or record["space"] < 0
         or not isinstance(error, str | None)
+        or not all(isinstance(digest, str) for digest in tokens.values())
         or "fit_time" not in measures
         or any(runs.shape != history.shape or np.isinf(runs).any() for runs in measures.values())
         or (
@@ -192,7 +202,7 @@ def _trial(record: dict[str, Any], contents: Contents) -> Trial:
     ):
         raise ValueError
     params = {name: restore(description) for name, description in record["params"].items()}
-    return Trial(record["space"], point, params, measures, error)
+    return Trial(record["space"], point, params, measures, error, tokens)
 
 
 def _within(number: float, dimension: dict[str, Any]) -> bool:

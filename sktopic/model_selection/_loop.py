@@ -1,6 +1,7 @@
 """The loop of a search: propose, evaluate, record, and decide whether to go on."""
 
 import time
+import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,6 +11,7 @@ from scipy.optimize import OptimizeResult
 
 from sktopic._progress import progress_bar
 from sktopic._types import Floats
+from sktopic.metrics._held_out import WHY_NOT
 from sktopic.model_selection._evaluation import Evaluator
 from sktopic.model_selection._history import History, Trial
 from sktopic.model_selection._journal import Journal
@@ -35,6 +37,7 @@ class Loop:
     progress: Callable[[Floats], Floats]  # from the scores, the best so far at each trial
     progress_name: str
     callbacks: Sequence[Callable[[OptimizeResult], Any]]
+    _warned: set[str] = field(default_factory=set)
     _started: float = field(default_factory=time.monotonic)
 
     def run(self, spaces: list[tuple[Space, int]], starts: list[list[Point]], show: bool) -> None:
@@ -49,7 +52,7 @@ class Loop:
                 while not stopped and (batch := self._next(number, space, budget, starts[number])):
                     candidates = [space.params(point) for point in batch]
                     for i, outcome in enumerate(self.evaluator.evaluate(candidates)):
-                        trial = Trial(number, batch[i], candidates[i], *outcome)
+                        trial = self._comparable(Trial(number, batch[i], candidates[i], *outcome))
                         self.journal.append(len(trials), trial)
                         trials.append(trial)
                         stopped |= self._call_back(number, space)
@@ -57,6 +60,28 @@ class Loop:
                         best = self.progress(self.history.objective_scores())[-1]
                         status = f"trial {len(trials)}, {self.progress_name} {best:.4g}"
                         bar.set_postfix_str(status, refresh=True)
+
+    def _comparable(self, trial: Trial) -> Trial:
+        """Refuse a likelihood of other tokens than before; if it is only watched, drop it."""
+        for name, tokens in list(trial.tokens.items()):
+            first = next((known for known in self.history.trials if name in known.tokens), trial)
+            if first.tokens[name] == tokens:
+                continue
+            problem = (
+                f"With {first.params} and with {trial.params}, the model knows different words of "
+                f"the test documents, so its {name} cannot be compared. {WHY_NOT} Search the "
+                "vocabulary by a coherence or a classifier's score, as with scoring='npmi'."
+            )
+            if self.evaluator.task.version > 1:  # or it goes on as it began
+                if name in self.history.objectives:
+                    raise ValueError(problem)
+                del trial.tokens[name]
+                for measure in trial.measures.keys() & {f"test_{name}", f"train_{name}"}:
+                    trial.measures[measure] = np.full(self.history.shape, np.nan)
+            if name not in self._warned:
+                self._warned.add(name)
+                warnings.warn(problem, stacklevel=4)
+        return trial
 
     def _next(self, number: int, space: Space, budget: int, starts: list[Point]) -> list[Point]:
         """Propose the rest of the current batch, as an unbroken search would have."""

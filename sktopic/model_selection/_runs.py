@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,8 +14,10 @@ from sklearn.model_selection import cross_validate
 from sklearn.pipeline import FeatureUnion, Pipeline
 from sklearn.utils.metadata_routing import get_routing_for_object
 
+from sktopic._compat import safe_indexing
 from sktopic._locate import locate
 from sktopic._reuse import Reuse, ReusedStep
+from sktopic.metrics._held_out import predicted_tokens, scores_tokens
 from sktopic.model_selection._scoring import STABILITY, Scorers, explain, is_routing
 from sktopic.preprocessing import TextVectorizer
 
@@ -55,6 +58,8 @@ class Task:
     scores_training: bool
     raises: bool
     reuse: Reuse
+    own_scores: tuple[str, ...]  # the names under which the estimator's `score` is taken
+    version: int  # of the journal, whose defaults hold
 
 
 @dataclass
@@ -65,6 +70,7 @@ class Run:
     fit_error: str | None = None
     scorer_errors: dict[str, str] = field(default_factory=dict)
     topics: list[list[str]] | None = None
+    tokens: dict[str, str] = field(default_factory=dict)  # what each likelihood predicted
     warned: dict[tuple[str, int], tuple[str, type[Warning]]] = field(default_factory=dict)
 
 
@@ -91,6 +97,7 @@ def run(task: Task, estimator: Any, fold: Fold) -> Run:
             )
             (fitted,) = values.pop("estimator")
             result.measures = {name: float(value) for name, (value,) in values.items()}
+            result.tokens = _tokens(task, fitted, fold)
             if task.needs_topics:
                 with scorers.guard(STABILITY):
                     result.topics = locate(fitted).top_words(STABILITY_TOP_N)
@@ -100,6 +107,16 @@ def run(task: Task, estimator: Any, fold: Fold) -> Run:
             result.fit_error = explain(error)
     result.warned = {(w.filename, w.lineno): (str(w.message), w.category) for w in caught}
     return result
+
+
+def _tokens(task: Task, fitted: Any, fold: Fold) -> dict[str, str]:
+    names = [n for n, scorer in task.scorers.items() if getattr(scorer, "is_likelihood", False)]
+    names += task.own_scores if scores_tokens(fitted) else ()
+    if names:
+        # The scorer has said what there is to say of these documents.
+        with suppress(ValueError), warnings.catch_warnings(action="ignore"):
+            return dict.fromkeys(names, predicted_tokens(fitted, safe_indexing(task.X, fold.test)))
+    return {}
 
 
 def _reuse_vectorizers(estimator: Any) -> None:

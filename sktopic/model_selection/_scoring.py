@@ -13,6 +13,8 @@ from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping, proces
 
 from sktopic._compat import accepts_sample_weight
 from sktopic.metrics import get_scorer_names, make_topic_scorer
+from sktopic.metrics._corpus import SearchedRows
+from sktopic.metrics._scorers import TopicScorer
 
 SOLE = "score"  # the name of a scorer that was not given in a list or a dict
 STABILITY = "topic_stability"
@@ -50,6 +52,17 @@ def resolve(entries: Mapping[str, Any], estimator: Any) -> dict[str, Callable[..
                 f"Choose from scikit-learn's, or {', '.join(own)}."
             )
     return scorers
+
+
+def with_reference(
+    scorers: dict[str, Callable[..., Any]], corpus: Callable[[], Any]
+) -> dict[str, Callable[..., Any]]:
+    """Let each coherence that has no reference count in the corpus, and not in a test fold."""
+    lacking = {n: s for n, s in scorers.items() if isinstance(s, TopicScorer) and s.lacks_reference}
+    if not lacking:
+        return scorers
+    rows = SearchedRows(corpus())
+    return scorers | {name: scorer.counting_in(rows) for name, scorer in lacking.items()}
 
 
 @dataclass

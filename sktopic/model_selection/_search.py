@@ -15,7 +15,13 @@ from typing import Any, ClassVar, Literal, Self
 import numpy as np
 from sklearn.base import is_classifier
 from sklearn.exceptions import FitFailedWarning
-from sklearn.model_selection import check_cv
+from sklearn.model_selection import (
+    GroupKFold,
+    KFold,
+    StratifiedGroupKFold,
+    StratifiedKFold,
+    check_cv,
+)
 from sklearn.utils import indexable
 from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping, process_routing
 from sklearn.utils.validation import check_is_fitted
@@ -35,8 +41,17 @@ from sktopic.model_selection._journal import Journal, open_journal
 from sktopic.model_selection._loop import Loop
 from sktopic.model_selection._proposals import SURROGATES, Strategy
 from sktopic.model_selection._results import summarize
+from sktopic.model_selection._resuming import check_scores
 from sktopic.model_selection._runs import Fold, Task
-from sktopic.model_selection._scoring import SOLE, STABILITY, Scorers, is_routing, named, resolve
+from sktopic.model_selection._scoring import (
+    SOLE,
+    STABILITY,
+    Scorers,
+    is_routing,
+    named,
+    resolve,
+    with_reference,
+)
 from sktopic.model_selection._space import Point, Space
 from sktopic.model_selection._space_sources import check_names, spaces_and_budgets
 from sktopic.model_selection._splitters import PublishedSplit
@@ -64,14 +79,14 @@ class BaseSearch(BaseSearchCV):
     n_points : int
         How many candidates are proposed as one batch.
     cv : int, splitter or iterable
-        As in scikit-learn; None means five folds, unshuffled. See also `WholeCorpus` and
-        `PublishedSplit`.
+        As in scikit-learn, but a number of folds, or None for five, shuffles the rows and keeps
+        any ``groups`` whole. See also `WholeCorpus` and `PublishedSplit`.
     verbose : int or bool
         Whether to show a progress bar with the best so far.
     pre_dispatch : int or str
         As in scikit-learn.
     random_state : int, RandomState, Generator or None
-        Seeds the proposals, the repeats, and whatever else has no seed.
+        Seeds the proposals, the folds, the repeats, and whatever else has no seed.
     error_score : "raise" or float
         What `cv_results_` shows for a run that failed. Its trial is ranked last either way.
     return_train_score : bool
@@ -93,7 +108,8 @@ class BaseSearch(BaseSearchCV):
     max_time : float
         Seconds after which a call to `fit` begins no further batch.
     checkpoint : str or path
-        A journal to write each trial to, and to resume from.
+        A journal to write each trial to, and to resume from. Resuming repeats one run, to see
+        that its scores still hold.
 
     Attributes
     ----------
@@ -146,6 +162,7 @@ class BaseSearch(BaseSearchCV):
         "random_state": RANDOM_STATE_CONSTRAINT,
     }
     _progress_name: ClassVar[str]
+    _trusts_journal = False  # set where a recorded trial is only to be refitted
 
     @abstractmethod
     def _objectives(self) -> list[str]:
@@ -177,7 +194,7 @@ class BaseSearch(BaseSearchCV):
         y : array of shape (n_samples,), default=None
             The targets, if the estimator or a scorer needs any.
         groups : array of shape (n_samples,), default=None
-            For a splitter such as ``GroupKFold``.
+            Rows that must stay in one fold, for the default folds or a splitter that takes them.
         callback : callable or list of callables, default=None
             Called after each trial; a true result stops the search. It gets an
             ``OptimizeResult`` with that trial's ``params`` and ``scores``, and with ``x``,
@@ -204,7 +221,7 @@ class BaseSearch(BaseSearchCV):
         with open_journal(self.checkpoint) as journal, TemporaryDirectory("-sktopic") as folder:
             seed = self._seed(journal)
             fold_seed, *seeds = _derive_seeds(seed, 1 + int(self.n_repeats))
-            folds = self._folds(X, y, split_params, fold_seed)
+            folds = self._folds(X, y, split_params, fold_seed, journal.version)
             history = History(objectives, (len(seeds), len(folds)))
             features = _features_if_corpus(X)
             if self.checkpoint is not None:
@@ -215,8 +232,20 @@ class BaseSearch(BaseSearchCV):
 
             stable = [name for name in entries if name not in scorers]
             reuse, raises = Reuse(len(folds), folder), self.error_score == "raise"
+            bound = scorers
+            if journal.version > 1:
+                bound = with_reference(scorers, lambda: _rows_in_use(X, folds))
             task = Task(
-                X, y, run_params, scorers, bool(stable), self.return_train_score, raises, reuse
+                X,
+                y,
+                run_params,
+                bound,
+                bool(stable),
+                self.return_train_score,
+                raises,
+                reuse,
+                tuple(name for name, entry in entries.items() if entry is None),
+                journal.version,
             )
             evaluator = Evaluator(
                 self.estimator,
@@ -228,6 +257,9 @@ class BaseSearch(BaseSearchCV):
                 self.n_jobs,
                 self.pre_dispatch,
             )
+            if not self._trusts_journal:
+                with warnings.catch_warnings():
+                    check_scores(history, evaluator, self.checkpoint)
             loop = Loop(
                 history,
                 journal,
@@ -243,6 +275,7 @@ class BaseSearch(BaseSearchCV):
             )
             for stale in [name for name in vars(self) if name.endswith("_")]:
                 delattr(self, stale)
+            self._version = journal.version
             try:
                 # Runs in threads could leave the warning filters changed.
                 with warnings.catch_warnings(), evaluator.workers():
@@ -272,7 +305,8 @@ class BaseSearch(BaseSearchCV):
             A clone. Each ``random_state`` that was None is as in the first repeat.
         """
         check_is_fitted(self)
-        return configure(self.estimator, self.cv_results_["params"][index], self.seeds_[0])
+        params = self.cv_results_["params"][index]
+        return configure(self.estimator, params, self.seeds_[0], self._version)
 
     def score(self, X: Any, y: Any = None, **params: Any) -> float:
         """Score `best_estimator_` by the first objective, or the one that `refit` names.
@@ -359,8 +393,16 @@ class BaseSearch(BaseSearchCV):
             return journal.contents.header["seed"]
         return draw_seed(self.random_state) >> 11  # JSON's other readers keep 53 bits
 
-    def _folds(self, X: Any, y: Any, params: dict[str, Any], seed: int) -> list[Fold]:
+    def _folds(self, X: Any, y: Any, params: dict[str, Any], seed: int, version: int) -> list[Fold]:
         cv = check_cv(self.cv, y, classifier=is_classifier(self.estimator))
+        if version > 1 and isinstance(self.cv, Integral | None):
+            # Corpora often come sorted by label, source or date.
+            is_stratified = isinstance(cv, StratifiedKFold)
+            if params.get("groups") is None:
+                kind = StratifiedKFold if is_stratified else KFold
+            else:
+                kind = StratifiedGroupKFold if is_stratified else GroupKFold
+            cv = kind(cv.n_splits, shuffle=True)
         if getattr(cv, "random_state", 0) is None:  # or a resumed search would get other folds
             cv = copy(cv)
             cv.random_state = seed
@@ -444,6 +486,14 @@ class BaseSearch(BaseSearchCV):
 def _derive_seeds(seed: int, n: int) -> list[int]:
     """Return 31-bit seeds, which every estimator takes."""
     return (np.random.SeedSequence(seed).generate_state(n) >> 1).tolist()
+
+
+def _rows_in_use(X: Any, folds: list[Fold]) -> Any:
+    """Return X without the rows that no fold has, such as a published split's test rows."""
+    is_used = np.zeros(X.shape[0] if hasattr(X, "shape") else len(X), dtype=bool)
+    for fold in folds:
+        is_used[fold.train] = is_used[fold.test] = True
+    return X if is_used.all() else safe_indexing(X, np.flatnonzero(is_used))
 
 
 def _as_input(X: Any, estimator: Any) -> Any:

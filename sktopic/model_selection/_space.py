@@ -6,12 +6,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 from numbers import Integral, Real
+from types import FunctionType
 from typing import Any
 
 import numpy as np
 import skopt.space
 
-from sktopic._description import Unstored, agree, describe
+from sktopic._description import Unstored, agree, describe, digest_files
 from sktopic._types import Floats
 
 Point = tuple[float, ...]
@@ -88,10 +89,21 @@ class Choices:
 
     def number(self, value: Any) -> float | None:
         """Return a value's index, if it is a choice."""
-        same = (i for i, choice in enumerate(self.values) if choice is value)
+        for i, choice in enumerate(self.values):
+            if choice is value:
+                return i
+        if isinstance(value, FunctionType):  # its name does not tell what it does
+            return None
         wanted = value.description if isinstance(value, Unstored) else describe(value)
-        equal = (i for i, choice in enumerate(self.values) if agree(describe(choice), wanted))
-        return next(same, next(equal, None))
+        equal = [i for i, choice in enumerate(self.values) if agree(describe(choice), wanted)]
+        is_ambiguous = len(equal) > 1 and isinstance(value, Unstored)  # as two lambdas are
+        return equal[0] if equal and not is_ambiguous else None
+
+    def description(self, parameter: str) -> dict[str, Any]:
+        """Return the choices as a journal stores them."""
+        files = [digest_files(parameter, value) for value in self.values]
+        described = {"choices": list(map(describe, self.values))}
+        return described | ({"content": files} if any(files) else {})
 
 
 @dataclass(frozen=True)
@@ -150,7 +162,7 @@ class Space:
     def description(self) -> list[Any]:
         """Return the space as a journal stores it."""
         return [
-            [name, vars(d) if isinstance(d, Range) else {"choices": list(map(describe, d.values))}]
+            [name, vars(d) if isinstance(d, Range) else d.description(name)]
             for name, d in self.dimensions.items()
         ]
 

@@ -149,6 +149,52 @@ def test_a_folder_serves_several_fits_and_only_what_is_read_counts(tmp_path):
     assert len(list(folder.iterdir())) == 4
 
 
+class Lookup:
+    """Word vectors that show nothing of themselves until a word is asked for."""
+
+    def __init__(self, words, vectors):
+        self._table = dict(zip(words, vectors, strict=True))
+
+    def __contains__(self, word):
+        return word in self._table
+
+    def __getitem__(self, word):
+        return self._table[word]
+
+
+def keyed_vectors(words, vectors):
+    keyed = pytest.importorskip("gensim.models").KeyedVectors(2)
+    keyed.add_vectors(words, vectors)
+    return keyed
+
+
+@pytest.mark.parametrize("kind", [keyed_vectors, Lookup])
+def test_other_word_vectors_make_another_fit(tmp_path, kind):
+    def fit(vectors):
+        model = sktopic.MetaLDA(2, max_iter=100, embeddings=kind(["cat", "dog"], vectors))
+        model.set_params(checkpoint=tmp_path / "state", checkpoint_interval=0).fit(["cat dog"])
+
+    for _ in range(2):
+        fit([[1, -2], [3, 1]])
+    with pytest.raises(ValueError, match="the word vectors"):
+        fit([[-2, 1], [3, 1]])
+
+
+def test_other_words_make_another_fit(tmp_path):
+    quick(tmp_path / "state").fit(["cat dog"])
+    with pytest.raises(ValueError, match="the words"):
+        quick(tmp_path / "state").fit(["cow dog"])
+
+
+def test_a_folder_keeps_a_checkpoint_that_an_earlier_release_named(tmp_path):
+    shutil.copy(SAMPLE, tmp_path)
+    (tmp_path / "a.npz").write_bytes(b"my notes")
+    model = quick(tmp_path, random_state=None).fit([[3, 0, 1], [0, 4, 2]])
+    assert len(list(tmp_path.iterdir())) == 2
+    with np.load(SAMPLE) as saved:
+        assert model.log_likelihood_[0] == saved["log_likelihoods"][0]
+
+
 def test_damaged_files_are_refused(tmp_path):
     quick(path := tmp_path / "state.npz").fit(X)
     content = path.read_bytes()

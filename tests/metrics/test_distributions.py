@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from numpy.testing import assert_allclose
+from scipy.sparse import csr_array, csr_matrix
 from scipy.stats import entropy
 
 from sktopic.metrics import (
@@ -124,3 +125,23 @@ def test_purity_and_nmi():
     assert topic_purity(theta, labels) == 5 / 6
     classes, clusters, joint = entropy([2, 4]), entropy([3, 2, 1]), entropy([2, 1, 2, 1])
     assert topic_nmi(theta, labels) == pytest.approx(2 - 2 * joint / (classes + clusters))
+
+
+def test_kl_vacuous_against_the_corpuss_frequencies():
+    rng = np.random.default_rng(0)
+    phi, counts = rng.dirichlet(np.ones(6), 3), rng.integers(1, 9, (4, 6))
+    expected = [entropy(topic, counts.sum(axis=0)) for topic in phi]
+    for form in counts, csr_array(counts), csr_matrix(counts), counts.sum(axis=0):
+        assert kl_vacuous(phi, frequencies=form, average=False) == pytest.approx(expected)
+    with pytest.warns(UserWarning, match="1 of the topics' words never occur"):
+        found = kl_vacuous(phi[:1], frequencies=[1, 2, 3, 4, 5, 0])
+    assert found == pytest.approx(entropy(phi[0, :5], [1, 2, 3, 4, 5]))
+    for arguments, message in [
+        ({}, "either"),
+        ({"theta": np.eye(3), "frequencies": counts}, "either"),
+        ({"frequencies": counts.T}, "6 words"),
+        ({"frequencies": 0 * counts}, "zeros"),
+        ({"frequencies": -counts}, "Negative"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            kl_vacuous(phi, **arguments)

@@ -61,6 +61,9 @@ def test_each_scorer_is_its_function(model):
         "neg_jaccard_similarity": -metrics.jaccard_similarity(topics),
         "wess_diversity": metrics.embedding_diversity(model, VECTORS, metric="wess"),
         "kl_vacuous": metrics.kl_vacuous(phi, theta),
+        "kl_vacuous_empirical": metrics.kl_vacuous(
+            phi, frequencies=[sum(tokens.count(w) for tokens in TOKENS) for w in model.words_]
+        ),
         "kl_background": metrics.kl_background(theta),
         "purity": metrics.topic_purity(theta, LABELS),
         "nmi": metrics.topic_nmi(theta, LABELS),
@@ -90,6 +93,7 @@ def test_each_scorer_is_its_function(model):
                     "kl_diversity",
                     "kl_uniform",
                     "kl_vacuous",
+                    "kl_vacuous_empirical",
                     "log_odds_ratio",
                     "nmi",
                     "purity",
@@ -302,6 +306,31 @@ def test_evaluate(model):
         evaluate(nmf, metrics=["kl_diversity"])
     with pytest.raises(ValueError, match="takes windows"):
         evaluate(model, TEXTS, windows=3)
+
+
+@pytest.mark.parametrize(
+    "metrics",
+    ["neg_perplexity", ["npmi", "neg_perplexity"], {"own": make_topic_scorer("neg_perplexity")}],
+)
+def test_evaluate_compares_perplexities_of_the_same_tokens_alone(metrics):
+    models = {
+        "all": lda(vectorizer=CountVectorizer()).fit(TEXTS),
+        "reordered": lda(vocabulary=CORPUS.words[::-1]).fit(TEXTS),
+        "theirs": make_pipeline(CountVectorizer(), LatentDirichletAllocation(3)).fit(TEXTS),
+    }
+    assert len(evaluate(models, TEXTS, metrics=metrics)) == 3
+    models["few"] = make_pipeline(CountVectorizer(max_features=20), lda()).fit(TEXTS)
+    with pytest.raises(ValueError, match="'all' and 'few' know different words"):
+        evaluate(models, TEXTS, metrics=metrics)
+    assert len(evaluate(models, TEXTS)) == 4
+
+
+@pytest.mark.filterwarnings("ignore:.*never occur")
+def test_a_coherence_in_a_fold_of_scikit_learns_asks_for_a_reference(recwarn):
+    cross_validate(lda(), TEXTS, scoring=make_topic_scorer("npmi", reference=TEXTS), cv=3)
+    assert not recwarn
+    with pytest.warns(UserWarning, match="reference=X"):
+        cross_validate(lda(), TEXTS, scoring=make_topic_scorer("npmi"), cv=3)
 
 
 def test_a_matrix_as_reference_keeps_its_own_words():

@@ -5,6 +5,8 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from functools import partial
+from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -12,14 +14,16 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from planted import plant
 from scipy import sparse
+from sklearn.frozen import FrozenEstimator
 from sklearn.metrics import f1_score, make_scorer
 from sklearn.model_selection import KFold
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 from toys import DATA, Bowl, small, trials
 
-from sktopic import LDA
+from sktopic import LDA, MetaLDA
 from sktopic._description import agree, describe, fingerprint
 from sktopic.metrics import make_topic_scorer
 from sktopic.model_selection import (
@@ -32,6 +36,8 @@ from sktopic.model_selection import (
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.FitFailedWarning")
 TESTS = Path(__file__).parents[1]
 SAMPLE = TESTS / "data" / "journal-v1.jsonl"
+CORPUS = plant()
+TEXTS, LABELS = CORPUS.texts, CORPUS.labels
 
 
 def search(checkpoint=None, **settings):
@@ -133,7 +139,7 @@ def test_a_journal_of_version_1_opens_and_goes_on(tmp_path):
     ("edit", "message"),
     [
         (lambda data: b"my notes", "not a search's journal"),
-        (lambda data: data.replace(b'"version": 1', b'"version": 2'), "newer sktopic"),
+        (lambda data: data.replace(b'"version": 1', b'"version": 3'), "newer sktopic"),
         (lambda data: data.replace(b'"trial": 1', b'"trial": 0'), "line 3"),
         (lambda data: data + b"[" * 10**5 + b"\n", "line 7"),
         (lambda data: data.replace(b'"n_folds": 2', b'"n_folds": 9999999999'), "line 1"),
@@ -173,16 +179,11 @@ def test_objects_come_back_by_resuming_and_never_from_the_file(tmp_path):
     assert evaluate_configurations(wider, [named, {}], DATA)["params"][0]["extra"].C == 2
 
 
-def scaled(factor):
-    return lambda estimator, X: factor
-
-
 def things():
     return [
         *(1, 1.5, True, "1", None, np.nan, (1,), [1], {1}, {"a": 1}, {"a": 2}, {"b": 1}),
         *(list(range(99)), list(range(1, 100)), np.eye(2), np.ones((2, 2)), SVC, len, sum),
-        *(lambda e, X: 1, lambda e, X: 2, lambda e, X: e.x, scaled(1), scaled(2)),
-        *(scaled(x) for x in (len, sum, {"a": 1}, {"a": 2})),
+        *(small, search, partial(small, y=1), partial(small, y=2)),
         *(make_scorer(f1_score, average=average) for average in ("micro", "macro")),
         *(LDA(), LDA(5), make_topic_scorer("npmi"), make_topic_scorer("cv")),
         make_topic_scorer("npmi", top_n=5),
@@ -196,17 +197,98 @@ def test_descriptions_agree_for_equal_things_alone():
     assert agreeing == [(i, i) for i in range(len(first))]
 
 
-def test_a_scorer_may_count_its_calls():
-    n, log = 0, []
+def test_a_scorer_may_count_its_calls_and_resuming_makes_one(tmp_path):
+    log = []
 
     def counting(estimator, X):
-        nonlocal n
-        n += 1
-        log.append(n)
+        log.append(estimator.x)
+        return estimator.x
 
-    before = describe(counting)
-    counting(None, None)
-    assert agree(before, describe(counting))
+    best = search(tmp_path, scoring=counting).fit(DATA).best_params_["x"]
+    log.clear()
+    search(tmp_path, scoring=counting).fit(DATA)
+    assert log == [best]
+
+
+@pytest.mark.parametrize("role", ["scoring", "watch"])
+def test_a_scorer_that_reads_another_value_is_found_out(tmp_path, role):
+    settings = {"weight": 1}
+    scorer = {role: {"weighted": lambda estimator, X: settings["weight"] * estimator.x}}
+    search(path := tmp_path / "journal", **scorer).fit(DATA)
+    content, settings["weight"] = path.read_bytes(), -1
+    with pytest.raises(ValueError, match=r"had the weighted 0\.\d+, and now gives -0\."):
+        search(path, n_iter=9, **scorer).fit(DATA)
+    settings.clear()
+    with pytest.raises(ValueError, match=r"now fails \(KeyError"):
+        search(path, **scorer).fit(DATA)
+    assert path.read_bytes() == content
+
+
+def test_a_journal_of_version_1_is_found_out_too(tmp_path, monkeypatch):
+    monkeypatch.setattr(Bowl, "score", lambda self, X: 7)
+    with pytest.raises(ValueError, match=r"trial 4 had the score -3\.414693, and now gives 7"):
+        search(shutil.copy(SAMPLE, tmp_path)).fit(DATA)
+
+
+def test_a_score_that_never_repeats_cannot_be_checked(tmp_path):
+    clock = count()
+    timed = search(tmp_path, scoring=lambda estimator, X: next(clock)).fit(DATA)
+    with pytest.warns(UserWarning, match="scores differently each time"):
+        assert len(timed.set_params(n_iter=9).fit(DATA).cv_results_["params"]) == 9
+
+
+def test_stability_alone_is_checked(tmp_path, monkeypatch):
+    stable = BayesSearchCV(LDA(max_iter=5), {"n_components": [5]}, scoring="topic_stability")
+    stable.set_params(n_repeats=3, cv=2, checkpoint=tmp_path, random_state=0).fit(TEXTS).fit(TEXTS)
+    monkeypatch.setattr(LDA, "top_words", lambda self, n: [["a", "b"]])
+    with pytest.raises(ValueError, match="now gives 1"):
+        stable.fit(TEXTS)
+
+
+def test_what_a_frozen_model_has_learned_counts(tmp_path):
+    def tune(seed):
+        frozen = FrozenEstimator(LDA(3, max_iter=5, random_state=seed).fit(TEXTS))
+        pipeline = make_pipeline(frozen, SVC())
+        BayesSearchCV(pipeline, {"svc__C": [1]}, cv=2, checkpoint=tmp_path).fit(TEXTS, LABELS)
+
+    tune(0)
+    tune(0)
+    swapped = LDA(3, max_iter=5, random_state=0).fit(TEXTS[::2])  # with the same parameters
+    other = BayesSearchCV(make_pipeline(FrozenEstimator(swapped), SVC()), {"svc__C": [1]}, cv=2)
+    with pytest.raises(ValueError, match="another estimator"):
+        other.set_params(checkpoint=tmp_path).fit(TEXTS, LABELS)
+
+
+@pytest.mark.parametrize(
+    ("place", "message"),
+    [("model", "another estimator"), ("space", "another space"), ("scorer", "other scorers")],
+)
+def test_a_rewritten_file_of_vectors_counts(tmp_path, place, message):
+    def tune(seed):
+        vectors = np.random.default_rng(seed).normal(size=(len(CORPUS.words), 2))
+        lines = (f"{word} {x} {y}\n" for word, (x, y) in zip(CORPUS.words, vectors, strict=True))
+        (file := tmp_path / "vectors.txt").write_text("".join(lines), encoding="ascii")
+        scorer = make_topic_scorer("embedding_coherence", embeddings=file)
+        BayesSearchCV(
+            MetaLDA(2, max_iter=2, embeddings=str(file) if place == "model" else None),
+            {"embeddings": [str(file)]} if place == "space" else {"n_components": [2]},
+            scoring=scorer if place == "scorer" else "topic_diversity",
+            cv=2,
+            checkpoint=tmp_path,
+        ).fit(TEXTS)
+
+    tune(0)
+    tune(0)
+    with pytest.raises(ValueError, match=message):
+        tune(1)
+
+
+def test_functions_of_one_name_are_not_taken_for_each_other(tmp_path):
+    space = {"extra": [lambda: 1, lambda: 2], "n_components": [3]}
+    search(tmp_path, search_spaces=space).fit(DATA)
+    for start in best_configurations(tmp_path)[0], {"extra": lambda: 3, "n_components": 3}:
+        with pytest.raises(ValueError, match="not in the search space"):
+            search(search_spaces=space, start_points=[start]).fit(DATA)
 
 
 def test_a_new_parameter_of_a_class_does_not_void_a_journal():

@@ -12,7 +12,7 @@ from planted import plant
 from sklearn.compose import make_column_transformer
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import cross_validate
+from sklearn.model_selection import KFold, cross_validate
 from sklearn.pipeline import make_pipeline
 from toys import DATA, Bowl, small
 
@@ -54,15 +54,20 @@ def test_text_is_vectorised_once_a_fold_and_the_scores_are_unchanged(steps, X):
     pipeline = make_pipeline(*steps, LogisticRegression())
     names = ["npmi", "neg_perplexity", "f1_micro"]
     search = BayesSearchCV(
-        pipeline, {"lda__n_components": (2, 4)}, scoring=names, cv=2, n_repeats=2
+        pipeline, {"lda__n_components": (2, 4)}, scoring=names, cv=KFold(2), n_repeats=2
     )
     CALLS.clear()
     search.set_params(refit=False, error_score="raise").fit(X, LABELS)
     assert CALLS["fit"] == 2
     assert CALLS["transform"] <= 2
-    scoring = {name: name if name == "f1_micro" else make_topic_scorer(name) for name in names}
+    scoring = {
+        "npmi": make_topic_scorer("npmi", reference=X),
+        "neg_perplexity": make_topic_scorer("neg_perplexity"),
+        "f1_micro": "f1_micro",
+    }
     for trial in range(3):
-        expected = cross_validate(search.make_estimator(trial), X, LABELS, cv=2, scoring=scoring)
+        model = search.make_estimator(trial)
+        expected = cross_validate(model, X, LABELS, cv=KFold(2), scoring=scoring)
         for name in names:
             assert_allclose(search.run_scores_[name][trial, 0], expected[f"test_{name}"])
 
@@ -97,7 +102,7 @@ def test_a_scorer_sees_only_the_test_fold():
         return 0
 
     tokens = [*CORPUS.tokens[:-1], ["zebra"]]
-    BayesSearchCV(lda(), {"n_components": [2, 3]}, scoring=record, cv=2).fit(iter(tokens))
+    BayesSearchCV(lda(), {"n_components": [2, 3]}, scoring=record, cv=KFold(2)).fit(iter(tokens))
     assert seen == [(tokens[:30], True), (tokens[30:], False)] * 2
 
 

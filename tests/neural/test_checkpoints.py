@@ -10,8 +10,12 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import clone
+from sklearn.decomposition import TruncatedSVD
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.frozen import FrozenEstimator
+from sklearn.pipeline import make_pipeline
 
-from sktopic import ETM, NVDM, NeuralRTM, ProdLDA
+from sktopic import ETM, NVDM, CombinedTM, NeuralRTM, ProdLDA
 from sktopic._checkpoint import Checkpoint
 from sktopic.datasets import make_document_network
 from sktopic.neural._design import OPTIMIZERS
@@ -108,6 +112,23 @@ def test_the_sample_is_resumed(tmp_path):
     model = sample_model(shutil.copy(SAMPLE, tmp_path)).fit(X)
     assert_array_equal(model.loss_curve_[:2], np.load(SAMPLE)["train_loss"])
     assert_allclose(model.components_, sample_model(None).fit(X).components_, atol=0.01)
+
+
+def test_what_an_encoder_reads_and_has_learned_counts(tmp_path):
+    def fit(texts, seen):
+        encoder = make_pipeline(
+            CountVectorizer(ngram_range=(1, 2)), TruncatedSVD(2, random_state=0)
+        )
+        settings = TINY | {"encoder": FrozenEstimator(encoder.fit(seen)), "max_iter": 1}
+        CombinedTM(**settings, checkpoint=tmp_path / "fit.npz").fit(texts)
+
+    texts = ["cat dog", "bank loan", "dog bone"] * 3
+    for _ in range(2):
+        fit(texts, texts)
+    with pytest.raises(ValueError, match="the encoder"):
+        fit(texts, texts[:5])
+    with pytest.raises(ValueError, match="the texts"):
+        fit(["dog cat", *texts[1:]], texts)
 
 
 def test_refusals(tmp_path):

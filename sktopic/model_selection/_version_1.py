@@ -1,0 +1,74 @@
+"""The defaults under which a journal of version 1 began, and with which it goes on."""
+
+from typing import Any
+
+from sklearn.base import BaseEstimator
+
+from sktopic.base import BaseTopicModel
+from sktopic.preprocessing import TextVectorizer
+from sktopic.preprocessing._encoder import ENGLISH_MODEL
+from sktopic.preprocessing._languages import check_languages, stop_words_of
+from sktopic.preprocessing._word_lists import words_for
+
+# By class, what stood in the place of today's "auto".
+BEFORE_AUTO: dict[str, dict[str, Any]] = {
+    "TextVectorizer": {"language": "en", "keep_numbers": False},
+    "SentenceEncoder": {"model": ENGLISH_MODEL},
+    "CombinedTM": {"encoder": ENGLISH_MODEL},
+}
+LATER_STEPS: dict[str, Any] = {"fix_text": False, "placeholders": None, "strip_social": False}
+LATER_STOP_WORDS = """arent btw couldnt gonna gotta hadnt haha hahaha hasnt havent idk kinda lmao
+    lol omg pls plz shouldnt tbh theres theyre thx ur wanna wasnt werent whats wouldnt youre
+    youve"""
+LATER_SUBJECT_WORDS = {"fr": "cher chers chère chères retour", "it": "attesa"}
+
+
+def restore_defaults(estimator: Any) -> None:
+    """Change an unfitted estimator and all its parts, in place."""
+    for part in _parts(estimator):
+        if isinstance(part, BaseTopicModel) and getattr(part, "vectorizer", "") is None:
+            part.set_params(vectorizer=part._default_vectorizer())
+    parts = _parts(estimator)
+    # A polylingual model sets such a vectorizer to each language in turn.
+    common = [part.vectorizer for part in parts if hasattr(part, "language_column")]
+    for part in parts:
+        if type(part).__name__ in BEFORE_AUTO:
+            part.set_params(**_before_auto(type(part).__name__, part.get_params(deep=False)))
+        if isinstance(part, TextVectorizer):
+            part.set_params(**LATER_STEPS)
+            if isinstance(part.stop_words, str) and not any(part is other for other in common):
+                codes = check_languages(part.language) if part.stop_words == "auto" else ["en"]
+                part.set_params(stop_words=sorted(set().union(*map(_stop_words, codes or ()))))
+
+
+def as_described_then(description: Any) -> Any:
+    """Return a description with those defaults."""
+    match description:
+        case {"name": str(name), "arguments": dict(arguments)}:
+            earlier = as_described_then(arguments) | _before_auto(name, arguments)
+            return description | {"arguments": earlier}
+        case dict():
+            return {key: as_described_then(value) for key, value in description.items()}
+        case list():
+            return list(map(as_described_then, description))
+    return description
+
+
+def _parts(estimator: Any) -> list[Any]:
+    values = [estimator, *estimator.get_params(deep=True).values()]
+    values += [part for value in values if isinstance(value, dict) for part in value.values()]
+    return [part for part in values if isinstance(part, BaseEstimator)]
+
+
+def _stop_words(code: str) -> frozenset[str]:
+    if code == "en":
+        return stop_words_of(code) - set(LATER_STOP_WORDS.split())
+    import stopwordsiso
+
+    spared = words_for(code, "subject_words.txt") - set(LATER_SUBJECT_WORDS.get(code, "").split())
+    return frozenset(stopwordsiso.stopwords(code) - spared)
+
+
+def _before_auto(name: str, arguments: dict[str, Any]) -> dict[str, Any]:
+    automatic = {key for key, now in arguments.items() if isinstance(now, str) and now == "auto"}
+    return {key: then for key, then in BEFORE_AUTO.get(name, {}).items() if key in automatic}

@@ -1,0 +1,67 @@
+"""Journals of each version go on as they began. Run this file to write the newest's sample."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+from numpy.testing import assert_allclose
+
+from sktopic import LDA
+from sktopic.model_selection import BayesSearchCV, _journal, _version_1, read_journal
+from sktopic.persistence._upgrades import STEPS_ADDED_IN_2
+
+DATA = Path(__file__).parents[1] / "data"
+# Today's vectorizer reads numbers, tags, slang and placeholders otherwise than the first did.
+PETS = "cat dog mouse bone lol 2020 @tom fish btw #pets bird cage".split()  # noqa: SIM905
+MONEY = "bank loan rate 1999 debt gonna tax @ann cash #money coin fund".split()  # noqa: SIM905
+TEXTS = [
+    " ".join(words[(i * step) % 12] for step in (1, 2, 3, 5, 7, 1) for i in (n, n + step))
+    for words in (PETS, MONEY)
+    for n in range(12)
+] + ["no comment"] * 2
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*(never occur|fewer than two known)")
+
+
+def search(path):
+    return BayesSearchCV(
+        LDA(max_iter=20),
+        {"n_components": [2, 3, 4]},
+        scoring=["npmi", "neg_perplexity"],
+        cv=3,
+        surrogate="random",
+        checkpoint=path,
+        random_state=0,
+    )
+
+
+@pytest.mark.parametrize("name", ["journal-v1-texts.jsonl", "journal-v2.jsonl"])
+def test_an_unfinished_journal_ends_as_its_release_ended_it(tmp_path, name):
+    lines = (DATA / name).read_bytes().splitlines(keepends=True)
+    (path := tmp_path / "journal").write_bytes(b"".join(lines[:2]))
+    resumed = search(path).fit(TEXTS)
+    for score, runs in read_journal(DATA / name).run_scores_.items():
+        assert_allclose(resumed.run_scores_[score], runs)
+    assert path.read_bytes().startswith(lines[0])
+    assert ("lol" in resumed.best_estimator_.words_) == ("v1" in name)
+
+
+def test_the_versions_score_differently():
+    names = "journal-v1-texts.jsonl", "journal-v2.jsonl"
+    old, new = (read_journal(DATA / name).run_scores_["npmi"] for name in names)
+    assert (old != new).all()
+
+
+def test_journals_and_saved_models_leave_out_the_same_steps():
+    assert _version_1.LATER_STEPS == STEPS_ADDED_IN_2
+
+
+def test_a_journal_of_version_1_keeps_its_estimator(tmp_path):
+    other = search(shutil.copy(DATA / "journal-v1-texts.jsonl", tmp_path))
+    with pytest.raises(ValueError, match="'max_iter': 20"):
+        other.set_params(estimator__max_iter=30).fit(TEXTS)
+
+
+if __name__ == "__main__" and not (sample := DATA / f"journal-v{_journal.VERSION}.jsonl").exists():
+    search(sample).fit(TEXTS)
+    Path(f"{sample}.lock").unlink(missing_ok=True)
