@@ -54,7 +54,7 @@ def evaluate(
     check_names(names, get_scorer_names(), "sktopic", "metric")
     models = {str(path): sktopic.load(path) for path in model_files}
     options: dict[str, Any] = {"metrics": names or None, "verbose": shows_bars()} | parameters
-    scores, inputs, columns = {}, {}, {}
+    scores, inputs, columns = {}, {}, dict[str, str]()
     for alike in _reading_alike(models):
         corpus = reader.read(file, first := next(iter(alike.values())))
         labels = reader.labels(corpus, first) if names or reader.label_column else None

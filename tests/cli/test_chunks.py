@@ -74,6 +74,16 @@ def test_shuffled_documents_keep_their_embeddings(corpus):
     assert mixed["text"].tolist() == corpus["text"][rows].tolist() != corpus["text"].tolist()
 
 
+def test_ctrl_c_reaches_through_the_sorting(run, monkeypatch):
+    def interrupt(_, value):
+        if isinstance(value, int):  # a copy's number, so SQLite is the caller
+            raise KeyboardInterrupt
+        return 0
+
+    monkeypatch.setattr("sktopic.cli._shuffled._hash", interrupt)
+    assert "Stopped." in run("fit docs.csv --chunk-size 50", status=130).err
+
+
 def test_late_phrases_are_joined_and_empty_first_chunks_passed_over(run):
     texts = ["the"] * 500 + ["cats, dogs"] * 5 + ["New York, rent"] * 5
     Path("late.txt").write_text("\n".join(texts), encoding="utf-8")
