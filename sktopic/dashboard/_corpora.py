@@ -9,9 +9,14 @@ from typing import Any
 
 from sktopic import datasets
 from sktopic._files.content import Content, EncodingError, Text
+from sktopic._texts import require_texts
 from sktopic._threads import catch_warnings
 from sktopic.dashboard._recipe import Call
 from sktopic.datasets._columns import TextColumnError
+from sktopic.inspection._shares import headings
+from sktopic.preprocessing import TextVectorizer
+from sktopic.preprocessing._languages import name_languages
+from sktopic.preprocessing._summary import Summary
 
 SAMPLE = "docstrings"
 N_ROWS_SHOWN, N_COLUMNS_SHOWN, LONGEST_CELL = 8, 40, 200
@@ -123,7 +128,10 @@ def look_at(corpus: Corpus, path: Path) -> Upload:
     preview = Preview(
         n_documents=len(table),
         rows=[list(map(_shortened, row)) for row in head.fillna("").itertuples(index=False)],
-        notes=[as_the_user_knows_it(warning.message) for warning in caught],
+        notes=[
+            *(as_the_user_knows_it(w.message) for w in caught),
+            *filter(None, [_summary(table)]),
+        ],
     )
     named = " ".join((corpus.label or "").lower().split())  # as read_corpus names columns
     label = named if named in table.columns else None
@@ -142,6 +150,22 @@ def encoding_problem(corpus: Corpus, path: Path) -> str | None:
     except (ValueError, OSError):  # which whoever reads the file will report
         pass
     return None
+
+
+def _summary(table: Any) -> str:
+    """Say what the default preprocessing will make of a table, which its first rows do not show."""
+    found = Summary.of(require_texts(table), TextVectorizer())
+    facts = []
+    if (heading := headings(table)["text"]) != "text":
+        facts.append(f"The text is the column “{_shortened(heading)}”.")
+    if languages := found.sample.clear_languages:
+        facts.append(f"It is in {name_languages(languages)}.")
+    if found.n_blank:
+        facts.append(f"Empty documents: {found.n_blank:,}.")
+    if counts := found.placeholders:
+        commonest = ", ".join(f"“{text}”" for text, _ in counts.most_common(3))
+        facts.append(f"Set aside as placeholders: {counts.total():,}, such as {commonest}.")
+    return " ".join(facts)
 
 
 def _shortened(cell: object) -> str:

@@ -16,6 +16,7 @@ from sktopic._files.atomic import atomic_write
 from sktopic._files.delimited import csv_lines
 from sktopic._locate import locate
 from sktopic._plain import as_cell
+from sktopic._reading_options import remember_reading
 from sktopic.inspection._shares import shares_table
 from sktopic.persistence import load, save
 from sktopic.report._data import VERSION, report_data
@@ -50,6 +51,7 @@ class FittedModel:
         model, draft = locate(estimator).model, scratch / "draft"
         draft.mkdir()
         ids = corpus.get("id", range(len(corpus)))
+        remember_reading(model, corpus)  # or `sktopic transform` might take another column
         save(model, draft / MODEL)
         with atomic_write(draft / THETA) as file:
             np.save(file, model.transform(corpus), allow_pickle=False)

@@ -1,5 +1,6 @@
 """The form for a new experiment: from a plan to its fields, and back with the mistakes."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -24,9 +25,12 @@ SCALARIZATION = Parameter(ParetoSearchCV(_SEARCH.estimator), "scalarization")
 PREPROCESSING = parameters(TextVectorizer())
 
 
-def usual_plan(model: str = "LDA", corpus: Corpus = BUILT_IN[SAMPLE]) -> Plan:
-    """Return what a fresh form says."""
+def usual_plan(model: str = "LDA", corpus: Corpus = BUILT_IN[SAMPLE], n_documents: int = 0) -> Plan:
+    """Return what a fresh form says. A few documents get a range of few topics."""
     space = {name: as_entry(d) for name, d in models()[model]._search_space.items()}
+    topics, most = space.get("n_components"), max(3, math.isqrt(4 * n_documents))
+    if n_documents and topics and most < topics["high"]:
+        topics |= {"low": min(topics["low"], max(2, most // 10)), "high": most}
     return Plan(corpus, model, space, watch=["topic_diversity"], settings=USUAL_SETTINGS)
 
 

@@ -72,6 +72,9 @@ def upload(page, survey):
 
 
 def create_a_long_one_and_a_short_one(page):
+    for corpus, most in ("docstrings", "150"), ("1", "15"):
+        page.get_by_label("Corpus", exact=True).select_option(corpus)
+        expect(page.get_by_label("n_components to")).to_have_value(most)
     page.get_by_label("n_components to").fill("1")
     page.get_by_label(re.compile(r"\bn_iter\b")).fill("5000")
     page.get_by_label("Name", exact=True).fill("Long")
@@ -229,7 +232,7 @@ def test_a_stored_upload_asks_once_for_its_encoding(page, server, store_guessed)
     store_guessed(Workspace(server.folder))
     page.reload()
     follow(page, "Old")
-    expect(page.locator(".rp-report")).to_contain_text("café")
+    expect(page.locator(".rp-report")).to_contain_text("café", **SLOW)
     press(page, "Resume Old")
     expect(page.locator("#heading")).to_contain_text("Queued")
     follow(page, "choose the file's encoding")

@@ -240,3 +240,31 @@ def test_the_copied_code_runs_the_same_experiment(
     assert ours.cv_results_["params"] == theirs.cv_results_["params"]
     np.testing.assert_equal(ours.run_scores_, theirs.run_scores_)
     assert entry.trials.best == theirs.best_index_
+
+
+@pytest.mark.parametrize(("n_documents", "ends"), [(1, (2, 3)), (100, (2, 20)), (6000, (5, 150))])
+def test_the_range_of_topics_suits_an_upload(n_documents, ends, client):
+    client.post("/corpora", data={"file": (io.BytesIO(b"a cat\n" * n_documents), "cats.txt")})
+    found = re.findall(r'name="\w+\.n_components" value="(\d+)"', client.get("/new?corpus=2").text)
+    assert tuple(map(int, found[:2])) == ends
+
+
+@pytest.mark.parametrize(
+    ("name", "typed", "value"),
+    [
+        ("language", "German, en", ["German", "en"]),
+        ("language", "none", None),
+        ("placeholders", "none", None),
+        ("placeholders", "see above, n/a", ["see above", "n/a"]),
+        ("extra_placeholders", "as before", ["as before"]),
+        ("keep_numbers", "no", False),
+        ("fix_text", "no", False),
+        ("strip_social", "no", False),
+    ],
+)
+def test_preprocessing_reaches_the_vectorizer(name, typed, value, client, board, fields):
+    client.post("/new", data=fields({f"text.{name}": typed}))
+    plan = board.workspace.experiments()[0].plan
+    assert plan.preprocessing == {name: value}
+    assert plan.recipe("j").make().estimator.vectorizer.get_params()[name] == value
+    assert ExperimentForm.of(plan).values[f"text.{name}"] == typed

@@ -340,3 +340,15 @@ def test_gaps_in_an_upload_and_broken_characters_do_no_harm(client, board, field
     assert [row[0] for row in csv.reader(theta.text.splitlines()[1:])] == ["7", ""] * 3
     board.workspace.update(board.workspace.experiments()[0], "failed", ["half of \ud800"])
     assert "half of ?" in client.get("/").text
+
+
+def test_the_preview_names_the_column_the_language_and_the_placeholders(client):
+    answers = (
+        ["Die Lieferung ist zu spät und das Paket war nicht da."] * 8 + ["[deleted]"] * 2 + [""]
+    )
+    content = "Nr,Antwort\n" + "".join(f"{n},{text}\n" for n, text in enumerate(answers))
+    upload = {"file": (io.BytesIO(content.encode()), "mine.csv")}
+    assert (
+        "The text is the column “Antwort”. It is in German. Empty documents: 1. "
+        "Set aside as placeholders: 2, such as “[deleted]”."
+    ) in client.post("/corpora", data=upload, follow_redirects=True).text

@@ -96,3 +96,10 @@ def test_an_experiment_of_version_1(tmp_path, visit, download):
     assert [float(row["first"]) for row in rows] == theta[:, 0].tolist()
     file.unlink()
     assert client.get(f"{trial}/theta.csv").text.splitlines()[1].startswith('"Document 1",')
+
+
+def test_the_model_remembers_the_column_that_was_chosen(client, board, fields, work, download):
+    client.post("/corpora/1", data={"text_column": "Disliked"})
+    client.post("/new", data=fields({"searched": []}))
+    work("1")
+    download(client, "/experiments/1/trials/0", board.workspace.own / "uploads/1/upload.csv")

@@ -22,7 +22,10 @@ def show() -> str:
         is_outdated = corpora.get(plan.corpus.key) != plan.corpus
         return _page(ExperimentForm.of(plan), outdated=plan.corpus if is_outdated else None)
     corpus = corpora.get(request.args.get("corpus", ""), BUILT_IN[SAMPLE])
-    return _page(ExperimentForm.of(usual_plan(ExperimentForm(request.args).model, corpus)))
+    upload = board().workspace.uploads().get(corpus.key)
+    n_documents = upload.preview.n_documents if upload else 0
+    plan = usual_plan(ExperimentForm(request.args).model, corpus, n_documents)
+    return _page(ExperimentForm.of(plan))
 
 
 @blueprint.post("/new")

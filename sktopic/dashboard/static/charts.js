@@ -126,12 +126,17 @@ function openModel({ points: [point] }) {
   form.submit();
 }
 
+/** Scores that differ by rounding alone would stretch an axis over their last digits. */
+function withoutNoise(_, value) {
+  return typeof value === "number" ? Number(value.toPrecision(10)) : value;
+}
+
 function drawAll({ again = false } = {}) {
   for (const element of document.querySelectorAll("[data-chart]")) {
     const [before, now] = [drawn.get(element), element.dataset.chart];
     if (before === now && !again) continue;
     drawn.set(element, now);
-    const chart = JSON.parse(now);
+    const chart = JSON.parse(now, withoutNoise);
     Plotly.react(element, TRACES[chart.kind](chart), layoutOf(chart), CONFIGURATION);
     if (before === undefined) element.on("plotly_click", openModel);
   }

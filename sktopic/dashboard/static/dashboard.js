@@ -41,11 +41,14 @@ function showQuery(query) {
 
 /** Replace the part of a form that depends on a field, as a model's parameters do. */
 async function replacePart(field) {
-  const { name, value, form } = field;
-  const id = field.dataset.changes;
+  const { corpus, model } = field.form.elements;
+  const query = () => `?${new URLSearchParams({ corpus: corpus.value, model: model.value })}`;
+  const [id, asked] = [field.dataset.changes, query()];
   try {
-    const page = await fetchPage(`${form.action}?${new URLSearchParams({ [name]: value })}`);
-    if (field.value === value) document.getElementById(id).replaceWith(page.getElementById(id));
+    const page = await fetchPage(field.form.action + asked);
+    if (query() !== asked) return await replacePart(field);
+    const [old, wanted] = [document, page].map((each) => each.getElementById(id));
+    if (wanted) old?.replaceWith(wanted);
     field.removeAttribute("aria-invalid");
   } catch (error) {
     showTrouble(error.message);
