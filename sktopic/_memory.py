@@ -1,6 +1,7 @@
 """Refusing a job that cannot fit in memory, rather than being killed in the middle of it."""
 
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 ALWAYS_FITS = 2**26
@@ -26,7 +27,9 @@ def available_memory() -> int:
     """Return the bytes left under the tightest limit: machine, container or process."""
     import psutil
 
-    room = [psutil.virtual_memory().available + psutil.swap_memory().free]
+    room = [psutil.virtual_memory().available]
+    with suppress(RuntimeError, OSError):  # on Windows, where performance counters may be off
+        room[0] += psutil.swap_memory().free
     if sys.platform == "linux":
         process = psutil.Process()
         limit, _ = process.rlimit(psutil.RLIMIT_AS)
