@@ -1,7 +1,7 @@
 """Held-out document completion: infer θ from half of a document, and predict the rest."""
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,7 +21,8 @@ Predictor = Callable[[Counts, slice, sparse.coo_array], NDArray[np.float64]]
 def mean_log_probability(counts: Counts, predict: Predictor) -> float:
     """Return the mean log-probability of the held-out tokens."""
     n_documents = counts.shape[0]
-    n_short = int(np.count_nonzero(counts.doc_lengths < 2))
+    lengths = counts.doc_lengths if counts.weights is None else np.diff(counts.weights.indptr)
+    n_short = int(np.count_nonzero(lengths < 2))
     if n_short == n_documents:
         raise ValueError(
             "No document has two or more tokens that the model knows, so none can be split "
@@ -34,13 +35,24 @@ def mean_log_probability(counts: Counts, predict: Predictor) -> float:
             stacklevel=3,
         )
 
-    total, n_held_out = 0.0, 0
-    for chunk in counts.chunks():
-        seen, held_out = split_in_halves(chunk.sorted(), counts.shape[1])
+    total, n_held_out = 0.0, 0.0
+    for rows, seen, held_out in _halves(counts):
         entries = held_out.tocoo()
-        total += float(np.sum(entries.data * predict(Counts.check(seen), chunk.rows, entries)))
-        n_held_out += int(entries.data.sum())
+        total += float(np.sum(entries.data * predict(Counts.check(seen), rows, entries)))
+        n_held_out += float(entries.data.sum())
     return total / n_held_out
+
+
+def _halves(counts: Counts) -> Iterator[tuple[slice, sparse.csr_array, sparse.csr_array]]:
+    for chunk in counts.chunks():
+        if counts.weights is None:
+            yield chunk.rows, *split_in_halves(chunk.sorted(), counts.shape[1])
+        else:
+            # A weight may stand for one occurrence, which must not be both seen and predicted.
+            words = chunk._replace(repeats=np.ones_like(chunk.repeats))
+            seen, held_out = split_in_halves(words, counts.shape[1])
+            weights = counts.weights[chunk.rows]
+            yield chunk.rows, weights * seen, weights * held_out
 
 
 def log_mixture(

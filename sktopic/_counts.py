@@ -1,22 +1,21 @@
 """Count matrices: checked once, then read in small pieces so that no whole copy is made."""
 
-import warnings
 from collections.abc import Iterator
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 from scipy import sparse
-from sklearn.exceptions import DataConversionWarning
 
 from sktopic._memory import require_memory
 from sktopic._rows import is_canonical, row_sums
 
 MAX_COUNT = 2**31 - 1  # of documents, of words, and of the tokens of any one of either
 ENTRIES_PER_CHUNK = 2**16
+NEGLIGIBLE = 0.05  # of a row's mean weight; so a weight makes at most 20 tokens on average
 
 
 class Chunk(NamedTuple):
@@ -43,29 +42,25 @@ class Counts:
     """A documents × words matrix of whole numbers. Build it with `Counts.check`.
 
     `matrix` may share memory with the user's, so it is read-only, and its indices may be
-    unsorted or repeated.
+    unsorted or repeated. If X had fractions, such as TF-IDF, `weights` holds them, and `matrix`
+    has counts in their proportions at the same places.
     """
 
     matrix: sparse.csr_array
     doc_lengths: NDArray[np.int64]
+    weights: sparse.csr_array | None = None
 
     @classmethod
     def check(cls, X: Any) -> "Counts":
         """Validate a finite numeric matrix, dense or sparse."""
         _check_shape(*X.shape)
         matrix = read_only_csr(X)
-        if _has_fractions(matrix.data):
-            warnings.warn(
-                "X has non-integer values, which are rounded. Topic models need word counts, "
-                "not TF-IDF weights: pass raw text, or use CountVectorizer in place of "
-                "TfidfVectorizer.",
-                DataConversionWarning,
-                stacklevel=2,
-            )
-            matrix = matrix.copy()
-            matrix.sum_duplicates()
-            np.rint(matrix.data, out=matrix.data)
-        return cls.of_whole_numbers(matrix)
+        if not _has_fractions(matrix.data):
+            return cls.of_whole_numbers(matrix)
+        weights = _canonical(matrix, np.float64)
+        if not _has_fractions(weights.data):  # repeated entries added up to whole numbers
+            return cls.of_whole_numbers(weights)
+        return replace(cls.of_whole_numbers(_in_proportion(weights)), weights=weights)
 
     @classmethod
     def of_whole_numbers(cls, matrix: sparse.csr_array) -> "Counts":
@@ -97,10 +92,15 @@ class Counts:
 
     def floats(self, dtype: DTypeLike = np.float64) -> sparse.csr_array:
         """Return a copy in the one form that equal matrices share: sorted, distinct, non-zero."""
-        matrix = sparse.csr_array(self.matrix.astype(dtype))
-        matrix.sum_duplicates()
-        matrix.eliminate_zeros()
-        return matrix
+        return _canonical(self.matrix, dtype)
+
+    def as_given(self) -> sparse.csr_array:
+        """Return `floats`, or a copy of the weights if X held any."""
+        return self.floats() if self.weights is None else self.weights.copy()
+
+    def rounded(self) -> "Counts":
+        """Return the counts that rounding each weight gives."""
+        return self if self.weights is None else self.of_whole_numbers(self.weights.rint())
 
     def used_columns(self) -> NDArray[np.intp]:
         """Return the columns that have an entry."""
@@ -129,14 +129,39 @@ def require_tokens(n_tokens: int) -> None:
     """Refuse to learn from nothing."""
     if n_tokens == 0:
         raise ValueError(
-            "X has no tokens at all: every count is zero. If it holds TF-IDF weights, "
-            "pass counts or raw text; if a vocabulary is given, check that it fits."
+            "X has no tokens at all: every count is zero. If a vocabulary is given, check that "
+            "it fits."
         )
 
 
 def offsets(sizes: ArrayLike) -> NDArray[np.int64]:
     """Return where each of some consecutive pieces starts, and where the last one ends."""
     return np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)])
+
+
+def entry_rows(matrix: sparse.csr_array) -> NDArray[np.intp]:
+    """Return the row of each entry."""
+    return np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
+
+
+def _canonical(matrix: sparse.csr_array, dtype: DTypeLike) -> sparse.csr_array:
+    matrix = sparse.csr_array(matrix.astype(dtype))
+    matrix.sum_duplicates()
+    matrix.eliminate_zeros()
+    return matrix
+
+
+def _in_proportion(weights: sparse.csr_array) -> sparse.csr_array:
+    """Scale each row up until its least weight is one token, and round.
+
+    So counts that were divided by their sum or their norm come back, and whole numbers stay.
+    """
+    rows, values, units = entry_rows(weights), weights.data, np.ones(weights.shape[0])
+    means = np.bincount(rows, values)[rows] / np.diff(weights.indptr)[rows]
+    matters = values >= NEGLIGIBLE * means
+    np.minimum.at(units, rows[matters], values[matters])
+    entries = np.rint(values / units[rows]), weights.indices, weights.indptr
+    return sparse.csr_array(entries, weights.shape)
 
 
 def _check_shape(n_documents: int, n_words: int) -> None:

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.base import clone
+from sklearn.exceptions import DataConversionWarning
 from sklearn.utils.validation import check_array, validate_data
 
 from sktopic._counts import Counts
@@ -100,13 +101,40 @@ def learn_documents(model: Any, X: Any, y: Any) -> Documents:
     """
     X = rereadable(X)
     counts, words = _learn_counts(model, X)
+    counts = as_read_by(model, counts)
     return Documents(X, words, lambda: counts, y)
 
 
 def read_documents(model: Any, X: Any) -> Documents:
     """Read new documents against a fitted model's words, whichever form it was fitted on."""
     X = rereadable(X)
-    return Documents(X, model.words_ if model._words_are_named else None, lambda: _count(model, X))
+    words = model.words_ if model._words_are_named else None
+    return Documents(X, words, lambda: as_read_by(model, _count(model, X)))
+
+
+def as_read_by(model: Any, counts: Counts) -> Counts:
+    """Return counts as this model takes them, and warn if it does not take weights as they are."""
+    if counts.weights is None:
+        return counts
+    if rounds_weights(model):
+        counts = counts.rounded()
+        fate = "rounds, as the release that fitted it did. Fit it again"
+    elif model._takes_weights:
+        return counts
+    else:
+        fate = "turns into counts in the same proportions. True counts suit it better"
+    warnings.warn(
+        f"X holds weights such as TF-IDF, which this {type(model).__name__} {fate}: pass raw "
+        "text, or use CountVectorizer in place of TfidfVectorizer.",
+        DataConversionWarning,
+        stacklevel=2,
+    )
+    return counts
+
+
+def rounds_weights(model: Any) -> bool:
+    """Tell whether a model was fitted by a release that rounded weights, and keeps its θ."""
+    return bool(getattr(model, "_rounds_weights", True))
 
 
 def grow_words(model: Any, X: Any) -> None:

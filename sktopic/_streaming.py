@@ -45,15 +45,15 @@ class StreamingTopicModel(BaseTopicModel):
         self : object
             The model.
         """
-        if not hasattr(self, "components_"):
-            return self._fit_by(self._fit_first_batch, X, y)
-        self._validate_params()
-        if (n_topics := len(self.components_)) != self.get_params()["n_components"]:
-            raise ValueError(
-                f"partial_fit cannot change the number of topics, which is {n_topics}. Set "
-                "n_components back, or call fit."
-            )
         with self._all_or_nothing():
+            if not hasattr(self, "components_"):
+                return self._fit_by(self._fit_first_batch, X, y)
+            self._validate_params()
+            if (n_topics := len(self.components_)) != self.get_params()["n_components"]:
+                raise ValueError(
+                    f"partial_fit cannot change the number of topics, which is {n_topics}. Set "
+                    "n_components back, or call fit."
+                )
             if (documents := self._read_batch(X)).counts.n_tokens:
                 # The sum over earlier batches, for the topics' shares in the whole stream.
                 earlier = getattr(self, "_earlier_theta", 0) + self._filled_doc_topic.sum(axis=0)

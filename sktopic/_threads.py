@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from functools import cache, cached_property
 from itertools import chain, islice
-from threading import Event, Lock, RLock
+from threading import Event, Lock, RLock, get_ident
 from typing import Any, Self, TypeVar
 
 from joblib import cpu_count
@@ -19,6 +19,27 @@ Undo = Callable[[], object]
 _lock = Lock()
 _undoings: dict[Callable[[], Undo], list[Undo]] = {}  # the first restores the user's own setting
 _warnings_lock = RLock()
+# The calls under way. A lock in the model itself could be neither copied nor saved.
+_calls: dict[object, tuple[object, int, bool]] = {}
+
+
+@contextmanager
+def using(model: object, *, to_change: bool = False) -> Iterator[None]:
+    """Refuse a call that overlaps another thread's on this model, unless both only read it."""
+    call, thread = object(), get_ident()
+    try:
+        with _lock:
+            for other_model, other_thread, changes in _calls.copy().values():
+                if other_model is model and other_thread != thread and (changes or to_change):
+                    raise RuntimeError(
+                        f"Another thread is {'fitting' if changes else 'using'} this "
+                        f"{type(model).__name__}, and a fit must have the model to itself. Make "
+                        "the calls in turn, as under a threading.Lock, or give each thread a copy."
+                    )
+            _calls[call] = model, thread, to_change
+        yield
+    finally:
+        _calls.pop(call, None)
 
 
 @contextmanager

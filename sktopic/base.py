@@ -22,6 +22,7 @@ from sktopic._memory import require_memory
 from sktopic._ranking import top_words
 from sktopic._seeds import RANDOM_STATE_CONSTRAINT
 from sktopic._texts import rereadable
+from sktopic._threads import using
 from sktopic.preprocessing import TextVectorizer
 
 __all__ = ["BaseTopicModel"]
@@ -72,6 +73,7 @@ class BaseTopicModel(
     }
 
     _search_space: ClassVar[dict[str, Any]] = {"n_components": (5, 150)}
+    _takes_weights: ClassVar[bool] = False  # whether it reads `Counts.as_given`
 
     components_: NDArray[np.float64]
     doc_topic_: NDArray[np.float64]
@@ -132,6 +134,7 @@ class BaseTopicModel(
     def _fit_by(self, learn: Callable[[Documents], None], X: Any, y: object) -> Self:
         self._validate_params()
         with self._all_or_nothing():
+            self._rounds_weights = False
             documents = self._learn_documents(X, y)
             require_tokens(documents.counts.n_tokens)
             learn(documents)
@@ -157,12 +160,13 @@ class BaseTopicModel(
 
     @contextmanager
     def _all_or_nothing(self) -> Iterator[None]:
-        before = vars(self).copy()
-        try:
-            yield
-        except BaseException:
-            self.__dict__ = before
-            raise
+        with using(self, to_change=True):
+            before = vars(self).copy()
+            try:
+                yield
+            except BaseException:
+                self.__dict__ = before
+                raise
 
     def _keeps_its_topics(self) -> bool:
         """Tell whether a second `fit` leaves each topic its id."""
@@ -184,7 +188,8 @@ class BaseTopicModel(
             Rows sum to 1.
         """
         X = X if is_collection(X) else rereadable(X)
-        return self.fit(X, y).transform(X)
+        with using(self, to_change=True):
+            return self.fit(X, y).transform(X)
 
     def transform(self, X: Any) -> NDArray[np.float64]:
         """Return each document's topic shares θ.
@@ -202,24 +207,25 @@ class BaseTopicModel(
         theta : ndarray of shape (n_documents, n_topics)
             Rows sum to 1. For a Dask collection, a lazy Dask array.
         """
-        check_is_fitted(self)
-        if is_collection(X):
-            if output_config("transform", self)["dense"] != "default":
-                raise ValueError(
-                    "A data frame cannot hold a lazy result. For a Dask collection, call "
-                    'set_output(transform="default") first.'
-                )
-            return map_rows(self, X, len(self.components_))
-        documents = self._read_documents(X)
-        n_documents = documents.n_rows
-        require_memory(
-            8 * n_documents * len(self.components_),
-            f"The topic shares of {n_documents:,} documents",
-            "Transform them in batches, which gives the same rows.",
-        )
-        theta = self._infer(documents)
-        self._check_finite(theta)
-        return theta
+        with using(self):
+            check_is_fitted(self)
+            if is_collection(X):
+                if output_config("transform", self)["dense"] != "default":
+                    raise ValueError(
+                        "A data frame cannot hold a lazy result. For a Dask collection, call "
+                        'set_output(transform="default") first.'
+                    )
+                return map_rows(self, X, len(self.components_))
+            documents = self._read_documents(X)
+            n_documents = documents.n_rows
+            require_memory(
+                8 * n_documents * len(self.components_),
+                f"The topic shares of {n_documents:,} documents",
+                "Transform them in batches, which gives the same rows.",
+            )
+            theta = self._infer(documents)
+            self._check_finite(theta)
+            return theta
 
     def score(self, X: Any, y: object = None) -> float:
         """Return the mean log-probability of held-out tokens; greater is better.
@@ -227,7 +233,8 @@ class BaseTopicModel(
         Each document's known tokens are split in two at random, in the same way for every
         model. θ is inferred from one half, and the other half is scored. Documents with
         fewer than two known tokens are skipped, with a warning. Compare only models that
-        have the same vocabulary.
+        have the same vocabulary. Of weights such as TF-IDF, each word goes whole into one half,
+        and counts by its weight.
 
         Parameters
         ----------
@@ -241,9 +248,10 @@ class BaseTopicModel(
         score : float
             In nats per token.
         """
-        check_is_fitted(self)
-        documents = self._read_documents(X)
-        return mean_log_probability(documents.counts, self._predictor(documents))
+        with using(self):
+            check_is_fitted(self)
+            documents = self._read_documents(X)
+            return mean_log_probability(documents.counts, self._predictor(documents))
 
     def perplexity(self, X: Any) -> float:
         """Return ``exp(-score(X))``; lower is better, and guessing gives the vocabulary's size.
@@ -273,8 +281,9 @@ class BaseTopicModel(
         topics : list of list of str
             One list for each topic, most probable word first.
         """
-        check_is_fitted(self)
-        return top_words(self.components_, self.words_, n)
+        with using(self):
+            check_is_fitted(self)
+            return top_words(self.components_, self.words_, n)
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
         """Return each topic's name: the one that was set, its label or seeds', or a number."""
@@ -328,6 +337,10 @@ class BaseTopicModel(
                 f"{type(self).__name__} diverged: its result is not finite. "
                 "Bring its parameters nearer to their defaults."
             )
+
+    def __getstate__(self) -> dict[str, Any]:
+        with using(self):  # half of a fit is no model
+            return dict(super().__getstate__())
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

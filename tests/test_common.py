@@ -9,7 +9,9 @@ import re
 import threading
 import time
 import tracemalloc
-from functools import cache
+import warnings
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
@@ -19,6 +21,8 @@ from planted import plant
 from scipy import sparse
 from sklearn.base import clone
 from sklearn.exceptions import DataConversionWarning, NotFittedError
+from sklearn.feature_extraction.text import TfidfTransformer
+from sklearn.preprocessing import normalize
 from sklearn.utils import estimator_checks
 
 import sktopic
@@ -47,8 +51,11 @@ MODELS = [
     for c in CLASSES
 ]
 MODELS.append(sktopic.LDA(n_components=3, max_iter=30, sampler="sparse", random_state=0))
+LEARNED = {"doc_topic_prior": "auto", "topic_word_prior": "auto"}
+MODELS.append(sktopic.VariationalLDA(n_components=3, max_iter=2, random_state=0, **LEARNED))
 CORPUS = plant()
 X = CORPUS.counts
+TFIDF = TfidfTransformer().fit_transform(X)
 
 
 def where_known(model, **params):
@@ -237,10 +244,24 @@ def test_5_no_tokens_at_all(model, empty):
         model.fit(empty)
 
 
-def test_5_fractions_are_rounded_with_a_warning(fitted):
+def test_5_weights_are_taken_as_they_are_or_as_counts_in_proportion(fitted):
+    if isinstance(fitted, Factorization | sktopic.VariationalLDA):
+        with warnings.catch_warnings(action="error", category=DataConversionWarning):
+            theta = fitted.fit(TFIDF).transform(0.4 * TFIDF)  # which would round to nothing
+        assert not np.isclose(theta, fitted.transform(0 * X)).all(axis=1).any()
+        return
+    counts = X[np.flatnonzero((X == 1).sum(axis=1))]  # a word that occurs once gives the scale
     with pytest.warns(DataConversionWarning, match="TF-IDF"):
-        rounded = clone(fitted).fit(np.maximum(X.toarray() - 0.4, 0.3))
-    assert_array_equal(rounded.components_, fitted.components_)
+        weighted = clone(fitted).fit(normalize(counts))
+    assert_array_equal(weighted.components_, fitted.fit(counts).components_)
+    assert_array_equal(fitted.transform(normalize(counts, "l1")), fitted.transform(counts))
+
+
+def test_5_a_row_of_weights_depends_only_on_itself(fitted):
+    theta = fitted.transform(sparse.vstack([TFIDF[:9], X[:9]]))
+    assert_array_equal(theta[9:], fitted.transform(X[:9]))
+    assert_array_equal(theta[:9], np.vstack([fitted.transform(TFIDF[[i]]) for i in range(9)]))
+    assert np.isfinite(fitted.score(TFIDF))
 
 
 @pytest.mark.parametrize("n_jobs", [1, 2])
@@ -320,6 +341,40 @@ def test_8_numpy_scalars_are_valid_parameters(fitted):
         if isinstance(value, int | float | str)
     }
     assert_array_equal(clone(fitted).set_params(**scalars).fit(X).components_, fitted.components_)
+
+
+def during(model, monkeypatch, hook, call, others):
+    """Make other calls, each in a second thread, while `call` is about to enter a hook."""
+    original, outcomes, own = getattr(type(model), hook), [], threading.current_thread()
+
+    def overlap(*arguments):
+        if threading.current_thread() is own and not outcomes:
+            with ThreadPoolExecutor(1) as pool:
+                outcomes.extend(pool.submit(other).exception() for other in others)
+        return original(*arguments)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(type(model), hook, overlap)
+        call()
+    return outcomes
+
+
+def test_9_a_call_that_overlaps_a_fit_raises(fitted, monkeypatch):
+    names = [name for name in ("fit", "partial_fit", "fit_transform") if hasattr(fitted, name)]
+    fits = [partial(getattr(fitted, name), X) for name in names]
+    reads = [partial(fitted.transform, X), partial(fitted.score, X), fitted.top_words]
+    reads.append(partial(pickle.dumps, fitted))
+    for name, fit in zip(names, fits, strict=True):
+        alone = copy.deepcopy(fitted)
+        getattr(alone, name)(X)
+        outcomes = during(fitted, monkeypatch, "_keep_empty_rows", fit, fits + reads)
+        assert [str(error)[:25] for error in outcomes] == ["Another thread is fitting"] * len(
+            fits + reads
+        )
+        assert_array_equal(fitted.components_, alone.components_)
+    free = [*reads, partial(clone(fitted).fit, X)]
+    outcomes = during(fitted, monkeypatch, "_infer", reads[0], fits + free)
+    assert list(map(type, outcomes)) == [RuntimeError] * len(fits) + [type(None)] * len(free)
 
 
 def test_the_default_space_can_be_searched(model):

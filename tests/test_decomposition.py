@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from planted import match, plant
-from scipy import sparse
+from scipy import optimize, sparse, special
 from sklearn import decomposition
 from sklearn.base import clone
 from sklearn.feature_extraction.text import TfidfTransformer
 
-from sktopic import LSI, NMF, VariationalLDA
+from sktopic import LSI, NMF, VariationalLDA, load, save
 from sktopic._seeds import draw_seed
 from sktopic.decomposition._online import Memory, factorize_next
 from sktopic.metrics import make_topic_scorer
@@ -132,3 +132,74 @@ def test_nmf_learns_a_word_that_its_first_batch_lacked():
     money = model.partial_fit(["cat dog", "bank"] * 5).transform(["bank"]).argmax()
     assert model.partial_fit(["cat dog", "bank loan"] * 5).top_words(2)[money] == ["bank", "loan"]
     assert model.components_[money, 3] > 0.2
+
+
+@pytest.mark.parametrize("tfidf", [False, True, "sublinear"])
+@pytest.mark.parametrize("kind", [NMF, LSI])
+def test_weights_are_not_weighted_again(kind, tfidf):
+    weights, own = TfidfTransformer().fit_transform(X), kind(3, random_state=0).fit(X)
+    model = kind(3, tfidf=tfidf, random_state=0).fit(weights)
+    assert_allclose(model.components_, own.components_, atol=1e-9)
+    for each in model, own:
+        assert_allclose(each.transform(weights), own.transform(X), atol=1e-9)
+        assert each.score(weights) == pytest.approx(own.score(X))
+    if kind is NMF:
+        model.partial_fit(weights[:50])
+        assert_allclose(model.components_, own.partial_fit(X[:50]).components_, atol=1e-9)
+
+
+@pytest.mark.parametrize("method", ["fit", "partial_fit"])
+def test_variational_lda_gives_weights_to_scikit_learn_as_they_are(method):
+    weights = TfidfTransformer().fit_transform(X)
+    model = VariationalLDA(3, max_iter=2, random_state=0)
+    plain = decomposition.LatentDirichletAllocation(3, max_iter=2, random_state=draw_seed(0) >> 32)
+    found, expected = (getattr(m, method)(weights).transform(weights) for m in (model, plain))
+    assert_allclose(found, expected)
+
+
+LEARNED = {"doc_topic_prior": "auto", "topic_word_prior": "auto", "random_state": 0}
+UNEVEN = plant(300, n_words=100, length=60, alpha=[0.1, 0.3, 0.9])
+
+
+def best_dirichlet(posteriors, n_free):
+    """Maximise the bound's E[log Dirichlet(x | prior)] numerically, with each x ~ a posterior."""
+    logs = (special.digamma(posteriors.T) - special.digamma(posteriors.sum(axis=1))).mean(axis=1)
+
+    def loss(free):
+        prior = np.broadcast_to(np.exp(free), logs.shape)
+        return special.gammaln(prior).sum() - special.gammaln(prior.sum()) - prior @ logs
+
+    return np.exp(optimize.minimize(loss, np.zeros(n_free)).x)
+
+
+def test_learned_priors_maximise_the_bound():
+    counts = UNEVEN.counts[:60].toarray()
+    model = VariationalLDA(3, max_iter=200, **LEARNED).fit(counts)
+    alpha, beta, topics = model.doc_topic_prior_, model.topic_word_prior_, model._solver.components_
+    gamma = model.doc_topic_ * (alpha.sum() + counts.sum(axis=1, keepdims=True))
+    assert_allclose(alpha, best_dirichlet(gamma, 3), rtol=0.01)
+    assert_allclose(beta, best_dirichlet(topics, 1), rtol=0.01)
+    # γ and λ solve the equations of Hoffman, Blei and Bach under these priors.
+    by_word = special.digamma(topics) - special.digamma(topics.sum(axis=1, keepdims=True))
+    tokens = counts[:, None] * special.softmax(special.digamma(gamma)[..., None] + by_word, axis=1)
+    assert_allclose(gamma, alpha + tokens.sum(axis=2), atol=0.01)
+    assert_allclose(topics, beta + tokens.sum(axis=0), atol=0.01, rtol=0.01)
+
+
+def test_learned_priors_are_near_the_planted_ones():
+    model = VariationalLDA(3, **LEARNED).fit(UNEVEN.counts)
+    order = match(model.components_, UNEVEN.phi)[0]
+    assert_allclose(model.doc_topic_prior_[order], [0.1, 0.3, 0.9], rtol=0.3)
+    assert model.topic_word_prior_ == pytest.approx(0.1, rel=0.3)
+
+
+@pytest.mark.parametrize("fixed", ["doc_topic_prior", "topic_word_prior"])
+def test_priors_are_learned_batch_by_batch_and_each_on_its_own(fixed, tmp_path):
+    settings = {"total_samples": 300, "batch_size": 50, **LEARNED, fixed: 0.2}
+    whole = VariationalLDA(3, learning_method="online", max_iter=2, **settings).fit(UNEVEN.counts)
+    save(VariationalLDA(3, **settings).partial_fit(UNEVEN.counts), tmp_path / "model")
+    model = load(tmp_path / "model").partial_fit(UNEVEN.counts)
+    assert_array_equal(model.transform(UNEVEN.counts), whole.doc_topic_)
+    for name in "doc_topic_prior", "topic_word_prior":
+        assert not np.allclose(getattr(model, f"{name}_"), 1 / 3)
+        assert np.allclose(getattr(model, f"{name}_"), 0.2) == (name == fixed)

@@ -15,13 +15,14 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from sktopic._compat import Interval, StrOptions
+from sktopic._counts import entry_rows
 from sktopic._documents import Documents, read_documents
 from sktopic._estimator import COUNT, estimator
 from sktopic._memory import require_memory
 from sktopic._progress import progress_bar
 from sktopic._seeds import RandomStateLike, draw_seed
 from sktopic._streaming import StreamingTopicModel
-from sktopic._threads import one_blas_thread
+from sktopic._threads import one_blas_thread, using
 from sktopic._types import Floats
 from sktopic.base import BaseTopicModel
 from sktopic.decomposition._online import Memory, factorize_next
@@ -41,8 +42,8 @@ class Factorization(BaseTopicModel):
     tfidf : bool or "sublinear"
         Whether to weight the counts by TF-IDF, and scale each document to length 1.
         "sublinear" first turns a count into 1 + log(count), so that a word's repeats weigh
-        less, and a topic's word weights are flatter than the words' frequencies. Pass plain
-        counts or text in any case.
+        less, and a topic's word weights are flatter than the words' frequencies. A matrix with
+        fractions holds weights already, and is taken as it is.
     vectorizer : transformer
         Turns texts into counts; a clone is fitted. None means ``TextVectorizer()``.
     vocabulary : list of str or mapping
@@ -63,6 +64,7 @@ class Factorization(BaseTopicModel):
         "tfidf": ["boolean", StrOptions({"sublinear"})],
     }
     _search_space: ClassVar[dict[str, Any]] = {"tfidf": ["sublinear", True, False]}
+    _takes_weights: ClassVar[bool] = True
 
     @abstractmethod
     def _factorize(self, matrix: sparse.csr_array, seed: int) -> None:
@@ -89,11 +91,12 @@ class Factorization(BaseTopicModel):
         score : float
             From -1 to 0; greater is better.
         """
-        check_is_fitted(self)
-        matrix = self._weighted(read_documents(self, X))
+        with using(self):
+            check_is_fitted(self)
+            matrix = self._weighted(read_documents(self, X))
+            loadings, basis = self._loadings(matrix), self.components_
         if not (total := float(np.square(matrix.data).sum())):
             raise ValueError("No document has a word that the model knows, so none can be scored.")
-        loadings, basis = self._loadings(matrix), self.components_
         explained = np.sum(loadings * (2 * (matrix @ basis.T) - loadings @ (basis @ basis.T)))
         return min(0.0, float(explained) / total - 1)
 
@@ -112,16 +115,25 @@ class Factorization(BaseTopicModel):
 
     def _fit(self, documents: Documents) -> None:
         self._require_memory(documents)
-        weighting = TfidfTransformer(sublinear_tf=self.tfidf == "sublinear")
-        self._weighting = weighting.fit(documents.counts.floats()) if self.tfidf else None
+        self._weighting = None
+        if self.tfidf and documents.counts.weights is None:
+            weighting = TfidfTransformer(sublinear_tf=self.tfidf == "sublinear")
+            self._weighting = weighting.fit(documents.counts.floats())
         with one_blas_thread():
             self._factorize(self._weighted(documents), draw_seed(self.random_state) >> 32)
 
     def _weighted(self, documents: Documents) -> sparse.csr_array:
-        matrix = documents.counts.floats()
+        matrix = documents.counts.as_given()
         if self._weighting is None or not matrix.shape[0]:
             return matrix
-        return sparse.csr_array(self._weighting.transform(matrix))
+        if documents.counts.weights is None:
+            return sparse.csr_array(self._weighting.transform(matrix))
+        # Row by row, since no row's θ may depend on the others in its batch.
+        is_weighted = np.zeros(matrix.shape[0], dtype=bool)
+        is_weighted[entry_rows(matrix)[matrix.data % 1 != 0]] = True
+        counts = sparse.diags_array(1.0 * ~is_weighted) @ matrix
+        weights = self._weighting.transform(counts.sorted_indices())
+        return sparse.csr_array(weights + (matrix - counts)).sorted_indices()
 
 
 @estimator

@@ -3,7 +3,7 @@
 from copy import deepcopy
 from dataclasses import KW_ONLY
 from numbers import Integral, Real
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,20 +16,46 @@ from sktopic._memory import require_memory
 from sktopic._seeds import RandomStateLike, draw_seed
 from sktopic._streaming import StreamingTopicModel
 from sktopic._threads import one_blas_thread
+from sktopic.decomposition import _learned_priors
 from sktopic.preprocessing._vocabulary import Vocabulary
 
-_PRIOR = [Interval(Real, 1e-10, 1e10, closed="both"), None]
+_PRIOR = [StrOptions({"auto"}), Interval(Real, *_learned_priors.BOUNDS, closed="both"), None]
 _LARGE_COUNT = [Interval(Integral, 1, 10**12, closed="both")]
 
 
 class VariationalSolver(LatentDirichletAllocation):
-    """scikit-learn's, without its cap of 1 on the priors, which its updates do not need."""
+    """scikit-learn's, without its cap of 1 on the priors, which its updates do not need.
+
+    Its kernel takes one fixed α for all topics, so a prior that is "auto" needs other updates.
+    """
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         **LatentDirichletAllocation._parameter_constraints,
         "doc_topic_prior": _PRIOR,
         "topic_word_prior": _PRIOR,
     }
+
+    @property
+    def _learns_priors(self) -> bool:
+        return "auto" in (self.doc_topic_prior, self.topic_word_prior)
+
+    def fit(self, X: Any, y: object = None) -> Self:
+        """Make `max_iter` passes."""
+        if self._learns_priors:
+            _learned_priors.fit(self, X)
+            return self
+        return super().fit(X)
+
+    def partial_fit(self, X: Any, y: object = None) -> Self:
+        """Make one online pass."""
+        if self._learns_priors:
+            _learned_priors.partial_fit(self, X)
+            return self
+        return super().partial_fit(X)
+
+    def transform(self, X: Any) -> NDArray[np.float64]:
+        """Return θ."""
+        return _learned_priors.transform(self, X) if self._learns_priors else super().transform(X)
 
 
 @estimator
@@ -42,10 +68,11 @@ class VariationalLDA(StreamingTopicModel):
     ----------
     n_components : int
         The number of topics.
-    doc_topic_prior : float
-        α; None means ``1 / n_components``. Unlike in scikit-learn, it may be above 1.
-    topic_word_prior : float
-        β, likewise.
+    doc_topic_prior : "auto" or float
+        α; None means ``1 / n_components``. Unlike in scikit-learn, it may be above 1. "auto"
+        starts from there, and learns a value for each topic.
+    topic_word_prior : "auto" or float
+        β, likewise. "auto" learns one value for all.
     learning_method : {"batch", "online"}
         Whether `fit` updates the topics after each pass, or after each `batch_size` documents.
     learning_decay : float
@@ -72,14 +99,16 @@ class VariationalLDA(StreamingTopicModel):
     Attributes
     ----------
     doc_topic_prior_ : ndarray of shape (n_components,)
-        α.
+        α, as given or learned.
     topic_word_prior_ : float
-        β.
+        β, as given or learned.
 
     References
     ----------
     M. Hoffman, D. Blei and F. Bach, "Online learning for latent Dirichlet allocation",
     NeurIPS, 2010.
+
+    T. Minka, "Estimating a Dirichlet distribution", technical report, 2000.
 
     Examples
     --------
@@ -93,8 +122,8 @@ class VariationalLDA(StreamingTopicModel):
 
     n_components: int = 10
     _: KW_ONLY
-    doc_topic_prior: float | None = None
-    topic_word_prior: float | None = None
+    doc_topic_prior: Literal["auto"] | float | None = None
+    topic_word_prior: Literal["auto"] | float | None = None
     learning_method: Literal["batch", "online"] = "batch"
     learning_decay: float = 0.7
     learning_offset: float = 10.0
@@ -123,6 +152,7 @@ class VariationalLDA(StreamingTopicModel):
         "doc_topic_prior": (1e-4, 10.0, "log-uniform"),
         "topic_word_prior": (1e-4, 10.0, "log-uniform"),
     }
+    _takes_weights: ClassVar[bool] = True
 
     def _fit_first_batch(self, documents: Documents) -> None:
         self._learn(self._new_solver(documents).partial_fit, documents)
@@ -145,7 +175,7 @@ class VariationalLDA(StreamingTopicModel):
         return VariationalSolver(n_jobs=1, **settings).set_output(transform="default")
 
     def _learn(self, fit: Any, documents: Documents) -> None:
-        matrix = documents.counts.floats()
+        matrix = documents.counts.as_given()
         with one_blas_thread(), np.errstate(over="ignore"):  # in a perplexity that is not used
             solver = fit(matrix)
             theta = solver.transform(matrix)
@@ -158,4 +188,4 @@ class VariationalLDA(StreamingTopicModel):
         if not documents.counts.shape[0]:
             return np.empty((0, len(self.components_)))
         with one_blas_thread():
-            return self._solver.transform(documents.counts.floats())
+            return self._solver.transform(documents.counts.as_given())

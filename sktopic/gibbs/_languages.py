@@ -45,17 +45,18 @@ class Languages(BaseEstimator):
     def count(self, texts: Texts, languages: NDArray[np.intp]) -> sparse.csr_array:
         """Return the stacked counts of texts, given the number of each one's language."""
         counts = [
-            count_texts(vectorizer, words, [texts[row] for row in rows]).matrix
+            count_texts(vectorizer, words, [texts[row] for row in rows])
             for (rows, vectorizer), words in zip(
                 self._parts(languages), self.vocabularies, strict=True
             )
         ]
-        return stack(counts, languages)
+        return stack([c.matrix if c.weights is None else c.weights for c in counts], languages)
 
-    def guess(self, texts: Texts) -> NDArray[np.intp]:
+    def guess(self, texts: Texts, rounded: bool = False) -> NDArray[np.intp]:
         """Return the number of the language whose vocabulary has most of each text's tokens."""
         pairs = zip(self.vectorizers.values(), self.vocabularies, strict=True)
-        return np.argmax([count_texts(v, words, texts).doc_lengths for v, words in pairs], axis=0)
+        found = (count_texts(vectorizer, words, texts) for vectorizer, words in pairs)
+        return np.argmax([(c.rounded() if rounded else c).doc_lengths for c in found], axis=0)
 
     def transform(self, X: Any) -> sparse.csr_array:
         """Count the distinct words in texts of unknown languages."""

@@ -141,6 +141,7 @@ class LDA(GibbsTopicModel, StreamingTopicModel):
         if self.init == "spectral":
             raise ValueError('A chain on Dask workers starts at random. Set init="auto".')
         with self._all_or_nothing():
+            self._rounds_weights = False
             self._fit_chains(partial(self._fit_scattered_chain, X))
         return self
 

@@ -13,7 +13,7 @@ from sklearn.preprocessing import normalize
 from sklearn.utils.validation import check_is_fitted
 
 from sktopic._counts import Counts
-from sktopic._documents import Documents, fit_vectorizer
+from sktopic._documents import Documents, as_read_by, fit_vectorizer, rounds_weights
 from sktopic._estimator import estimator, forget
 from sktopic._messages import check_option, name_some
 from sktopic._ranking import top_words
@@ -129,7 +129,8 @@ class PolylingualLDA(GibbsTopicModel):
             vectorizers[language] = fitted[0]
             counts.append(fitted[1])
         forget(self, "n_features_in_", "feature_names_in_")
-        self.vectorizer_, stacked = Languages(vectorizers), Counts.check(stack(counts, numbers))
+        self.vectorizer_ = Languages(vectorizers)
+        stacked = as_read_by(self, Counts.check(stack(counts, numbers)))
         return Documents(X, self.vectorizer_.get_feature_names_out(), lambda: stacked, y)
 
     def _read_documents(self, X: Any) -> Documents:
@@ -149,9 +150,12 @@ class PolylingualLDA(GibbsTopicModel):
             )
         numbers = pd.Index(self.languages_).get_indexer(names)
         if len(unnamed := np.flatnonzero(numbers < 0)):
-            numbers[unnamed] = self.vectorizer_.guess([texts[row] for row in unnamed])
+            numbers[unnamed] = self.vectorizer_.guess(
+                [texts[row] for row in unnamed], rounds_weights(self)
+            )
         return replace(
-            documents, count=lambda: Counts.check(self.vectorizer_.count(texts, numbers))
+            documents,
+            count=lambda: as_read_by(self, Counts.check(self.vectorizer_.count(texts, numbers))),
         )
 
     def _names(self, table: Any) -> list[str | None]:
