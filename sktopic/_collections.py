@@ -9,6 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+KEEP_LISTS = (
+    "Dask turns lists into strings: before making its frame, call "
+    'dask.config.set({"dataframe.convert-string": False}).'
+)
+# How Python and NumPy print a list, array, set or tuple of strings or of numbers.
+_ITEMS = r"""(?:np\.str_\()?['"].*['"]\)?,?|(?:np\.\w+\(|[-+\d.e,\s)])*"""
+_PRINTED = re.compile(rf"(?:[\[{{]|\((?=.*,|\)))(?:{_ITEMS})[\]}})]|set\(\)", re.DOTALL)
+
 
 def is_collection(X: Any) -> bool:
     """Tell whether X is a Dask data frame, series, bag or array."""
@@ -61,11 +69,21 @@ def _refuse_printed_lists(part: Any) -> None:
     column = part["text"] if "text" in getattr(part, "columns", ()) else part
     if hasattr(column, "str") and column.ndim == 1:
         cells = [cell for cell in column.head(20) if isinstance(cell, str) and cell != "[]"]
-        if cells and all(re.fullmatch(r"""\[['"].*['"]\]""", cell, re.DOTALL) for cell in cells):
-            raise ValueError(
-                "The texts are lists of tokens that were turned into strings. Before making the "
-                'frame, call dask.config.set({"dataframe.convert-string": False}).'
-            )
+        if cells and all(map(is_printed_list, cells)):
+            raise ValueError(f"The texts are printed lists of tokens. {KEEP_LISTS}")
+
+
+def is_printed_list(cell: Any) -> bool:
+    """Tell whether a cell is a string that looks like ``str(a_list)``."""
+    return isinstance(cell, str) and _PRINTED.fullmatch(cell) is not None
+
+
+def refuse_printed_list(cell: Any, what: str) -> None:
+    """Raise if a cell that should hold a list holds its printed form."""
+    if is_printed_list(cell):
+        raise ValueError(
+            f"{what} must hold lists, but one is the string {cell!r:.60}. {KEEP_LISTS}"
+        )
 
 
 def is_empty(part: Any) -> bool:

@@ -7,6 +7,7 @@ import narwhals.stable.v2 as nw
 import numpy as np
 from numpy.typing import NDArray
 
+from sktopic._collections import refuse_printed_list
 from sktopic._texts import is_missing
 
 EDGE_COLUMNS = ("links", "must_link", "cannot_link")
@@ -34,6 +35,7 @@ def cell_ids(cell: Any, column: str, row: int) -> list[Any]:
         return list(cell)
     if is_missing(cell):
         return []
+    refuse_printed_list(cell, f"The column {column!r}")
     raise ValueError(f"The column {column!r} must hold lists of ids, but row {row} has {cell!r}.")
 
 
@@ -49,6 +51,8 @@ def check_embeddings(vectors: Any, n_documents: int, name: str) -> NDArray[np.fl
         with np.errstate(over="ignore"):
             matrix = np.asarray(vectors, dtype=np.float32)
     except (TypeError, ValueError):
+        for row in vectors if isinstance(vectors, list) else ():
+            refuse_printed_list(row, name)
         widths = {np.size(row) for row in vectors} if isinstance(vectors, list) else set()
         problem = f"have the widths {sorted(widths)[:5]}" if len(widths) > 1 else "are not"
         raise ValueError(f"{name} must be equally long rows of numbers, but {problem}.") from None

@@ -3,6 +3,7 @@
 import os
 from copy import deepcopy
 
+import dask
 import dask.array as da
 import dask.bag as db
 import dask.dataframe as dd
@@ -10,6 +11,7 @@ import numpy as np
 import pandas as pd
 import psutil
 import pytest
+from distributed import Client, LocalCluster, get_client
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
@@ -18,12 +20,14 @@ from planted import match, plant
 from replay import tables
 from scipy import sparse
 from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.preprocessing import normalize
 
 import sktopic
 from sktopic import LDA
+from sktopic._collections import is_printed_list
 from sktopic._counts import Counts
 from sktopic._threads import Team
-from sktopic.gibbs._cluster import _chain, _worker
+from sktopic.gibbs._cluster import _chain, _placement, _reservation, _worker
 from sktopic.gibbs._cluster._changes import Changes
 from sktopic.gibbs._tables import DenseCounts, PackedCounts, SparseCounts
 from sktopic.preprocessing import TextVectorizer
@@ -148,6 +152,43 @@ def test_bad_input_is_named_and_leaves_nothing_behind(cluster, fitted):
     assert n_hosts(cluster) == 0
 
 
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.DataConversionWarning")
+@pytest.mark.usefixtures("cluster")
+def test_weights_become_counts_on_the_workers():
+    counts = X[np.flatnonzero((X == 1).sum(axis=1))]
+    model, weights = quick(max_iter=3).fit(blocks(counts)), blocks(normalize(counts))
+    assert_array_equal(quick(max_iter=3).fit(weights).components_, model.components_)
+    assert_array_equal(model.transform(weights).compute(), model.transform(counts))
+
+
+def test_printed_lists_are_told_from_text():
+    lists = [], ["a", "it's"], [1, -2.5e-9], list(np.array(["a"])), list(np.arange(2)), ("a",), ()
+    arrays = np.array(["a", "b"]), np.linspace(-1, 1, 2000), {"a"}, set(), (1, 2)
+    assert all(is_printed_list(str(each)) for each in (*lists, *arrays))
+    texts = "[deleted]", "(2020)", "(none)", "[1] Smith [2]", '("Hello")', "a, b", ""
+    assert not any(map(is_printed_list, texts))
+
+
+def test_lists_that_dask_has_printed_are_refused_where_a_model_reads_them():
+    table = pd.DataFrame({"id": range(40), "text": CORPUS.texts[:40]})
+    table["tags"] = [["all", f"t{label}"] for label in CORPUS.labels[:40]]
+    table["links"] = [[(row + 1) % 40] for row in range(40)]
+    printed = dd.from_pandas(table, npartitions=2)
+    with dask.config.set({"dataframe.convert-string": False}):
+        whole = dd.from_pandas(table, npartitions=2)
+
+    def theta(model, frame):
+        return model.transform(frame).compute(scheduler="sync")
+
+    for model in sktopic.MetaLDA(3, doc_features=["tags"]), sktopic.RTM(3):
+        model.set_params(max_iter=30, random_state=0).fit(table)
+        assert_array_equal(theta(model, whole), model.transform(table))
+        with pytest.raises(ValueError, match=r"column '(tags|links)'.*convert-string"):
+            theta(model, printed)
+    lda = quick(max_iter=5).fit(table)
+    assert_array_equal(theta(lda, printed), lda.transform(table))
+
+
 def after_sweep(monkeypatch, sweep, action):
     advance = _chain.ScatteredChain.advance
 
@@ -193,6 +234,54 @@ def test_one_seed_gives_one_model_on_any_workers(fitted, monkeypatch):
 
     monkeypatch.setattr(_chain.Placement, "_take_roll", only_one)
     assert_array_equal(quick().fit(blocks(X)).components_, fitted.components_)
+
+
+def retirable(client):
+    return set(client.sync(client.scheduler.workers_to_close, n=9))
+
+
+def test_only_the_workers_that_hold_a_chain_cannot_be_retired(cluster, monkeypatch):
+    during = []
+    after_sweep(monkeypatch, 10, lambda: during.append(len(retirable(cluster))))
+    for rows in 200, 400:
+        quick(max_iter=10).fit(blocks(X, rows))
+    assert during == [0, 1]
+    assert len(retirable(cluster)) == 2
+
+
+def test_a_client_that_is_gone_leaves_nothing_behind(cluster, monkeypatch):
+    for kind in _reservation.Reservation, _placement.Placement:
+        monkeypatch.setattr(kind, "close", lambda self: None)  # as if it had been killed
+    with Client(cluster.scheduler.address):
+        quick(max_iter=1).fit(blocks(X))
+        assert (n_hosts(cluster), len(retirable(cluster))) == (2, 0)
+    assert any(n_hosts(cluster) == 0 for _ in range(1000))
+    assert len(retirable(cluster)) == 2
+
+
+@pytest.fixture
+def no_workers():
+    """Yield an empty cluster, whose client is the current one. Its workers would be threads."""
+    settings = {"threads_per_worker": 1, "processes": False, "dashboard_address": "127.0.0.1:0"}
+    with LocalCluster(n_workers=0, **settings) as workers, Client(workers):
+        yield workers
+
+
+def test_an_adaptive_cluster_gives_the_same_model(fitted, no_workers, monkeypatch):
+    adaptive = no_workers.adapt(minimum=0, maximum=2, interval="10ms", wait_count=1)
+    after_sweep(monkeypatch, 10, lambda: no_workers.sync(adaptive.adapt))
+    assert_array_equal(quick().fit(blocks(X)).components_, fitted.components_)
+
+
+@pytest.mark.filterwarnings("ignore:The cluster has no worker")
+def test_a_fit_that_has_no_worker_asks_for_one(no_workers, monkeypatch):
+    placement = _placement.Placement(get_client(), None, None, [], [], [])
+    with monkeypatch.context() as patch:
+        patch.setattr(_placement, "SECONDS_WITHOUT_WORKERS", 0.01)
+        with pytest.raises(RuntimeError, match="has had no worker"):
+            placement._await_worker()
+    no_workers.adapt(minimum=0, maximum=1, interval="10ms")
+    placement._await_worker()
 
 
 def test_a_killed_worker_costs_time_and_not_the_fit(fitted, cluster, monkeypatch):

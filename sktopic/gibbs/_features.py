@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.decomposition import PCA
 
+from sktopic._collections import is_printed_list, refuse_printed_list
 from sktopic._covariates import has_written_dates, is_text, plain_column, to_dates, to_pandas
 from sktopic._documents import Documents
 from sktopic._labels import SEVERAL
@@ -74,6 +75,9 @@ class DocumentFeatures:
             if name in self.categories:
                 places = pd.Index(self.categories[name]).get_indexer(_spelt(cells))
                 if (places < 0).any():
+                    if not any(map(is_printed_list, self.categories[name])):
+                        for cell in cells[places < 0].unique():
+                            refuse_printed_list(cell, f"The column {name!r}")
                     warnings.warn(
                         f"No training document had {name_some(cells[places < 0].unique().tolist())}"
                         f" as its {name!r}, so that is taken as unknown.",

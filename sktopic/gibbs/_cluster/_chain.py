@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from threading import Event
 from typing import Any, NamedTuple
-from uuid import uuid4
 
 import numpy as np
 from distributed import get_client
@@ -18,6 +17,7 @@ from sktopic.gibbs._chain import ChainState, Expected
 from sktopic.gibbs._cluster._changes import Changes
 from sktopic.gibbs._cluster._corpus import Census, learn_counts, sum_over
 from sktopic.gibbs._cluster._placement import LOSSES, Placement
+from sktopic.gibbs._cluster._reservation import Reservation
 from sktopic.gibbs._cluster._worker import FIXED_POINT, Order, Setting
 from sktopic.gibbs._plan import check_limits, is_sparse
 from sktopic.gibbs._tables import DenseCounts, Tally
@@ -128,7 +128,16 @@ def scattered_chain(model: Any, X: Any, seed: int) -> Iterator[tuple[Any, Words 
             "A Dask collection is fitted on a cluster. Start one first: from distributed import "
             "Client; client = Client()"
         ) from None
-    parts, words = learn_counts(model, X, client)
+    with closing(Reservation(client)) as reservation:
+        parts, words = learn_counts(model, X, client)
+        chain = _open(model, parts, seed, client, reservation)
+        with closing(chain.placement):
+            yield chain, words
+
+
+def _open(
+    model: Any, parts: list[Any], seed: int, client: Any, reservation: Reservation
+) -> ScatteredChain:
     census, n_topics = sum_over(client, parts, Census.of), int(model.n_components)
     require_tokens(sum(census.n_tokens))
     check_limits(census.word_totals)
@@ -140,12 +149,12 @@ def scattered_chain(model: Any, X: Any, seed: int) -> Iterator[tuple[Any, Words 
     starts = offsets(census.n_documents)
     step = -(-int(starts[-1]) // MOST_SAMPLED_DOCUMENTS)
     sampled = [slice(-start % step, None, step) for start in starts.tolist()]
-    setting = Setting(uuid4().hex, n_topics, str(model.sampler), seed, census.word_totals)
+    setting = Setting(reservation.key, n_topics, str(model.sampler), seed, census.word_totals)
     outline = Outline(
         range(0, starts[-1], step),
         census.word_totals,
         np.array([len(census.word_totals)]),
         np.array(list(census.lengths.items())).T,
     )
-    with closing(Placement(client, setting, parts, census.n_tokens, sampled)) as placement:
-        yield ScatteredChain(placement, outline, -(-starts // step)), words
+    placement = Placement(client, reservation, setting, parts, census.n_tokens, sampled)
+    return ScatteredChain(placement, outline, -(-starts // step))

@@ -8,6 +8,7 @@ from typing import Any
 
 from distributed import KilledWorker, wait
 
+from sktopic.gibbs._cluster._reservation import Reservation
 from sktopic.gibbs._cluster._worker import (
     LostError,
     Order,
@@ -18,7 +19,7 @@ from sktopic.gibbs._cluster._worker import (
     parts_held,
 )
 
-SECONDS_WITHOUT_WORKERS = 120  # at each of a few tries
+SECONDS_WITHOUT_WORKERS = 600
 LOSSES = LostError, CancelledError, KilledWorker, OSError
 
 
@@ -28,20 +29,21 @@ class Placement:
     def __init__(
         self,
         client: Any,
+        reservation: Reservation,
         setting: Setting,
         parts: list[Any],
         sizes: list[int],
         sampled: list[slice],
     ) -> None:
-        self.client, self.setting = client, setting
+        self.client, self.reservation, self.setting = client, reservation, setting
         self.parts, self.sizes, self.sampled = parts, sizes, sampled
         self.held: dict[str, list[int]] = {}
 
     def place(self, last: Order | None) -> None:
         """Open the partitions that no worker has, each on the one with the fewest tokens."""
+        self.reservation.keep(None)
         if not self.client.nthreads():
-            warnings.warn("The cluster has no worker. The fit waits for one.", stacklevel=2)
-            self.client.wait_for_workers(1, timeout=SECONDS_WITHOUT_WORKERS)
+            self._await_worker()
         missing = self._take_roll()
         loads = {worker: sum(self.sizes[n] for n in held) for worker, held in self.held.items()}
         if not loads:
@@ -61,6 +63,7 @@ class Placement:
         self._await_opening(opening, set(loads))
         if self._take_roll():
             raise LostError
+        self.reservation.keep(self._holders)
 
     def ask(self, method: str, *arguments: Any) -> list[Any]:
         """Call a method of every worker's host, and return their answers."""
@@ -81,6 +84,21 @@ class Placement:
         """Free the workers."""
         self.client.run(close, self.setting.key, on_error="ignore")
 
+    @property
+    def _holders(self) -> list[str]:
+        return [worker for worker, held in self.held.items() if held]
+
+    def _await_worker(self) -> None:
+        """Wait by a task, since only for that does an adaptive cluster start a worker."""
+        warnings.warn("The cluster has no worker. The fit waits for one.", stacklevel=2)
+        try:
+            wait(self.client.submit(int, pure=False), timeout=SECONDS_WITHOUT_WORKERS)
+        except TimeoutError:
+            raise RuntimeError(
+                f"The cluster has had no worker for {SECONDS_WITHOUT_WORKERS} seconds. Start some, "
+                "as by cluster.scale(2), and fit again."
+            ) from None
+
     def _take_roll(self) -> set[int]:
         """Find out who has what; return the partitions with tokens that nobody has."""
         missing = {number for number, size in enumerate(self.sizes) if size}
@@ -91,8 +109,12 @@ class Placement:
         return missing
 
     def _share(self, values: tuple[Any, ...]) -> list[Any]:
-        """Send values to one worker, from which the others fetch them."""
-        return self.client.scatter(list(values), hash=False) if values else []
+        """Send values to one reserved worker, from which the others fetch them."""
+        workers = self._holders or None
+        try:
+            return self.client.scatter(list(values), workers, hash=False) if values else []
+        except KeyError as error:  # the scheduler no longer knows one of them
+            raise LostError from error
 
     def _await_opening(self, futures: list[Any], workers: set[str]) -> None:
         """Wait for tasks that are tied to these workers, or until one of those is gone."""
