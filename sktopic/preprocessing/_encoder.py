@@ -1,7 +1,9 @@
 """The transformer from texts to sentence embeddings."""
 
 import hashlib
+import math
 import os
+import re
 from collections.abc import Sequence
 from functools import lru_cache
 from numbers import Integral
@@ -25,6 +27,9 @@ from sktopic.preprocessing._languages import name_languages
 Vectors = NDArray[np.float32]
 ENGLISH_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+WITHOUT_PROMPTS = ENGLISH_MODEL, MULTILINGUAL_MODEL
+# E5 was trained with a prompt that only its model card names. This is the one for features.
+E5_NAME, E5_PROMPT = r"(?i)(multilingual-)?e5-(small|base|large)(-v2|-unsupervised)?", "query: "
 BATCHES_PER_STEP = 4  # between updates of the progress bar and the cache
 
 
@@ -44,12 +49,17 @@ class SentenceEncoder(TransformerMixin, BaseEstimator):
         that comes with a model is never run. "auto" is ``all-MiniLM-L6-v2`` for English. For
         any other language, `fit` chooses ``paraphrase-multilingual-MiniLM-L12-v2``; that is
         all that `fit` is needed for.
+    prompt : str or None, default="auto"
+        What is put before each chunk; "" for nothing. "auto" is the model's default prompt if
+        it has one, and "query: " for a model or folder named like ``e5-small-v2`` or
+        ``multilingual-e5-base``. None, which files of version 1 get, leaves the default prompt to
+        sentence-transformers, and keeps no room for it in the window.
     batch_size : int, default=32
         How many chunks go through the model at once.
     device : str, default="auto"
         Such as "cpu" or "cuda". "auto" takes a GPU if there is one.
     cache_dir : path, default=None
-        A folder in which to keep the vectors, by model and text. Processes may share it.
+        A folder in which to keep the vectors, by model, prompt and text. Processes may share it.
     verbose : int or bool, default=0
         Whether to show a progress bar with the time left.
 
@@ -72,6 +82,7 @@ class SentenceEncoder(TransformerMixin, BaseEstimator):
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         "model": [str, os.PathLike],
+        "prompt": [str, None],
         "batch_size": [Interval(Integral, 1, None, closed="left")],
         "device": [str],
         "cache_dir": [str, os.PathLike, None],
@@ -82,12 +93,14 @@ class SentenceEncoder(TransformerMixin, BaseEstimator):
         self,
         model: str | os.PathLike[str] = "auto",
         *,
+        prompt: str | None = "auto",
         batch_size: int = 32,
         device: str = "auto",
         cache_dir: str | os.PathLike[str] | None = None,
         verbose: int | bool = 0,
     ) -> None:
         self.model = model
+        self.prompt = prompt
         self.batch_size = batch_size
         self.device = device
         self.cache_dir = cache_dir
@@ -118,7 +131,7 @@ class SentenceEncoder(TransformerMixin, BaseEstimator):
         distinct = list(dict.fromkeys(texts))
         cache = None
         if (folder := self.cache_dir or embedding_folder()) is not None:
-            cache = EmbeddingCache(Path(folder).expanduser(), _identify(self._model))
+            cache = EmbeddingCache(Path(folder).expanduser(), self._cache_key())
         vectors = cache.get(distinct) if cache else {}
 
         # Texts of like length waste the least on padding.
@@ -152,11 +165,27 @@ class SentenceEncoder(TransformerMixin, BaseEstimator):
         """Fill the cache, before a search's folds ask for parts of X."""
         clone(self).fit_transform(X)
 
+    def _cache_key(self) -> str:
+        """Return what, besides its text, a vector depends on. The model need not be loaded."""
+        identity = _identify(self._model)
+        has_none = self.prompt == "auto" and self._model in WITHOUT_PROMPTS
+        return identity if has_none or self.prompt is None else f"{identity} {self.prompt!a}"
+
+    def _prompt_for(self, network: Any) -> str | None:
+        if self.prompt != "auto":
+            return self.prompt
+        if own := network.prompts.get(network.default_prompt_name):
+            return str(own)
+        is_e5 = re.fullmatch(E5_NAME, Path(resolve_model(self._model)).name)
+        return E5_PROMPT if is_e5 else None
+
     def _embed(self, texts: Sequence[str]) -> Vectors:
         network = _load(resolve_model(self._model), self.device, _identify(self._model))
-        pieces = [_chunks(network, text) for text in texts]
+        prompt = self._prompt_for(network)
+        pieces = [_chunks(network, text, prompt or "") for text in texts]
         vectors = network.encode(
             [chunk for piece in pieces for chunk, _ in piece],
+            prompt=prompt,
             batch_size=int(self.batch_size),
             show_progress_bar=False,
         ).astype(np.float32)
@@ -183,14 +212,23 @@ def _strings(X: Any) -> list[str]:
     return [text if isinstance(text, str) else " ".join(text) for text in require_texts(X)]
 
 
-def _chunks(network: Any, text: str) -> list[tuple[str, int]]:
-    """Cut a text into near-equal pieces that fit the window; give each one's tokens."""
+def _chunks(network: Any, text: str, prompt: str = "") -> list[tuple[str, int]]:
+    """Cut a text into near-equal pieces that fit after the prompt; give each one's tokens."""
     text = text.encode(errors="replace").decode()  # lone surrogates crash the tokeniser
-    tokenizer, window = network.tokenizer, getattr(network, "max_seq_length", None)
-    if not window or not hasattr(tokenizer, "num_special_tokens_to_add"):
+    tokenizer, window = network.tokenizer, getattr(network, "max_seq_length", None) or math.inf
+    if window == math.inf or not hasattr(tokenizer, "num_special_tokens_to_add"):
         return [(text, 1)]  # static embeddings have no window
-    room = window - tokenizer.num_special_tokens_to_add()
-    n_tokens = len(tokenizer(text, add_special_tokens=False, verbose=False)["input_ids"])
+
+    def count(string: str) -> int:
+        return len(tokenizer(string, add_special_tokens=False, verbose=False)["input_ids"])
+
+    n_prompt = count(prompt) if prompt else 0
+    if (room := window - tokenizer.num_special_tokens_to_add() - n_prompt) < 1:
+        raise ValueError(
+            f"The prompt has {n_prompt:,} tokens, and leaves no room for a text in the model's "
+            f"window of {window:,}. Pass a shorter prompt."
+        )
+    n_tokens = max(count(prompt + text) - n_prompt, 0)  # a token may span the two
     if n_tokens <= room or len(text) < 2:
         return [(text, n_tokens)]
     n_pieces = min(-(-n_tokens // room), len(text))
@@ -201,7 +239,8 @@ def _chunks(network: Any, text: str) -> list[tuple[str, int]]:
         cuts.append(space if space > 0 else cut)
     # Pieces equal in characters may differ in tokens, so each is checked again.
     ends = [*cuts[1:], len(text)]
-    return [c for a, b in zip(cuts, ends, strict=True) for c in _chunks(network, text[a:b])]
+    pieces = (text[a:b] for a, b in zip(cuts, ends, strict=True))
+    return [chunk for piece in pieces for chunk in _chunks(network, piece, prompt)]
 
 
 def _average(vectors: Vectors, weights: list[int]) -> Vectors:
@@ -236,9 +275,12 @@ def _load(name: str, device: str, identity: str) -> Any:
     library = import_extra("sentence_transformers", "embeddings")
     try:
         chosen = None if device == "auto" else device
-        return library.SentenceTransformer(name, device=chosen, trust_remote_code=False)
+        network = library.SentenceTransformer(name, device=chosen, trust_remote_code=False)
     except OSError as error:
         raise OSError(
             f"The sentence encoder {name!r} could not be loaded. Check its name and the "
             f"network, or pass a folder that holds it. The cause: {error}"
         ) from error
+    if hasattr(network.tokenizer, "no_truncation"):  # a static model's may drop a long text's end
+        network.tokenizer.no_truncation()
+    return network

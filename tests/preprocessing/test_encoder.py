@@ -1,3 +1,4 @@
+import hashlib
 import pickle
 import sqlite3
 import subprocess
@@ -53,6 +54,73 @@ def test_the_end_of_a_long_text_counts(encoder_name, network):
     assert np.linalg.norm(long) == pytest.approx(1, abs=1e-5)
 
 
+def test_a_static_model_reads_a_whole_text(network, tmp_path):
+    from sentence_transformers import SentenceTransformer
+    from tokenizers import Tokenizer
+
+    models = pytest.importorskip("sentence_transformers.sentence_transformer.modules")
+    tokenizer = Tokenizer.from_str(network.tokenizer.backend_tokenizer.to_str())
+    tokenizer.enable_truncation(512)
+    table = np.random.default_rng(0).random((tokenizer.get_vocab_size(), 4), dtype=np.float32)
+    SentenceTransformer(modules=[models.StaticEmbedding(tokenizer, table)]).save(str(tmp_path))
+    cat, dog = (table[tokenizer.token_to_id(word)] for word in ("cat", "dog"))
+    vectors = SentenceEncoder(tmp_path).transform(["cat", "cat " * 600 + "dog " * 600, ""])
+    assert_allclose(vectors, [cat, (cat + dog) / 2, np.zeros(4)], atol=1e-4)
+
+
+PROMPT = "Say what this text is all about: "  # 8 tokens
+FULL = "cat " * 250 + "dog " * 4  # which fills the window by itself
+
+
+@pytest.fixture(scope="module")
+def prompted(encoder_name, tmp_path_factory):
+    """Return the folder of a model that has a default prompt."""
+    from sentence_transformers import SentenceTransformer
+
+    folder = tmp_path_factory.mktemp("prompted")
+    settings = {"prompts": {"topic": PROMPT}, "default_prompt_name": "topic"}
+    SentenceTransformer(encoder_name, device="cpu", **settings).save(str(folder))
+    return folder
+
+
+def test_a_prompt_takes_its_room_from_the_window(encoder_name, network, prompted):
+    halves = network.encode([PROMPT + "cat " * 127, PROMPT + "cat " * 123 + "dog " * 4])
+    expected = [network.encode(PROMPT + "cat"), halves.sum(0) / np.linalg.norm(halves.sum(0))]
+    for encoder in SentenceEncoder(prompted), SentenceEncoder(encoder_name, prompt=PROMPT):
+        assert_allclose(encoder.transform(["cat", FULL]), expected, atol=1e-5)
+    with pytest.raises(ValueError, match="shorter prompt"):
+        SentenceEncoder(encoder_name, prompt=FULL).transform(["cat"])
+
+
+def test_the_cache_tells_prompts_apart(network, prompted, tmp_path):
+    for prompt, prefix in [("auto", PROMPT), ("", ""), ("On: ", "On: ")] * 2:
+        encoder = SentenceEncoder(prompted, prompt=prompt, cache_dir=tmp_path)
+        assert_allclose(encoder.transform(["cat"]), network.encode([prefix + "cat"]), atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("name", "prefix"),
+    [
+        ("intfloat/e5-small-v2", "query: "),
+        ("intfloat/multilingual-e5-large", "query: "),
+        ("intfloat/multilingual-e5-large-instruct", ""),
+        ("e5-small/another", ""),
+    ],
+)
+def test_e5_gets_the_prompt_of_its_model_card(network, monkeypatch, name, prefix):
+    monkeypatch.setattr(_encoder, "_load", lambda *args: network)
+    encoder = SentenceEncoder(name)
+    assert_allclose(encoder.transform(["cat"]), network.encode([prefix + "cat"]), atol=1e-5)
+    encoder.set_params(prompt=None)
+    assert_allclose(encoder.transform(["cat"]), network.encode(["cat"]), atol=1e-5)
+
+
+def test_an_encoder_of_version_1_keeps_its_chunks_to_itself(network, prompted, tmp_path):
+    old, new = (SentenceEncoder(prompted, prompt=p, cache_dir=tmp_path) for p in (None, "auto"))
+    assert_allclose(old.transform([FULL]), network.encode([PROMPT + FULL]), atol=1e-5)
+    assert not np.allclose(new.transform([FULL]), old.transform([FULL]), atol=1e-3)
+
+
 def test_a_folder_and_its_cache(network, tmp_path, monkeypatch):
     network.save(str(tmp_path / "model"))
     encoder = SentenceEncoder(tmp_path / "model", cache_dir=tmp_path / "cache")
@@ -105,6 +173,9 @@ def test_a_cache_of_format_1_opens(tmp_path):
     """)
     database.close()
     assert EmbeddingCache(tmp_path, "model").get(["cat"])["cat"].tolist() == [1]
+    key = hashlib.sha256(ascii((ENGLISH_MODEL, [])).encode()).hexdigest()
+    EmbeddingCache(tmp_path, key).put({"cat": np.float32([2])})
+    assert SentenceEncoder(cache_dir=tmp_path).transform(["cat"]).tolist() == [[2]]
 
 
 def test_errors_name_the_cure(tmp_path, monkeypatch):
@@ -141,6 +212,7 @@ def test_the_default_model_follows_the_language(models_used):
         SentenceEncoder().transform(GERMAN)
 
 
+@pytest.mark.filterwarnings("ignore:.*never found in strings")
 @pytest.mark.parametrize("encoder", ["auto", SentenceEncoder(batch_size=4)])
 @pytest.mark.parametrize(
     ("X", "expected"),
