@@ -319,7 +319,7 @@ def test_bad_embeddings_are_refused_by_name(kind, toy_encoder):
         ([[1, 2]] * 60, r"width 2, but .* width 3"),
         ([[1, 2, 3]] * 59 + [[1, np.nan, 3]], "embeddings hold NaN.*row 59"),
         ([[1, 2, 3]] * 59 + [[1, 2]], r"widths \[2, 3\]"),
-        (["[1, 2, 3]"] * 60, "rows of numbers"),
+        (["[1, 2, 3]"] * 60, "must hold lists"),
     ]:
         with pytest.raises(ValueError, match=message):
             model.transform(TABLE.assign(embedding=cells))
