@@ -1,4 +1,4 @@
-"""One document, or one word, across the topics."""
+"""Bar charts of the topics of one document or one word."""
 
 from dataclasses import KW_ONLY, dataclass
 from difflib import get_close_matches
@@ -11,7 +11,7 @@ from sktopic._messages import check_count, name_some
 from sktopic._types import Floats
 from sktopic.inspection._reading import Reading
 from sktopic.inspection._topics import Topics
-from sktopic.plotting._base import MOST_ROWS, Display, Layout, check_size
+from sktopic.plotting._base import MOST_ROWS, Display, PanelGrid, check_size
 from sktopic.plotting._style import BLUE, ROW_HEIGHT, list_along_y, numbers, shorten, tidy
 
 TITLE_WIDTH = 56  # characters
@@ -19,7 +19,7 @@ TITLE_WIDTH = 56  # characters
 
 @dataclass(eq=False, repr=False)
 class TopicBars(Display):
-    """A bar for each of the heaviest topics."""
+    """The base class of the displays that draw a bar for each of the heaviest topics."""
 
     weights: Floats
     labels: list[str]
@@ -33,9 +33,9 @@ class TopicBars(Display):
         top_n = None if self.top_n is None else check_count("top_n", self.top_n)
         return np.argsort(-np.abs(self.weights), kind="stable")[:top_n]
 
-    def _layout(self) -> Layout:
+    def _layout(self) -> PanelGrid:
         check_size(len(self._shown), MOST_ROWS, "bars")
-        return Layout(7.2, 1.1 + ROW_HEIGHT * len(self._shown))
+        return PanelGrid(7.2, 1.1 + ROW_HEIGHT * len(self._shown))
 
     def _draw(self) -> None:
         ax, shown = self.ax_, self._shown
@@ -51,18 +51,18 @@ class TopicBars(Display):
 
 
 class DocumentTopicsDisplay(TopicBars):
-    """The topics of one document, the largest first. Make it by `from_estimator`.
+    """A bar chart of one document's topic shares. Create it with `from_estimator`.
 
     Parameters
     ----------
     weights : ndarray of shape (n_all_topics,)
-        The document's θ, by topic id.
+        The document's share of each topic (θ), in the order of the topic ids.
     labels : list of str
-        Each topic's id, with its name or its top words.
+        A label for each topic: its id, followed by its name or its top words.
     title, weight_name : str
-        The document's text; what the bars measure.
+        The document's text, and the label of the x axis.
     top_n : int or None, default=10
-        How many bars to draw; None for all.
+        The number of bars to draw. None draws all topics.
 
     Examples
     --------
@@ -86,16 +86,16 @@ class DocumentTopicsDisplay(TopicBars):
         estimator : estimator
             A fitted topic model, Pipeline or search.
         document : str, or one row of what the estimator takes
-            Such as ``corpus[3:4]``, ``counts[[3]]`` or ``[tokens]``.
+            The document. A row may be ``corpus[3:4]``, ``counts[[3]]`` or ``[tokens]``.
         top_n : int or None, default=10
-            How many of the largest to draw; None for all.
+            The number of bars to draw. None draws all topics.
         ax : Matplotlib axes, default=None
-            As in `plot`.
+            Where to draw; see `plot`.
 
         Returns
         -------
         display : DocumentTopicsDisplay
-            Already drawn.
+            The display, which has been drawn.
         """
         topics = Topics.of(estimator)
         reading = Reading.of_one(topics, document)
@@ -108,18 +108,18 @@ class DocumentTopicsDisplay(TopicBars):
 
 
 class WordTopicsDisplay(TopicBars):
-    """One word's weight in each topic, the largest first. Make it by `from_estimator`.
+    """A bar chart of one word's weight in each topic. Create it with `from_estimator`.
 
     Parameters
     ----------
     weights : ndarray of shape (n_all_topics,)
-        The word's column of φ, or of LSI's loadings.
+        The word's probability in each topic, or its loadings for LSI.
     labels : list of str
-        Each topic's id, with its name or its top words.
+        A label for each topic: its id, followed by its name or its top words.
     title, weight_name : str
-        The word, as the model has it; what the bars measure.
+        The word as it is spelled in the model's vocabulary, and the label of the x axis.
     top_n : int or None, default=10
-        How many bars to draw; None for all.
+        The number of bars to draw. None draws all topics.
 
     Examples
     --------
@@ -145,14 +145,14 @@ class WordTopicsDisplay(TopicBars):
         word : str
             One of the model's words, or a form that its vectorizer turns into one.
         top_n : int or None, default=10
-            How many of the largest to draw; None for all.
+            The number of bars to draw. None draws all topics.
         ax : Matplotlib axes, default=None
-            As in `plot`.
+            Where to draw; see `plot`.
 
         Returns
         -------
         display : WordTopicsDisplay
-            Already drawn.
+            The display, which has been drawn.
         """
         topics = Topics.of(estimator)
         column = _column_of(word, topics)

@@ -1,4 +1,4 @@
-"""What the displays share: finding axes to draw on, and finishing the text on them."""
+"""The base class of the displays, which prepares their axes and chooses their fonts."""
 
 from abc import ABC, abstractmethod
 from math import ceil
@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sktopic._extras import import_extra
-from sktopic.plotting._fonts import Fonts
+from sktopic.plotting._fonts import FontFallback
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -18,8 +18,8 @@ if TYPE_CHECKING:
 MOST_PANELS, MOST_ROWS = 300, 1000  # beyond these, a figure is too large to be drawn or read
 
 
-class Layout(NamedTuple):
-    """The size of a panel in inches, and how many of them a display has."""
+class PanelGrid(NamedTuple):
+    """The number and arrangement of a display's panels, and the size of each in inches."""
 
     width: float = 6.4
     height: float = 4.2
@@ -27,7 +27,7 @@ class Layout(NamedTuple):
     n_columns: int = 1
 
     @classmethod
-    def grid(cls, width: float, height: float, n_panels: int, n_columns: int = 5) -> "Layout":
+    def wrap(cls, width: float, height: float, n_panels: int, n_columns: int = 5) -> "PanelGrid":
         """Lay panels out in rows of `n_columns`, or in a square if there are many."""
         return cls(width, height, n_panels, min(n_panels, max(n_columns, ceil(n_panels**0.5))))
 
@@ -38,28 +38,28 @@ class Layout(NamedTuple):
 
 
 class Display(ABC):
-    """A picture, with the values that it shows as attributes."""
+    """A plot that keeps the values it shows as attributes."""
 
     figure_: "Figure"
     ax_: "Axes"
     axes_: list["Axes"]
 
-    def _layout(self) -> Layout:
+    def _layout(self) -> PanelGrid:
         """Say how many panels there are, and how large they are in a new figure."""
-        return Layout()
+        return PanelGrid()
 
     @abstractmethod
     def _draw(self) -> None:
         """Draw on `axes_`."""
 
     def plot(self, ax: Any = None) -> Self:
-        """Draw the values, and set `figure_`, the panels `axes_` and the first of them, `ax_`.
+        """Draw the display, and set `figure_`, `axes_` (all panels) and `ax_` (the first).
 
         Parameters
         ----------
         ax : Matplotlib axes or list of axes, default=None
-            Where to draw: axes for each panel, or one whose place the panels share. None makes
-            a figure of a size that suits the content.
+            Give one axes for each panel, or a single subplot to be divided among the panels.
+            None creates a new figure whose size suits the content.
 
         Returns
         -------
@@ -71,14 +71,16 @@ class Display(ABC):
         check_size(layout.n_panels, MOST_PANELS, "panels")
         self.axes_ = _new_panels(layout) if ax is None else _given_panels(layout, ax)
         self.ax_ = self.axes_[0]
-        self.figure_ = self.ax_.figure.figure  # past any subfigure
-        self._fonts = Fonts()
-        earlier = {text: text.get_text() for panel in self.axes_ for text in _wording(panel)}
+        self.figure_ = self.ax_.figure.figure  # the whole figure, if ax is in a subfigure
+        self._fonts = FontFallback()
+        earlier = {text: text.get_text() for panel in self.axes_ for text in _user_texts(panel)}
         self._draw()
+        # Users' words are drawn literally, so that a "$" does not start a formula.
         for panel in self.axes_:
-            for text in _wording(panel):
+            for text in _user_texts(panel):
                 if text.get_text() != earlier.get(text):
-                    self._fonts.make_literal(text)
+                    font = self._fonts.extend(text.get_fontproperties(), text.get_text())
+                    text.set(fontproperties=font, parse_math=False, usetex=False)
         self._fonts.warn_of_missing()
         del self._fonts
         return self
@@ -93,7 +95,7 @@ def check_size(n: int, most: int, what: str) -> None:
         )
 
 
-def _new_panels(layout: Layout) -> list["Axes"]:
+def _new_panels(layout: PanelGrid) -> list["Axes"]:
     from matplotlib import pyplot
 
     size = layout.width * layout.n_columns, layout.height * layout.n_rows
@@ -102,7 +104,7 @@ def _new_panels(layout: Layout) -> list["Axes"]:
     return [figure.add_subplot(grid[i]) for i in range(layout.n_panels)]
 
 
-def _given_panels(layout: Layout, ax: Any) -> list["Axes"]:
+def _given_panels(layout: PanelGrid, ax: Any) -> list["Axes"]:
     from matplotlib.axes import Axes
 
     given: NDArray[Any] = np.ravel(np.array(ax, dtype=object))
@@ -120,8 +122,8 @@ def _given_panels(layout: Layout, ax: Any) -> list["Axes"]:
     return [given[0].figure.add_subplot(grid[i]) for i in range(layout.n_panels)]
 
 
-def _wording(ax: "Axes") -> list["Text"]:
-    """Return the texts that may hold users' words: all but the numbers along an axis."""
+def _user_texts(ax: "Axes") -> list["Text"]:
+    """Return the texts that may hold users' words, which are all but the numeric tick labels."""
     from matplotlib.text import Text
     from matplotlib.ticker import FixedLocator
 

@@ -1,41 +1,37 @@
-"""Word clouds. The wordcloud package finds the places, and the words are drawn as outlines.
-
-Outlines stay sharp at any size, and each word can have a font of its own.
-"""
+"""Word clouds. The words are drawn as outlines, so they scale with the axes and never overlap."""
 
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from sktopic._extras import import_extra
 from sktopic._types import Floats
 from sktopic.inspection._words import Method
-from sktopic.plotting._base import Layout
-from sktopic.plotting._style import BLUE, GREY, INK
+from sktopic.plotting._base import PanelGrid
+from sktopic.plotting._labels import move_apart, spiral
+from sktopic.plotting._style import BLUE, GREY
 from sktopic.plotting._words import TopicChoice, WordPanels
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.font_manager import FontProperties
     from matplotlib.path import Path
-    from matplotlib.transforms import Bbox
 
-WIDTH, HEIGHT, GAP = 330, 220, 8  # of the grid on which places are found
-LARGEST, SMALLEST = 80, 4  # font sizes on that grid
-FILLED = 0.36  # the part of it that the words' boxes cover
-N_STRESSED = 5  # words drawn in colour
+SHAPE = np.array([1.5, 1])  # the ratio of a panel's width to its height
+GAP = np.array([0.3, 0.14])  # between words, across and down, in font sizes
+SMALLEST = 0.05  # the smallest font size that is drawn, as a fraction of the largest
+N_COLOURED = 5
 
 
 class WordCloudDisplay(WordPanels):
-    """A cloud of each topic's best words. Make it by `from_estimator`.
+    """A word cloud of each topic's top words.
 
-    A word's font size goes by the square root of its weight, unless room runs out. The same
-    topic always gives the same cloud.
+    Create it with `from_estimator`. A word's font size is proportional to the square root of its
+    weight, and the heaviest word is in the centre. The same topic always gives the same cloud.
 
     Parameters
     ----------
     topics, titles, words, weights : list
-        As for `TopWordsDisplay`.
+        These are the same as in `TopWordsDisplay`.
 
     References
     ----------
@@ -71,88 +67,60 @@ class WordCloudDisplay(WordPanels):
         topics : int, str or list, default=None
             The ids or names of the topics to draw, in order. None means all.
         top_n : int, default=30
-            How many words for each topic, at most: one that is too light to be seen or finds no
-            room is left out, as is one with a negative loading.
+            The number of words for each topic. Words with a negative loading, or with less than
+            1/400 of the largest weight, are not drawn.
         method : {"probability", "relevance", "frex"}, default="probability"
-            How to choose them; see `sktopic.inspection.rank_words`.
+            How the words are ranked; see `sktopic.inspection.rank_words`.
         ax : Matplotlib axes or list of axes, default=None
-            As in `plot`.
+            Where to draw; see `plot`.
 
         Returns
         -------
         display : WordCloudDisplay
-            Already drawn.
+            The display, which has been drawn.
         """
         return cls._of(estimator, topics, top_n, method).plot(ax)
 
-    def _layout(self) -> Layout:
-        import_extra("wordcloud", "plot")
+    def _layout(self) -> PanelGrid:
         is_roomy = len(self.topics) == 1 or self._n_words > 60
         width = 6 if is_roomy else 3
-        return Layout.grid(width, 0.3 + width * HEIGHT / WIDTH, len(self.topics), n_columns=3)
+        return PanelGrid.wrap(width, 0.3 + width / SHAPE[0], len(self.topics), n_columns=3)
 
     def _draw_words(self, ax: "Axes", words: list[str], weights: Floats) -> None:
         from matplotlib import rcParams
         from matplotlib.font_manager import FontProperties
         from matplotlib.patches import PathPatch, Rectangle
 
-        weighed = zip(words, weights, strict=True)
-        sizes = {word: (w / weights.max()) ** 0.5 for word, w in weighed if word and w > 0}
-        usual = FontProperties()
-        boxes = _boxes(sizes, self._fonts.best_file("".join(words), usual))
         ax.add_artist(Rectangle((0, 0), 1, 1, transform=ax.transAxes, color=GREY, alpha=0.1, lw=0))
-        for rank, (word, box) in enumerate(boxes.items()):
-            outline = _outline(word, self._fonts.choose(word, usual), box)
-            colour = BLUE if rank < N_STRESSED else rcParams["text.color"]
-            ax.add_artist(PathPatch(outline, color=colour, linewidth=0, label=word))
-        ax.set(xlim=(-GAP, WIDTH + GAP), ylim=(HEIGHT + GAP, -GAP), aspect="equal")
+        scales = np.sqrt(weights.clip(0) / (weights.max() or 1))
+        drawn = [i for i in np.argsort(-scales, kind="stable") if scales[i] >= SMALLEST]
+        if not drawn:
+            return
+        fonts = {i: self._fonts.extend(FontProperties(), words[i]) for i in drawn}
+        outlines = [_outline(words[i], fonts[i], scales[i]) for i in drawn]
+        sizes = np.array([2 * np.max(outline.vertices, axis=0) for outline in outlines])
+        sizes += 100 * scales[drawn, None] * GAP
+        # A spiral that covers several times the words' area has a free place for each of them.
+        offsets = spiral(4000) * SHAPE * np.sqrt(1.5 * sizes.prod(axis=1).sum())
+        centres = move_apart(np.zeros_like(sizes), sizes, offsets)
+        for rank, (i, outline, centre) in enumerate(zip(drawn, outlines, centres, strict=True)):
+            outline.vertices += centre
+            colour = BLUE if rank < N_COLOURED else rcParams["text.color"]
+            ax.add_artist(PathPatch(outline, color=colour, linewidth=0, label=words[i]))
+        low, high = (centres - sizes / 2).min(axis=0), (centres + sizes / 2).max(axis=0)
+        reach = SHAPE * max(140, *(0.52 * (high - low) / SHAPE))  # so that a lone word is not huge
+        xlim, ylim = ((low + high) / 2 + [-reach, reach]).T
+        ax.set(xlim=xlim, ylim=ylim, aspect="equal")
 
 
-def _boxes(sizes: dict[str, float], font_path: str) -> dict[str, "Bbox"]:
-    """Find a place for each word at its relative size, as large as the grid has room for."""
-    from matplotlib.transforms import Bbox
-    from PIL import ImageFont
-    from wordcloud import WordCloud
-
-    if not sizes:
-        return {}
-    font = ImageFont.truetype(font_path, LARGEST)
-    corners = {word: np.reshape(font.getbbox(word), (2, 2)) for word in sizes}
-    extents = {word: (high - low) / LARGEST for word, (low, high) in corners.items()}
-    widths, heights = np.array([extents[word] * size for word, size in sizes.items()]).T + 1e-3
-    fitting = (FILLED * WIDTH * HEIGHT / (widths @ heights)) ** 0.5
-    largest = int(min(LARGEST, fitting, 0.8 * WIDTH / widths.max()))
-    cloud = WordCloud(
-        font_path,
-        WIDTH,
-        HEIGHT,
-        margin=min(GAP, largest // 4),
-        prefer_horizontal=1,
-        relative_scaling=1,
-        max_words=len(sizes),
-        max_font_size=max(largest, SMALLEST),
-        min_font_size=SMALLEST,
-        color_func=lambda *word, **place: INK,
-        random_state=0,
-    ).generate_from_frequencies({f" {word} ": size for word, size in sizes.items()})
-    boxes, space = {}, font.getlength(" ") / LARGEST
-    for (spaced, size), given, (top, left), *_ in cloud.layout_:
-        word = spaced[1:-1]  # the spaces keep neighbours from running together
-        font_size = min(given, largest * size)  # each given size is rounded, and they drift up
-        boxes[word] = Bbox.from_bounds(left + space * given, top, *extents[word] * font_size)
-    return boxes
-
-
-def _outline(word: str, font: "FontProperties", box: "Bbox") -> "Path":
-    """Return the shape of a word, as large as fits in a box whose y runs downwards."""
+def _outline(word: str, font: "FontProperties", scale: float) -> "Path":
+    """Return a word's outline, centred on the origin, at a font size of 100 times `scale`."""
     from matplotlib.path import Path
     from matplotlib.textpath import text_to_path
 
     vertices, codes = map(np.asarray, text_to_path.get_text_path(font, word, ismath=False))
-    inked = vertices[codes != Path.CLOSEPOLY]
-    if not len(inked):
-        return Path([box.min])
-    low, high = inked.min(axis=0), inked.max(axis=0)
-    scale = (box.size / np.maximum(high - low, 1)).min()
-    centre = box.get_points().mean(axis=0)
-    return Path((vertices - (low + high) / 2) * [scale, -scale] + centre, codes)
+    is_point = codes != Path.CLOSEPOLY  # the vertex that closes a contour has no position
+    if not is_point.any():
+        return Path([(0, 0)])
+    centre = (vertices[is_point].min(axis=0) + vertices[is_point].max(axis=0)) / 2
+    return Path((vertices - centre) * scale * is_point[:, None], codes)

@@ -1,4 +1,4 @@
-"""How a fit settled."""
+"""The convergence of a fit."""
 
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
@@ -10,23 +10,25 @@ from sktopic._locate import locate
 from sktopic.plotting._base import Display
 from sktopic.plotting._style import count_along_x, legend_above, named, tidy
 
-MOST_MARKED = 30  # records; more make a line
+MOST_MARKED = 30  # the most records that are marked with dots
 
 
 @dataclass(eq=False, repr=False)
 class ConvergenceDisplay(Display):
-    """A Gibbs chain's log-likelihood, or a network's losses. Make it by `from_estimator`.
+    """A Gibbs sampler's log-likelihood, or a neural model's loss, in the course of a fit.
+
+    Create it with `from_estimator`.
 
     Parameters
     ----------
     iterations : ndarray of shape (n_records,)
-        The sweep or epoch of each record, from 1.
+        The sweep or epoch of each record, counted from 1.
     curves : dict of str to ndarray of shape (n_records,)
-        The values for the "training" documents, and for any kept for "validation".
+        The values for the "training" documents, and for "validation" documents if there were any.
     iteration_name, value_name : str
-        What the axes measure.
+        The labels of the x axis and the y axis.
     name : str, default=None
-        Tells this model from others on the same axes.
+        The model's name in the legend.
 
     Examples
     --------
@@ -53,14 +55,14 @@ class ConvergenceDisplay(Display):
         estimator : estimator
             A fitted Gibbs or neural model, or a Pipeline or search that holds one.
         name : str, default=None
-            For the legend, when several models share `ax`.
+            A name for the legend, which helps when several models share `ax`.
         ax : Matplotlib axes, default=None
-            As in `plot`.
+            Where to draw; see `plot`.
 
         Returns
         -------
         display : ConvergenceDisplay
-            Already drawn.
+            The display, which has been drawn.
         """
         model = locate(estimator).model
         if len(getattr(model, "log_likelihood_iter_", ())):
@@ -73,7 +75,7 @@ class ConvergenceDisplay(Display):
             )
         epochs, curves = np.arange(len(model.loss_curve_)) + 1, {"training": model.loss_curve_}
         if len(held_out := getattr(model, "validation_loss_curve_", ())):
-            # A warm start may have begun to validate.
+            # The curve is shorter if validation began only at a warm start.
             curves["validation"] = np.append(np.full(len(epochs) - len(held_out), np.nan), held_out)
         return cls(epochs, curves, "epoch", "negative ELBO per document", name=name).plot(ax)
 

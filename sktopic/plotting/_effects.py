@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from sktopic._messages import name_some
 from sktopic.inspection._topics import Topics
-from sktopic.plotting._base import MOST_ROWS, Display, Layout, check_size
+from sktopic.plotting._base import MOST_ROWS, Display, PanelGrid, check_size
 from sktopic.plotting._style import (
     BLUE,
     GREY,
@@ -25,23 +25,23 @@ REQUIRED = ["topic", "name", "estimate", "low", "high"]
 NOT_COVARIATES = {*REQUIRED, "std_error"}
 ORDERED_KINDS = {"integer", "floating", "datetime64", "datetime", "date"}
 TERMS_IN_A_ROW = 5
-FEWEST_ON_A_CURVE = 3  # values of a number; fewer are drawn as categories
+FEWEST_ON_A_CURVE = 3  # a covariate with fewer distinct values is drawn as categories
 
 
 @dataclass(eq=False, repr=False)
 class CovariateEffectsDisplay(Display):
-    """The estimates and intervals of `covariate_effects`. Make it by `from_table`.
+    """The estimates and intervals of `covariate_effects`. Create it with `from_table`.
 
-    Coefficients get a panel for each term, with a hollow dot where the interval holds 0.
-    Expected shares, from ``at=``, get a panel for each topic: curves along the number or date
-    that has most values, or else a row for each case.
+    A table of coefficients gets a panel for each term, and a dot is hollow if its interval
+    contains 0. A table of expected shares, from ``at=``, gets a panel for each topic. The panel
+    has curves along the number or date with the most values, or else a row for each category.
 
     Parameters
     ----------
     effects : pandas.DataFrame
         The rows that are drawn.
     labels : dict of int to str
-        Each topic's id, with its name or its top words.
+        A label for each topic: its id, followed by its name or its top words.
 
     Examples
     --------
@@ -71,12 +71,12 @@ class CovariateEffectsDisplay(Display):
         estimator : estimator, default=None
             The model. With it, a topic that has no name is labelled by its top words.
         ax : Matplotlib axes or list of axes, default=None
-            As in `plot`.
+            Where to draw; see `plot`.
 
         Returns
         -------
         display : CovariateEffectsDisplay
-            Already drawn.
+            The display, which has been drawn.
         """
         import pandas as pd
 
@@ -95,23 +95,23 @@ class CovariateEffectsDisplay(Display):
         labels = topics.labels()
         return cls(effects, {k: labels[topics.check_id(k)] for k in names}).plot(ax)
 
-    def _layout(self) -> Layout:
+    def _layout(self) -> PanelGrid:
         n_topics = len(self.labels)
         if _has_coefficients(self.effects):
             check_size(n_topics, MOST_ROWS, "topics")
             n_terms = self.effects["term"].nunique()
             n_columns = min(n_terms, TERMS_IN_A_ROW)
-            return Layout(2.2 + 3.2 / n_columns, 1.3 + ROW_HEIGHT * n_topics, n_terms, n_columns)
+            return PanelGrid(2.2 + 3.2 / n_columns, 1.3 + ROW_HEIGHT * n_topics, n_terms, n_columns)
         x, others = _covariates(self.effects)
         if x is None:
             check_size(n_cases := self.effects["topic"].value_counts().max(), MOST_ROWS, "cases")
-            return Layout.grid(3.6, 1.1 + ROW_HEIGHT * n_cases, n_topics, n_columns=3)
+            return PanelGrid.wrap(3.6, 1.1 + ROW_HEIGHT * n_cases, n_topics, n_columns=3)
         if (n_curves := _cases(self.effects, others).nunique()) > MOST_SERIES:
             raise ValueError(
                 f"There are {n_curves} cases of {name_some(others)}, but a panel can hold "
                 f"{MOST_SERIES} curves. Select fewer rows of the table."
             )
-        return Layout.grid(3, 2.3, n_topics, n_columns=3)
+        return PanelGrid.wrap(3, 2.3, n_topics, n_columns=3)
 
     def _draw(self) -> None:
         if _has_coefficients(self.effects):
@@ -168,7 +168,7 @@ def _covariates(effects: "pd.DataFrame") -> tuple[Any, list[Any]]:
 
 
 def _cases(rows: "pd.DataFrame", columns: list[Any]) -> "pd.Series":
-    """Name each row by its values in some columns."""
+    """Label each row with its values in the given columns."""
     import pandas as pd
 
     values = rows[columns].astype(str).to_numpy()

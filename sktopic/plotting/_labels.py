@@ -1,4 +1,4 @@
-"""Numbering the points of a scatter plot, so that no number hides another."""
+"""Place texts so that none hides another: the numbers of a scatter plot, or a cloud's words."""
 
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
@@ -12,12 +12,30 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 DIGIT_WIDTH, LINE_HEIGHT = 0.65, 1.2  # in font sizes
+FARTHEST = 95  # typographic points between a number and its point
 LEADER = {"arrowstyle": "-", "color": GREY, "linewidth": 0.6, "shrinkA": 0, "shrinkB": 0}
-GOLDEN_ANGLE = np.pi * (3 - 5**0.5)
 
-# Places to try, nearest first: a sunflower's spiral, in points from the labelled one.
-_TURNS = np.arange(1000)
-OFFSETS = (3 * _TURNS**0.5 * [np.cos(_TURNS * GOLDEN_ANGLE), np.sin(_TURNS * GOLDEN_ANGLE)]).T
+
+def spiral(n: int) -> Floats:
+    """Return n points that cover the unit disc evenly, from its centre outwards."""
+    angles = np.arange(n) * np.pi * (3 - 5**0.5)  # multiples of the golden angle
+    return (np.sqrt(np.arange(n) / n) * [np.cos(angles), np.sin(angles)]).T
+
+
+def move_apart(centres: Floats, sizes: Floats, offsets: Floats, n_fixed: int = 0) -> Floats:
+    """Move each box by the first offset, if any, at which it overlaps no earlier box.
+
+    Returns the new centres. The first `n_fixed` boxes stay where they are.
+    """
+    centres = centres.copy()
+    for i in range(n_fixed, len(centres)):
+        (x, y), (width, height) = (centres[:i] - centres[i]).T, (sizes[:i] + sizes[i]).T / 2
+        for batch in np.array_split(offsets, 20):
+            overlaps = (np.abs(batch[:, :1] - x) < width) & (np.abs(batch[:, 1:] - y) < height)
+            if len(free := batch[~overlaps.any(axis=1)]):
+                centres[i] += free[0]
+                break
+    return centres
 
 
 def number_points(
@@ -28,7 +46,7 @@ def number_points(
     avoid: Floats | None = None,
     font_size: int = 8,
 ) -> None:
-    """Write each number as near to its point as the earlier ones, and `avoid`, allow."""
+    """Write each number near its point, clear of the other numbers and the points in `avoid`."""
     from matplotlib.transforms import Affine2D
 
     ax.autoscale_view()
@@ -37,13 +55,13 @@ def number_points(
     centres = to_points.transform(points)
     labels = [str(number) for number in numbers]
     room = font_size * np.array([DIGIT_WIDTH * (max(map(len, labels)) + 0.7), LINE_HEIGHT])
-    taken = np.empty((0, 2)) if avoid is None else to_points.transform(avoid)
-    # Nothing lies above and to the right of a front, so that is where its numbers go.
-    offsets = OFFSETS if avoid is None else OFFSETS[(OFFSETS > 0).all(axis=1)]
-    for point, centre, label in zip(points, centres, labels, strict=True):
-        crowding = (np.abs((centre + offsets)[:, None] - taken) < room).all(axis=2).sum(axis=1)
-        offset = offsets[crowding.argmin()]
-        taken = np.vstack([taken, centre + offset])
+    boxes, offsets = centres, FARTHEST * spiral(1000)
+    if avoid is not None:  # a Pareto front, which leaves the upper right of its points empty
+        boxes = np.vstack([to_points.transform(avoid), centres])
+        offsets = offsets[(offsets > 0).all(axis=1)]
+    n_fixed = len(boxes) - len(centres)
+    places = move_apart(boxes, np.broadcast_to(room, boxes.shape), offsets, n_fixed)[n_fixed:]
+    for point, offset, label in zip(points, places - centres, labels, strict=True):
         ax.annotate(
             label,
             point,
@@ -52,6 +70,6 @@ def number_points(
             fontsize=font_size,
             ha="center",
             va="center_baseline",
-            bbox={"pad": 0.5, "visible": False},  # where the leader stops
+            bbox={"pad": 0.5, "visible": False},  # the line to the point ends at this box
             arrowprops=LEADER if offset.any() else None,
         )

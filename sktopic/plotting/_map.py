@@ -10,30 +10,31 @@ from sktopic._types import Floats
 from sktopic.inspection._map import topic_coordinates
 from sktopic.inspection._reading import Reading
 from sktopic.inspection._topics import Topics
-from sktopic.plotting._base import MOST_ROWS, Display, Layout, check_size
+from sktopic.plotting._base import MOST_ROWS, Display, PanelGrid, check_size
 from sktopic.plotting._labels import number_points
 from sktopic.plotting._style import BLUE, PALE_BLUE, shorten
 
-COVERED = 0.25  # the part of the map that all the discs would cover
-KEY_WIDTH, KEY_LINE = 2.4, 0.155  # inches for a column of the key, and for a line of it
+COVERED = 0.25  # the discs' total area, as a fraction of the map's
+KEY_WIDTH, KEY_LINE = 2.4, 0.155  # inches for a column of the legend, and for a line of it
 KEY_CHARACTERS = 36
 
 
 @dataclass(eq=False, repr=False)
 class TopicMapDisplay(Display):
-    """The topics as discs: near if their words are alike, with areas that show their shares.
+    """A map on which similar topics lie close together, as discs whose areas show their shares.
 
-    Make it by `from_estimator`. The places come from Hellinger distances, by metric scaling or,
-    for over 12 topics, by t-SNE. A plane cannot keep them all, and its directions mean nothing.
+    Create it with `from_estimator`. The Hellinger distances between the topics are projected onto
+    a plane by multidimensional scaling, or by t-SNE if there are more than 12 topics. Distances on
+    the map are therefore approximate, and its axes have no meaning.
 
     Parameters
     ----------
     coordinates : ndarray of shape (n_topics, 2)
-        Within [-1, 1].
+        Each topic's position, between -1 and 1.
     shares : ndarray of shape (n_topics,)
-        Each topic's part of the corpus.
+        Each topic's share of the corpus.
     labels : list of str
-        Each topic's id, with its name or its top words.
+        A label for each topic: its id, followed by its name or its top words.
 
     References
     ----------
@@ -54,21 +55,21 @@ class TopicMapDisplay(Display):
 
     @classmethod
     def from_estimator(cls, estimator: Any, X: Any = None, *, ax: Any = None) -> Self:
-        """Draw a model's topics, numbered by their ids, with a key.
+        """Draw a model's topics, numbered by their ids, with a legend.
 
         Parameters
         ----------
         estimator : estimator
             A fitted topic model, Pipeline or search.
         X : texts, token lists, table or count matrix, default=None
-            The documents in which shares are measured. None means those of training.
+            The documents in which shares are measured. None means the training documents.
         ax : Matplotlib axes, default=None
-            As in `plot`.
+            Where to draw; see `plot`.
 
         Returns
         -------
         display : TopicMapDisplay
-            Already drawn.
+            The display, which has been drawn.
         """
         topics = Topics.of(estimator)
         check_size(len(topics), MOST_ROWS, "topics")
@@ -89,8 +90,8 @@ class TopicMapDisplay(Display):
     def _n_key_columns(self) -> int:
         return ceil(len(self.labels) / int((self._side - 0.3) / KEY_LINE))
 
-    def _layout(self) -> Layout:
-        return Layout(self._side + KEY_WIDTH * self._n_key_columns, self._side)
+    def _layout(self) -> PanelGrid:
+        return PanelGrid(self._side + KEY_WIDTH * self._n_key_columns, self._side)
 
     def _draw(self) -> None:
         from matplotlib.collections import PatchCollection
@@ -102,7 +103,7 @@ class TopicMapDisplay(Display):
         discs = [Circle(centre, radius) for centre, radius in zip(centres, radii, strict=True)]
         ax.add_collection(PatchCollection(discs, facecolor=PALE_BLUE, edgecolor=BLUE, alpha=0.6))
         reach = 1.05 * max(1, (np.abs(centres).max(axis=1) + radii).max())
-        right = reach * (2 * self._layout().width / self._side - 1)  # room for the key
+        right = reach * (2 * self._layout().width / self._side - 1)  # room for the legend
         ax.set(xlim=(-reach, right), ylim=(-reach, reach), aspect="equal")
         ax.set_axis_off()
         number_points(ax, centres, largest_first, font_size=8 if len(centres) > 20 else 11)

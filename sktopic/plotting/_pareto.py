@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from sktopic._types import Floats
 from sktopic.model_selection._front import front
-from sktopic.plotting._base import Display, Layout
+from sktopic.plotting._base import Display, PanelGrid
 from sktopic.plotting._labels import number_points
 from sktopic.plotting._style import BLUE, GREY, VERMILION, legend_above, tidy
 from sktopic.plotting._trials import Trials
@@ -18,26 +18,26 @@ from sktopic.plotting._trials import Trials
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-MOST_NUMBERED = 40  # trials on the front
+MOST_NUMBERED = 40  # a front with more trials is drawn without their numbers
 
 
 @dataclass(eq=False, repr=False)
 class ParetoFrontDisplay(Display):
-    """The trials that no other beats on every score, among the rest. Make it by `from_search`.
+    """A scatter plot of a search's trials that highlights the Pareto front.
 
-    There is a panel for each pair of scores. The numbers are rows of ``cv_results_``, as
-    ``make_estimator`` takes them.
+    Create it with `from_search`. There is a panel for each pair of scores. The trials on the front
+    are numbered by their rows in ``cv_results_``, which you can pass to ``make_estimator``.
 
     Parameters
     ----------
     scores : ndarray of shape (n_trials, n_scores)
-        Each trial's median scores; NaN if it failed.
+        Each trial's median scores, or NaN if it failed.
     on_front : ndarray of bool of shape (n_trials,)
-        Which trials no other dominates.
+        True for the trials that no other trial dominates.
     chosen : int
-        The trial to point out.
+        The index of the trial to highlight.
     score_names : list of str
-        What each column measures.
+        The name of each column of `scores`.
 
     References
     ----------
@@ -71,16 +71,16 @@ class ParetoFrontDisplay(Display):
         Parameters
         ----------
         search : fitted search, or the path of its journal
-            It may still be running.
+            The search to draw. A journal can be read while its search is running.
         scores : list of str, default=None
-            Two or more names. None means the objectives.
+            The names of two or more recorded scores. None means the objectives.
         ax : Matplotlib axes or list of axes, default=None
-            As in `plot`.
+            Where to draw; see `plot`.
 
         Returns
         -------
         display : ParetoFrontDisplay
-            Already drawn.
+            The display, which has been drawn.
         """
         trials = Trials(search)
         asked = trials.objectives if scores is None else np.ravel(scores).tolist()
@@ -98,9 +98,9 @@ class ParetoFrontDisplay(Display):
     def _pairs(self) -> list[tuple[int, int]]:
         return list(combinations(range(len(self.score_names)), 2))
 
-    def _layout(self) -> Layout:
+    def _layout(self) -> PanelGrid:
         n_panels = len(self._pairs)
-        return Layout() if n_panels == 1 else Layout(4.4, 4.2, n_panels, 3)
+        return PanelGrid() if n_panels == 1 else PanelGrid(4.4, 4.2, n_panels, 3)
 
     def _draw(self) -> None:
         for ax, (x, y) in zip(self.axes_, self._pairs, strict=True):
@@ -110,7 +110,7 @@ class ParetoFrontDisplay(Display):
 
     def _draw_pair(self, ax: "Axes", points: Floats) -> None:
         best, rest = points[self.on_front], points[~self.on_front]
-        if len(self.score_names) == 2:  # with more, the front is a surface
+        if len(self.score_names) == 2:  # with more scores, the front is a surface
             steps = best[best[:, 0].argsort()]
             ax.plot(*steps.T, drawstyle="steps-pre", color=BLUE, linewidth=1, alpha=0.5)
         ax.scatter(best[:, 0], best[:, 1], s=28, color=BLUE, zorder=3, label="on the front")

@@ -1,4 +1,4 @@
-"""How a search went, trial by trial."""
+"""The progress of a search, trial by trial."""
 
 from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING, Any, Self
@@ -7,7 +7,7 @@ import numpy as np
 
 from sktopic._types import Floats
 from sktopic.model_selection._front import hypervolumes, nadir
-from sktopic.plotting._base import Display, Layout
+from sktopic.plotting._base import Display, PanelGrid
 from sktopic.plotting._style import (
     BLUE,
     GREY,
@@ -29,18 +29,18 @@ INCHES_PER_BOX, WIDEST = 0.11, 24
 
 @dataclass(eq=False, repr=False)
 class BestSoFarDisplay(Display):
-    """The best score that a search had found after each trial. Make it by `from_search`.
+    """The best score that a search had found after each trial. Create it with `from_search`.
 
     Parameters
     ----------
     best_so_far : ndarray of shape (n_trials,)
-        NaN before the first success.
+        The best score up to each trial. It is NaN until a trial has succeeded.
     scores : ndarray of shape (n_trials,) or None
-        Each trial's own score, NaN if it failed. A hypervolume has none.
+        Each trial's own score, or NaN if it failed. It is None when the hypervolume is drawn.
     score_name : str
-        What is measured.
+        The name of the score, which labels the y axis.
     name : str, default=None
-        Tells this search from others on the same axes.
+        The search's name in the legend.
 
     Examples
     --------
@@ -69,18 +69,19 @@ class BestSoFarDisplay(Display):
         Parameters
         ----------
         search : fitted search, or the path of its journal
-            It may still be running.
+            The search to draw. A journal can be read while its search is running.
         score : str, default=None
-            Any score that was recorded. None means the objective, or the hypervolume of several.
+            The name of a recorded score. None means the objective, or the hypervolume if the
+            search has several objectives.
         name : str, default=None
-            For the legend, when several searches share `ax`.
+            A name for the legend, which helps when several searches share `ax`.
         ax : Matplotlib axes, default=None
-            As in `plot`.
+            Where to draw; see `plot`.
 
         Returns
         -------
         display : BestSoFarDisplay
-            Already drawn.
+            The display, which has been drawn.
         """
         trials = Trials(search)
         if score is None and len(trials.objectives) > 1:
@@ -106,20 +107,20 @@ class BestSoFarDisplay(Display):
 
 @dataclass(eq=False, repr=False)
 class TrialScoresDisplay(Display):
-    """A box plot of each trial's runs, to set its noise against the gaps between trials.
+    """A box plot of each trial's runs, which shows whether trials differ by more than noise.
 
-    Make it by `from_search`. A box spans the middle half of the runs, and its whiskers all.
+    Create it with `from_search`. A box spans the quartiles, and its whiskers span all the runs.
 
     Parameters
     ----------
     scores : ndarray of shape (n_trials, n_runs)
-        NaN where a trial failed.
+        The score of each run, or NaN if its trial failed.
     chosen : int
-        The trial to point out.
+        The index of the trial to highlight.
     score_name : str
-        What is measured.
+        The name of the score, which labels the y axis.
     runs_name : str
-        What the runs are, such as "seeds".
+        The legend's word for the runs, such as "seeds".
 
     References
     ----------
@@ -143,29 +144,29 @@ class TrialScoresDisplay(Display):
 
     @classmethod
     def from_search(cls, search: Any, *, score: str | None = None, ax: Any = None) -> Self:
-        """Draw each seed's mean over the folds; or with one seed, each fold's score.
+        """Draw each seed's mean score over the folds, or each fold's score if there is one seed.
 
         Parameters
         ----------
         search : fitted search, or the path of its journal
-            It may still be running.
+            The search to draw. A journal can be read while its search is running.
         score : str, default=None
-            Any score that was recorded. None means the first objective.
+            The name of a recorded score. None means the first objective.
         ax : Matplotlib axes, default=None
-            As in `plot`.
+            Where to draw; see `plot`.
 
         Returns
         -------
         display : TrialScoresDisplay
-            Already drawn.
+            The display, which has been drawn.
         """
         trials = Trials(search)
         runs = trials.runs(score)
         scores, what = (runs.mean(axis=2), "seeds") if runs.shape[1] > 1 else (runs[:, 0], "folds")
         return cls(scores, trials.chosen(), trials.name(score), what).plot(ax)
 
-    def _layout(self) -> Layout:
-        return Layout(width=float(np.clip(1 + INCHES_PER_BOX * len(self.scores), 6.4, WIDEST)))
+    def _layout(self) -> PanelGrid:
+        return PanelGrid(width=float(np.clip(1 + INCHES_PER_BOX * len(self.scores), 6.4, WIDEST)))
 
     def _draw(self) -> None:
         ax, n_runs = self.ax_, self.scores.shape[1]

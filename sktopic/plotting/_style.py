@@ -1,4 +1,4 @@
-"""The look of the displays. No meaning rests on colour alone."""
+"""Colours, axis styles and text formatting that the displays share."""
 
 import unicodedata
 from collections.abc import Sequence
@@ -12,12 +12,12 @@ from numpy.typing import ArrayLike
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-# Okabe and Ito's colours, which differ for every common kind of colour blindness.
+# Okabe and Ito's colours, which readers with common kinds of colour blindness can tell apart.
 BLUE, VERMILION, GREEN, PURPLE, ORANGE = "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00"
 PALE_BLUE, INK, GREY, PALE_GREY = "#b5dcf3", "#1a1a1a", "#808080", "#e3e3e3"
 
 ROW_HEIGHT = 0.22  # inches for a line of text in a list
-LABEL_WIDTH, LONGEST = 40, 1000  # characters: shown, and looked at
+LABEL_WIDTH, LONGEST = 40, 1000  # the most characters of a label that are shown, and read
 
 _SERIES: dict[str, list[Any]] = {
     "color": [BLUE, VERMILION, GREEN, PURPLE, ORANGE, GREY],
@@ -27,7 +27,7 @@ MOST_SERIES = len(_SERIES["color"])
 
 
 def tidy(ax: "Axes", xlabel: str, ylabel: str, grid: Literal["both", "x", "y"] = "y") -> None:
-    """Label the axes, and give them a light grid and, if they are new, our styles of line."""
+    """Label the axes and add a light grid. Empty axes also get our colours and dashes."""
     if not ax.has_data():
         ax.set_prop_cycle(**_SERIES)
     ax.set(xlabel=xlabel, ylabel=ylabel, axisbelow=True)
@@ -46,7 +46,7 @@ def count_along_x(ax: "Axes") -> None:
 
 
 def list_along_y(ax: "Axes", labels: Sequence[str]) -> None:
-    """Name the rows 0, 1, ... from the top down."""
+    """Label the y positions 0, 1, ... from the top down."""
     ax.set_yticks(range(len(labels)), [shorten(label) for label in labels], fontsize="small")
     ax.set_ylim(len(labels) - 0.4, -0.6)
     ax.tick_params(axis="y", length=0)
@@ -59,12 +59,12 @@ def legend_above(ax: "Axes", ncols: int = 2) -> None:
 
 
 def named(label: str, name: str | None) -> str:
-    """Say in a legend whose line it is. The name goes last, as a leading "_" would hide it."""
+    """Add a name to a legend's label. It goes last, as legends skip labels starting with "_"."""
     return label if name is None else f"{label}, {shorten(name)}"
 
 
 def numbers(values: ArrayLike, least_decimals: int = 3) -> list[str]:
-    """Write values with the same decimals, enough to show two digits of the largest."""
+    """Format all values with enough decimals to show two significant digits of the largest."""
     flat = np.ravel(values)
     largest = np.abs(flat[np.isfinite(flat)]).max(initial=0) or 1
     decimals = max(least_decimals, 1 - floor(log10(largest)))
@@ -72,7 +72,7 @@ def numbers(values: ArrayLike, least_decimals: int = 3) -> list[str]:
 
 
 def shorten(text: object, width: int = LABEL_WIDTH) -> str:
-    """Return text as one line, no wider than so many Latin letters."""
+    """Return the text as one line, cut to the width of `width` Latin letters."""
     shown = (" " if unicodedata.category(c) in ("Cc", "Cs") else c for c in str(text)[:LONGEST])
     line = " ".join("".join(shown).split())
     ends = list(accumulate(map(_width, line)))
@@ -90,6 +90,6 @@ def two_lines(text: object, width: int) -> str:
 
 
 def _width(character: str) -> int:
-    if unicodedata.category(character) == "Mn":  # an accent
+    if unicodedata.category(character) == "Mn":  # a combining accent
         return 0
     return 2 if unicodedata.east_asian_width(character) in ("W", "F") else 1

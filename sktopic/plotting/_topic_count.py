@@ -12,23 +12,24 @@ from sktopic.plotting._base import Display
 from sktopic.plotting._style import BLUE, GREY, PALE_BLUE, count_along_x, legend_above, tidy
 from sktopic.plotting._trials import Trials
 
-LOG_FROM = 10  # times as many topics at one end as at the other
+LOG_FROM = 10  # the x axis is logarithmic from this ratio of most to fewest topics
 
 
 @dataclass(eq=False, repr=False)
 class TopicCountDisplay(Display):
-    """Score against the number of topics, with the noise of seeds. Make it by `from_search`.
+    """A search's score against the number of topics. Create it with `from_search`.
 
-    The line joins the best trial at each number of topics, and its band spans that trial's seeds.
+    The line joins the best trial at each number of topics. The band around it spans the scores
+    that those trials got with different seeds.
 
     Parameters
     ----------
     n_topics : ndarray of shape (n_trials,)
-        Of each trial that has a score.
+        The number of topics in each trial that has a score.
     scores : ndarray of shape (n_trials, n_seeds)
-        Each seed's mean over the folds.
+        Each seed's mean score over the folds.
     score_name : str
-        What is measured.
+        The name of the score, which labels the y axis.
 
     Examples
     --------
@@ -47,21 +48,21 @@ class TopicCountDisplay(Display):
 
     @classmethod
     def from_search(cls, search: Any, *, score: str | None = None, ax: Any = None) -> Self:
-        """Draw a search over ``n_components``. It shows noise if ``n_repeats`` was above 1.
+        """Draw a search over ``n_components``. The band needs ``n_repeats`` above 1.
 
         Parameters
         ----------
         search : fitted search, or the path of its journal
-            It may have varied other parameters too.
+            The search to draw. It may have varied other parameters too.
         score : str, default=None
-            Any score that was recorded. None means the first objective.
+            The name of a recorded score. None means the first objective.
         ax : Matplotlib axes, default=None
-            As in `plot`.
+            Where to draw; see `plot`.
 
         Returns
         -------
         display : TopicCountDisplay
-            Already drawn.
+            The display, which has been drawn.
         """
         trials = Trials(search)
         scores = trials.runs(score).mean(axis=2)

@@ -5,23 +5,24 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from sktopic.plotting._base import Display, Layout, check_size
+from sktopic.plotting._base import Display, PanelGrid, check_size
 from sktopic.plotting._style import INK, PALE_GREY, list_along_y, numbers, shorten
 
 if TYPE_CHECKING:
     import pandas as pd
 
-MOST_CORPORA, MOST_WRITTEN = 200, 20  # a side; beyond the second, colour alone shows the values
+MOST_CORPORA = 200
+MOST_WRITTEN = 20  # with more corpora than this, the cells show no numbers
 
 
 @dataclass(eq=False, repr=False)
 class TransferDisplay(Display):
-    """A heat map of the table from `transfer_matrix`. Make it by `from_table`.
+    """A heat map of the table from `transfer_matrix`. Create it with `from_table`.
 
     Parameters
     ----------
     matrix : pandas.DataFrame
-        A row for each target corpus and a column for each source; NaN where a fit failed.
+        The scores, with target corpora in rows and source corpora in columns. Failed fits are NaN.
 
     References
     ----------
@@ -45,14 +46,14 @@ class TransferDisplay(Display):
         Parameters
         ----------
         matrix : pandas.DataFrame
-            Normalised or not.
+            The table of scores, which may be normalised or not.
         ax : Matplotlib axes, default=None
-            As in `plot`.
+            Where to draw; see `plot`.
 
         Returns
         -------
         display : TransferDisplay
-            Already drawn.
+            The display, which has been drawn.
         """
         import pandas as pd
 
@@ -64,11 +65,11 @@ class TransferDisplay(Display):
             raise ValueError("The matrix holds no score. Check that its corpora can be fitted.")
         return cls(matrix).plot(ax)
 
-    def _layout(self) -> Layout:
+    def _layout(self) -> PanelGrid:
         n_targets, n_sources = self.matrix.shape
         check_size(side := max(n_targets, n_sources), MOST_CORPORA, "corpora")
         cell = 0.6 if side <= MOST_WRITTEN else 0.2
-        return Layout(3.4 + cell * n_sources, 2 + 0.8 * cell * n_targets)
+        return PanelGrid(3.4 + cell * n_sources, 2 + 0.8 * cell * n_targets)
 
     def _draw(self) -> None:
         from matplotlib import colormaps

@@ -1,4 +1,4 @@
-"""Reading the scores of a fitted search or of its journal."""
+"""Read the scores of a fitted search or of its journal."""
 
 from typing import Any
 
@@ -12,7 +12,7 @@ from sktopic.model_selection._scoring import SOLE
 
 
 class Trials:
-    """A search's trials. A score goes by its name, and None stands for the first objective."""
+    """A search's trials. Methods take a score's name, or None for the first objective."""
 
     def __init__(self, search: Any) -> None:
         self.search = open_search(search)
@@ -29,7 +29,7 @@ class Trials:
         return self.search.scoring if is_named else key
 
     def runs(self, score: str | None) -> Floats:
-        """Return trials × seeds × folds, with NaN throughout a trial that failed."""
+        """Return the scores as trials × seeds × folds. A trial that failed has only NaN."""
         runs = self.search.run_scores_[self._key(score)]
         runs = np.where(self.succeeded[:, None, None], runs, np.nan)
         if np.isnan(runs).any(axis=(1, 2)).all():
@@ -41,7 +41,7 @@ class Trials:
         return np.median(self.runs(score).mean(axis=2), axis=1)
 
     def chosen(self) -> int:
-        """Return the trial that the search chose; from a journal, the best or the knee."""
+        """Return the chosen trial. For a journal, it is the best trial or the front's knee."""
         if hasattr(self.search, "best_index_"):
             return self.search.best_index_
         return int(ranking(self.results, self.objectives, "knee", None)[0])

@@ -1,4 +1,4 @@
-"""Each topic's best words, in a panel of its own."""
+"""Bar charts of each topic's top words."""
 
 from abc import abstractmethod
 from collections.abc import Iterable
@@ -10,7 +10,7 @@ import numpy as np
 from sktopic._types import Floats
 from sktopic.inspection._topics import Topics
 from sktopic.inspection._words import Method, ranked_columns
-from sktopic.plotting._base import MOST_ROWS, Display, Layout, check_size
+from sktopic.plotting._base import MOST_ROWS, Display, PanelGrid, check_size
 from sktopic.plotting._style import BLUE, ORANGE, numbers, shorten, two_lines
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ MOST_WORDS = 20_000  # in all panels together
 
 @dataclass(eq=False, repr=False)
 class WordPanels(Display):
-    """A panel of weighted words for each topic."""
+    """The base class of the displays that show each topic's words in a panel of its own."""
 
     topics: list[int]
     titles: list[str]
@@ -51,7 +51,7 @@ class WordPanels(Display):
 
     @property
     def _n_words(self) -> int:
-        """The length of the longest list, having checked that all can be drawn."""
+        """The length of the longest word list. Raises if there are too many words to draw."""
         longest = max([1, *map(len, self.words)])
         check_size(longest, MOST_ROWS, "words in a panel")
         check_size(max(1, sum(map(len, self.words))), MOST_WORDS, "words")
@@ -73,9 +73,9 @@ class WordPanels(Display):
 
 
 class TopWordsDisplay(WordPanels):
-    """Each topic's best words, on bars that show their weights. Make it by `from_estimator`.
+    """A bar chart of each topic's top words and their weights.
 
-    Each panel has its own scale, and the weights are written beside the bars.
+    Create it with `from_estimator`. Each panel has its own scale.
 
     Parameters
     ----------
@@ -84,9 +84,9 @@ class TopWordsDisplay(WordPanels):
     titles : list of str
         Each panel's title.
     words : list of list of str
-        Each panel's words, the best first.
+        Each panel's words, in the order of their rank.
     weights : list of ndarray
-        Their probabilities in the topic, or LSI's loadings.
+        The words' probabilities in the topic, or their loadings for LSI.
 
     Examples
     --------
@@ -116,21 +116,21 @@ class TopWordsDisplay(WordPanels):
         topics : int, str or list, default=None
             The ids or names of the topics to draw, in order. None means all.
         top_n : int, default=10
-            How many words for each topic.
+            The number of words for each topic.
         method : {"probability", "relevance", "frex"}, default="probability"
-            How to choose and order them; see `sktopic.inspection.rank_words`.
+            How the words are ranked; see `sktopic.inspection.rank_words`.
         ax : Matplotlib axes or list of axes, default=None
-            As in `plot`.
+            Where to draw; see `plot`.
 
         Returns
         -------
         display : TopWordsDisplay
-            Already drawn.
+            The display, which has been drawn.
         """
         return cls._of(estimator, topics, top_n, method).plot(ax)
 
-    def _layout(self) -> Layout:
-        return Layout.grid(PANEL_WIDTH, 0.45 + BAR_HEIGHT * self._n_words, len(self.topics))
+    def _layout(self) -> PanelGrid:
+        return PanelGrid.wrap(PANEL_WIDTH, 0.45 + BAR_HEIGHT * self._n_words, len(self.topics))
 
     def _draw_words(self, ax: "Axes", words: list[str], weights: Floats) -> None:
         rows, lengths = np.arange(len(words)), np.abs(weights) / np.abs(weights).max()

@@ -1,4 +1,4 @@
-"""All that the report shows, as plain values for `static/report.js` to draw."""
+"""Collect everything that the report shows, as plain values for `static/report.js` to draw."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -25,7 +25,7 @@ from sktopic.report._words import describe_words
 
 VERSION = 1
 MOST_BYTES = 9_500_000  # with the page's own code, under 10 MB
-LEAST_BYTES_FOR_DOCUMENTS = 1_000_000  # however much room hundreds of topics take
+LEAST_BYTES_FOR_DOCUMENTS = 1_000_000  # even if hundreds of topics have used up MOST_BYTES
 MOST_TOPICS = 2000
 N_NEIGHBOURS = 3
 
@@ -54,7 +54,7 @@ def report_data(
         bar.update(1)
         coherence = coherences(reading)
         bar.update(1)
-        words = describe_words(reading)
+        words, rankings = describe_words(reading)
         bar.update(1)
         data: dict[str, Any] = {
             "version": VERSION,
@@ -66,8 +66,8 @@ def report_data(
             "nDocuments": len(reading.theta),
             "setAside": describe_set_aside(reading, with_texts=max_documents > 0),
             "nWords": len(topics.words),
-            "topics": _describe_topics(topics, shares, coherence, words.rankings),
-            "words": words.entries,
+            "topics": _describe_topics(topics, shares, coherence, rankings),
+            "words": words,
             "metrics": describe_metrics(reading, coherence, given),
             "settings": describe_settings(estimator, topics),
         }
@@ -84,16 +84,16 @@ def _describe_topics(
 ) -> list[dict[str, Any]]:
     names, points = topics.given_names, topic_coordinates(topics.weights)
     rows = directions(topics.weights, topics.is_signed)
-    likeness = (rows @ rows.T).round(6)
-    np.fill_diagonal(likeness, 0)
-    nearest = np.argsort(-likeness, axis=1, kind="stable")[:, :N_NEIGHBOURS].tolist()
+    similarity = (rows @ rows.T).round(6)
+    np.fill_diagonal(similarity, 0)
+    nearest = np.argsort(-similarity, axis=1, kind="stable")[:, :N_NEIGHBOURS].tolist()
     return [
         {
             "name": clipped(names[k]) if k in names else None,
             "share": rounded(shares[k], 4),
             "coherence": rounded(coherence[k]),
             "point": points[k].round(3).tolist(),
-            "neighbours": [other for other in nearest[k] if likeness[k, other] > 0],
+            "neighbours": [other for other in nearest[k] if similarity[k, other] > 0],
             "rankings": rankings[k],
         }
         for k in range(len(topics))

@@ -1,8 +1,8 @@
-"""The report's documents: as many, and as much of each, as its size allows."""
+"""Choose the report's documents, and shorten them so that the file stays small."""
 
 from collections.abc import Iterator
 from itertools import accumulate, chain, zip_longest
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -14,23 +14,21 @@ from sktopic.report._json import clipped, encodable, rounded, to_json
 
 DOCUMENTS_PER_TOPIC = 20
 LONGEST_EXCERPT, SHORTEST_EXCERPT, LONGEST_ID = 5000, 40, 80  # in characters
-LEAST_BYTES = 200  # for one document; rather than go below this, fewer are shown
-BYTES_PER_LISTING = 24  # of a document under a topic
-MOST_TOPICS, LEAST_SHARE = 6, 0.03  # listed for a document
+LEAST_BYTES = 200  # per document; if there is less room, fewer documents are shown
+BYTES_PER_LISTING = 24  # for listing a document among a topic's best
+MOST_TOPICS, LEAST_SHARE = 6, 0.03  # limits on the topics that are listed for a document
 
 Entry = dict[str, Any]
 Mark = tuple[int, int, int]  # start, end and topic
 
 
-class Documents(NamedTuple):
-    """``best[topic]`` lists pairs of a position in `entries` and the topic's share there."""
+def describe_documents(
+    reading: Reading, most: int, n_bytes: int
+) -> tuple[list[Entry], list[list[list[Any]]]]:
+    """Describe each topic's best documents, and then a random sample of the others.
 
-    entries: list[Entry]
-    best: list[list[list[Any]]]
-
-
-def describe_documents(reading: Reading, most: int, n_bytes: int) -> Documents:
-    """Describe each topic's best documents, and then a random sample of the others."""
+    Returns the entries and, for each topic, its best documents as [index of the entry, share].
+    """
     theta, candidates = reading.theta, long_enough(reading)
     best = [
         best_distinct_rows(reading, s, candidates, DOCUMENTS_PER_TOPIC).tolist() for s in theta.T
@@ -47,17 +45,14 @@ def describe_documents(reading: Reading, most: int, n_bytes: int) -> Documents:
 
     entries.sort(key=lambda entry: entry["row"])
     positions = {entry["row"]: i for i, entry in enumerate(entries)}
-    return Documents(
-        entries,
-        [
-            [[positions[row], rounded(theta[row, topic])] for row in rows if row in positions]
-            for topic, rows in enumerate(best)
-        ],
-    )
+    return entries, [
+        [[positions[row], rounded(theta[row, topic])] for row in rows if row in positions]
+        for topic, rows in enumerate(best)
+    ]
 
 
 def _fitting(reading: Reading, rows: list[int], n_bytes: int) -> Iterator[Entry]:
-    """Yield the rows, each cut to an equal part of the bytes, until those are used up."""
+    """Yield an entry for each row, cut to an equal part of `n_bytes`, until no room is left."""
     allowance = max(n_bytes // max(1, len(rows)), LEAST_BYTES)
     longest = min(allowance, LONGEST_EXCERPT)
     for row, places in zip(rows, find_places(reading, rows, longest), strict=True):
@@ -92,7 +87,10 @@ def _facts(reading: Reading, row: int) -> Entry:
 def _as_text(
     reading: Reading, row: int, places: list[Place], longest: int
 ) -> tuple[str, list[Place]]:
-    """Return a document as a string with places in it; of counts, the commonest words first."""
+    """Return a document as a string, with the positions of its words in that string.
+
+    A document that has only counts becomes a list of its words, with the most frequent first.
+    """
     if reading.texts is None:
         columns, counts = reading.words_of(row)
         columns = columns[np.argsort(-counts, kind="stable")[:longest]]
@@ -107,7 +105,7 @@ def _as_text(
 
 
 def _marks(reading: Reading, row: int, places: list[Place]) -> list[Mark]:
-    """Return the words that went to a topic; of n-grams that overlap, the first."""
+    """Return the span and the likeliest topic of each word. Of overlapping n-grams, keep one."""
     topics, _ = likeliest_topics(reading, row, [place.column for place in places])
     marks, done = [], 0
     for (start, end, _), topic in zip(places, topics.tolist(), strict=True):
@@ -118,7 +116,7 @@ def _marks(reading: Reading, row: int, places: list[Place]) -> list[Mark]:
 
 
 def _excerpt(text: str, marks: list[Mark], length: int) -> Entry:
-    """Return a text's start, and flat triples: characters skipped, characters marked, topic."""
+    """Return the start of a text, and its marks as a flat list of (gap before, length, topic)."""
     is_cut = length < len(text)
     if is_cut and (space := text.rfind(" ", length // 2, length)) > 0:
         length = space

@@ -1,4 +1,4 @@
-"""The report's metrics and settings, and the documents that count for nothing."""
+"""The report's metrics and settings, and its count of empty documents and placeholders."""
 
 import reprlib
 from collections import Counter
@@ -21,7 +21,7 @@ _BRIEF.maxstring = _BRIEF.maxother = 200
 
 
 def check_scores(given: object) -> dict[str, float]:
-    """Return the scores that a user has measured."""
+    """Check that the user's `extra_scores` map names to numbers, and return them as a dict."""
     if given is None:
         return {}
     scores = dict(given.items()) if hasattr(given, "items") else None
@@ -54,7 +54,7 @@ def _measure(reading: Reading, coherences: Floats) -> Iterator[tuple[str, float,
         return
     top_words = topics.step.top_words(10)
     top_n = len(top_words[0])
-    meaning = "The part of all topics' top words that are distinct, from 0 to 1."
+    meaning = "The fraction of all topics' top words that are distinct, from 0 to 1."
     yield "Topic diversity", float(topic_diversity(top_words, top_n=top_n)), meaning
     meaning = "How much topics' lists of words differ, above all at the top, from 0 to 1."
     yield "Inverted RBO", float(inverted_rbo(top_words, top_n=top_n)), meaning
@@ -64,7 +64,7 @@ def _measure(reading: Reading, coherences: Floats) -> Iterator[tuple[str, float,
 
 
 def describe_set_aside(reading: Reading, with_texts: bool) -> dict[str, Any]:
-    """Count the empty documents and the placeholders, and list the commonest of those."""
+    """Count the empty documents and the placeholders, and list the most frequent placeholders."""
     rows, texts = reading.placeholder_rows, reading.texts or []
     found = Counter(" ".join(str(texts[row]).split()) for row in rows if with_texts)
     return {
@@ -75,7 +75,7 @@ def describe_set_aside(reading: Reading, with_texts: bool) -> dict[str, Any]:
 
 
 def describe_settings(estimator: Any, topics: Topics) -> list[dict[str, Any]]:
-    """Return the parameters of the model and of the steps before it, and a search's choice."""
+    """Return the parameters of the model and of earlier steps, and those that a search chose."""
     model = topics.step.model
     steps = [model, *topics.step.before, getattr(model, "vectorizer_", None)]
     groups = [(type(s).__name__, _parameters(s)) for s in steps if hasattr(s, "get_params")]

@@ -1,4 +1,4 @@
-"""Values as the report stores them: short, finite, and safe inside a script element."""
+"""Encode values as short, strict JSON that is safe inside an HTML script element."""
 
 import json
 from typing import Any
@@ -7,18 +7,18 @@ import numpy as np
 
 
 def to_json(value: Any) -> bytes:
-    """Return compact JSON without a "<", so that no text can end its element."""
+    """Return compact JSON with every "<" escaped, so that no text can close the script element."""
     text = json.dumps(value, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
     return text.replace("<", r"\u003c").encode()
 
 
 def rounded(value: float, digits: int = 3) -> float | None:
-    """Keep a number's significant digits; one that is not finite becomes None."""
+    """Round a number to `digits` significant digits. NaN and infinity become None."""
     return float(f"{value:.{digits}g}") if np.isfinite(value) else None
 
 
 def encodable(text: str) -> str:
-    """Replace each lone surrogate, which UTF-8 lacks, by one question mark."""
+    """Replace each lone surrogate, which UTF-8 cannot encode, with one question mark."""
     return text.encode(errors="replace").decode()
 
 

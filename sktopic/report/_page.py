@@ -1,4 +1,4 @@
-"""Putting the report's data, style and code into one file."""
+"""Put the report's data, style and code into one file."""
 
 import html
 import os
@@ -30,8 +30,8 @@ def write_report(
 ) -> Path:
     """Write one HTML file in which to browse a model's topics, words and documents.
 
-    It needs no server and loads nothing from the network. With up to 100 topics it stays under
-    10 MB, because documents are cut short to fit. It holds their text, so mind whom you mail it.
+    The file needs no server and loads nothing from the network. With up to 100 topics it stays
+    under 10 MB, because documents are shortened to fit. Anyone who gets it can read their text.
 
     Parameters
     ----------
@@ -40,21 +40,21 @@ def write_report(
     X : texts, token lists, table or count matrix
         The documents to show, in which shares and coherence are measured.
     path : str or path
-        The file. An old one is replaced only once the new one is whole.
+        The file to write. An existing file is replaced only when the new one is complete.
     title : str, default=None
-        The heading; None names the model.
+        The report's heading. None gives a heading that names the model's class.
     extra_scores : dict of str to float, default=None
         Scores of your own, such as held-out perplexity, to show beside the report's.
     max_documents : int, default=20000
-        The most documents to include: first each topic's best 20, and then a random sample
-        of the others. With 0 the report has no document's text or id.
+        The greatest number of documents to include. Each topic's best 20 come first, and then a
+        random sample of the others. With 0, the report holds no document's text or id.
     verbose : bool, default=False
         Whether to show a progress bar.
 
     Returns
     -------
     path : pathlib.Path
-        Where the file is.
+        The path of the file that was written.
 
     References
     ----------
@@ -91,7 +91,7 @@ def write_report(
 
 
 def render_page(data: dict[str, Any]) -> bytes:
-    """Return the whole page, under a policy that lets only its own style and code run."""
+    """Return the page, whose Content-Security-Policy allows only its own style and script."""
     style, script = _read("report.css") + _read("page.css"), _bundle("page.js", set())
     page = Template(_read("page.html")).substitute(
         title=html.escape(data["title"]),
@@ -105,7 +105,7 @@ def render_page(data: dict[str, Any]) -> bytes:
 
 
 def _bundle(name: str, included: set[str]) -> str:
-    """Return a module with each import replaced by its code, so all share one set of names."""
+    """Inline a JavaScript module's imports. The modules then share one scope for their names."""
     if name in included:
         return ""
     included.add(name)

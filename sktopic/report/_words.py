@@ -1,7 +1,7 @@
 """The report's words: each topic's rankings, and each word's topics."""
 
 from collections import defaultdict
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -14,19 +14,16 @@ from sktopic.report._json import clipped, rounded, to_json
 WORDS_RANKED = 40
 SLIDER_STOPS = np.linspace(0, 1, 21)
 LONGEST_WORD = 60
-MOST_TOPICS, LEAST_PART = 10, 0.02  # listed for a word, besides those that rank it
+MOST_TOPICS, LEAST_PART = 10, 0.02  # limits on a word's topics, besides those that rank it
 BYTES_FOR_WORDS = 2_500_000
 
 
-class Words(NamedTuple):
-    """``rankings[topic][stop]`` lists positions in `entries`, the commonest word being first."""
+def describe_words(reading: Reading) -> tuple[list[dict[str, Any]], list[list[list[int]]]]:
+    """Describe every word that a topic ranks, and as many of the most frequent others as fit.
 
-    entries: list[dict[str, Any]]
-    rankings: list[list[list[int]]]
-
-
-def describe_words(reading: Reading) -> Words:
-    """Describe every ranked word, and as many others as fit, the commonest first."""
+    Returns the entries, from the most frequent word down, and the rankings.
+    ``rankings[topic][stop]`` lists indices of entries for one stop of the relevance slider.
+    """
     topics = reading.topics
     if topics.is_signed:
         stops = [ranked_columns(topics, WORDS_RANKED)]
@@ -51,16 +48,14 @@ def describe_words(reading: Reading) -> Words:
             room -= len(to_json(entries[column])) + 1
 
     positions = {column: i for i, column in enumerate(c for c in by_count if c in entries)}
-    return Words(
-        [entries[column] for column in positions],
-        [[[positions[column] for column in stop] for stop in lists] for lists in rankings],
-    )
+    indices = [[[positions[column] for column in stop] for stop in lists] for lists in rankings]
+    return [entries[column] for column in positions], indices
 
 
 def _entry(
     topics: Topics, sizes: Floats, column: int, count: float, ranked_by: set[int]
 ) -> dict[str, Any]:
-    """Return a word with its topics, as triples of id, weight and part of the word's uses."""
+    """Describe a word. Each of its topics is [id, weight, fraction of the word's occurrences]."""
     weights = topics.weights[:, column]
     parts = as_shares(np.square(weights) if topics.is_signed else sizes * weights)
     order = np.argsort(-parts, kind="stable")

@@ -164,16 +164,23 @@ class TestFonts:
         assert warnings_from(kind, ["北京", "ทะเล", "cat"]) == []
 
 
-def test_mixing_fonts_in_one_line_needs_them_listed(install):
+def test_one_line_mixes_fonts_that_were_installed_at_different_times(install):
     install("北京", is_listed=True)
     install("ทะเล", is_listed=False)
-    assert warnings_from(plotting.TopWordsDisplay, ["北京 cat"]) == []
-    assert "fontlist" in warnings_from(plotting.TopWordsDisplay, ["ทะเล cat"])[0]
+    assert warnings_from(plotting.TopWordsDisplay, ["北京 ทะเล cat"]) == []
 
 
-@pytest.mark.parametrize("missing", ["matplotlib", "wordcloud"])
-def test_a_missing_extra_is_named(lda, monkeypatch, missing):
-    monkeypatch.setitem(sys.modules, missing, None)
+def test_a_font_that_the_user_lists_is_preferred(install):
+    install("北京", is_listed=True)
+    install("北京", is_listed=True)
+    for family in "Made 0", "Made 1":
+        with matplotlib.rc_context({"font.family": ["DejaVu Sans", family]}):
+            display = plotting.TopWordsDisplay([0], ["北京"], [["cat"]], [np.ones(1)]).plot()
+        assert display.ax_.title.get_fontfamily()[:2] == ["DejaVu Sans", family]
+
+
+def test_a_missing_extra_is_named(lda, monkeypatch):
+    monkeypatch.setitem(sys.modules, "matplotlib", None)
     with pytest.raises(ImportError, match=r"sktopic\[plot\]"):
         plotting.WordCloudDisplay.from_estimator(lda)
 
@@ -181,4 +188,4 @@ def test_a_missing_extra_is_named(lda, monkeypatch, missing):
 def test_importing_loads_no_matplotlib():
     loaded = run_python("import sys, sktopic.plotting; print(*sys.modules)").split()
     assert "sktopic.plotting" in loaded
-    assert not {"matplotlib", "wordcloud", "PIL"} & set(loaded)
+    assert not {"matplotlib", "PIL"} & set(loaded)

@@ -8,6 +8,7 @@ import pytest
 from matplotlib import pyplot
 from matplotlib.patches import PathPatch
 from matplotlib.text import Text
+from matplotlib.transforms import Bbox
 from sklearn import decomposition
 from sklearn.exceptions import NotFittedError
 from sklearn.feature_extraction.text import CountVectorizer
@@ -66,6 +67,28 @@ def test_a_cloud_sizes_words_by_the_root_of_their_weight_and_repeats():
     assert heights / heights[0] == pytest.approx([1, 0.5, 0.25], rel=0.05)
     assert not overlapping(drawn.values())
     assert [box.bounds for box in drawn.values()] == [box.bounds for box in again.values()]
+
+
+@pytest.mark.parametrize(
+    "words",
+    [["i", "l"], ["a_very_long_phrase", "|", "."], ["|"] * 40, ["WWWWWWWWWWWW", "j"] * 40],
+    ids=["narrow", "unlike", "many narrow", "many unlike"],
+)
+@pytest.mark.parametrize("decay", [0, 1])
+def test_a_cloud_shows_every_word_apart_and_within_its_panel(words, decay):
+    weights = 1 / np.arange(1, len(words) + 1) ** decay
+    ax = WordCloudDisplay([0], ["title"], [words], [weights]).plot().ax_
+    boxes = [Bbox.null() for _ in words]
+    for box, patch in zip(boxes, ax.patches[1:], strict=True):
+        box.update_from_path(patch.get_path())
+        assert ax.viewLim.contains(*box.min)
+        assert ax.viewLim.contains(*box.max)
+    assert not overlapping(boxes)
+
+
+def test_a_cloud_leaves_out_negative_loadings():
+    ax = WordCloudDisplay([0], ["title"], [["cat", "dog"]], [np.array([-0.1, -0.9])]).plot().ax_
+    assert not [patch for patch in ax.patches if isinstance(patch, PathPatch)]
 
 
 def test_the_map_puts_each_id_on_a_disc_of_its_share(lda, corpus):

@@ -257,8 +257,8 @@ def test_a_hundred_topics_are_readable_on_a_phone_in_the_dark(page, tmp_path):
     assert len(boxes(".rp-circle circle")) == 100
     assert overlaps(boxes(".rp-circle circle"), are_round=True) == 0
     press(page, "Cloud")
-    assert len(boxes(".rp-cloud text")) == 40
-    assert overlaps(boxes(".rp-cloud text")) == 0
+    assert len(boxes(".rp-cloud button")) == 40
+    assert overlaps(boxes(".rp-cloud button")) == 0
 
     ink = "getComputedStyle(document.querySelector('h1')).color.match(/\\d+/g).map(Number)"
     assert max(page.evaluate(ink)) < 60
