@@ -29,12 +29,15 @@ _MONTHS = {
     for spelling in {name, name[:3], name[:4]} - {"jui"}
 }
 _TIME = re.compile(
-    r"(?:t|,? (?:at |um |à )?)(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,]\d+)?)?"
-    r"(?: ?(?P<half>[ap])\.? ?m\b\.?)?(?: ?[a-z]{1,5}\b)?"
+    r"(?:t|(?<=\d{4}):|,? (?:at |um |à )?)(?P<hour>\d\d?)(?::(?P<minute>\d\d)|(?= ?[ap]m\b))"
+    r"(?::(?P<second>\d\d)(?:[.,]\d+)?)?"
+    r"(?: ?(?P<half>[ap]|vor|nach)\.? ?m\b\.?)?(?: ?[a-z]{1,5}\b)?"
     r"(?: ?(?P<sign>[+-])(?P<hours>\d\d?)(?::?(?P<minutes>\d\d))?)?(?: [a-z]{3,4}$| \(.*\)$)?"
 )
 _FILLERS = re.compile(
-    r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(?:st|nd|rd|th|er)\b|\b(?:of|de|г)\b"
+    r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(?:st|nd|rd|th|er)\b|\b(?:of|de|den|г)\b|"
+    r"^(?:\w+(?:tag|dag|di|dì|-feira)|mittwoch|dimanche|lunes|martes|miércoles|jueves|viernes"
+    r"|s[aá]ba[dt]o|domingo|domenica)\b"  # the other languages' days of the week
 )
 _YEAR_FIRST = re.compile(r"(\d{4})(?:[-/年](\d\d?)月?|[-/.年] ?(\d\d?)[-/.月] ?(\d\d?)[.日]?)")
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)")
@@ -63,7 +66,7 @@ def read_date(cell: str) -> Readings | None:
         )
         if hour > 24 or minute > 59 or second > 60:
             return None
-        hour = hour % 12 + 12 * (time["half"] == "p") if time["half"] else hour
+        hour = hour % 12 + 12 * (time["half"] in ("p", "nach")) if time["half"] else hour
         offset = (60 * hours + minutes) * (-1 if time["sign"] == "-" else 1)
         since_midnight = timedelta(hours=hour, minutes=minute - offset, seconds=second)
         text = text[: time.start()] + text[time.end() :]
@@ -93,7 +96,9 @@ def _year_month_day(text: str) -> tuple[str, str | int, str] | None:
         return parts[1], parts[2] or parts[3], parts[4] or "1"
     if parts := re.fullmatch(r"(\d\d?)[-/](\d{4})", text):
         return parts[2], parts[1], "1"
-    tokens = re.findall(r"[^\s,./-]+", _FILLERS.sub(" ", text))
+    if (parts := re.fullmatch(r"(\w{3,4})[-’'](\d\d)", text)) and parts[1] in _MONTHS:
+        return parts[2], _MONTHS[parts[1]], "1"  # as Excel shows a month
+    tokens = re.findall(r"\d+|[^\s\d,./-]+", _FILLERS.sub(" ", text))
     months = [_MONTHS[token] for token in tokens if token in _MONTHS]
     numbers = [token for token in tokens if token.isdecimal()]
     if len(months) != 1 or len(numbers) != len(tokens) - 1:

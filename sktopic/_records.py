@@ -107,7 +107,7 @@ def _text_place(columns: list[tuple[Any, ...]]) -> int | None:
         return place if lengths[place] > 1 or n_rows > 1 else None  # ids or numbers beside it
     if n_rows == 1 and len(columns) > 10:  # a long name in a document
         return place if lengths[place] > 15 else None
-    if 4 * sum(map(_is_sentence, texts)) >= len(texts):
+    if sum(map(_is_sentence, texts)) >= (1 if len(columns) == 1 else len(texts) / 4):
         return place
     # Short answers and titles show only in numbers: alone, or beside ids or labels.
     stands_out = len(columns) == 1 or min(lengths) <= 1 or lengths[place] > 4

@@ -1,5 +1,6 @@
 """Finding documents: a topic's best, and those most like a given one."""
 
+import re
 from collections.abc import Hashable
 from numbers import Integral
 from typing import TYPE_CHECKING, Any
@@ -12,7 +13,7 @@ from sktopic._types import Floats
 from sktopic.inspection._map import directions
 from sktopic.inspection._reading import Reading
 from sktopic.inspection._topics import Topics
-from sktopic.preprocessing._filtering import content_of
+from sktopic.preprocessing._cleaning import strip_addresses, strip_social
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -166,7 +167,9 @@ def best_distinct_rows(reading: Reading, scores: Floats, candidates: Rows, n: in
 def _content(reading: Reading, row: int) -> Hashable:
     if reading.texts is None:
         return frozenset(zip(*reading.words_of(row), strict=True))
-    return content_of(reading.texts[row])
+    if isinstance(text := reading.texts[row], str):  # retweets differ in a name and a link
+        return tuple(re.findall(r"\w+", strip_social(strip_addresses(text), True).casefold()))
+    return tuple(text)
 
 
 def _reads_embeddings(topics: Topics) -> bool:

@@ -15,6 +15,7 @@ from unicodedata import is_normalized
 
 from sktopic.preprocessing._cleaning import (
     strip_addresses,
+    strip_forum_markup,
     strip_markup,
     strip_social,
     terms_pattern,
@@ -159,6 +160,8 @@ class Analyzer:
 
     def _add_between_terms(self, text: str, needs: int) -> None:
         if needs & ADDRESSES and self.settings.strip_urls:
+            if self.settings.strip_social and "[/" in text:  # or [url=...] would take its label
+                text = strip_forum_markup(text)
             text = strip_addresses(text)
         if needs & SOCIAL and self.settings.strip_social:
             text = strip_social(text, self.settings.strip_urls)

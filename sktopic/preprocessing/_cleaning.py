@@ -64,12 +64,17 @@ def strip_social(text: str, links: bool) -> str:
     if "@" in text:
         text = _MENTION.sub(" . ", _RETWEET.sub(" ", text) if "RT @" in text else text)
     if "[" in text:
-        text = _FORUM_MARKUP.sub(" ", text)
+        text = strip_forum_markup(text)
     if "/" in text:
         if links and _LINK_ENDING.search(text):
             text = _SHORT_LINK.sub(" . ", text)
         text = _REDDIT_USER.sub(" . ", text) if "u/" in text else text
     return _EMOJI_NAME.sub(" . ", text) if ":" in text else text
+
+
+def strip_forum_markup(text: str) -> str:
+    """Remove BBCode's tags and Markdown's images."""
+    return _FORUM_MARKUP.sub(" ", text)
 
 
 def strip_addresses(text: str) -> str:
@@ -81,8 +86,9 @@ def strip_addresses(text: str) -> str:
 
 def blank_out(text: str, markup: bool, addresses: bool, social: bool) -> str:
     """Put spaces over what those would change, so that every other letter keeps its place."""
-    patterns = [_MARKUP, _ENTITY] * markup + [_ADDRESS, _EMAIL] * addresses
-    patterns += [_RETWEET, _MENTION, _FORUM_MARKUP, _REDDIT_USER, _EMOJI_NAME] * social
+    patterns = [_MARKUP, _ENTITY] * markup + [_FORUM_MARKUP] * social
+    patterns += [_ADDRESS, _EMAIL] * addresses
+    patterns += [_RETWEET, _MENTION, _REDDIT_USER, _EMOJI_NAME] * social
     for pattern in patterns + [_SHORT_LINK] * (social and addresses):
         text = pattern.sub(lambda match: " " * len(match[0]), text)
     return text

@@ -27,6 +27,8 @@ LONGEST_EXCERPT, LONGEST_JUDGED = 600, 120  # characters: before cleaning, and a
 LEAST_SHARE = 0.015  # of the sample, that must be clearly in a language
 LEAST_SIGNS = 3  # distinct words that speak for a language
 CLEAR_ODDS = 20  # of a text's language against those that are found already
+# Texts of a few words are judged together, if they are this many and this share of the sample.
+LONGEST_BRIEF, LEAST_BRIEF, LEAST_BRIEF_SHARE = 40, 5, 0.1
 CUES_OF_A_PASSAGE = 6  # distinct ones; fewer may be names, as in "Ludwig van Beethoven"
 # In a text that leaves a doubt. The English list is short, so that mistake loses the fewest words.
 ODDS_OF_MAIN, ODDS_OF_ENGLISH, ODDS_OF_A_CUE = 2, 10, 30
@@ -45,6 +47,7 @@ class Sample:
 
     excerpts: dict[int, str]  # by the hash of the whole text
     n_documents: int
+    copies: dict[int, int]  # how often each of them occurs
 
     @classmethod
     def of(cls, texts: list[Any]) -> "Sample":
@@ -53,15 +56,18 @@ class Sample:
         if len(texts) > 8 * LARGEST_SAMPLE:  # sorting all would take longer than hashing
             low = np.flatnonzero(hashes < np.uint64(2**64 // len(texts) * 4 * LARGEST_SAMPLE))
             rows = low if len(np.unique(hashes[low])) >= LARGEST_SAMPLE else rows
-        keys, first = np.unique(hashes[rows], return_index=True)
-        chosen = zip(keys.tolist()[:LARGEST_SAMPLE], rows[first].tolist(), strict=False)
-        return cls({key: _middle(texts[row]) for key, row in chosen}, len(texts))
+        found = np.unique(hashes[rows], return_index=True, return_counts=True)
+        keys, first, copies = (part[:LARGEST_SAMPLE] for part in found)
+        chosen = zip(keys.tolist(), rows[first].tolist(), strict=True)
+        excerpts = {key: _middle(texts[row]) for key, row in chosen}
+        return cls(excerpts, len(texts), dict(zip(excerpts, copies.tolist(), strict=True)))
 
     def __add__(self, other: "Sample") -> "Sample":
         if not (self.n_documents and other.n_documents):
             return self if self.n_documents else other
-        both = sorted((other.excerpts | self.excerpts).items())
-        return Sample(dict(both[:LARGEST_SAMPLE]), self.n_documents + other.n_documents)
+        both = dict(sorted((other.excerpts | self.excerpts).items())[:LARGEST_SAMPLE])
+        copies = {key: self.copies.get(key, 0) + other.copies.get(key, 0) for key in both}
+        return Sample(both, self.n_documents + other.n_documents, copies)
 
     @property
     def languages(self) -> tuple[str, ...]:
@@ -76,8 +82,29 @@ class Sample:
         n_english = len(self._texts) - len(others)
         scores = accumulate(_foreignness(_words(_prose(text))) for text in others)
         if any(score > least for score in scores):
-            return _identify(list(map(_prose, others)), n_english, least)
-        return ("en",) if n_english >= max(least, LEAST_SIGNS) else ()
+            found = _identify(list(map(_prose, others)), n_english, least)
+        else:
+            found = ("en",) if n_english >= max(least, LEAST_SIGNS) else ()
+        return found + self._language_of_brief_texts(found)
+
+    def _language_of_brief_texts(self, found: tuple[str, ...]) -> tuple[str, ...]:
+        """Return one more language, of answers like "Le prix" that tell too little one by one."""
+        least, index = LEAST_BRIEF_SHARE * sum(self.copies.values()), _stop_word_index()
+        brief = {key: text for key, text in self.excerpts.items() if len(text) <= LONGEST_BRIEF}
+        for code in "en", *found:
+            if sum(map(self.copies.__getitem__, brief)) < least:
+                return ()
+            lacks = stop_words_of(code).isdisjoint
+            brief = {key: text for key, text in brief.items() if lacks(text.lower().split())}
+        odd = {key: t for key, t in brief.items() if not index.keys().isdisjoint(t.lower().split())}
+        if len(odd) < LEAST_BRIEF or sum(map(self.copies.__getitem__, odd)) < least:
+            return ()
+        text = ". ".join(map(_prose, odd.values())).lower()
+        code, probability = _identifier(tuple(language_names())).classify(text)
+        own = [key for key in odd if not stop_words_of(code).isdisjoint(odd[key].lower().split())]
+        is_clear = probability > 0.85 and _count_signs(code, _words(text)) >= LEAST_SIGNS
+        is_common = len(own) >= LEAST_BRIEF and sum(map(self.copies.__getitem__, own)) >= least
+        return (code,) if is_clear and is_common else ()
 
     @cached_property
     def is_segmented(self) -> bool:

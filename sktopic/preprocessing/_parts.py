@@ -21,7 +21,7 @@ from sktopic.preprocessing._text_reader import TextReader
 
 Total = Callable[[Callable[[Texts], Tally]], Tally]
 """Applies a function to every part of a corpus, and adds up the results."""
-NO_SAMPLE = Sample({}, 0)
+NO_SAMPLE = Sample({}, 0, {})
 
 
 class Part:

@@ -15,7 +15,7 @@ _ENDING = re.compile(r"[`\ufffd](?<=[A-Za-z].)(?=(?:[stdm]|ll|re|ve)\b)")
 _ZERO_WIDTH_SPACE = re.compile(r"\u200b(?<![\u0e00-\u17ff].)")  # Thai parts its words with it
 _LEFTOVER = re.compile(r"_x000[9AD]_|\(cid:\d{1,5}\)")  # of workbooks, and of PDF files
 # The hyphen comes first, as `re` finds a literal fastest.
-_BREAK = rf"(?<=[^\W\d_].)( *+\r?\n[ \t]*+| )([^\W\d_]{{2,{LONGEST_PART}}}+)\b"
+_BREAK = rf"(?<=[^\W\d_].)( *+\r?\n\s{{0,20}}+| )([^\W\d_]{{2,{LONGEST_PART}}}+)\b"
 _BREAKS = {hyphen: re.compile(hyphen + _BREAK) for hyphen in "-\xad\u2010¬"}
 _FIRST_PART = re.compile(r"[^\W\d_]*+")
 

@@ -36,7 +36,7 @@ MIXED = [text for code in ("en", "de", "fr") for text in SENTENCES[code]]
         ("en", "man sold car son war"),
         ("de", "lieferung spät paket"),
         ("fr", "train retard neige"),
-        ("es", "paquete caja rota"),
+        ("es", "paquete tarde caja rota"),
         ("ru", "доставка медленной плохо"),
         ("uk", "доставка повільною погано"),
         ("zh", "北京大学 学习 自然语言 处理"),
@@ -59,11 +59,31 @@ def test_a_language_is_found_and_followed(code, words):
         ["man dies", "son", "car", "van", "hat"],
         ["café latte", "naïve Bayes"],
         ["data visa", "pet care", "final sale", "net media"],
+        ["Los Angeles", "Las Vegas", "El Paso", "La Jolla", "Des Moines", "Del Mar", "Boston"],
         ["Ludwig van Beethoven", "Charles de Gaulle"],
     ],
 )
 def test_tiny_english_corpora_stay_english(texts):
     assert TextVectorizer().fit(texts).languages_ == ["en"]
+
+
+@pytest.mark.parametrize(
+    ("code", "answers"),
+    [
+        ("de", "Zu teuer|Der Preis|Die App|Das Essen|Die Lage|Zu lang|Mehr Zeit"),
+        ("fr", "Le prix|La vue|Les horaires|Trop cher|Le calme|La piscine"),
+        ("es", "La comida|El precio|Los baños|Muy lejos|Más tiempo|La ubicación"),
+        ("ru", "Долго ждать|Слишком далеко|Очень дорого|Всё хорошо|Мало времени"),
+    ],
+)
+@pytest.mark.parametrize("n_english", [0, 200])
+def test_brief_answers_show_their_language_and_keep_their_subject(code, answers, n_english):
+    answers = answers.split("|")
+    english = [f"Where is the card that I ordered on day {i}?" for i in range(n_english)]
+    vectorizer = TextVectorizer(min_df=1).fit(answers * 10 + english)
+    assert sorted(vectorizer.languages_) == sorted([code, "en"] if english else [code])
+    assert not {"zu", "der", "la", "les", "los", "muy", "очень"} & set(vectorizer.vocabulary_)
+    assert all(vectorizer.tokenize(answers))
 
 
 def test_plain_english_does_not_load_the_identifier():
@@ -84,7 +104,7 @@ def test_each_document_gets_its_own_stop_words(language):
     assert list(map(" ".join, vectorizer.tokenize(texts))) == [
         "man sold car son war",
         "man dies war",
-        "wetter",
+        "wetter gut",
         "hôtel parc",
     ]
 

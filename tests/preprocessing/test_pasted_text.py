@@ -20,6 +20,7 @@ from sktopic.preprocessing import TextVectorizer, _analyzer, _text_reader
         ("govern- \r\n  ment GOVERN-\nMENT govern¬\nment govern- ment", "government " * 4),
         ("long-\nterm Anglo-\nSaxon cat-\nfriendly", "long term anglo saxon cat friendly"),
         ("pre- and post-war food- tasty", "pre post war food tasty"),
+        ("infor-\n\n\fmation [url=http://a.org]site[/url]", "information site"),
         ("immunohisto-\nchemically", "immunohistochemically"),
         ("In 2024 my 401k paid for a 5G phone, 3D and 2FA", "401k paid 5g phone 3d 2fa"),
         ("the 21st at 10am, 3kg, £5m, 1990s, 3f2a9c", ""),

@@ -17,7 +17,10 @@ NOTHING = """[deleted]|[removed]|[ Removed by Reddit ]|[No abstract available]|<
 |n.a.|NULL|None.|No comment|no comments!|No further comments, thanks|Nothing to add|not applicable
 |I don’t have any comments|Don't know|idk|(blank)|Abstract not available|This message was deleted
 |<p>No answer</p>|NO RESPONSE GIVEN|none 🙂|Keine Angabe|k. A.|Sans commentaire|Sin comentarios
-|Нет комментариев|Затрудняюсь ответить|特になし|I donâ€™t know"""
+|Not at this time|Not provided|Respondent skipped this question|This Tweet is unavailable.
+|No abstract is available for this article.|Can't think of anything|Нет замечаний
+|This comment has been removed by a blog administrator.|Нет комментариев
+|Затрудняюсь ответить|特になし|I donâ€™t know"""
 SOMETHING = """Too expensive|No parking|No problems|Not good|Nothing works|Good|Account deleted
 |They did not answer|No reply from support|Comments|My review|[Help] login [urgent]|['cat', 'dog']
 |No comment on the price, but slow|(too slow)|Unknown charges|Trop cher|Kein Parkplatz|Нет парковки
@@ -32,6 +35,17 @@ def test_which_texts_say_nothing(texts, expected):
     texts = [text.strip() for text in texts.split("|")]
     found = TextVectorizer().find_placeholders(texts)
     assert [text for text, is_one in zip(texts, found, strict=True) if is_one != expected] == []
+
+
+def test_retweets_are_one_text():
+    X = [f"RT @user{i}: {TEXTS[0]} https://t.co/a{i}" for i in range(9)] + TEXTS
+    listed = top_documents(sktopic.LDA(3, max_iter=20, random_state=0).fit(X), X, n=69)
+    assert listed.groupby("topic")["row"].agg(lambda rows: sum(rows < 10)).tolist() == [1] * 3
+
+
+def test_one_sentence_among_short_answers_shows_rows_of_a_table():
+    with pytest.raises(ValueError, match="rows of a table"):
+        TextVectorizer().fit([["How do I claim a refund?"], *[["Good"], ["Price"]] * 9])
 
 
 def test_a_bots_notice_is_set_aside():
