@@ -20,6 +20,7 @@ from sktopic._counts import require_tokens
 from sktopic._documents import Documents, Words, learn_documents, placeholder_words, read_documents
 from sktopic._memory import require_memory
 from sktopic._ranking import top_words
+from sktopic._reading_options import remember_reading
 from sktopic._seeds import RANDOM_STATE_CONSTRAINT
 from sktopic._texts import rereadable
 from sktopic._threads import using
@@ -140,6 +141,7 @@ class BaseTopicModel(
             learn(documents)
             self._keep_empty_rows(documents.counts.doc_lengths)
             self._keep_words(documents.words)
+            remember_reading(self, X)
         return self
 
     def _keep_empty_rows(self, lengths: NDArray[Any]) -> None:

@@ -18,6 +18,7 @@ from sktopic._documents import Documents, grow_words
 from sktopic._estimator import estimator, forget
 from sktopic._memory import require_memory
 from sktopic._progress import progress_bar
+from sktopic._reading_options import remember_reading
 from sktopic._seeds import draw_seed
 from sktopic._streaming import StreamingTopicModel
 from sktopic._texts import rereadable
@@ -143,6 +144,7 @@ class LDA(GibbsTopicModel, StreamingTopicModel):
         with self._all_or_nothing():
             self._rounds_weights = False
             self._fit_chains(partial(self._fit_scattered_chain, X))
+            remember_reading(self, None)
         return self
 
     def _fit_scattered_chain(self, X: Any, seed: int, number: int | None) -> None:

@@ -34,7 +34,7 @@ def _perplexity(step: TopicStep, X: Any) -> float:
         score = mean_log_probability(
             Counts.check(check_array(documents, accept_sparse="csr")),
             lambda seen, _, held_out: log_mixture(
-                np.asarray(model.transform(seen.matrix.copy())), phi, held_out
+                np.asarray(model.transform(seen.as_given())), phi, held_out
             ),
         )
         return float(np.exp(-score))

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 import sktopic
+from sktopic.datasets import read_corpus
 
 QUICK = "-k 3 -s max_iter=20"
 
@@ -168,3 +169,12 @@ def test_a_model_that_remembers_nothing_goes_by_its_words_and_can_be_told(run, s
 def test_short_answers_are_rivals_too(run, survey):
     survey.assign(Answer=survey["Answer"].str[:9]).to_csv("short.csv", index=False)
     assert "does not remember" in run("report lda.sktopic short.csv", status=1).err
+
+
+def test_a_model_from_python_remembers_until_it_is_fitted_on_other_texts(run, survey):
+    table = read_corpus("survey.csv", text_column="answer")
+    model = sktopic.LDA(3, max_iter=20, random_state=0).fit(table[::2])
+    sktopic.save(model, "new.sktopic")
+    assert shares(run, "new.sktopic survey.csv") == expected(survey["Answer"])
+    sktopic.save(model.fit(survey["text"].tolist()), "new.sktopic")
+    assert shares(run, "new.sktopic survey.csv") == expected(survey["text"])
