@@ -16,7 +16,13 @@ from sklearn.datasets import load_iris
 from sklearn.exceptions import FitFailedWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import accuracy_score, make_scorer
-from sklearn.model_selection import GridSearchCV, GroupKFold, KFold, cross_val_score
+from sklearn.model_selection import (
+    GridSearchCV,
+    GroupKFold,
+    KFold,
+    StratifiedKFold,
+    cross_val_score,
+)
 from sklearn.pipeline import Pipeline
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
@@ -78,7 +84,8 @@ def test_a_script_for_scikit_optimize_runs():
 
 def test_results_equal_those_of_a_grid_search():
     space = {"C": [0.01, 0.1, 10.0]}
-    ours, grid = BayesSearchCV(SVC(), space).fit(*IRIS), GridSearchCV(SVC(), space).fit(*IRIS)
+    ours = BayesSearchCV(SVC(), space, cv=StratifiedKFold()).fit(*IRIS)
+    grid = GridSearchCV(SVC(), space).fit(*IRIS)
     order = np.argsort(column(ours, "C"))
     for name, values in grid.cv_results_.items():
         if "test" in name:
@@ -168,7 +175,7 @@ def test_repeats_share_their_seeds_and_folds_and_are_scored_by_the_median():
 
 def test_the_members_of_an_ensemble_get_different_seeds():
     ensemble = Pipeline([("a", Bowl()), ("b", Bowl())])
-    built = configure(ensemble, {}, 5)
+    built = configure(ensemble, {}, 5, version=2)
     assert len({built[0].random_state, built[1].random_state, None}) == 3
 
 
