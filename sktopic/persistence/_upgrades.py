@@ -25,7 +25,7 @@ STEPS_ADDED_IN_2: dict[str, Any] = {"fix_text": False, "placeholders": None, "st
 
 
 def _to_version_2(tag: str, parts: Parts) -> None:
-    """Keep the way in which version 1 read texts."""
+    """Keep the way in which version 1 read texts and weights."""
     parameters, attributes, _ = parts
     if tag == "TextVectorizer":
         parameters |= STEPS_ADDED_IN_2
@@ -33,6 +33,7 @@ def _to_version_2(tag: str, parts: Parts) -> None:
             _add_rules(parameters["language"], attributes)
     elif "doc_topic_" in attributes:
         attributes["_empty_rows"] = np.zeros(0, np.int64)
+        attributes["_rounds_weights"] = True
         reads_by_default = parameters["vectorizer"] is attributes["vectorizer_"] is None
         if reads_by_default and attributes["_words_are_named"]:  # it was fitted on counts
             prefix = parameters.get("entity_prefix")
