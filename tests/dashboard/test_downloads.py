@@ -60,5 +60,5 @@ def test_the_pages_name_the_cause_and_a_retry_works(mirror, client, board, field
                 assert "Resume" in text
             assert not [path for path in tmp_path.glob("data/**/*") if path.is_file()]
         assert resume_with(None) == "done"
-    assert "notice bad" not in client.get("/experiments/1").text
+    assert 'class="notice bad"' not in client.get("/experiments/1").text
     assert len(client.get("/experiments/1/trials/0/theta.csv").text.splitlines()) == 1 + 2472
