@@ -11,6 +11,7 @@ from sktopic.datasets._pieces import Columns
 from sktopic.datasets._profile import Profile, without_errors
 from sktopic.datasets._surveys import wordings_of
 from sktopic.datasets._text_column import TEXT_NAMES, choose_text
+from sktopic.datasets._titled import Titled, find_titled
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -53,7 +54,9 @@ class Layout:
         chosen = {} if id_column is None else {_find_id_column(samples, path, id_column): "id"}
         # Ids such as titles are no candidates for the text.
         samples = [(name, [] if i in chosen else cells) for i, (name, cells) in enumerate(samples)]
-        if (place := find_text_column(samples, path, text_column)) in chosen:
+        self._titled = titled = self._find_titled(samples, text_column)
+        place = titled.bodies[0] if titled else find_text_column(samples, path, text_column)
+        if place in chosen:
             raise ValueError(f"{path}: {id_column!r} is the text. Name another id_column.")
         self._names = _tidy_names([name for name, _ in samples], chosen | {place: "text"})
         self._headings = {
@@ -61,20 +64,37 @@ class Layout:
             for name, (heading, _) in zip(self._names, samples, strict=True)
             if heading.strip() != name
         }
+        if titled:
+            self._headings["text"] = titled.heading
+
+    def _find_titled(self, samples: Columns, text_column: str | None) -> Titled | None:
+        if (titled := find_titled(samples, text_column)) is None:
+            return None
+        profiles = list(self._profiles.values())
+        types = {kind for i in (titled.title, *titled.bodies) for kind in profiles[i].examples}
+        return None if types & {list, dict, bytes} else titled
 
     def table(self, columns: Columns, first_row: int) -> "pd.DataFrame":
         """Build a piece's table, whose index counts the rows of the whole."""
         import pandas as pd
 
+        def texts_of(place: int) -> list[Any]:
+            profile, cells = self._profiles[place], _cells(columns, place)
+            rows = enumerate(cells if profile.typed else without_errors(cells), start=first_row)
+            return [_as_text(cell, self.path, profile.name, row) for row, cell in rows]
+
         table = {}
         for name, (place, profile) in zip(self._names, self._profiles.items(), strict=True):
-            cells = _cells(columns, place)
             if name == "text":
-                rows = enumerate(cells if profile.typed else without_errors(cells), start=first_row)
-                texts = [_as_text(cell, self.path, profile.name, row) for row, cell in rows]
+                if titled := self._titled:
+                    places = list(self._profiles)
+                    parts = (places[i] for i in (titled.title, *titled.bodies))
+                    texts = list(map(titled.text, *(texts_of(part) for part in parts)))
+                else:
+                    texts = texts_of(place)
                 table[name] = pd.Series(texts, dtype=object if list in profile.examples else None)
             else:
-                table[name] = profile.series(cells, name in EDGE_COLUMNS)
+                table[name] = profile.series(_cells(columns, place), name in EDGE_COLUMNS)
         frame = pd.DataFrame(table)
         frame.index = pd.RangeIndex(first_row, first_row + len(frame))
         frame.attrs["headings"] = dict(self._headings)

@@ -9,7 +9,7 @@ from typing import Any
 
 from sktopic._files.cells import kind_of
 from sktopic._files.delimited import Rows
-from sktopic._files.headings import SURE_STYLES, style_of
+from sktopic._files.headings import style_of
 from sktopic._files.sheet import (
     MOST_FULL_TITLE_ROWS,
     ROWS_TO_LOOK_AT,
@@ -52,7 +52,7 @@ def read_header(
             return _from(place, table)
     place, odds = _best_header(head, likeliest, names)
     if odds >= HEADER and _are_titles(head, place):
-        _warn_of_doubt(head, place, path, _is_named(table, place, names), odds)
+        _warn_of_doubt(head, place, path, _is_named(table, place, names))
         return _from(place, table)
     # A first document with empty cells resembles a title, so each row above must be data too.
     width = len(table[likeliest])
@@ -158,22 +158,21 @@ def _are_titles(head: list[Row], n_rows: int) -> bool:
     return all(is_title(cells) for _, cells in head[:n_rows])
 
 
-def _warn_of_doubt(head: list[Row], place: int, path: Path, is_named: bool, odds: float) -> None:
+def _warn_of_doubt(head: list[Row], place: int, path: Path, is_named: bool) -> None:
     line, header = head[place]
     is_sure = is_named or "id" in map(plain_name, header)
     if place > (5 if is_sure else 2):
         doubt = f"the {place} rows above line {line} were taken for a title"
         cure = "header_row="
-    elif len(header) == 1 and not is_named and _may_be_a_document(header[0], odds):
+    elif len(header) == 1 and not is_named and _may_be_a_document(header[0]):
         doubt = f"line {line}, {header[0]!r:.200}, was taken for the header"
-        cure = "column_names=['text']"
+        cure = f"column_names=['text']; if it is right, header_row={line} says so"
     else:
         return
     warnings.warn(f"{path}: {doubt}. If that is wrong, pass {cure}.", stacklevel=6)
 
 
-def _may_be_a_document(cell: Any, odds: float) -> bool:
-    if kind_of(cell) != "words":
-        return False
-    style = style_of(cell)
-    return style not in SURE_STYLES or (style == "prompt" and odds <= HEADER)
+def _may_be_a_document(cell: Any) -> bool:
+    # Customers ask and request things in the same words as forms do, but number no question.
+    is_worded = kind_of(cell) == "words" and style_of(cell) != "heading"
+    return is_worded and not re.match(r"Q\d+\w*[.:)] ", cell)

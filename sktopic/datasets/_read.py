@@ -24,7 +24,7 @@ from sktopic.datasets._folders import list_files, octis_file, read_exports, read
 from sktopic.datasets._literature._records import TEXT, Record, to_columns
 from sktopic.datasets._literature._wos_table import headings, is_wos_header, read_wos_rows
 from sktopic.datasets._pieces import Columns, Cutter, Pieces
-from sktopic.datasets._records import read_json, read_parquet
+from sktopic.datasets._records import ASSIGNMENT, read_json, read_parquet
 from sktopic.datasets._sheets import read_workbook, to_pieces
 
 if TYPE_CHECKING:
@@ -129,17 +129,19 @@ def read_corpus(  # type: ignore[misc]
     ----------
     path : path
         A CSV, TSV, xlsx, JSON, JSON Lines or Parquet file; a text file with one document a
-        line; a RIS, BibTeX, PubMed or Web of Science export, whose texts are the titles with
-        their abstracts; an LDA-C or UCI bag of words; a folder of text files or of such
+        line; a RIS, BibTeX, EndNote, PubMed or Web of Science export, whose texts are the titles
+        with their abstracts; an LDA-C or UCI bag of words; a folder of text files or of such
         exports, whose subfolders are labels; or a folder in OCTIS's layout.
     text_column : str, default=None
         The column with the documents: its name, or a survey question's code or wording. None
-        takes the one named "text", or else chooses by content.
+        takes the one named "text", or else joins the titles to their abstracts (or to
+        Reddit's ``selftext``), or else chooses by content.
     id_column : str, default=None
         The column with the ids by which links name documents. It becomes ``id``.
     format : str, default=None
         "csv", "tsv", "xlsx", "json", "jsonl", "parquet", "lines", "folder", "octis", "ldac",
-        "uci", "ris", "bibtex", "pubmed" or "wos". None goes by the name and the content.
+        "uci", "ris", "bibtex", "endnote", "pubmed" or "wos". None goes by the name and the
+        content.
     encoding : str, default=None
         Python's name for it, such as "cp1252", if the file (or its vocabulary) is not UTF-8.
         A byte-order mark overrules it. Nothing is guessed: invalid text is refused.
@@ -296,7 +298,7 @@ def _open(source: Source, data: bytes | None) -> Opened:
     if may_be_export and not (text_column and has_name(headings(text.head(2**14)), names)):
         format = _literature.recognise(text) or format
     match format := format or _sniff(text, is_laid_out or text_column is not None):
-        case "ris" | "bibtex" | "pubmed" | "wos":
+        case _ if format in (*_literature.FORMATS, *_literature.REFUSED):
             records = _literature.read_records(text, format, cutter)
             return _open_records(records, cutter, text_column)
         case "csv" | "tsv":
@@ -339,7 +341,7 @@ def _sniff(text: Text, has_table_options: bool) -> str:
         return "uci"
     if LDAC_START.match(head) and re.fullmatch(r"[\d\s:]*", head[:1000]):
         return "ldac"
-    if re.match(r'\s*(?:\[\s*)?\{\s*"', head):
+    if re.match(r'\s*(?:\[\s*)?\{\s*"', head) or ASSIGNMENT.match(head):
         return "json"
     lines = [line for line in head.split("\n") if line.strip()][:50] or [""]
     rows = [re.split(r"[\t;,|]", line.replace('"', "")) for line in lines[:5]]

@@ -17,6 +17,8 @@ PARQUET_BATCH = 256  # rows, between checks of the size
 MOST_DEPTH = 100  # of lists and objects; whatever prints or compares a cell recurses through them
 _NO_RECORD = 'this is neither an object nor a string. Write each document as {"text": "..."}.'
 _TOO_DEEP = f"a cell is nested more than {MOST_DEPTH} levels deep. Flatten it, or remove it."
+ASSIGNMENT = re.compile(r'\s*(?:(?:var|let|const) )?[\w$.]+ ?= ?(?=\[\s*(?:\{\s*"|\]\s*$)|\{\s*")')
+"""What makes a script of JSON, as in Twitter's archive."""
 # An escaped backslash, an escaped pair of surrogates, or else half of such a pair.
 _ESCAPES = re.compile(
     r"(\\\\|\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w)|\\u[dD][89a-fA-F][0-9a-fA-F]{2}"
@@ -26,6 +28,11 @@ _ESCAPES = re.compile(
 def read_json(text: Text, cutter: Cutter, names: Collection[str], by_line: bool) -> Pieces:
     """Read JSON Lines, or one JSON value: `by_line` is what the file's name says."""
     head = text.head(2**20).lstrip()
+    if ASSIGNMENT.match(head):
+        script = cutter.whole(text).rstrip().removesuffix(";")
+        variable, _, value = script.partition("=")
+        content = _parse(value, text.path, variable.count("\n"))
+        return cutter.held(_from_value(content, text.path, names, cutter.limit))
     if (by_line and not re.match(r"\[\s*\{", head)) or _has_several_values(head):
         return lambda: _read_lines(text, cutter)
     try:
@@ -50,6 +57,8 @@ def _from_value(content: Any, path: Path, names: Collection[str], limit: int) ->
     if not isinstance(content, dict):
         return _from_records(content if isinstance(content, list) else [content], path, limit)
 
+    if "kind" in content:  # a listing of Reddit's
+        content = _unwrapped(content)
     values = list(content.values())
     if {"columns", "data"} <= content.keys() <= {"columns", "data", "index"}:
         names, rows = content["columns"], content["data"]
@@ -139,6 +148,15 @@ def _from_holder(
     return _from_records(content[key], path, limit) if key in of_records else [(key, content[key])]
 
 
+def _unwrapped(record: dict[str, Any]) -> dict[str, Any]:
+    """Return the record in {"tweet": {...}}, or in {"kind": "t1", "data": {...}}."""
+    if len(record) == 1 or record.keys() == {"kind", "data"}:
+        key = "data" if "data" in record else next(iter(record))
+        if isinstance(record[key], dict) and plain_name(key) != "text":
+            return record[key]
+    return record
+
+
 def _all(values: Any, kind: type) -> bool:
     return isinstance(values, list) and all(isinstance(value, kind) for value in values)
 
@@ -179,7 +197,7 @@ def _from_records(records: list[Any], path: Path, limit: int, known: Sequence[st
             record = {"text": record}
         if not isinstance(record, dict):
             raise ValueError(f"{path}, record {row + 1}: {_NO_RECORD}")
-        for key, value in record.items():
+        for key, value in _unwrapped(record).items():
             # "Text" in one record is "text" in another, unless a record has both.
             name = spellings.setdefault(key.strip().lower(), key)
             name = key if name in record else name

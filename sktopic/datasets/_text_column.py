@@ -77,6 +77,8 @@ def choose_text(columns: Sequence[tuple[str, list[str]]]) -> tuple[int | None, l
     if len(columns) == 1:
         return (0 if any(map(WORD.search, columns[0][1])) else None), [0]
     found = [c for i, column in enumerate(columns) if (c := _candidate(i, *column))]
+    in_markup = {f"{plain_name(c.heading)}{end}" for c in found for end in ("_html", "html")}
+    found = [c for c in found if plain_name(c.heading) not in in_markup]
     found.sort(key=lambda c: -c.n_words)
     best = [c for c in found if c.content == "open"]
     if best:

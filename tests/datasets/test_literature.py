@@ -164,7 +164,34 @@ TABS = (
     "B\t\tDoes soil breathe?\tSoil\t\t\t\t1999\t\t12\t\n"
     "J\t\tFish\t\t\t\tThey moved upstream.\t\t\t13\t\n"
 )
+ENDNOTE = """\
+%0 Journal Article
+%M 11
+%A Müller, Jo
+%A Roe, Rob
+%T Bees on farms
+%J Journal of Examples
+%D 2020
+%K bees
+land use
+%X We counted 50% of the bees
+on forty farms. Most were wild. © 2020 Elsevier Ltd.
+%R 10.1000/a_1
+%~ A database
+
+%0 Book Section
+%T Does soil breathe?
+%B Soil
+%D 1999
+%M 12
+
+%0 Generic
+%T Fish
+%X They moved upstream.
+%M 13
+"""
 EXPORTS = {
+    "a.enw": (ENDNOTE, "endnote"),
     "a.ris": (RIS, "ris"),
     "a.BIB": (BIBTEX, "bibtex"),
     "a.nbib": (PUBMED, "pubmed"),
@@ -310,6 +337,9 @@ def test_abbreviations_cannot_expand_without_limit(read):
         "TY - thanks a lot\nAB - was here\nGreat food\nSlow service\n",
         "PT A\nwas the best part\nTI calculators are dear\nER visits take hours\n",
         "@anna (my friend) said so\n@bob {hugs}\nthe title = {none}\n",
+        "1. Bees are good, see PMID: 11\n2. So is soil, see PMID: 12\n",
+        "RT Great news\nRT Bad news\nRT No news\nRT Old news\n",
+        "x = [1, 2]\nis a list\n",
         "PMID- 123\nis a paper that I liked\nand so is the next\n",
         "A record looks like this\nTY  - JOUR\nTI  - Bees\nER  -\nand nothing else\n",
         "Cite us as\n@misc{a,\n title = {Bees},\n}\nThank you\n",
@@ -317,6 +347,26 @@ def test_abbreviations_cannot_expand_without_limit(read):
 )
 def test_other_text_is_no_export(read, content):
     assert read("a.txt", content)["text"].tolist() == list(map(str.strip, content.splitlines()))
+
+
+@pytest.mark.parametrize(
+    ("content", "choice"),
+    [
+        ("1. Bees. 2020;5:1.\n\nOn farms.\n\nPMID: 11 [Indexed]\n\n\n2. Soil. 1999.\n", "PubMed"),
+        ("1: Roe R. On farms. Bees.\n2020. PMID: 11.\n\n2: Doe J. Soil. PMID: 12.\n", "PubMed"),
+        ('<?xml version="1.0" ?>\n<!DOCTYPE a>\n<PubmedArticleSet>\n<PubmedArticle>', "PubMed"),
+        ("Scopus\nEXPORT DATE: 1 May 2024\n\nRoe R.\nOn farms\nSOURCE: Scopus\n", "CSV or RIS"),
+        ('<?xml version="1.0"?><xml><records><record>', "RIS"),
+        ("RT Journal Article\nA1 Roe, Rob\nT1 On farms\nYR 2020\n", "RIS"),
+    ],
+    ids=range(6),
+)
+def test_an_export_that_cannot_be_read_names_one_that_can(read, tmp_path, content, choice):
+    with pytest.raises(ValueError, match=f"a.txt holds .* choose .*{choice}"):
+        read("a.txt", content.replace("\n", "\r\n").encode("utf-8-sig"))
+    with pytest.raises(ValueError, match=f"a.txt holds .* choose .*{choice}"):
+        read_corpus(tmp_path)
+    assert read_corpus(tmp_path, format="folder")["id"].tolist() == ["a.txt"]
 
 
 def test_a_folder_of_exports_is_one_corpus(tmp_path):

@@ -188,7 +188,7 @@ def test_a_cell_of_a_megabyte_and_a_fit(read):
         (
             "a.csv",
             "title,abstract\nOn the cats of Rome,We count all the cats of Rome\n",
-            ["We count all the cats of Rome"],
+            ["On the cats of Rome. We count all the cats of Rome"],
         ),
     ],
 )

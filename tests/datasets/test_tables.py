@@ -12,7 +12,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 
+from sktopic import NMF
+from sktopic.cli._recall import Attempt, read_as_remembered
 from sktopic.datasets import read_corpus
+from sktopic.datasets._read import Options, read_file
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
@@ -158,13 +161,17 @@ OTHERS = [f"{answer} again and again" for answer in ANSWERS]
         ({"id": range(99), "Response": OPTIONS, "Improvements": SHORT}, 2),
         ({"Who": NAMES, "Browser": AGENTS, "Page": LINKS, "Q4": SHORT}, 3),
         ({"Q1": SCALE, "Q2": ["N/A", "", "-", "n/a", *ANSWERS[:2]], "Q3": NAMES}, 1),
-        ({"title": TITLES, "selftext": ["[deleted]", "", *ANSWERS], "permalink": LINKS}, 1),
-        ({"title": TITLES, "selftext": ["[deleted]", "", "[removed]"], "permalink": LINKS}, 0),
+        ({"title": TITLES, "content": ["[deleted]", "", *ANSWERS], "permalink": LINKS}, 1),
+        ({"title": TITLES, "content": ["[deleted]", "", "[removed]"], "permalink": LINKS}, 0),
+        ({"body": ANSWERS, "body_html": [f"<div><p>{a}</p> </div>" for a in ANSWERS]}, 0),
+        ({"Title": ["Dr", "Prof. Dr.", "Ms"], "Name": NAMES, "Abstract": ANSWERS}, 2),
+        ({"title": TITLES, "abstract": [""], "content": ANSWERS}, 2),
+        ({"title": TITLES, "abstract": OTHERS, "Text": ANSWERS}, 2),
         ({"author": ["kim_x", "joe"], "body": ["[deleted]", *ANSWERS], "link_title": OTHERS}, 1),
         ({"user_description": OTHERS, "full_text": ANSWERS, "source": ["Twitter for iPhone"]}, 1),
         ({"reviewerName": NAMES, "summary": TITLES, "reviewText": ANSWERS}, 2),
         ({"content": ANSWERS, "score": [1, 5], "replyContent": OTHERS}, 0),
-        ({"Authors": AUTHORS, "Title": TITLES, "Abstract": ANSWERS, "References": CITED}, 2),
+        ({"Authors": AUTHORS, "Name": TITLES, "Abstract": ANSWERS, "References": CITED}, 2),
         ({"PMID": range(99), "Title": TITLES, "Authors": AUTHORS, "Citation": CITED}, 1),
         ({"Nr": range(99), "Von": AUTHORS, "Werke": CITED, "Kurzfassung": ANSWERS}, 3),
     ],
@@ -232,11 +239,22 @@ def test_commas_in_sentences_make_no_columns(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "heading", ["Verbatim", "Kundenmeinung", "Avis client", "Отзыв", "评论", "Q7", 0, WHY]
+    "heading", ["Verbatim", "Kundenmeinung", "Avis client", "Отзыв", "评论", "Q7", 0, f"Q7. {WHY}"]
 )
 @pytest.mark.parametrize("title", [[], [["Spring feedback"], []], [["Results of the survey"]]])
 def test_a_heading_is_no_document(read, title, heading):
     assert read([*title, [heading], *([text] for text in ANSWERS)])["text"].tolist() == ANSWERS
+
+
+@pytest.mark.parametrize(
+    "first", [WHY, "Any chance you could open on Sundays?", "Please describe the fees more clearly"]
+)
+def test_a_question_or_request_above_one_column_is_not_dropped_silently(read, first):
+    rows = [[text] for text in [first, *ANSWERS]]
+    with pytest.warns(UserWarning, match=f"{first[:20]}.*taken for the header.*column_names="):
+        assert read(rows)["text"].tolist() == ANSWERS
+    assert read(rows, header_row=1)["text"].tolist() == ANSWERS
+    assert read(rows, column_names=["text"])["text"].tolist() == [first, *ANSWERS]
 
 
 @pytest.mark.parametrize("top", [["Opening hours"], ["The food was cold.", "Text"]])
@@ -334,6 +352,7 @@ SCORED = table({"id": range(1, 7), "team": ["IT", "HR"], "text": ANSWERS, "score
         [[7, "", "TOTAL", 14]],
         [["", "", "", 14]],
         [["Total responses: 6"]],
+        [["", "", "Total points given", 14], ["", "", "Mean satisfaction", 2.33]],
         [["Total (all teams)", "", "6 answers", 14], ["Source: our till", "", "", ""]],
     ],
     ids=str,
@@ -348,6 +367,7 @@ def test_a_totals_row_is_no_document(read, foot):
         [[7, "IT", "Total waste of money", 14]],
         [[7, "IT", "Total", 1]],
         [[7, "", "Average", 3]],
+        [["", "", "Total rubbish", 1]],
         [[7, "", "", 3]],
         [["", "", "Total", 14], [8, "IT", "Fine", 3]],
     ],
@@ -355,3 +375,103 @@ def test_a_totals_row_is_no_document(read, foot):
 )
 def test_an_answer_is_no_totals_row(read, foot):
     assert read(SCORED + foot)["text"].tolist() == ANSWERS + [row[2] for row in foot]
+
+
+@pytest.mark.parametrize(
+    ("amount", "foot", "is_total"),
+    [
+        ("400,50", ["Summe", "2.403,00"], True),
+        ("400", ["Gesamtbetrag", "2.400"], True),
+        ("1.400,50 €", ["Summe", "8.403,00 €"], True),
+        ("400.50", ["Total", "2'403.00"], True),
+        ("0.125", ["Total", "0.750"], True),
+        (3, ["Average score", 3], True),
+        (3, ["Durchschnittliche Bewertung", 3], True),
+        (3, ["Average score", 2], False),
+        (3, ["Average food", 3], False),
+        ("400,50", ["Summe", "2.400,00"], False),
+    ],
+    ids=str,
+)
+def test_totals_below_the_texts_need_their_number(read, amount, foot, is_total):
+    corpus = read([*table({"Comment": ANSWERS, "Amount": [amount]}), foot])
+    assert corpus["text"].tolist() == ANSWERS + foot[: not is_total]
+
+
+def test_totals_may_stand_below_the_header(read):
+    header, *rows = SCORED
+    assert_frame_equal(read([header, ["", "", "Total", 14], *rows]), read(SCORED))
+    assert read([header, [0, "IT", "Total", 3], *rows])["text"].tolist() == ["Total", *ANSWERS]
+
+
+NOTICES = ["© 2020 Elsevier Ltd. All rights reserved.", " © 2022 by the authors. Licensee MDPI."]
+ABSTRACTS = ["[No abstract available]", "", *(f"We asked. {notice}" for notice in NOTICES)]
+PAPERS = [*TITLES[:2], *(f"{title}. We asked." for title in TITLES[2:4])]
+
+
+@pytest.mark.parametrize(
+    ("top", "title", "abstract"),
+    [
+        ([], "Title", "Abstract"),
+        ([], "Title", "Abstract Note"),
+        ([], "Document Title", "Abstract"),
+        ([], "Article Title", "Abstract"),
+        ([["About the data: Exported on Mar 12, 2024. Criteria: 'shops'."]], "Title", "Abstract"),
+    ],
+    ids=["Scopus and Lens", "Zotero", "IEEE", "Web of Science", "Dimensions"],
+)
+def test_a_paper_is_its_title_and_its_abstract(read, top, title, abstract):
+    columns = {"Authors": AUTHORS, title: TITLES, "Year": [2020], "Source title": ["Shops"]}
+    rows = top + table(columns | {abstract: ABSTRACTS, "References": CITED}, 4)
+    corpus = read(rows)
+    assert corpus["text"].tolist() == PAPERS
+    assert corpus[title.lower()].tolist() == TITLES[:4]
+    assert corpus.attrs["headings"]["text"] == "title and abstract"
+    assert_frame_equal(read(rows, text_column="title and abstract"), corpus)
+    assert read(rows, text_column=abstract)["text"].tolist() == ABSTRACTS
+    assert read(rows, id_column=title)["text"].tolist() == PAPERS
+
+
+def test_a_model_finds_title_and_abstract_in_another_export(tmp_path):
+    write(tmp_path / "a.csv", table({"Title": TITLES, "Abstract": ANSWERS}))
+    model = NMF(2, random_state=0).fit(read_corpus(tmp_path / "a.csv"))
+    columns = {"Title": TITLES, "Abstract Note": ABSTRACTS, "text": OTHERS}
+    write(path := tmp_path / "b.csv", table(columns, 4))
+
+    def attempt(options):
+        return Attempt(options, read_file(path, options, None, None), [])
+
+    assert read_as_remembered(attempt, path, Options(), model).corpus["text"].tolist() == PAPERS
+
+
+def lines(records):
+    return "\n".join(map(json.dumps, records))
+
+
+def listing(records):
+    children = [{"kind": "t3", "data": record} for record in records]
+    return json.dumps({"kind": "Listing", "data": {"after": None, "children": children}})
+
+
+@pytest.mark.parametrize("dump", [lines, json.dumps, listing])
+def test_a_post_is_its_title_and_its_body(tmp_path, dump):
+    bodies = ["[removed]", "[deleted]", "", None, "[ Removed by Reddit ]", ANSWERS[0]]
+    posts = [{"title": t, "selftext": body} for t, body in zip(TITLES, bodies, strict=True)]
+    (path := tmp_path / "RS_2020").write_text(dump([*posts, {"body": ANSWERS[1]}]), "utf-8")
+    corpus = read_corpus(path)
+    assert corpus["text"].tolist() == [*TITLES[:5], f"{TITLES[5]}. {ANSWERS[0]}", ANSWERS[1]]
+    assert_frame_equal(pd.concat(read_corpus(path, chunk_size=2)), corpus)
+
+
+@pytest.mark.parametrize(
+    ("name", "frame"),
+    [("a.json", "{}"), ("a.js", "window.YTD.tweets.part0 = {}"), ("a.json", "var all = {};\n")],
+)
+def test_twitters_archive(tmp_path, name, frame):
+    source = '<a href="https://example.org" rel="nofollow">Twitter for iPhone</a>'
+    same = {"source": source, "created_at": "Wed Oct 10 20:19:24 +0000 2018", "entities": {}}
+    tweets = [{"tweet": same | {"id": str(i), "full_text": a}} for i, a in enumerate(ANSWERS)]
+    (path := tmp_path / name).write_text(frame.format(json.dumps(tweets, indent=2)), "utf-8")
+    corpus = read_corpus(path)
+    assert (corpus["text"].tolist(), corpus["id"].tolist()) == (ANSWERS, list("012345"))
+    assert_frame_equal(pd.concat(read_corpus(path, chunk_size=4)), corpus)

@@ -57,9 +57,9 @@ def to_columns(records: Sequence[Record], text_column: str | None) -> Columns:
     columns: dict[str, Any] = {}
     if all(ids := cells("id")):
         columns["id"] = _distinct(ids)
-    abstracts = [_substance(record.get("abstract", "")) for record in records]
+    abstracts = [substance(record.get("abstract", "")) for record in records]
     if text_column is None:
-        columns[TEXT] = list(map(_joined, cells("title"), abstracts))
+        columns[TEXT] = list(map(joined, cells("title"), abstracts))
     elif plain_name(text_column) == "abstract":
         columns["abstract"] = abstracts
     years = [_year(record.get("year", "")) for record in records]
@@ -80,14 +80,15 @@ def _with_numbers(cells: list[Any]) -> list[Any]:
     return [cell and int(cell) for cell in cells] if are_counts else cells
 
 
-def _substance(abstract: str) -> str:
+def substance(abstract: str) -> str:
     """Return an abstract without the publisher's notice at its end; "" for a placeholder."""
     if notice := _NOTICE.search(abstract, max(1, len(abstract) - LONGEST_NOTICE)):
-        abstract = abstract[: notice.start()]
+        abstract = abstract[: notice.start()].rstrip()
     return "" if len(abstract) < 100 and _PLACEHOLDER.fullmatch(abstract) else abstract
 
 
-def _joined(title: str | None, abstract: str) -> str:
+def joined(title: str | None, abstract: str) -> str:
+    """Return both as one text, in which the title is a sentence."""
     if not (title and abstract):
         return title or abstract
     return f"{title}{'' if title[-1] in '.?!。' else '.'} {abstract}"

@@ -1,4 +1,4 @@
-"""RIS, PubMed and Web of Science's plain text: a tag at the start of each field."""
+"""RIS, EndNote, PubMed and Web of Science's plain text: a tag at the start of each field."""
 
 import re
 from collections.abc import Iterator
@@ -44,6 +44,23 @@ DIALECTS = {
         },
         lists=frozenset({"AU", "A1", "KW"}),
         once=frozenset(),
+    ),
+    "endnote": Dialect(
+        "%0",
+        re.compile(r"^\ufeff?(%0) [^\W\d].{0,40}$", re.M),
+        re.compile(r"(%[!-~])(?!\S)"),
+        {
+            "id": ("%M",),
+            "title": ("%T",),
+            "abstract": ("%X",),
+            "year": ("%D", "%8"),
+            "source": ("%J", "%B"),
+            "authors": ("%A",),
+            "keywords": ("%K",),
+            "doi": ("%R",),
+        },
+        lists=frozenset({"%A", "%K"}),
+        once=frozenset({"%T"}),
     ),
     "pubmed": Dialect(
         "PMID",
