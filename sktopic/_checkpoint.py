@@ -113,7 +113,7 @@ class Checkpoint:
     def _is_own(self, path: Path) -> bool:
         with suppress(Exception), path.open("rb") as file:  # any file may lie in the folder
             archive = np.lib.npyio.NpzFile(file)
-            if archive.zip.getinfo("header.npy").file_size <= path.stat().st_size:
+            if zipfile.ZipFile(file).getinfo("header.npy").file_size <= path.stat().st_size:
                 header = json.loads(archive["header"].item())
                 return not self._difference(header) and not self._unchecked(header)
         return False
