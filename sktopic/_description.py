@@ -18,7 +18,6 @@ from typing import Any
 import narwhals.stable.v2 as nw
 import numpy as np
 from scipy import sparse
-from sklearn.frozen import FrozenEstimator
 
 LONGEST_LISTED, DEEPEST = 50, 12
 # These change how a result is reached, and not the result.
@@ -41,6 +40,8 @@ def describe(value: Any, depth: int = 0, is_fitted: bool = False) -> Any:
 
     What estimators have learned counts with `is_fitted`, and within one that is frozen.
     """
+    from sklearn.frozen import FrozenEstimator  # which an ordinary fit need not load
+
     is_fitted |= isinstance(value, FrozenEstimator)
     inner = partial(describe, depth=depth + 1, is_fitted=is_fitted)
     value = value.item() if isinstance(value, np.generic) else value

@@ -59,7 +59,8 @@ SETTINGS = {
 def every_kind_of_value():
     return [
         *(None, True, 1, 0.5, float("inf"), "é", (1,), {2}, frozenset([3]), {(4,): 5}),
-        *(re.compile("a", re.I), Path("a/b"), np.float32, str.split, SentenceEncoder("a/b")),
+        *(re.compile("a", re.I), Path("a/b"), np.float32, str.split),
+        SentenceEncoder("a/b", prompt=None),
         *(np.eye(2), np.array([None]), [np.ones(1)] * 50, sparse.csr_array(np.eye(2))),
         *(pd.Series([1], ["a"]), pd.DataFrame({"a": [1.5]}, [7])),
         *(np.random.RandomState(0), np.random.default_rng(0)),

@@ -39,7 +39,6 @@ from sktopic.preprocessing import EntityMarker
 pytestmark = [
     pytest.mark.filterwarnings("ignore::sklearn.exceptions.DataConversionWarning"),
     pytest.mark.filterwarnings("ignore:.*fewer than two known tokens"),
-    pytest.mark.filterwarnings("ignore:.*this score is too good"),
     pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning"),
     pytest.mark.usefixtures("toy_encoder"),
 ]

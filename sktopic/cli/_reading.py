@@ -212,7 +212,7 @@ reader_options = gathered(
         "--format",
         metavar="NAME",
         help="csv, tsv, xlsx, json, jsonl, parquet, lines, folder, octis, ldac, uci, ris, bibtex, "
-        "pubmed or wos.",
+        "pubmed, wos or endnote.",
     ),
     click.option("--encoding", metavar="NAME", help="Such as cp1250, if FILE is not UTF-8."),
     click.option(

@@ -1,7 +1,6 @@
 """Results go to standard output and all else to standard error, with no control characters."""
 
 import json
-import math
 import re
 import sys
 import unicodedata
@@ -11,6 +10,7 @@ from typing import Any, TextIO
 import click
 
 from sktopic._files.atomic import naming
+from sktopic._plain import as_plain
 
 STANDARD_OUTPUT = "Standard output"
 
@@ -50,20 +50,6 @@ def shows_bars() -> bool:
 def show_json(result: Any) -> None:
     """Print a result for programs."""
     show(json.dumps(as_plain(result), indent=2))
-
-
-def as_plain(value: Any) -> Any:
-    """Return a value in JSON's types, with None for what is missing or not finite."""
-    match value.tolist() if hasattr(value, "tolist") else value:
-        case float(number):
-            return number if math.isfinite(number) else None
-        case None | int() | str() as plain:
-            return plain
-        case Mapping() as mapping:
-            return {str(key): as_plain(inner) for key, inner in mapping.items()}
-        case list(items) | tuple(items):
-            return [as_plain(item) for item in items]
-    return None if str(value) in ("<NA>", "NaT") else str(value)
 
 
 def show_table(records: Sequence[Record], formats: Mapping[str, str] | None = None) -> None:

@@ -15,11 +15,12 @@ import click
 import sktopic
 from sktopic._files.atomic import atomic_write, naming
 from sktopic._files.delimited import csv_lines
+from sktopic._plain import as_cell, as_plain
 from sktopic.cli._models import running
 from sktopic.cli._options import CORPUS, INPUT_FILE, chunk_size_option, json_option, quiet_option
 from sktopic.cli._output import SHARES, check_output, output_option
 from sktopic.cli._reading import Reader, find_column, reader_options
-from sktopic.cli._terminal import STANDARD_OUTPUT, as_plain, note, printable
+from sktopic.cli._terminal import STANDARD_OUTPUT, note, printable
 from sktopic.cli._workbook import check_size, is_excel_time, write_workbook
 
 if TYPE_CHECKING:
@@ -124,8 +125,5 @@ def _sheet_cell(value: Any) -> Any:
 
 
 def _cell(value: Any, for_terminal: bool) -> Any:
-    if isinstance(value := as_plain(value), list | dict):
-        value = json.dumps(value, ensure_ascii=False)
-    if isinstance(value, str) and for_terminal:
-        return printable(value)
-    return "" if value is None else value
+    cell = as_cell(value)
+    return printable(cell) if isinstance(cell, str) and for_terminal else cell

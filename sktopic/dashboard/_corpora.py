@@ -81,7 +81,11 @@ _BUILT_IN = {
     "m10": (Call(datasets.fetch_octis, "M10"), "M10 paper titles", _SPLIT),
     "dblp": (Call(datasets.fetch_octis, "DBLP"), "DBLP paper titles", _SPLIT),
     "dbpedia-it": (Call(datasets.fetch_octis, "DBPedia_IT"), "DBpedia, in Italian", _SPLIT),
-    "europarl-it": (Call(datasets.fetch_octis, "Europarl_IT"), "Europarl, in Italian", ["text"]),
+    "europarl-it": (
+        Call(datasets.fetch_octis, "Europarl_IT"),
+        "Europarl, in Italian",
+        ["text", "split"],
+    ),
     "wiki20k": (Call(datasets.fetch_wiki20k), "Wikipedia abstracts", ["text"]),
     **{
         name.lower(): (Call(datasets.fetch_short_texts, name), f"{name} short texts", _LABELLED)

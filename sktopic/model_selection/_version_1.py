@@ -20,7 +20,6 @@ LATER_STEPS: dict[str, Any] = {"fix_text": False, "placeholders": None, "strip_s
 LATER_STOP_WORDS = """arent btw couldnt gonna gotta hadnt haha hahaha hasnt havent idk kinda lmao
     lol omg pls plz shouldnt tbh theres theyre thx ur wanna wasnt werent whats wouldnt youre
     youve"""
-LATER_SUBJECT_WORDS = {"fr": "cher chers chère chères retour", "it": "attesa"}
 
 
 def restore_defaults(estimator: Any) -> None:
@@ -65,8 +64,7 @@ def _stop_words(code: str) -> frozenset[str]:
         return stop_words_of(code) - set(LATER_STOP_WORDS.split())
     import stopwordsiso
 
-    spared = words_for(code, "subject_words.txt") - set(LATER_SUBJECT_WORDS.get(code, "").split())
-    return frozenset(stopwordsiso.stopwords(code) - spared)
+    return frozenset(stopwordsiso.stopwords(code) - words_for(code, "subject_words.txt"))
 
 
 def _before_auto(name: str, arguments: dict[str, Any]) -> dict[str, Any]:

@@ -15,6 +15,7 @@ from scipy import sparse
 from sklearn.base import BaseEstimator
 
 from sktopic._compat import BaseSearchCV
+from sktopic._threads import using
 from sktopic.persistence._archive import ARRAY_KINDS
 from sktopic.persistence._checks import check_estimator
 from sktopic.persistence._estimators import check_reach, take_apart
@@ -112,7 +113,8 @@ class Encoder:
             return self.encode(estimator.best_estimator_, (*place, ".best_estimator_"))
         if (tag := tag_of(type(estimator), ESTIMATORS)) is None:
             raise _refusal(place, _why_not(estimator))
-        parts = take_apart(estimator)
+        with using(estimator):  # half of a fit is no model
+            parts = take_apart(estimator)
         node = {
             "type": "estimator",
             "class": tag,

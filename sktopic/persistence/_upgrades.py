@@ -1,5 +1,6 @@
 """The steps by which a file of an earlier release comes to fit today's classes."""
 
+import os
 import re
 from collections.abc import Callable
 from typing import Any
@@ -7,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from sktopic.persistence._estimators import Parts
-from sktopic.preprocessing import TextVectorizer
-from sktopic.preprocessing._encoder import ENGLISH_MODEL
+from sktopic.preprocessing import SentenceEncoder, TextVectorizer
+from sktopic.preprocessing._encoder import ENGLISH_MODEL, WITHOUT_PROMPTS
 from sktopic.preprocessing._placeholders import Placeholders
 from sktopic.preprocessing._rules import Rules
 from sktopic.preprocessing._spellings import fold_spelling, spellings_of
@@ -31,6 +32,8 @@ def _to_version_2(tag: str, parts: Parts) -> None:
         parameters |= STEPS_ADDED_IN_2
         if attributes:
             _add_rules(parameters["language"], attributes)
+    elif tag == "SentenceEncoder":
+        parameters["prompt"] = None
     elif "doc_topic_" in attributes:
         attributes["_empty_rows"] = np.zeros(0, np.int64)
         attributes["_rounds_weights"] = True
@@ -44,7 +47,9 @@ def _to_version_2(tag: str, parts: Parts) -> None:
                 **STEPS_ADDED_IN_2,
             )
         if tag in ("CombinedTM", "ZeroShotTM"):
-            attributes["_encoder_name"] = None
+            attributes["_encoder_name"], name = None, parameters["encoder"]
+            if isinstance(name, str | os.PathLike) and name not in WITHOUT_PROMPTS:
+                parameters["encoder"] = SentenceEncoder(name, prompt=None)
             if tag == "CombinedTM" and parameters["encoder"] == ENGLISH_MODEL:  # the default
                 parameters["encoder"], attributes["_encoder_name"] = "auto", ENGLISH_MODEL
 

@@ -16,6 +16,7 @@ from sklearn.base import BaseEstimator, TransformerMixin, clone
 from sklearn.utils import Tags
 
 from sktopic._compat import Interval
+from sktopic._device import find_device
 from sktopic._extras import import_extra
 from sktopic._progress import progress_bar
 from sktopic._reuse import embedding_folder
@@ -273,9 +274,10 @@ def _identify(model: str | os.PathLike[str]) -> str:
 @lru_cache(maxsize=2)
 def _load(name: str, device: str, identity: str) -> Any:
     library = import_extra("sentence_transformers", "embeddings")
+    if device == "auto":  # the library would take a GPU untried
+        device = find_device(library.util.get_device_name(), or_cpu=True)
     try:
-        chosen = None if device == "auto" else device
-        network = library.SentenceTransformer(name, device=chosen, trust_remote_code=False)
+        network = library.SentenceTransformer(name, device=device, trust_remote_code=False)
     except OSError as error:
         raise OSError(
             f"The sentence encoder {name!r} could not be loaded. Check its name and the "

@@ -88,10 +88,10 @@ def stop_words_of(code: str) -> frozenset[str]:
     import stopwordsiso
 
     listed = stopwordsiso.stopwords(_STOP_LIST_CODES.get(code, code))
-    # Some lists lack common function words. Others hold nouns that topics are about, such as
-    # "war" and "money" in Russian.
-    added, spared = (words_for(code, f"{kind}_words.txt") for kind in ("function", "subject"))
-    return frozenset((listed | added) - spared)
+    # Some lists lack common function words. Others hold words that topics are about, such as
+    # "war" and "money" in Russian, or that short answers are made of, such as "far" and "slow".
+    spared = words_for(code, "subject_words.txt") | words_for(code, "descriptive_words.txt")
+    return frozenset((listed | words_for(code, "function_words.txt")) - spared)
 
 
 def has_dictionary(code: str) -> bool:
