@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-collect_ignore = ["sktopic/neural/_network"]  # imports PyTorch, and has no examples
+collect_ignore = ["sktopic/neural/_torch"]  # imports PyTorch, and has no examples
 # tests/ is on the path, and sentence-transformers 3 would take tests/datasets for Hugging Face's.
 sys.modules.setdefault("datasets", None)
 

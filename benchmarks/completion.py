@@ -7,8 +7,8 @@ import tomotopy
 from peers import ALPHA, BETA
 
 from sktopic import LDA
-from sktopic._completion import log_mixture, split_in_halves
-from sktopic._counts import Counts
+from sktopic._data.counts import Counts
+from sktopic.base._likelihood import log_mixture, split_in_halves
 
 
 class Completion:

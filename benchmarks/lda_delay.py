@@ -8,7 +8,7 @@ from joblib import Parallel, delayed
 from sklearn.model_selection import train_test_split
 
 from sktopic import LDA
-from sktopic.gibbs import _plan
+from sktopic.gibbs._sampler import plan as _plan
 from sktopic.preprocessing import TextVectorizer
 
 SEEDS, SWEEPS = range(5), 200

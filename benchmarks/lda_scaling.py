@@ -11,7 +11,7 @@ from corpora import newsgroups_matrix
 from scipy import sparse
 
 from sktopic import LDA
-from sktopic.gibbs._tables import table_kinds
+from sktopic.gibbs._sampler.tables import table_kinds
 
 
 def resident_bytes(field):

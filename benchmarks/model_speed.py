@@ -20,8 +20,8 @@ from peers import token_lists
 from scipy import sparse
 
 from sktopic import HDP, LabeledLDA, MetaLDA, SupervisedLDA
-from sktopic._completion import log_mixture, mean_log_probability
-from sktopic._counts import Counts
+from sktopic._data.counts import Counts
+from sktopic.base._likelihood import log_mixture, mean_log_probability
 
 N_TOPICS, N_SWEEPS = 50, 100
 N_RUNS = int(os.environ.get("RUNS", 3))

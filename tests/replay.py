@@ -4,15 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from sktopic._counts import Counts
-from sktopic._threads import Team
-from sktopic.gibbs._chain import Chain, ChainState, Expected
-from sktopic.gibbs._grid import Grid, Layout
+from sktopic._data.counts import Counts
+from sktopic._utils.threads import Team
+from sktopic.gibbs._sampler.chain import Chain, ChainState, Expected
+from sktopic.gibbs._sampler.grid import Grid, SamplingPlan
 
 
 def make_chain(X, n_topics, exact=True, vocabulary_sizes=()):
     counts = X if isinstance(X, Counts) else Counts.check(X)
-    grid = Grid(counts, counts.word_totals(), Layout(False, 1, exact), vocabulary_sizes)
+    grid = Grid(counts, counts.word_totals(), SamplingPlan(False, 1, exact), vocabulary_sizes)
     return Chain(grid, replace(ChainState.random(grid, n_topics, 0), n_sweeps=50), False, Team(1))
 
 

@@ -24,12 +24,12 @@ from sklearn.preprocessing import normalize
 
 import sktopic
 from sktopic import LDA
-from sktopic._collections import is_printed_list
-from sktopic._counts import Counts
-from sktopic._threads import Team
+from sktopic._data.counts import Counts
+from sktopic._data.dask import is_printed_list
+from sktopic._utils.threads import Team
 from sktopic.gibbs._cluster import _chain, _placement, _reservation, _worker
 from sktopic.gibbs._cluster._changes import Changes
-from sktopic.gibbs._tables import DenseCounts, PackedCounts, SparseCounts
+from sktopic.gibbs._sampler.tables import DenseCounts, PackedCounts, SparseCounts
 from sktopic.preprocessing import TextVectorizer
 
 CORPUS = plant(400, n_words=100, length=40)

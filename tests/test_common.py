@@ -26,11 +26,11 @@ from sklearn.preprocessing import normalize
 from sklearn.utils import estimator_checks
 
 import sktopic
-from sktopic._documents import Documents, placeholder_words
 from sktopic.base import BaseTopicModel
+from sktopic.base._documents import Documents, placeholder_words
 from sktopic.decomposition._factorizations import Factorization
-from sktopic.gibbs import _start
 from sktopic.gibbs._base import GibbsTopicModel
+from sktopic.gibbs._sampler import start as _start
 from sktopic.metrics import get_scorer_names, make_topic_scorer
 from sktopic.model_selection import BayesSearchCV, ParetoSearchCV, WholeCorpus
 from sktopic.neural._base import NeuralTopicModel

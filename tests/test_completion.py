@@ -8,9 +8,9 @@ from planted import plant
 from scipy import sparse, stats
 
 from sktopic import LDA
-from sktopic._completion import split_in_halves
-from sktopic._counts import Counts
-from sktopic._rows import random_half
+from sktopic._data.counts import Counts
+from sktopic._data.rows import random_half
+from sktopic.base._likelihood import split_in_halves
 
 
 def halves(X):

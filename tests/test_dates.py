@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sktopic._covariates import has_written_dates, to_dates
+from sktopic._data.covariates import has_written_dates, to_dates
 
 SPELLINGS = {
     "2024-01-31": ["2024-01-31", "2024/1/31", "2024.01.31", "2024年1月31日", " 31/01/2024 "],

@@ -8,7 +8,7 @@ from sklearn.base import clone
 from sklearn.feature_extraction.text import TfidfTransformer
 
 from sktopic import LSI, NMF, VariationalLDA, load, save
-from sktopic._seeds import draw_seed
+from sktopic._utils.seeds import draw_seed
 from sktopic.decomposition._online import Memory, factorize_next
 from sktopic.metrics import make_topic_scorer
 

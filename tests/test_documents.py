@@ -15,7 +15,7 @@ from scipy import sparse
 from sklearn.feature_extraction.text import CountVectorizer
 
 from sktopic import LDA, MetaLDA
-from sktopic._texts import find_texts
+from sktopic._data.texts import find_texts
 from sktopic.datasets import attach_edges
 from sktopic.inspection import top_documents
 from sktopic.metrics import make_topic_scorer

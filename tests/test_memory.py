@@ -3,7 +3,7 @@ from unittest.mock import Mock
 import psutil
 import pytest
 
-from sktopic._memory import require_memory
+from sktopic._utils.memory import require_memory
 
 
 @pytest.mark.parametrize("error", [RuntimeError("PdhAddEnglishCounterW failed"), OSError()])

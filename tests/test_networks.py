@@ -19,7 +19,7 @@ from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
 
 from sktopic import LDA, RTM, WSBRTM, BiRTM, ConstrainedRTM, EntityConstrainedRTM, NeuralRTM
-from sktopic._edges import draw_pairs
+from sktopic._links.edges import draw_pairs
 from sktopic.datasets import attach_edges, make_document_network
 
 PLANTED = make_document_network(

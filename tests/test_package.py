@@ -16,18 +16,16 @@ LAYERS = [
     {"__main__"},
     {"cli"},
     {"dashboard"},
-    {"_roster"},
-    {"__init__"},
     {"plotting", "report", "persistence"},
     {"model_selection", "inspection"},
     {"metrics", "gibbs", "neural", "decomposition", "datasets"},
-    {"_locate", "_streaming"},
-    {"base", "_network"},
-    {"_likeness"},
-    {"_edges", "_checkpoint"},
-    {"_documents", "_completion"},
+    {"_links"},
+    {"base"},
     {"preprocessing"},
-    {"_counts", "_files", "_reuse"},
+    {"_files"},
+    {"_data"},
+    {"_utils", "_roster"},
+    {"__init__"},
 ]
 
 
@@ -53,7 +51,9 @@ def test_private_names_stay_in_their_modules(imports):
     for module, names in imports.items():
         for name in names:
             if not name.startswith("sktopic."):
-                assert "._" not in name or module == "sktopic._compat", f"{module} imports {name}"
+                assert "._" not in name or module == "sktopic._utils.compat", (
+                    f"{module} imports {name}"
+                )
             elif re.search(r"\._[^_.][^.]*$", name):
                 assert name in imports, f"{module} imports {name}"
 

@@ -3,7 +3,7 @@
 import pytest
 from saved_models import DATA, checksums, stored_checksums
 
-from sktopic import _checkpoint
+from sktopic.base import _checkpoint
 from sktopic.cli import _configuration
 from sktopic.dashboard import _workspace
 from sktopic.metrics import _intrusion, score_intrusion

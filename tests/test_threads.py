@@ -4,7 +4,7 @@ import warnings
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from sktopic._threads import Team, catch_warnings, one_blas_thread
+from sktopic._utils.threads import Team, catch_warnings, one_blas_thread
 
 
 def test_map_keeps_order_and_uses_every_thread():

@@ -12,8 +12,8 @@ from sklearn.feature_extraction.text import TfidfTransformer, TfidfVectorizer
 from sklearn.metrics import normalized_mutual_info_score
 
 from sktopic import LDA, NMF, PolylingualLDA, VariationalLDA, load, save
-from sktopic._completion import mean_log_probability
-from sktopic._counts import Counts
+from sktopic._data.counts import Counts
+from sktopic.base._likelihood import mean_log_probability
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.DataConversionWarning")
 CORPUS = plant(150, n_words=600, length=100, alpha=0.05, beta=0.5)

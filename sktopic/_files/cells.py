@@ -4,7 +4,7 @@ import re
 from datetime import date, time, timedelta
 from typing import Literal
 
-from sktopic._dates import read_date
+from sktopic._data.dates import read_date
 
 Kind = Literal["blank", "missing", "number", "date", "address", "code", "words"]
 CHARACTERS_TO_LOOK_AT = 300

@@ -3,7 +3,6 @@
 import csv
 import io
 import re
-import warnings
 from codecs import BOM_UTF8
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -24,6 +23,7 @@ from sktopic._files.sheet import (
     n_filled,
     plain_name,
 )
+from sktopic._utils.messages import warn
 
 DELIMITERS = ",;\t|"
 _NO_DELIMITER = "\x1f"  # for one column, whose texts may hold all of the others
@@ -66,10 +66,9 @@ def find_rows(text: Text, names: Collection[str], delimiter: str | None = None) 
         return literal
     if line and quoted_line:  # as many rows either way
         return quoted
-    warnings.warn(
+    warn(
         f"{text.path}, line {swallowed}: a quotation mark opened above would swallow this whole "
         "row, so quotation marks were read as ordinary text.",
-        stacklevel=2,
     )
     return literal
 

@@ -8,8 +8,8 @@ from typing import Any, Self
 import click
 
 import sktopic
-from sktopic._documents import unfitted_vectorizer
 from sktopic._roster import MODEL_NAMES
+from sktopic.base._documents import unfitted_vectorizer
 from sktopic.cli._auto import MOST_DOCUMENTS
 from sktopic.cli._models import Recipe, announced, running
 from sktopic.cli._reading import Tables

@@ -1,13 +1,13 @@
 """``sktopic evaluate``."""
 
-import warnings
 from pathlib import Path
 from typing import Any
 
 import click
 
 import sktopic
-from sktopic._reading_options import KEY
+from sktopic._data.reading_options import KEY
+from sktopic._utils.messages import warn
 from sktopic.cli._options import CORPUS, INPUT_FILE, json_option, quiet_option
 from sktopic.cli._reading import Reader, reader_options
 from sktopic.cli._terminal import show_json, show_table, shows_bars
@@ -66,10 +66,9 @@ def evaluate(
     if PERPLEXITY in names and len(models) > 1:
         require_same_tokens(inputs)
     if len(set(columns.values())) > 1:
-        warnings.warn(
+        warn(
             f"Each model was scored on its own column, so the scores do not compare: {columns}. "
             "Name one for all with --text-column.",
-            stacklevel=1,
         )
     records = [scores[name] for name in models]
     if as_json:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from sktopic._reading_options import remember_reading
+from sktopic._data.reading_options import remember_reading
 from sktopic.cli._models import Recipe, recipe_options, save_model
 from sktopic.cli._options import CORPUS, chunk_size_option, json_option, quiet_option
 from sktopic.cli._output import MODEL, check_not_overwritten, check_output, output_option

@@ -1,7 +1,6 @@
 """Choosing, fitting and saving a model: the options for it, and what they do."""
 
 import sys
-import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass
@@ -13,6 +12,7 @@ import click
 
 import sktopic
 from sktopic._roster import MODEL_NAMES, NEED_LABELS
+from sktopic._utils.messages import warn
 from sktopic.cli._options import gathered
 from sktopic.cli._terminal import note, shows_bars
 from sktopic.cli._values import check_names, set_option
@@ -76,9 +76,9 @@ def announced(model: Any) -> Iterator[None]:
     yield
     for attribute, missing in KNOWLEDGE.items():
         if not getattr(model, attribute, True):
-            warnings.warn(f"{type(model).__name__} had no {missing}.", stacklevel=1)
+            warn(f"{type(model).__name__} had no {missing}.")
     if isinstance(model, sktopic.MetaLDA) and not model.doc_features and model.embeddings is None:
-        warnings.warn("MetaLDA had no features. Set doc_features or embeddings.", stacklevel=1)
+        warn("MetaLDA had no features. Set doc_features or embeddings.")
     n_topics, n_words = model.components_.shape
     note(f"Found {n_topics:,} topics over {n_words:,} words in {perf_counter() - start:.1f} s.")
 

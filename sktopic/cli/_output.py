@@ -74,7 +74,7 @@ def check_not_overwritten(kept: object, what: str, output: Path | None) -> None:
 
 
 def _is_document(target: Path, folder: Path) -> bool:
-    from sktopic._reading_options import suffix_of
+    from sktopic._data.reading_options import suffix_of
     from sktopic.datasets._folders import TEXT_SUFFIXES, octis_file
     from sktopic.datasets._read import PAGE_SUFFIXES
 

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from sktopic._data.reading_options import KEY, digests
 from sktopic._files.sheet import plain_name
-from sktopic._messages import name_some
-from sktopic._progress import progress_bar
-from sktopic._reading_options import KEY, digests
+from sktopic._utils.messages import name_some, warn
+from sktopic._utils.progress import progress_bar
 from sktopic.cli._options import INPUT_FILE, gathered
 from sktopic.cli._terminal import note, shows_bars
 
@@ -155,7 +155,7 @@ class Reader:
         except ValueError as error:
             raise ValueError(_with_flags(str(error))) from error
         for warning in attempt.warned:
-            warnings.warn(_with_flags(str(warning.message)), warning.category, stacklevel=1)
+            warn(_with_flags(str(warning.message)), warning.category)
         recalled = {k: v for k, v in vars(attempt.options).items() if v != getattr(given, k)}
         if memory.get("tokenized") and self.tokenized is None:
             recalled["tokenized"] = True

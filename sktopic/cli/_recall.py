@@ -8,14 +8,14 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from sktopic._documents import tokenize
+from sktopic._data.columns import EDGE_COLUMNS
+from sktopic._data.reading_options import ATTRIBUTE, digests, suffix_of
 from sktopic._files.cells import WORD, kind_of
 from sktopic._files.content import EncodingError
 from sktopic._files.sheet import has_name, plain_name
-from sktopic._locate import locate
-from sktopic._messages import name_some
-from sktopic._reading_options import ATTRIBUTE, digests, suffix_of
-from sktopic._tables import EDGE_COLUMNS
+from sktopic._utils.messages import name_some, warn
+from sktopic.base._documents import tokenize
+from sktopic.base._locate import locate
 from sktopic.datasets._columns import TEXT_NAMES, TextColumnError
 from sktopic.datasets._folders import TEXT_SUFFIXES
 from sktopic.datasets._profile import CHARACTERS_TO_JUDGE_BY, ROWS_TO_JUDGE_BY
@@ -77,7 +77,7 @@ def read_as_remembered(read: Read, path: Path, given: Options, estimator: Any) -
         return other  # it has no columns to choose among
     if _was_passed_over(other.heading, memory) or _rivals(_sample(other), estimator):
         raise _ask_for_column(lack, _headings(other))
-    warnings.warn(f"{lack}. Its only texts are in {other.heading!r}.", stacklevel=1)
+    warn(f"{lack}. Its only texts are in {other.heading!r}.")
     return _with_known_ids(other, path, memory)
 
 

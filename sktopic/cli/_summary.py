@@ -1,13 +1,13 @@
 """The one line that says what was read."""
 
-import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from sktopic._documents import unfitted_vectorizer
-from sktopic._locate import locate
-from sktopic._texts import require_texts
+from sktopic._data.texts import require_texts
+from sktopic._utils.messages import warn
 from sktopic.base import BaseTopicModel
+from sktopic.base._documents import unfitted_vectorizer
+from sktopic.base._locate import locate
 from sktopic.cli._terminal import note
 from sktopic.preprocessing import TextVectorizer
 from sktopic.preprocessing._languages import check_languages, name_languages
@@ -44,10 +44,9 @@ class Announcer:
         note(f"{line}{self._placeholders()}.")
         known = getattr(self.vectorizer, "languages_", None)
         if known and languages and languages[0] not in known:
-            warnings.warn(
+            warn(
                 f"{self.path} is in {name_languages(languages)}, but the model knows the words "
                 f"of {name_languages(known)} texts.",
-                stacklevel=1,
             )
 
     def _languages(self) -> tuple[str, ...]:

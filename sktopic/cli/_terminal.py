@@ -10,7 +10,7 @@ from typing import Any, TextIO
 import click
 
 from sktopic._files.atomic import naming
-from sktopic._plain import as_plain
+from sktopic._utils.plain import as_plain
 
 STANDARD_OUTPUT = "Standard output"
 

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 import sktopic
-from sktopic._reading_options import remember_reading
+from sktopic._data.reading_options import remember_reading
 from sktopic.cli._models import running, save_model
 from sktopic.cli._options import CORPUS, INPUT_FILE, json_option, quiet_option
 from sktopic.cli._output import MODEL, check_output, output_option
@@ -74,7 +74,7 @@ def topics(
       sktopic topics news.sktopic --name 3=sport --output news.sktopic
     """  # noqa: D301
     check_output(output, MODEL, file, *reader.files)
-    from sktopic._locate import locate
+    from sktopic.base._locate import locate
     from sktopic.cli._recall import memory_of
     from sktopic.inspection._shares import input_for
 
@@ -105,7 +105,7 @@ def show_topics(estimator: Any, as_json: bool, X: Any = None, **options: Any) ->
 
 
 def _name_topics(estimator: Any, X: Any, names: dict[int, str | None], propose: bool) -> None:
-    from sktopic._locate import locate
+    from sktopic.base._locate import locate
     from sktopic.inspection import propose_names
 
     model = locate(estimator).model.set_topic_names(names)

@@ -15,7 +15,7 @@ import click
 import sktopic
 from sktopic._files.atomic import atomic_write, naming
 from sktopic._files.delimited import csv_lines
-from sktopic._plain import as_cell, as_plain
+from sktopic._utils.plain import as_cell, as_plain
 from sktopic.cli._models import running
 from sktopic.cli._options import CORPUS, INPUT_FILE, chunk_size_option, json_option, quiet_option
 from sktopic.cli._output import SHARES, check_output, output_option

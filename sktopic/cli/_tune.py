@@ -5,8 +5,8 @@ from typing import Any
 
 import click
 
+from sktopic._data.reading_options import remember_reading
 from sktopic._files.atomic import naming
-from sktopic._reading_options import remember_reading
 from sktopic.cli._models import check_labels, running, save_model
 from sktopic.cli._options import CORPUS, INPUT_FILE, json_option, quiet_option
 from sktopic.cli._output import (

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from sktopic import datasets
+from sktopic._data.texts import require_texts
 from sktopic._files.content import Content, EncodingError, Text
-from sktopic._texts import require_texts
-from sktopic._threads import catch_warnings
+from sktopic._utils.threads import catch_warnings
 from sktopic.dashboard._recipe import Call
 from sktopic.datasets._columns import TextColumnError
 from sktopic.inspection._shares import headings

@@ -12,11 +12,11 @@ from typing import Any
 
 import numpy as np
 
+from sktopic._data.reading_options import remember_reading
 from sktopic._files.atomic import atomic_write
 from sktopic._files.delimited import csv_lines
-from sktopic._locate import locate
-from sktopic._plain import as_cell
-from sktopic._reading_options import remember_reading
+from sktopic._utils.plain import as_cell
+from sktopic.base._locate import locate
 from sktopic.inspection._shares import shares_table
 from sktopic.persistence import load, save
 from sktopic.report._data import VERSION, report_data

@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sktopic._description import describe, plain_arguments
-from sktopic._types import Floats
+from sktopic._utils.description import describe, plain_arguments
+from sktopic._utils.types import Floats
 from sktopic.dashboard._workspace import FOLDER
 from sktopic.metrics._held_out import PERPLEXITY
 from sktopic.model_selection._front import front, ranking

@@ -11,7 +11,7 @@ from typing import Any
 
 from sklearn.base import clone
 
-from sktopic._compat import Interval, StrOptions
+from sktopic._utils.compat import Interval, StrOptions
 from sktopic.model_selection._space import LARGEST_INTEGER
 
 NOT_OFFERED = {

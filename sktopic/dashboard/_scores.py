@@ -7,10 +7,10 @@ from functools import cache
 from importlib.util import find_spec
 from typing import Any
 
-from sktopic._messages import name_some
-from sktopic._network import LinkPredictorMixin
+from sktopic._links.prediction import LinkPredictorMixin
 from sktopic._roster import NEED_LABELS, NEED_ONE_OF
-from sktopic._threads import catch_warnings
+from sktopic._utils.messages import name_some
+from sktopic._utils.threads import catch_warnings
 from sktopic.dashboard._parameters import parameters
 from sktopic.dashboard._plan import CLASSIFIER_SCORES, Plan, models
 from sktopic.datasets import make_document_network

@@ -16,7 +16,7 @@ from urllib.parse import quote
 
 from filelock import FileLock, Timeout
 
-from sktopic._extras import import_extra
+from sktopic._utils.extras import import_extra
 from sktopic.dashboard._board import Board
 from sktopic.dashboard._supervisor import Supervisor
 from sktopic.dashboard._workspace import Workspace

@@ -12,7 +12,7 @@ from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
-from sktopic._lifetime import watch
+from sktopic._utils.lifetime import watch
 
 MOST_NOTES, LONGEST_NOTE = 5, 1000
 PR_SET_PDEATHSIG = 1
@@ -50,7 +50,7 @@ def carry_out(
 ) -> None:
     """Run or resume a search and keep its best model; or keep the model of one trial."""
     # These take seconds to import, so they wait until the server is being watched.
-    from sktopic._description import changed_arguments, describe
+    from sktopic._utils.description import changed_arguments, describe
     from sktopic.dashboard._fitted import FittedModel
     from sktopic.dashboard._plan import Plan
     from sktopic.dashboard._workspace import JOURNAL

@@ -1,11 +1,11 @@
 """Bag-of-words files, LDA-C and UCI, written out as texts."""
 
 import re
-import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from sktopic._files.content import PASS_ENCODING, check_expansion, decode, iter_lines, read_bytes
+from sktopic._utils.messages import warn
 
 LDAC_START = re.compile(r"\s*(?:0\s+)*\d+[ \t]+\d+:\d+\s")
 UCI_START = re.compile(r"\s*\d+ *\n\d+ *\n\d+ *\n\d+[ \t]+\d+[ \t]+\d+\s")
@@ -34,7 +34,7 @@ def read_vocabulary(
         text = decode(read_bytes(vocabulary, limit), vocabulary, encoding, PASS_ENCODING)
         vocabulary = text.rstrip().split("\n")
     if spaced := [word for word in vocabulary if len(word.split()) > 1]:
-        warnings.warn(f"Spaces in words such as {spaced[0]!r} became underscores.", stacklevel=4)
+        warn(f"Spaces in words such as {spaced[0]!r} became underscores.")
     return ["_".join(word.split()) for word in vocabulary]
 
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from sktopic._data.columns import EDGE_COLUMNS
 from sktopic._files.sheet import is_blank, plain_name
-from sktopic._tables import EDGE_COLUMNS
 from sktopic.datasets._pieces import Columns
 from sktopic.datasets._profile import Profile, without_errors
 from sktopic.datasets._surveys import wordings_of

@@ -8,7 +8,7 @@ from io import BytesIO
 from pathlib import Path
 
 from sktopic._files.atomic import atomic_write
-from sktopic._http import with_retries
+from sktopic._utils.http import with_retries
 
 DataHome = str | os.PathLike[str] | None
 TIMEOUT_SECONDS = 30

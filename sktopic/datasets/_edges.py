@@ -2,18 +2,18 @@
 
 import os
 import re
-import warnings
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import narwhals.stable.v2 as nw
 
+from sktopic._data.columns import EDGE_COLUMNS, document_ids, edge_cells, with_lists
+from sktopic._data.records import from_hugging_face, from_records
 from sktopic._files.content import MAX_EXPANDED_BYTES, PASS_ENCODING, decode, read_bytes
 from sktopic._files.delimited import split_rows
 from sktopic._files.sheet import Row, plain_name
-from sktopic._records import from_hugging_face, from_records
-from sktopic._tables import EDGE_COLUMNS, document_ids, edge_cells, with_lists
+from sktopic._utils.messages import warn
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -116,9 +116,9 @@ def _parse(text: str, path: Path) -> "pd.DataFrame":
             )
         edges.append(edge)
     if not edges:
-        warnings.warn(f"{path} holds no pairs. Check that it was saved whole.", stacklevel=2)
+        warn(f"{path} holds no pairs. Check that it was saved whole.")
     elif width > len(places):
-        warnings.warn(f"{path}: only the pairs were read, not the other columns.", stacklevel=2)
+        warn(f"{path}: only the pairs were read, not the other columns.")
     return pd.DataFrame(edges, columns=["source", "target", "kind"][: len(places)])
 
 
@@ -157,10 +157,9 @@ def _unclear_header(path: Path, row: Row) -> ValueError:
 
 def _split(text: str, path: Path) -> list[Row]:
     if pair := re.search(r"^#[^\s,;#][^\s,;]*[\s,;][^\s,;]+$", text, flags=re.M):
-        warnings.warn(
+        warn(
             f"{path}: lines such as {pair[0][:80]!r} were taken for comments. If they are edges, "
             "put their ids in quotes, with commas between.",
-            stacklevel=3,
         )
     text = re.sub(r"^#.*", "", text, flags=re.M)
     # The last lines are past any title. One of them may have another mark inside an id.
@@ -281,9 +280,8 @@ def _warn_of_unknown(
     unknown: list[tuple[Any, Any]], n_edges: int, column: str, ids: list[Any]
 ) -> None:
     amount = "No id matches: all" if len(unknown) == n_edges else f"{len(unknown):,} of the"
-    warnings.warn(
+    warn(
         f"{amount} {n_edges:,} pairs for {column} name an id that the corpus lacks, and were left "
         f"out. One is {unknown[0]!r}; the corpus has ids such as {ids[:3]!r}. Note that the text "
         "'12' is not the number 12.",
-        stacklevel=3,
     )

@@ -5,8 +5,8 @@ from typing import Any
 import narwhals.stable.v2 as nw
 from numpy.typing import ArrayLike
 
-from sktopic._tables import check_embeddings, with_lists
-from sktopic._texts import TEXT_COLUMN, require_texts, rereadable
+from sktopic._data.columns import check_embeddings, with_lists
+from sktopic._data.texts import TEXT_COLUMN, require_texts, rereadable
 
 
 def attach_embeddings(corpus: Any, embeddings: ArrayLike) -> Any:

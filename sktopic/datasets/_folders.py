@@ -1,12 +1,12 @@
 """Folders: of text files, of literature exports, or in OCTIS's layout."""
 
 import os
-import warnings
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from sktopic._files.content import Content, Text, decode, read_bytes
+from sktopic._utils.messages import warn
 from sktopic.datasets._literature import BY_SUFFIX, read_records, recognise
 from sktopic.datasets._literature._records import Record
 from sktopic.datasets._pieces import Columns, Cutter, Pieces
@@ -81,7 +81,7 @@ def list_files(
             raise ValueError(
                 f"{message} Convert them to text; or for a table, name the file itself."
             )
-        warnings.warn(f"{message} They were left out.", stacklevel=4)
+        warn(f"{message} They were left out.")
     formats = sorted((path.relative_to(folder).parts, format) for path, format in exports.items())
     return sorted(path.relative_to(folder).parts for path in files), dict(formats)
 

@@ -1,7 +1,6 @@
 """Where a table's documents begin: below a title and a header, or in its first row."""
 
 import re
-import warnings
 from collections.abc import Collection
 from itertools import dropwhile, islice, pairwise
 from pathlib import Path
@@ -21,6 +20,7 @@ from sktopic._files.sheet import (
     plain_name,
     sure_names,
 )
+from sktopic._utils.messages import warn
 from sktopic.datasets._first_row import DATA, HEADER, VALUE, evidence
 from sktopic.datasets._surveys import is_import_row, is_units_row, stacked_header
 
@@ -169,7 +169,7 @@ def _warn_of_doubt(head: list[Row], place: int, path: Path, is_named: bool) -> N
         cure = f"column_names=['text']; if it is right, header_row={line} says so"
     else:
         return
-    warnings.warn(f"{path}: {doubt}. If that is wrong, pass {cure}.", stacklevel=6)
+    warn(f"{path}: {doubt}. If that is wrong, pass {cure}.")
 
 
 def _may_be_a_document(cell: Any) -> bool:

@@ -8,9 +8,9 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 from sklearn.utils import Bunch, check_scalar
 
-from sktopic._counts import offsets
-from sktopic._memory import require_memory
-from sktopic._seeds import RandomStateLike, draw_seed
+from sktopic._data.counts import offsets
+from sktopic._utils.memory import require_memory
+from sktopic._utils.seeds import RandomStateLike, draw_seed
 from sktopic.datasets._edges import attach_edges
 
 

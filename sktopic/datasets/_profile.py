@@ -4,9 +4,9 @@ import ast
 import re
 from typing import TYPE_CHECKING, Any
 
+from sktopic._data.columns import EDGE_COLUMNS
 from sktopic._files.cells import ERRORS
 from sktopic._files.sheet import is_blank, plain_name
-from sktopic._tables import EDGE_COLUMNS
 
 if TYPE_CHECKING:
     import pandas as pd

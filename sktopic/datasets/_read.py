@@ -2,7 +2,6 @@
 
 import os
 import re
-import warnings
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -11,11 +10,12 @@ from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, overload
 
+from sktopic._data.reading_options import KEY, TYPES, digests, suffix_of
 from sktopic._files.content import MAX_EXPANDED_BYTES, Content, Text, read_bytes
 from sktopic._files.delimited import find_rows
 from sktopic._files.products import is_report
 from sktopic._files.sheet import has_name, looks_like_names, plain_name
-from sktopic._reading_options import KEY, TYPES, digests, suffix_of
+from sktopic._utils.messages import warn
 from sktopic.datasets import _literature
 from sktopic.datasets._bags import LDAC_START, UCI_START, read_ldac, read_uci, read_vocabulary
 from sktopic.datasets._chunks import Chunks
@@ -370,8 +370,7 @@ def _warn_of_empty_lines(text: Text) -> None:
         else:
             n_before_text = n_empty
     if n_before_text:
-        warnings.warn(
+        warn(
             f"{text.path}: {n_before_text:,} empty line(s) were left out, the first being line "
             f"{first_empty}. Labels kept by line number in another file no longer line up.",
-            stacklevel=4,
         )

@@ -2,15 +2,15 @@
 
 import json
 import re
-import warnings
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from sktopic._extras import import_extra
 from sktopic._files.content import Content, Text, check_expansion
 from sktopic._files.sheet import plain_name
 from sktopic._files.structured import without_repeats
+from sktopic._utils.extras import import_extra
+from sktopic._utils.messages import warn
 from sktopic.datasets._pieces import Columns, Cutter, Pieces
 
 PARQUET_BATCH = 256  # rows, between checks of the size
@@ -144,7 +144,7 @@ def _from_holder(
         raise ValueError(f"{path} has several lists: {chosen}. Save each by itself.")
     key = chosen[0]
     if others := [k for k in content if k != key and (k in lists or plain_name(k) in names)]:
-        warnings.warn(f"{path}: the list {key!r} was read, and not {others}.", stacklevel=6)
+        warn(f"{path}: the list {key!r} was read, and not {others}.")
     return _from_records(content[key], path, limit) if key in of_records else [(key, content[key])]
 
 

@@ -12,6 +12,7 @@ from typing import Any
 from sktopic._files.content import ExpansionError, check_expansion
 from sktopic._files.delimited import Rows
 from sktopic._files.sheet import Row, find_header, has_name, is_blank, n_filled
+from sktopic._utils.messages import warn
 from sktopic.datasets._header import read_header
 from sktopic.datasets._pieces import Columns, Cutter, Pieces
 from sktopic.datasets._totals import without_totals
@@ -91,10 +92,9 @@ def read_workbook(
         cause = str(error.__cause__ or error)
         raise ValueError(f"{path} is a damaged workbook ({cause:.200}). Save it again.") from None
     if has_bare_formulas:
-        warnings.warn(
+        warn(
             f"{path} has formulas that were never calculated, and read as empty. Open it in a "
             "spreadsheet program and save it.",
-            stacklevel=4,
         )
 
     if len(sheets) <= 1 and pages:
@@ -108,9 +108,7 @@ def read_workbook(
     named = named or [title for title, rows in sheets.items() if len(rows[0][1]) > 1]
     if len(named) != 1:
         raise ValueError(f"{path} has the sheets {book.sheetnames}. Name one of them with sheet=.")
-    warnings.warn(
-        f"{path} has the sheets {list(sheets)}; only {named[0]!r} was read.", stacklevel=4
-    )
+    warn(f"{path} has the sheets {list(sheets)}; only {named[0]!r} was read.")
     return sheets[named[0]]
 
 

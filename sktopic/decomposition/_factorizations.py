@@ -1,6 +1,5 @@
 """NMF and LSI, which approximate the matrix of counts by a product of two."""
 
-import warnings
 from abc import abstractmethod
 from dataclasses import KW_ONLY
 from numbers import Real
@@ -14,17 +13,18 @@ from sklearn.utils.extmath import randomized_svd, svd_flip
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
-from sktopic._compat import Interval, StrOptions
-from sktopic._counts import entry_rows
-from sktopic._documents import Documents, read_documents
-from sktopic._estimator import COUNT, estimator
-from sktopic._memory import require_memory
-from sktopic._progress import progress_bar
-from sktopic._seeds import RandomStateLike, draw_seed
-from sktopic._streaming import StreamingTopicModel
-from sktopic._threads import one_blas_thread, using
-from sktopic._types import Floats
+from sktopic._data.counts import entry_rows
+from sktopic._utils.compat import Interval, StrOptions
+from sktopic._utils.estimator import COUNT, estimator
+from sktopic._utils.memory import require_memory
+from sktopic._utils.messages import warn
+from sktopic._utils.progress import progress_bar
+from sktopic._utils.seeds import RandomStateLike, draw_seed
+from sktopic._utils.threads import one_blas_thread, using
+from sktopic._utils.types import Floats
 from sktopic.base import BaseTopicModel
+from sktopic.base._documents import Documents, read_documents
+from sktopic.base._streaming import StreamingTopicModel
 from sktopic.decomposition._online import Memory, factorize_next
 from sktopic.preprocessing._vocabulary import Vocabulary
 
@@ -248,10 +248,9 @@ class NMF(Factorization, StreamingTopicModel):
         if not (self._memory.gram @ self._masses).any():
             raise ValueError(f"alpha={self.alpha} is so large that every topic is empty. Lower it.")
         if n_empty := np.count_nonzero(self._masses == 0):
-            warnings.warn(
+            warn(
                 f"{n_empty} of the topics are empty, and their top words mean nothing. Lower alpha "
                 "or n_components.",
-                stacklevel=6,
             )
         self._penalties = self._l1_and_l2(self._alphas()[0])
         self.components_, self.n_iter_ = _shares(topics), n_passes

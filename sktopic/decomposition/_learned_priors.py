@@ -12,7 +12,7 @@ from scipy import sparse
 from scipy.special import digamma
 from sklearn.utils import check_random_state, gen_batches
 
-from sktopic._types import Floats
+from sktopic._utils.types import Floats
 
 BOUNDS = 1e-10, 1e10
 FIXED_POINT_STEPS = 5

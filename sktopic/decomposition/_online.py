@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from sktopic._types import Floats
+from sktopic._utils.types import Floats
 
 Penalty = tuple[float, float]  # L1 and L2
 

@@ -9,13 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.decomposition import LatentDirichletAllocation
 
-from sktopic._compat import Interval, StrOptions
-from sktopic._documents import Documents
-from sktopic._estimator import estimator
-from sktopic._memory import require_memory
-from sktopic._seeds import RandomStateLike, draw_seed
-from sktopic._streaming import StreamingTopicModel
-from sktopic._threads import one_blas_thread
+from sktopic._utils.compat import Interval, StrOptions
+from sktopic._utils.estimator import estimator
+from sktopic._utils.memory import require_memory
+from sktopic._utils.seeds import RandomStateLike, draw_seed
+from sktopic._utils.threads import one_blas_thread
+from sktopic.base._documents import Documents
+from sktopic.base._streaming import StreamingTopicModel
 from sktopic.decomposition import _learned_priors
 from sktopic.preprocessing._vocabulary import Vocabulary
 

@@ -10,26 +10,26 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from sktopic._checkpoint import CHECKPOINT_CONSTRAINTS
-from sktopic._compat import Interval, StrOptions
-from sktopic._counts import Counts
-from sktopic._documents import Documents
-from sktopic._estimator import estimator
-from sktopic._progress import progress_bar
-from sktopic._seeds import RandomStateLike, draw_seed
-from sktopic._threads import Team
-from sktopic._types import Floats
+from sktopic._data.counts import Counts
+from sktopic._utils.compat import Interval, StrOptions
+from sktopic._utils.estimator import estimator
+from sktopic._utils.progress import progress_bar
+from sktopic._utils.seeds import RandomStateLike, draw_seed
+from sktopic._utils.threads import Team
+from sktopic._utils.types import Floats
 from sktopic.base import BaseTopicModel
-from sktopic.gibbs._chain import Chain, ChainState
-from sktopic.gibbs._factors import Factor
-from sktopic.gibbs._grid import Grid
-from sktopic.gibbs._inference import add_prior_and_normalize, infer_counts
-from sktopic.gibbs._keeper import Keeper
-from sktopic.gibbs._modifiers import Modifiers
-from sktopic.gibbs._plan import MAX_TOPICS, plan
-from sktopic.gibbs._priors import LARGEST_PRIOR, SMALLEST_PRIOR, DocPrior, Priors, WordPrior
-from sktopic.gibbs._start import cluster_documents, first_state
-from sktopic.gibbs._training import Training
+from sktopic.base._checkpoint import CHECKPOINT_CONSTRAINTS
+from sktopic.base._documents import Documents
+from sktopic.gibbs._sampler.chain import Chain, ChainState
+from sktopic.gibbs._sampler.checkpointer import Checkpointer
+from sktopic.gibbs._sampler.factors import Factor
+from sktopic.gibbs._sampler.grid import Grid
+from sktopic.gibbs._sampler.inference import add_prior_and_normalize, infer_counts
+from sktopic.gibbs._sampler.modifiers import Modifiers
+from sktopic.gibbs._sampler.plan import MAX_TOPICS, plan
+from sktopic.gibbs._sampler.priors import LARGEST_PRIOR, SMALLEST_PRIOR, DocPrior, Priors, WordPrior
+from sktopic.gibbs._sampler.start import cluster_documents, first_state
+from sktopic.gibbs._sampler.training import Training
 from sktopic.preprocessing._vocabulary import Vocabulary
 
 FIRST_ALPHA_SUM, FIRST_BETA = 5.0, 0.01  # where learning starts
@@ -174,22 +174,22 @@ class GibbsTopicModel(BaseTopicModel):
         last = getattr(self, "_state", None) if self.warm_start else None
         if last and last.n_topics != n_topics:
             raise _cannot_resume(f"n_components was {last.n_topics}, and is {n_topics}")
-        keeper = Keeper(self, documents, last or number)
-        seed = keeper.seed(last.seed if last else seed)
+        checkpointer = Checkpointer(self, documents, last or number)
+        seed = checkpointer.seed(last.seed if last else seed)
         priors = self._starting_priors(documents, n_topics, resuming=last is not None)
         factors = self._factors(documents, n_topics, seed)
         if priors.docs.is_learned and any(factor.supervises for factor in factors):
             # It would sink towards 0, and `transform` would stick at a document's first topic.
             priors = priors._replace(docs=DocPrior(np.full(n_topics, SUPERVISED_ALPHA), False))
         with self._training(
-            documents.counts, priors, factors, seed, last, keeper.is_resuming
+            documents.counts, priors, factors, seed, last, checkpointer.is_resuming
         ) as training:
             if last:
                 training.trace.update(
                     zip(self.log_likelihood_iter_, self.log_likelihood_, strict=True)
                 )
-            keeper.restore(training)
-            training.run(bool(self.verbose), lambda: keeper.keep(training))
+            checkpointer.restore(training)
+            training.run(bool(self.verbose), lambda: checkpointer.keep(training))
         self._keep_topics(training)
         self._conclude(documents, training.factors, training.expected.docs)
         self._keep_documents(training)

@@ -1,7 +1,6 @@
 """The models with constraints between words."""
 
 import re
-import warnings
 from collections.abc import Collection
 from dataclasses import KW_ONLY
 from numbers import Real
@@ -10,13 +9,14 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 from scipy import sparse
 
-from sktopic._compat import HasMethods, Interval, StrOptions
-from sktopic._documents import Documents, Words
-from sktopic._estimator import estimator
+from sktopic._utils.compat import HasMethods, Interval, StrOptions
+from sktopic._utils.estimator import estimator
+from sktopic._utils.messages import warn
+from sktopic.base._documents import Documents, Words
 from sktopic.gibbs._base import GibbsTopicModel
-from sktopic.gibbs._factors import Factor
+from sktopic.gibbs._knowledge.word_constraints import WordPotential, word_edges
 from sktopic.gibbs._rtm import RTM
-from sktopic.gibbs._word_constraints import WordPotential, word_edges
+from sktopic.gibbs._sampler.factors import Factor
 from sktopic.preprocessing import TextVectorizer
 from sktopic.preprocessing._entities import PREFIX
 
@@ -149,10 +149,9 @@ class EntityConstrainedLDA(ConstrainedLDA):
             )
         kept = is_entity[pairs.row] + is_entity[pairs.col] == wanted
         if edges.nnz and not kept.any():
-            warnings.warn(
+            warn(
                 f"None of the constraints is of the kind potential={self.potential!r}, so none is "
                 "used.",
-                stacklevel=5,
             )
         return sparse.csr_array((pairs.data[kept], (pairs.row[kept], pairs.col[kept])), edges.shape)
 

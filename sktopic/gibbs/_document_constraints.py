@@ -1,6 +1,5 @@
 """The relational models with constraints between documents."""
 
-import warnings
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import KW_ONLY
@@ -12,18 +11,19 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 from scipy import sparse
 
-from sktopic._compat import Interval, StrOptions
-from sktopic._documents import Documents
-from sktopic._edges import Catalog, draw_pairs, signed, undirected
-from sktopic._estimator import estimator
-from sktopic._labels import read_labels
-from sktopic._network import Nodes
-from sktopic._tables import EDGE_COLUMNS
-from sktopic._types import Floats
-from sktopic.gibbs._factors import Factor, FixedTerm
-from sktopic.gibbs._links import LinkFunction, Links
-from sktopic.gibbs._modifiers import Modifiers, Term
+from sktopic._data.columns import EDGE_COLUMNS
+from sktopic._data.labels import read_labels
+from sktopic._links.edges import Catalog, draw_pairs, signed, undirected
+from sktopic._links.prediction import Nodes
+from sktopic._utils.compat import Interval, StrOptions
+from sktopic._utils.estimator import estimator
+from sktopic._utils.messages import warn
+from sktopic._utils.types import Floats
+from sktopic.base._documents import Documents
+from sktopic.gibbs._relational.links import LinkFunction, Links
 from sktopic.gibbs._rtm import RTM
+from sktopic.gibbs._sampler.factors import Factor, FixedTerm
+from sktopic.gibbs._sampler.modifiers import Modifiers, Term
 
 
 @estimator
@@ -75,7 +75,7 @@ class RTMWithConstraints(RTM):
         must, cannot = (catalog.within(documents, name) for name in ("must_link", "cannot_link"))
         edges = signed(must, cannot, self.ids_, self.ids_)
         if self.constraint_fraction and documents.y is None:
-            warnings.warn("constraint_fraction does nothing without labels. Pass y.", stacklevel=4)
+            warn("constraint_fraction does nothing without labels. Pass y.")
         elif self.constraint_fraction:
             draw = _draw_any_pairs if self.draw_cannot_links else _draw_must_links
             rng = np.random.default_rng([seed, 1])
@@ -189,9 +189,8 @@ class BiRTM(RTMWithConstraints):
 
     def _constraint_factor(self, edges: sparse.csr_array, n_topics: int, seed: int) -> Factor:
         if edges.max() < 1:
-            warnings.warn(
+            warn(
                 "BiRTM learns nothing from cannot-links alone. Use ConstrainedRTM.",
-                stacklevel=5,
             )
         links = self._links(edges, n_topics, seed)
         links.weight, links.supervises = float(self.constraint_weight), True

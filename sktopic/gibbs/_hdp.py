@@ -1,6 +1,5 @@
 """The hierarchical Dirichlet process."""
 
-import warnings
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, ClassVar, Literal
@@ -10,16 +9,17 @@ from numpy.typing import NDArray
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.preprocessing import normalize
 
-from sktopic._counts import offsets
-from sktopic._documents import Documents
-from sktopic._estimator import estimator
-from sktopic._types import Floats
+from sktopic._data.counts import offsets
+from sktopic._utils.estimator import estimator
+from sktopic._utils.messages import warn
+from sktopic._utils.types import Floats
+from sktopic.base._documents import Documents
 from sktopic.gibbs._base import PRIOR, GibbsTopicModel
-from sktopic.gibbs._chain import Chain
-from sktopic.gibbs._factors import Factor
-from sktopic.gibbs._merges import merge_topics
-from sktopic.gibbs._priors import DocPrior, Priors, within_bounds
-from sktopic.gibbs._tables import Tally
+from sktopic.gibbs._sampler.chain import Chain
+from sktopic.gibbs._sampler.factors import Factor
+from sktopic.gibbs._sampler.merges import merge_topics
+from sktopic.gibbs._sampler.priors import DocPrior, Priors, within_bounds
+from sktopic.gibbs._sampler.tables import Tally
 
 CONCENTRATION_RATE = 0.1  # of the Gamma(1, rate) hyperprior on both concentrations
 MERGE_EVERY = 20  # sweeps
@@ -167,11 +167,10 @@ class HDP(GibbsTopicModel):
         fewest = min(FEWEST_TOKENS, SMALLEST_SHARE * sizes.sum(), sizes.max())
         self.n_components_ = int(np.sum(sizes >= fewest))
         if self.n_components_ == len(sizes):
-            warnings.warn(
+            warn(
                 f"All {len(sizes):,} topics are in use, so the corpus may have more. Raise "
                 "n_components; or max_iter, so that spare ones have time to die out.",
                 ConvergenceWarning,
-                stacklevel=4,
             )
         in_use = np.argsort(-sizes, kind="stable")[: self.n_components_]
         self.components_, self.doc_topic_prior_ = self.components_[in_use], alpha[in_use]

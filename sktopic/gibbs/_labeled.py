@@ -7,15 +7,15 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from sktopic._compat import Interval
-from sktopic._documents import Documents
-from sktopic._estimator import estimator
-from sktopic._labels import read_labels
-from sktopic._types import Floats
+from sktopic._data.labels import read_labels
+from sktopic._utils.compat import Interval
+from sktopic._utils.estimator import estimator
+from sktopic._utils.types import Floats
+from sktopic.base._documents import Documents
 from sktopic.gibbs._base import GibbsTopicModel
-from sktopic.gibbs._factors import Factor, FixedDocumentFactor
-from sktopic.gibbs._modifiers import Rows
-from sktopic.gibbs._plan import DEFAULT_N_TOPICS, MAX_TOPICS
+from sktopic.gibbs._sampler.factors import Factor, FixedDocumentFactor
+from sktopic.gibbs._sampler.modifiers import Rows
+from sktopic.gibbs._sampler.plan import DEFAULT_N_TOPICS, MAX_TOPICS
 
 
 @estimator

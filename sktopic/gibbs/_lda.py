@@ -1,6 +1,5 @@
 """Latent Dirichlet allocation."""
 
-import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY
 from functools import partial
@@ -11,23 +10,24 @@ from typing import Any, ClassVar, Literal, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from sktopic._collections import is_collection
-from sktopic._compat import Interval, StrOptions
-from sktopic._counts import Counts
-from sktopic._documents import Documents, grow_words
-from sktopic._estimator import estimator, forget
-from sktopic._memory import require_memory
-from sktopic._progress import progress_bar
-from sktopic._reading_options import remember_reading
-from sktopic._seeds import draw_seed
-from sktopic._streaming import StreamingTopicModel
-from sktopic._texts import rereadable
-from sktopic._types import Floats
+from sktopic._data.counts import Counts
+from sktopic._data.dask import is_collection
+from sktopic._data.reading_options import remember_reading
+from sktopic._data.texts import rereadable
+from sktopic._utils.compat import Interval, StrOptions
+from sktopic._utils.estimator import estimator, forget
+from sktopic._utils.memory import require_memory
+from sktopic._utils.messages import warn
+from sktopic._utils.progress import progress_bar
+from sktopic._utils.seeds import draw_seed
+from sktopic._utils.types import Floats
+from sktopic.base._documents import Documents, grow_words
+from sktopic.base._streaming import StreamingTopicModel
 from sktopic.gibbs._base import GibbsTopicModel
-from sktopic.gibbs._factors import Factor
-from sktopic.gibbs._past import Past, remember_alpha
-from sktopic.gibbs._priors import Priors
-from sktopic.gibbs._training import Training
+from sktopic.gibbs._sampler.factors import Factor
+from sktopic.gibbs._sampler.priors import Priors
+from sktopic.gibbs._sampler.streaming_prior import StreamingPrior, remember_alpha
+from sktopic.gibbs._sampler.training import Training
 
 COPIES_FOR_CONSENSUS = 4  # of φ and θ, at the peak
 
@@ -176,10 +176,9 @@ class LDA(GibbsTopicModel, StreamingTopicModel):
     def _cluster(self, counts: Counts, n_topics: int, seed: int) -> NDArray[np.uint16] | None:
         clusters = super()._cluster(counts, n_topics, seed)
         if clusters is None and self.init == "spectral" and n_topics > 1:
-            warnings.warn(
+            warn(
                 f"The documents cannot be put into {n_topics:,} clusters, so the chain starts at "
                 'random. Use fewer topics, or set init="auto".',
-                stacklevel=2,
             )
         return clusters
 
@@ -209,7 +208,7 @@ class LDA(GibbsTopicModel, StreamingTopicModel):
                 f"With n_init > 1 each chain has its own file, so checkpoint must be a folder, "
                 f"and {self.checkpoint} is none. Make it first."
             )
-        from sktopic.gibbs._consensus import Consensus, Estimates
+        from sktopic.gibbs._sampler.consensus import Consensus, Estimates
 
         consensus, beta, exposure = Consensus(), 0.0, 0.0
         with progress_bar(n_chains, "Chains", "chain", bool(self.verbose)) as bar:
@@ -253,7 +252,9 @@ class LDA(GibbsTopicModel, StreamingTopicModel):
 
         docs, words = self._plain_priors(n_topics, resuming=True)
         columns, counts = documents.counts.compact(n_spare=1)
-        priors = Priors(remember_alpha(docs, self._exposure, kept), Past(words, past, columns))
+        priors = Priors(
+            remember_alpha(docs, self._exposure, kept), StreamingPrior(words, past, columns)
+        )
         with self._training(counts, priors, [], draw_seed(self._state.seed)) as training:
             training.run(bool(self.verbose))
         self._keep_topics(training)

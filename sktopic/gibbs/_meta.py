@@ -8,17 +8,17 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from sktopic._compat import HasMethods, Interval
-from sktopic._documents import Documents
-from sktopic._estimator import estimator
-from sktopic._memory import require_memory
-from sktopic._types import Floats
+from sktopic._utils.compat import HasMethods, Interval
+from sktopic._utils.estimator import estimator
+from sktopic._utils.memory import require_memory
+from sktopic._utils.types import Floats
+from sktopic.base._documents import Documents
 from sktopic.gibbs._base import GibbsTopicModel
-from sktopic.gibbs._factors import Factor
-from sktopic.gibbs._feature_priors import DocFeaturePrior, WordFeaturePrior, bounded_exp
-from sktopic.gibbs._features import DocumentFeatures, binary_word_features, distinct_rows
-from sktopic.gibbs._modifiers import Modifiers, Rows
-from sktopic.gibbs._priors import Priors
+from sktopic.gibbs._knowledge.feature_priors import DocFeaturePrior, WordFeaturePrior, bounded_exp
+from sktopic.gibbs._knowledge.features import DocumentFeatures, binary_word_features, distinct_rows
+from sktopic.gibbs._sampler.factors import Factor
+from sktopic.gibbs._sampler.modifiers import Modifiers, Rows
+from sktopic.gibbs._sampler.priors import Priors
 from sktopic.preprocessing import SentenceEncoder
 
 BYTES_PER_WEIGHT = 8 * 40  # most of them the optimiser's

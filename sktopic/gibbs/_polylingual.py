@@ -1,6 +1,5 @@
 """The polylingual topic model."""
 
-import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, replace
 from typing import Any, ClassVar
@@ -12,15 +11,15 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 from sklearn.utils.validation import check_is_fitted
 
-from sktopic._counts import Counts
-from sktopic._documents import Documents, as_read_by, fit_vectorizer, rounds_weights
-from sktopic._estimator import estimator, forget
-from sktopic._messages import check_option, name_some
-from sktopic._ranking import top_words
-from sktopic._texts import find_texts, is_missing, require_texts, rereadable, table_of
-from sktopic._types import Floats
+from sktopic._data.counts import Counts
+from sktopic._data.texts import find_texts, is_missing, require_texts, rereadable, table_of
+from sktopic._utils.estimator import estimator, forget
+from sktopic._utils.messages import check_option, name_some, warn
+from sktopic._utils.ranking import top_words
+from sktopic._utils.types import Floats
+from sktopic.base._documents import Documents, as_read_by, fit_vectorizer, rounds_weights
 from sktopic.gibbs._base import GibbsTopicModel
-from sktopic.gibbs._languages import Languages, stack
+from sktopic.gibbs._knowledge.languages import Languages, stack
 from sktopic.preprocessing._by_language import vectorizer_for
 
 MAX_LANGUAGES = 1000
@@ -96,7 +95,7 @@ class PolylingualLDA(GibbsTopicModel):
             if absent != wanted or isinstance(self.vectorizer, Mapping):
                 raise ValueError(f"{problem}. {cure}")
             if table is not None:
-                warnings.warn(f"{problem}, so this is plain LDA. {cure}", stacklevel=4)
+                warn(f"{problem}, so this is plain LDA. {cure}")
             self.languages_: list[str] = []
             return super()._learn_documents(X, y)
         if self.vocabulary is not None:
@@ -114,10 +113,9 @@ class PolylingualLDA(GibbsTopicModel):
         if isinstance(self.vectorizer, Mapping) and (
             strays := [name for name in self.vectorizer if name not in self.languages_]
         ):
-            warnings.warn(
+            warn(
                 f"No text is in {name_some(strays)}, so that vectorizer is not used. The "
                 f"languages are {name_some(self.languages_)}.",
-                stacklevel=4,
             )
         numbers, vectorizers, counts = pd.Index(self.languages_).get_indexer(names), {}, []
         for number, language in enumerate(self.languages_):

@@ -8,16 +8,16 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 from scipy import sparse
 
-from sktopic._compat import Interval, StrOptions
-from sktopic._documents import Documents
-from sktopic._edges import Catalog, pairs_of
-from sktopic._estimator import estimator
-from sktopic._network import LinkPredictorMixin, Nodes
-from sktopic._types import Floats
+from sktopic._links.edges import Catalog, pairs_of
+from sktopic._links.prediction import LinkPredictorMixin, Nodes
+from sktopic._utils.compat import Interval, StrOptions
+from sktopic._utils.estimator import estimator
+from sktopic._utils.types import Floats
+from sktopic.base._documents import Documents
 from sktopic.gibbs._base import GibbsTopicModel
-from sktopic.gibbs._factors import Factor
-from sktopic.gibbs._links import FIRST_SWEEP, LinkFunction, Links
-from sktopic.gibbs._modifiers import Modifiers
+from sktopic.gibbs._relational.links import FIRST_SWEEP, LinkFunction, Links
+from sktopic.gibbs._sampler.factors import Factor
+from sktopic.gibbs._sampler.modifiers import Modifiers
 
 _POSITIVE = Interval(Real, 1e-10, 1e4, closed="both")
 

@@ -7,15 +7,15 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from sktopic._compat import Interval
-from sktopic._documents import Documents, find_columns
-from sktopic._estimator import estimator
-from sktopic._types import Floats
+from sktopic._utils.compat import Interval
+from sktopic._utils.estimator import estimator
+from sktopic._utils.types import Floats
+from sktopic.base._documents import Documents, find_columns
 from sktopic.gibbs._base import GibbsTopicModel
-from sktopic.gibbs._chain import Chain
-from sktopic.gibbs._factors import Factor
-from sktopic.gibbs._modifiers import Modifiers, Rows, factor_of
-from sktopic.gibbs._plan import DEFAULT_N_TOPICS, MAX_TOPICS
+from sktopic.gibbs._sampler.chain import Chain
+from sktopic.gibbs._sampler.factors import Factor
+from sktopic.gibbs._sampler.modifiers import Modifiers, Rows, factor_of
+from sktopic.gibbs._sampler.plan import DEFAULT_N_TOPICS, MAX_TOPICS
 
 GUIDED_SWEEPS = 20
 

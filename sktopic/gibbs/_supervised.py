@@ -12,13 +12,13 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils import ClassifierTags, Tags
 from sklearn.utils.metaestimators import available_if
 
-from sktopic._compat import Interval, StrOptions
-from sktopic._documents import Documents
-from sktopic._estimator import estimator, forget
-from sktopic._types import Floats
+from sktopic._utils.compat import Interval, StrOptions
+from sktopic._utils.estimator import estimator, forget
+from sktopic._utils.types import Floats
+from sktopic.base._documents import Documents
 from sktopic.gibbs._base import GibbsTopicModel
-from sktopic.gibbs._factors import Factor
-from sktopic.gibbs._responses import Responses, read_responses
+from sktopic.gibbs._knowledge.responses import Responses, read_responses
+from sktopic.gibbs._sampler.factors import Factor
 
 
 def _may_classify(model: "SupervisedLDA") -> bool:

@@ -8,17 +8,17 @@ from typing import Any, ClassVar
 import numpy as np
 from scipy import sparse
 
-from sktopic._compat import Interval
-from sktopic._documents import Documents
-from sktopic._edges import Catalog
-from sktopic._estimator import estimator
-from sktopic._network import Nodes
-from sktopic._types import Floats
-from sktopic.gibbs._blocks import BlockLinkFunction, BlockModel, Blocks, links_to_blocks
-from sktopic.gibbs._factors import Factor
-from sktopic.gibbs._links import Links
-from sktopic.gibbs._modifiers import Modifiers, Rows
+from sktopic._links.edges import Catalog
+from sktopic._links.prediction import Nodes
+from sktopic._utils.compat import Interval
+from sktopic._utils.estimator import estimator
+from sktopic._utils.types import Floats
+from sktopic.base._documents import Documents
+from sktopic.gibbs._relational.blocks import BlockLinkFunction, BlockModel, Blocks, links_to_blocks
+from sktopic.gibbs._relational.links import Links
 from sktopic.gibbs._rtm import RTM
+from sktopic.gibbs._sampler.factors import Factor
+from sktopic.gibbs._sampler.modifiers import Modifiers, Rows
 
 _PRIOR = [Interval(Real, 1e-10, 1e10, closed="both")]
 

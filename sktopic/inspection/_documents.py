@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sktopic._messages import check_count
-from sktopic._types import Floats
+from sktopic._utils.messages import check_count
+from sktopic._utils.types import Floats
 from sktopic.inspection._map import directions
 from sktopic.inspection._reading import Reading
 from sktopic.inspection._topics import Topics

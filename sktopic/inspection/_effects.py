@@ -1,6 +1,5 @@
 """How topics' shares vary with the documents' covariates."""
 
-import warnings
 from numbers import Real
 from typing import TYPE_CHECKING, Any
 
@@ -8,14 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import linalg, stats
 
-from sktopic._counts import Counts
-from sktopic._documents import read_documents
-from sktopic._locate import TopicStep, locate
-from sktopic._memory import FLOATS_AT_ONCE
-from sktopic._messages import name_some
-from sktopic._texts import rereadable
-from sktopic._types import Floats
+from sktopic._data.counts import Counts
+from sktopic._data.texts import rereadable
+from sktopic._utils.memory import FLOATS_AT_ONCE
+from sktopic._utils.messages import name_some, warn
+from sktopic._utils.types import Floats
 from sktopic.base import BaseTopicModel
+from sktopic.base._documents import read_documents
+from sktopic.base._locate import TopicStep, locate
 from sktopic.inspection._reading import Reading
 from sktopic.inspection._topics import Topics
 
@@ -88,8 +87,8 @@ def covariate_effects(
     """
     import pandas as pd
 
-    from sktopic._covariates import to_pandas
-    from sktopic.inspection._formula import Design
+    from sktopic._data.covariates import to_pandas
+    from sktopic._data.formula import Design
 
     if not isinstance(confidence, Real) or not 0 < confidence < 1:
         raise ValueError(f"confidence must lie between 0 and 1, not {confidence!r}.")
@@ -133,11 +132,10 @@ def _shares(step: TopicStep, X: Any) -> tuple[Floats, NDArray[np.bool_]]:
         counts = read_documents(step.model, step.model_input(X)).counts
         if (shares := _unmixed(step.model, counts)) is not None:
             return shares, counts.doc_lengths > 0
-        warnings.warn(
+        warn(
             "The topics are too alike, or too smooth, for their shares to be estimated without "
             "bias. θ is used instead, so effects are drawn towards 0. Refit with fewer topics or "
             "a lower topic_word_prior.",
-            stacklevel=3,
         )
     return step.transform(X), ~Reading(Topics(step), X).is_empty
 

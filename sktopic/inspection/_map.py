@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 from sklearn.manifold import TSNE, smacof
 from sklearn.preprocessing import normalize
 
-from sktopic._types import Floats
+from sktopic._utils.types import Floats
 
 MOST_SCALED = 12  # more topics are all about equally far apart, which no plane can show
 MOST_EXACT = 200  # for t-SNE, whose exact steps take the square of the number of topics

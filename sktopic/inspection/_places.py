@@ -11,8 +11,8 @@ from functools import partial
 from itertools import compress, pairwise
 from typing import Any, NamedTuple
 
-from sktopic._documents import tokenize
-from sktopic.gibbs._languages import Languages
+from sktopic.base._documents import tokenize
+from sktopic.gibbs._knowledge.languages import Languages
 from sktopic.inspection._reading import Reading
 from sktopic.preprocessing import TextVectorizer
 from sktopic.preprocessing._analyzer import Analyzer

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from sktopic._messages import name_some
+from sktopic._utils.messages import name_some
 from sktopic.inspection._reading import Reading
 from sktopic.inspection._topics import Topics, as_shares
 

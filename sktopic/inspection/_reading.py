@@ -9,9 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from sktopic._documents import read_documents, tokenize
-from sktopic._locate import pass_through
-from sktopic._texts import (
+from sktopic._data.texts import (
     NoTextColumnError,
     Texts,
     find_texts,
@@ -19,9 +17,11 @@ from sktopic._texts import (
     is_tokenized,
     rereadable,
 )
-from sktopic._types import Floats
+from sktopic._utils.types import Floats
 from sktopic.base import BaseTopicModel
-from sktopic.gibbs._languages import Languages
+from sktopic.base._documents import read_documents, tokenize
+from sktopic.base._locate import pass_through
+from sktopic.gibbs._knowledge.languages import Languages
 from sktopic.inspection._topics import Topics
 from sktopic.preprocessing._sequences import Sequences
 from sktopic.preprocessing._summary import placeholder_rows

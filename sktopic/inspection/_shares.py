@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 from sklearn.exceptions import NotFittedError
 
-from sktopic._locate import locate
-from sktopic._types import Floats
+from sktopic._utils.types import Floats
+from sktopic.base._locate import locate
 from sktopic.inspection._topics import Topics
 
 if TYPE_CHECKING:

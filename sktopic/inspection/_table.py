@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from sktopic._types import Floats
+from sktopic._utils.types import Floats
 from sktopic.inspection._reading import Reading
 from sktopic.inspection._topics import Topics
 from sktopic.inspection._words import Method, ranked_columns

@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.decomposition import NMF, LatentDirichletAllocation
 
-from sktopic._documents import Words
-from sktopic._locate import TopicStep, locate
-from sktopic._types import Floats
+from sktopic._utils.types import Floats
 from sktopic.base import BaseTopicModel
+from sktopic.base._documents import Words
+from sktopic.base._locate import TopicStep, locate
 from sktopic.decomposition import VariationalLDA
 from sktopic.gibbs import LDA
 

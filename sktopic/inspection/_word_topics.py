@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from sktopic._types import Floats
+from sktopic._utils.types import Floats
 from sktopic.inspection._places import find_places
 from sktopic.inspection._reading import Reading
 from sktopic.inspection._topics import Topics, as_shares

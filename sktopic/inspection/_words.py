@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.stats import rankdata
 
-from sktopic._messages import check_count, check_option
-from sktopic._ranking import top_words
-from sktopic._types import Floats
+from sktopic._utils.messages import check_count, check_option
+from sktopic._utils.ranking import top_words
+from sktopic._utils.types import Floats
 from sktopic.inspection._topics import Topics, as_shares
 
 Method = Literal["probability", "relevance", "frex"]

@@ -7,9 +7,9 @@ import numpy as np
 from sklearn.decomposition import LatentDirichletAllocation
 from sklearn.utils import check_array
 
-from sktopic._completion import log_mixture, mean_log_probability
-from sktopic._counts import Counts
-from sktopic._locate import TopicStep
+from sktopic._data.counts import Counts
+from sktopic.base._likelihood import log_mixture, mean_log_probability
+from sktopic.base._locate import TopicStep
 from sktopic.metrics._checks import Scores, check_distributions
 from sktopic.metrics._coherence import cv_coherence, npmi_coherence, uci_coherence, umass_coherence
 from sktopic.metrics._diversity import (

@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 from sklearn.utils import check_array
 
-from sktopic._messages import name_some
-from sktopic._types import Floats
+from sktopic._utils.messages import name_some
+from sktopic._utils.types import Floats
 
 Topics = Iterable[Sequence[str]]
 Scores = float | Floats

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from sktopic._types import Floats
+from sktopic._utils.types import Floats
 from sktopic.metrics._checks import Scores, Topics, check_topics, summarize
 from sktopic.metrics._cooccurrence import (
     EPSILON,

@@ -1,6 +1,5 @@
 """How often the words of topics occur together, and their pointwise mutual information."""
 
-import warnings
 from collections.abc import Sequence
 from numbers import Real
 from typing import Any, Literal, NamedTuple
@@ -8,9 +7,9 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sktopic._memory import require_memory
-from sktopic._messages import check_option, name_some
-from sktopic._types import Floats
+from sktopic._utils.memory import require_memory
+from sktopic._utils.messages import check_option, name_some, warn
+from sktopic._utils.types import Floats
 from sktopic.metrics._reference import pair_probabilities
 from sktopic.preprocessing._vocabulary import Vocabulary
 
@@ -102,4 +101,4 @@ def _report_absent(words: list[str], unknown: Unknown) -> None:
     if unknown == "raise":
         raise ValueError(f"{problem} Use a larger reference, or unknown='worst'.")
     outcome = "They are left out." if unknown == "drop" else "Their pairs get the worst score."
-    warnings.warn(f"{problem} {outcome} A larger reference would be fairer.", stacklevel=5)
+    warn(f"{problem} {outcome} A larger reference would be fairer.")

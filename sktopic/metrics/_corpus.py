@@ -4,11 +4,8 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from sktopic._documents import column_words, tokenize
-from sktopic._locate import TopicStep, pass_through
-from sktopic._memo import Memo, identify
-from sktopic._reuse import apply_once
-from sktopic._texts import (
+from sktopic._data.reuse import apply_once
+from sktopic._data.texts import (
     NoTextColumnError,
     batches,
     find_texts,
@@ -17,6 +14,9 @@ from sktopic._texts import (
     require_texts,
     rereadable,
 )
+from sktopic._utils.memo import Memo, identify
+from sktopic.base._documents import column_words, tokenize
+from sktopic.base._locate import TopicStep, pass_through
 from sktopic.metrics._reference import Index
 from sktopic.preprocessing._vocabulary import check_vocabulary
 

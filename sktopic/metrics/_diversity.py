@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist
 
-from sktopic._messages import check_option
-from sktopic._ranking import top_words
+from sktopic._utils.messages import check_option
+from sktopic._utils.ranking import top_words
 from sktopic.metrics._checks import (
     Scores,
     Topics,

@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from sktopic._messages import check_option
+from sktopic._utils.messages import check_option
 from sktopic.metrics._checks import Scores, Topics, check_topics, summarize
 from sktopic.metrics._embedding_similarity import cosines
 from sktopic.metrics._vectors import topic_vectors

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sktopic._counts import offsets
-from sktopic._types import Floats
+from sktopic._data.counts import offsets
+from sktopic._utils.types import Floats
 from sktopic.metrics._overlap import topic_sizes, weigh_by_rank
 from sktopic.preprocessing._word_vectors import unit
 

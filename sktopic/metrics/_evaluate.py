@@ -7,9 +7,9 @@ from functools import partial
 from inspect import signature
 from typing import TYPE_CHECKING, Any
 
-from sktopic._locate import locate
-from sktopic._progress import progress_bar
-from sktopic._texts import rereadable
+from sktopic._data.texts import rereadable
+from sktopic._utils.progress import progress_bar
+from sktopic.base._locate import locate
 from sktopic.metrics._catalog import METRICS
 from sktopic.metrics._checks import check_topics
 from sktopic.metrics._corpus import Corpus

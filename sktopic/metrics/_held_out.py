@@ -10,10 +10,10 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 from sklearn.utils import check_array
 
-from sktopic._description import fingerprint
-from sktopic._locate import TopicStep, locate
-from sktopic._texts import find_texts, rereadable
+from sktopic._data.texts import find_texts, rereadable
+from sktopic._utils.description import fingerprint
 from sktopic.base import BaseTopicModel
+from sktopic.base._locate import TopicStep, locate
 
 PERPLEXITY = "neg_perplexity"
 WHY_NOT = "The fewer words a model knows, the easier they are to predict, whatever its topics."

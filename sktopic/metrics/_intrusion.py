@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import warnings
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from string import ascii_uppercase
@@ -11,10 +10,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from sktopic._data.texts import require_texts
 from sktopic._files.delimited import read_columns, write_rows
-from sktopic._messages import check_count
-from sktopic._seeds import RandomStateLike, draw_seed
-from sktopic._texts import require_texts
+from sktopic._utils.messages import check_count, warn
+from sktopic._utils.seeds import RandomStateLike, draw_seed
 from sktopic.metrics._checks import Scores, check_distributions, require_two_topics
 from sktopic.metrics._topic_set import TopicSet
 from sktopic.preprocessing._vocabulary import Vocabulary
@@ -252,7 +251,7 @@ def score_intrusion(
     if n_answers == 0 or (unanswered and not average):
         raise ValueError(f"Nobody answered question {unanswered[0]}. Fill in the answer column.")
     if n_blank := len(sheets) * len(truth) - n_answers:
-        warnings.warn(f"{n_blank:,} question(s) have no answer, and are not counted.", stacklevel=2)
+        warn(f"{n_blank:,} question(s) have no answer, and are not counted.")
     if average:
         return sum(map(sum, marks.values())) / n_answers
     return np.array([np.mean(given) for given in marks.values()])

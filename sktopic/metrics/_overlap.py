@@ -6,9 +6,9 @@ from numbers import Real
 import numpy as np
 from scipy import sparse
 
-from sktopic._counts import offsets
-from sktopic._memory import require_memory
-from sktopic._types import Floats
+from sktopic._data.counts import offsets
+from sktopic._utils.memory import require_memory
+from sktopic._utils.types import Floats
 
 Lists = Sequence[list[str]]
 

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.utils import check_array
 
-from sktopic._counts import offsets, read_only_csr
-from sktopic._texts import batches, find_texts, is_stream, is_tokenized, rereadable
+from sktopic._data.counts import offsets, read_only_csr
+from sktopic._data.texts import batches, find_texts, is_stream, is_tokenized, rereadable
 from sktopic.metrics._windows import count_shared, encode, find_runs, invert
 from sktopic.preprocessing._vocabulary import Vocabulary, check_vocabulary
 

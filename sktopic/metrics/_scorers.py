@@ -1,6 +1,5 @@
 """Metrics as scikit-learn scorers."""
 
-import warnings
 from collections.abc import Callable, Sized
 from copy import copy
 from inspect import Parameter, signature
@@ -8,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from sktopic._locate import TopicStep, locate
-from sktopic._messages import check_count
+from sktopic._utils.messages import check_count, warn
+from sktopic.base._locate import TopicStep, locate
 from sktopic.metrics._catalog import METRICS
 from sktopic.metrics._corpus import Corpus, Rows, SearchedRows
 from sktopic.metrics._held_out import PERPLEXITY, known_counts
@@ -151,11 +150,10 @@ def _warn_of_a_fold(name: str, model: Any, X: Any) -> None:
     """Speak up in scikit-learn's searches, which show a scorer nothing but the test fold."""
     n_rows = X.shape[0] if hasattr(X, "shape") else len(X) if isinstance(X, Sized) else np.inf
     if n_rows < 0.6 * len(getattr(model, "doc_topic_", ())):  # so with three folds or more
-        warnings.warn(
+        warn(
             f"{name} counts words in far fewer documents than the model was fitted on, which "
             f"favours models with few topics. Use make_topic_scorer({name!r}, reference=X) with "
             "the whole corpus, or one of sktopic's searches.",
-            stacklevel=3,
         )
 
 

@@ -1,13 +1,12 @@
 """Significance: how far each topic is from three kinds of junk."""
 
-import warnings
-
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import rel_entr
 from sklearn.utils import check_array
 
-from sktopic._types import Floats
+from sktopic._utils.messages import warn
+from sktopic._utils.types import Floats
 from sktopic.metrics._checks import Scores, check_distributions, require_mass, summarize
 
 
@@ -152,9 +151,8 @@ def _in_corpus(topics: Floats, frequencies: ArrayLike) -> tuple[Floats, Floats]:
         )
     occurs = totals > 0
     if n_absent := np.count_nonzero(topics[:, ~occurs].any(axis=0)):
-        warnings.warn(
+        warn(
             f"{n_absent:,} of the topics' words never occur in the reference, and are left out.",
-            stacklevel=3,
         )
     return check_distributions(topics[:, occurs], "phi"), totals[occurs] / totals.sum()
 

@@ -7,8 +7,8 @@ from numpy.typing import ArrayLike
 from scipy.special import entr
 from sklearn.utils import check_array
 
-from sktopic._messages import check_count, check_option
-from sktopic._types import Floats
+from sktopic._utils.messages import check_count, check_option
+from sktopic._utils.types import Floats
 from sktopic.metrics._cooccurrence import Unknown, cooccurrences
 from sktopic.metrics._embedding_similarity import (
     cosines,

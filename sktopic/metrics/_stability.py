@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from sktopic._messages import check_option
-from sktopic._types import Floats
+from sktopic._utils.messages import check_option
+from sktopic._utils.types import Floats
 from sktopic.metrics._checks import Scores
 from sktopic.metrics._similarity import topic_similarity
 from sktopic.metrics._topic_set import TopicSet

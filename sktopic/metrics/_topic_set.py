@@ -8,10 +8,10 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils import check_array
 
-from sktopic._documents import Words, column_words
-from sktopic._locate import locate
-from sktopic._ranking import top_words
-from sktopic._types import Floats
+from sktopic._utils.ranking import top_words
+from sktopic._utils.types import Floats
+from sktopic.base._documents import Words, column_words
+from sktopic.base._locate import locate
 from sktopic.metrics._checks import check_distributions, check_topics
 from sktopic.preprocessing._vocabulary import Vocabulary, check_vocabulary
 

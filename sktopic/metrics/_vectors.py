@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from sktopic._messages import name_some
-from sktopic._types import Floats
+from sktopic._utils.messages import name_some
+from sktopic._utils.types import Floats
 from sktopic.preprocessing._word_vectors import UnknownVector, WordVectors
 
 

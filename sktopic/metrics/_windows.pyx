@@ -7,7 +7,7 @@ from cpython.exc cimport PyErr_CheckSignals
 from cpython.object cimport PyObject
 from libc.stdint cimport int32_t, int64_t
 
-from sktopic._interrupt cimport Watch, tick
+from sktopic._utils.interrupt cimport Watch, tick
 
 cdef enum:
     UNWANTED = -1

@@ -1,6 +1,5 @@
 """Bayesian search for the best value of one score."""
 
-import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY
 from typing import Any, ClassVar, Literal
@@ -9,10 +8,11 @@ import numpy as np
 from scipy.optimize import OptimizeResult
 from sklearn.utils.validation import check_is_fitted
 
-from sktopic._compat import StrOptions
-from sktopic._estimator import estimator
-from sktopic._seeds import RandomStateLike
-from sktopic._types import Floats
+from sktopic._utils.compat import StrOptions
+from sktopic._utils.estimator import estimator
+from sktopic._utils.messages import warn
+from sktopic._utils.seeds import RandomStateLike
+from sktopic._utils.types import Floats
 from sktopic.model_selection._candidates import nested
 from sktopic.model_selection._history import History
 from sktopic.model_selection._proposals import ACQUISITIONS, SURROGATES, Strategy
@@ -151,10 +151,9 @@ class BayesSearchCV(BaseSearch):
         if self.refit != "simplest":
             return best
         if history.shape == (1, 1):
-            warnings.warn(
+            warn(
                 "With one run for each candidate, none can be told from the best, so the "
                 "simplest may be poor. Set n_repeats to 5 or more.",
-                stacklevel=4,
             )
         return self.simplest_index_
 

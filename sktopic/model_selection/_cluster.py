@@ -4,7 +4,6 @@ joblib's backend would send the corpus anew with each batch, and Dask drops the 
 data while they are idle. A worker plugin reaches each worker once, also one that joins later.
 """
 
-import warnings
 from collections import Counter
 from collections.abc import Generator, Mapping, Sequence
 from concurrent.futures import BrokenExecutor
@@ -21,6 +20,7 @@ from distributed.comm import get_address_host
 from joblib import cpu_count
 from sklearn import config_context, get_config
 
+from sktopic._utils.messages import warn
 from sktopic.model_selection._candidates import configure_and_run, embed_ahead
 from sktopic.model_selection._runs import Fold, Run, Task
 
@@ -76,10 +76,9 @@ class Cluster:
                 if future.status == "error":  # which may be the run's own TimeoutError
                     return future.result()
                 if not self._client.nthreads():
-                    warnings.warn(
+                    warn(
                         "The cluster has no workers left, and the search waits for one. Start "
                         "some, or stop with Ctrl-C, which keeps the finished trials.",
-                        stacklevel=1,
                     )
 
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_array
 
-from sktopic._texts import find_texts, rereadable
+from sktopic._data.texts import find_texts, rereadable
 
 
 def corpus_features(X: Any) -> dict[str, float]:

@@ -1,7 +1,6 @@
 """From candidates to trials: seeding their runs, spreading them over workers, summing up."""
 
 import os
-import warnings
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 from contextlib import closing, contextmanager
@@ -15,9 +14,10 @@ from joblib import cpu_count, effective_n_jobs
 from joblib.parallel import LokyBackend, get_active_backend
 from sklearn.utils.parallel import Parallel, delayed
 
-from sktopic._description import fingerprint
-from sktopic._lifetime import watch
-from sktopic._types import Floats
+from sktopic._utils.description import fingerprint
+from sktopic._utils.lifetime import watch
+from sktopic._utils.messages import warn
+from sktopic._utils.types import Floats
 from sktopic.metrics import topic_stability
 from sktopic.model_selection._candidates import configure_and_run, embed_ahead
 from sktopic.model_selection._history import Trial
@@ -163,7 +163,7 @@ class Evaluator:
         """Pass on one warning of each kind, of the hundreds that a search's fits would give."""
         if key not in self._warned:
             self._warned.add(key)
-            warnings.warn(message, category, stacklevel=2)
+            warn(message, category)
 
 
 def _ending_with_us() -> dict[str, Any]:

@@ -8,7 +8,7 @@ import moocore
 import numpy as np
 from numpy.typing import NDArray
 
-from sktopic._types import Floats
+from sktopic._utils.types import Floats
 
 MARGIN = 0.1  # of each objective's range, so that the ends of a front add volume
 

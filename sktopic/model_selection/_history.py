@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sktopic._types import Floats
+from sktopic._utils.types import Floats
 from sktopic.model_selection._space import Point
 
 

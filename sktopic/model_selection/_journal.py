@@ -11,7 +11,7 @@ from typing import Any, BinaryIO
 import numpy as np
 from filelock import FileLock, Timeout
 
-from sktopic._description import agree, changed_arguments, describe, plain_arguments, restore
+from sktopic._utils.description import agree, changed_arguments, describe, plain_arguments, restore
 from sktopic.model_selection._history import History, Trial
 from sktopic.model_selection._version_1 import as_described_then
 

@@ -1,7 +1,6 @@
 """The loop of a search: propose, evaluate, record, and decide whether to go on."""
 
 import time
-import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -9,8 +8,9 @@ from typing import Any
 import numpy as np
 from scipy.optimize import OptimizeResult
 
-from sktopic._progress import progress_bar
-from sktopic._types import Floats
+from sktopic._utils.messages import warn
+from sktopic._utils.progress import progress_bar
+from sktopic._utils.types import Floats
 from sktopic.metrics._held_out import WHY_NOT
 from sktopic.model_selection._evaluation import Evaluator
 from sktopic.model_selection._history import History, Trial
@@ -80,7 +80,7 @@ class Loop:
                     trial.measures[measure] = np.full(self.history.shape, np.nan)
             if name not in self._warned:
                 self._warned.add(name)
-                warnings.warn(problem, stacklevel=4)
+                warn(problem)
         return trial
 
     def _next(self, number: int, space: Space, budget: int, starts: list[Point]) -> list[Point]:

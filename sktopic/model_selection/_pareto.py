@@ -8,10 +8,10 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from sktopic._compat import StrOptions
-from sktopic._estimator import estimator
-from sktopic._seeds import RandomStateLike
-from sktopic._types import Floats
+from sktopic._utils.compat import StrOptions
+from sktopic._utils.estimator import estimator
+from sktopic._utils.seeds import RandomStateLike
+from sktopic._utils.types import Floats
 from sktopic.model_selection._front import check_preference, front, hypervolumes, nadir, ranking
 from sktopic.model_selection._history import History
 from sktopic.model_selection._proposals import SURROGATES, Strategy

@@ -13,8 +13,8 @@ from sklearn.base import clone
 from skopt.acquisition import gaussian_ei, gaussian_lcb, gaussian_pi
 from skopt.utils import cook_estimator
 
-from sktopic._threads import catch_warnings, one_blas_thread
-from sktopic._types import Floats
+from sktopic._utils.threads import catch_warnings, one_blas_thread
+from sktopic._utils.types import Floats
 from sktopic.model_selection._front import nadir
 from sktopic.model_selection._space import Choices, Point, Range, Space
 

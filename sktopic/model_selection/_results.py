@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy import stats
 from sklearn.utils import Bunch
 
-from sktopic._types import Floats
+from sktopic._utils.types import Floats
 from sktopic.model_selection._history import History
 from sktopic.model_selection._journal import journal_path, read
 from sktopic.model_selection._scoring import SOLE

@@ -3,10 +3,9 @@
 No description can cover all that a fit or a scorer reads, such as a global or a file.
 """
 
-import warnings
-
 import numpy as np
 
+from sktopic._utils.messages import warn
 from sktopic.model_selection._evaluation import Evaluator
 from sktopic.model_selection._history import History
 
@@ -34,10 +33,9 @@ def check_scores(history: History, evaluator: Evaluator, journal: object) -> Non
         again = evaluator.repeat(trial).measures
         steady = {k: v for k, v in recorded.items() if _agree(run.measures.get(k), again.get(k))}
         if (name := _first_difference(steady, run.measures)) is None:
-            warnings.warn(
+            warn(
                 f"The same run scores differently each time, so it is unknown whether the scores "
                 f"in {journal} still hold. Seed all that the estimator and the scorers draw.",
-                stacklevel=3,
             )
             return
         found = run.measures[name]

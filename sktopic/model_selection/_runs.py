@@ -14,9 +14,9 @@ from sklearn.model_selection import cross_validate
 from sklearn.pipeline import FeatureUnion, Pipeline
 from sklearn.utils.metadata_routing import get_routing_for_object
 
-from sktopic._compat import safe_indexing
-from sktopic._locate import locate
-from sktopic._reuse import Reuse, ReusedStep
+from sktopic._data.reuse import Reuse, ReusedStep
+from sktopic._utils.compat import safe_indexing
+from sktopic.base._locate import locate
 from sktopic.metrics._held_out import predicted_tokens, scores_tokens
 from sktopic.model_selection._scoring import STABILITY, Scorers, explain, is_routing
 from sktopic.preprocessing import TextVectorizer

@@ -11,7 +11,7 @@ import sklearn
 import sklearn.metrics
 from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping, process_routing
 
-from sktopic._compat import accepts_sample_weight
+from sktopic._utils.compat import accepts_sample_weight
 from sktopic.metrics import get_scorer_names, make_topic_scorer
 from sktopic.metrics._corpus import SearchedRows
 from sktopic.metrics._scorers import TopicScorer

@@ -26,13 +26,14 @@ from sklearn.utils import indexable
 from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping, process_routing
 from sklearn.utils.validation import check_is_fitted
 
-from sktopic._compat import BaseSearchCV, Interval, StrOptions, index_params, safe_indexing
-from sktopic._description import describe, fingerprint
-from sktopic._estimator import LIMIT, estimator
-from sktopic._records import from_hugging_face, from_records
-from sktopic._reuse import Reuse
-from sktopic._seeds import RANDOM_STATE_CONSTRAINT, draw_seed
-from sktopic._types import Floats
+from sktopic._data.records import from_hugging_face, from_records
+from sktopic._data.reuse import Reuse
+from sktopic._utils.compat import BaseSearchCV, Interval, StrOptions, index_params, safe_indexing
+from sktopic._utils.description import describe, fingerprint
+from sktopic._utils.estimator import LIMIT, estimator
+from sktopic._utils.messages import warn
+from sktopic._utils.seeds import RANDOM_STATE_CONSTRAINT, draw_seed
+from sktopic._utils.types import Floats
 from sktopic.model_selection._candidates import configure
 from sktopic.model_selection._corpus_features import corpus_features
 from sktopic.model_selection._evaluation import Evaluator
@@ -452,11 +453,10 @@ class BaseSearch(BaseSearchCV):
                 f"error_score='raise'.{again}{listed}"
             )
         if reasons:
-            warnings.warn(
+            warn(
                 f"{reasons.total()} of {len(history.trials)} trials failed, and are ranked last. "
                 f"See cv_results_['error'].{listed}",
                 FitFailedWarning,
-                stacklevel=3,
             )
 
     def _choose(self, history: History) -> None:

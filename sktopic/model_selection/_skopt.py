@@ -1,6 +1,5 @@
 """What scripts written for scikit-optimize's BayesSearchCV pass in and read out."""
 
-import warnings
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 import skopt
 from scipy.optimize import OptimizeResult
 
+from sktopic._utils.messages import warn
 from sktopic.model_selection._history import History
 from sktopic.model_selection._proposals import Strategy, make_optimizer
 from sktopic.model_selection._space import Point, Range, Space
@@ -28,7 +28,7 @@ _FIELDS = {
 def with_optimizer_kwargs(strategy: Strategy, options: Mapping[str, Any]) -> Strategy:
     """Let `optimizer_kwargs` override a strategy."""
     if ignored := sorted(options.keys() - _FIELDS.keys()):
-        warnings.warn(f"optimizer_kwargs {ignored} have no effect here.", stacklevel=4)
+        warn(f"optimizer_kwargs {ignored} have no effect here.")
     changes = {k: value for k, value in options.items() if k in _FIELDS and value is not None}
     for key, known in ("base_estimator", _SURROGATES), ("acq_func", _ACQUISITIONS):
         if isinstance(name := changes.get(key), str):

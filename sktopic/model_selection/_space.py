@@ -1,7 +1,6 @@
 """Search spaces, and their points as rows of numbers."""
 
 import math
-import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
@@ -12,8 +11,9 @@ from typing import Any
 import numpy as np
 import skopt.space
 
-from sktopic._description import Unstored, agree, describe, digest_files
-from sktopic._types import Floats
+from sktopic._utils.description import Unstored, agree, describe, digest_files
+from sktopic._utils.messages import warn
+from sktopic._utils.types import Floats
 
 Point = tuple[float, ...]
 """For each dimension, its number or the index of its choice."""
@@ -188,10 +188,9 @@ def _dimension(given: Any) -> Range | Choices:
             and isinstance(given, list)
             and not (integer and given[1] - given[0] < 2)
         ):
-            warnings.warn(
+            warn(
                 f"{given} means two choices, not a range as in scikit-optimize. To be clear, write "
                 f"{tuple(given)} or Categorical({given}).",
-                stacklevel=2,
             )
     return _choices(given, None)
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.model_selection import BaseCrossValidator
 
-from sktopic._records import from_hugging_face, from_records
+from sktopic._data.records import from_hugging_face, from_records
 
 Split = tuple[NDArray[np.intp], NDArray[np.intp]]
 

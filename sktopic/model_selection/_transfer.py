@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from sklearn.base import clone
 
-from sktopic._description import Unstored
-from sktopic._messages import check_count
-from sktopic._progress import progress_bar
+from sktopic._utils.description import Unstored
+from sktopic._utils.messages import check_count
+from sktopic._utils.progress import progress_bar
 from sktopic.model_selection._bayes import BayesSearchCV
 from sktopic.model_selection._candidates import nested
 from sktopic.model_selection._corpus_features import corpus_features

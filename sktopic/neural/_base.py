@@ -9,23 +9,23 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import softmax
 
-from sktopic._checkpoint import CHECKPOINT_CONSTRAINTS, Checkpoint
-from sktopic._compat import Interval, StrOptions
-from sktopic._completion import Predictor
-from sktopic._device import find_device
-from sktopic._documents import Documents
-from sktopic._estimator import COUNT, estimator
-from sktopic._extras import import_extra
-from sktopic._memory import require_memory
-from sktopic._seeds import RandomStateLike, draw_seed
-from sktopic._streaming import StreamingTopicModel
-from sktopic._types import Floats
+from sktopic._utils.compat import Interval, StrOptions
+from sktopic._utils.device import find_device
+from sktopic._utils.estimator import COUNT, estimator
+from sktopic._utils.extras import import_extra
+from sktopic._utils.memory import require_memory
+from sktopic._utils.seeds import RandomStateLike, draw_seed
+from sktopic._utils.types import Floats
+from sktopic.base._checkpoint import CHECKPOINT_CONSTRAINTS, Checkpoint
+from sktopic.base._documents import Documents
+from sktopic.base._likelihood import Predictor
+from sktopic.base._streaming import StreamingTopicModel
 from sktopic.neural._design import ACTIVATIONS, OPTIMIZERS, Design, Frozen, Inputs, Weights
 from sktopic.preprocessing._vocabulary import Vocabulary
 
 if TYPE_CHECKING:
-    from sktopic.neural._network._resuming import Keeper
-    from sktopic.neural._network._vae import Fitted
+    from sktopic.neural._torch._resuming import Checkpointer
+    from sktopic.neural._torch._vae import Fitted
 
 FEWEST_BATCHES, SMALLEST_BATCH, LARGEST_BATCH = 12, 16, 200  # for batch_size="auto"
 DEFAULT_VALIDATION_FRACTION = 0.1
@@ -201,16 +201,16 @@ class NeuralTopicModel(StreamingTopicModel):
 
     def _fit_network(self, documents: Documents, checkpoints: bool) -> None:
         self._check_device()
-        from sktopic.neural._network._resuming import Keeper
+        from sktopic.neural._torch._resuming import Checkpointer
 
         is_warm = self.warm_start and hasattr(self, "_weights")
         if not is_warm:
             self._seed: int = draw_seed(self.random_state)
-        keeper = None
+        checkpointer = None
         if checkpoints:
             earlier_fit = (self._weights, self.n_iter_) if is_warm else None
-            keeper = Keeper(Checkpoint(self, documents, earlier_fit), self._seed)
-            self._seed = keeper.seed
+            checkpointer = Checkpointer(Checkpoint(self, documents, earlier_fit), self._seed)
+            self._seed = checkpointer.seed
         inputs = self._inputs(documents, fitting=True)
         design, start, frozen = self._prepare(documents, inputs)
         if is_warm:
@@ -222,7 +222,7 @@ class NeuralTopicModel(StreamingTopicModel):
             self.validation_loss_curve_: Floats = np.empty(0)
         self._design: Design = design
         self._frozen: Frozen = frozen
-        self._weights: Weights = self._train(inputs, start, keeper)
+        self._weights: Weights = self._train(inputs, start, checkpointer)
         self._n_seen = documents.counts.n_tokens
         network, latents = self._read_out(inputs)
         self._orient(latents)
@@ -258,9 +258,11 @@ class NeuralTopicModel(StreamingTopicModel):
         if self.device != "auto":
             find_device(self.device)
 
-    def _train(self, inputs: Inputs, start: Weights, keeper: "Keeper | None" = None) -> Weights:
+    def _train(
+        self, inputs: Inputs, start: Weights, checkpointer: "Checkpointer | None" = None
+    ) -> Weights:
         """Return the weights after `max_iter` more epochs, and extend the loss curves."""
-        from sktopic.neural._network._training import train
+        from sktopic.neural._torch._training import train
 
         design, parts = self._design, self._split(np.flatnonzero(inputs.bags.sum(axis=1)))
         batch_size = self._batch_size(len(parts[0]))
@@ -270,7 +272,9 @@ class NeuralTopicModel(StreamingTopicModel):
             "Use a smaller vocabulary, network or batch.",
         )
         rng = np.random.default_rng([self._seed, 1, self.n_iter_])
-        trained = train(self, design, start, self._frozen, inputs, parts, batch_size, rng, keeper)
+        trained = train(
+            self, design, start, self._frozen, inputs, parts, batch_size, rng, checkpointer
+        )
         self.loss_curve_ = np.append(self.loss_curve_, trained.losses)
         self.validation_loss_curve_ = np.append(
             self.validation_loss_curve_, trained.validation_losses
@@ -300,7 +304,7 @@ class NeuralTopicModel(StreamingTopicModel):
 
     def _network(self) -> "Fitted":
         import_extra("torch", "neural")
-        from sktopic.neural._network._vae import Fitted
+        from sktopic.neural._torch._vae import Fitted
 
         return Fitted(self._design, self._weights)
 

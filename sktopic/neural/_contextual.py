@@ -1,7 +1,6 @@
 """The contextualized topic models, which read sentence embeddings."""
 
 import os
-import warnings
 from copy import copy
 from dataclasses import KW_ONLY, replace
 from typing import Any, ClassVar
@@ -9,13 +8,14 @@ from typing import Any, ClassVar
 import numpy as np
 from scipy import sparse
 
-from sktopic._compat import HasMethods
-from sktopic._completion import Predictor
-from sktopic._device import find_device
-from sktopic._documents import Documents
-from sktopic._estimator import estimator
-from sktopic._extras import import_extra
-from sktopic._texts import NoTextColumnError, find_texts, is_tokenized
+from sktopic._data.texts import NoTextColumnError, find_texts, is_tokenized
+from sktopic._utils.compat import HasMethods
+from sktopic._utils.device import find_device
+from sktopic._utils.estimator import estimator
+from sktopic._utils.extras import import_extra
+from sktopic._utils.messages import warn
+from sktopic.base._documents import Documents
+from sktopic.base._likelihood import Predictor
 from sktopic.neural._design import Design, Frozen, Inputs, Weights
 from sktopic.neural._embeddings import document_embeddings
 from sktopic.neural._models import ProductModel
@@ -64,12 +64,11 @@ class ContextualModel(ProductModel):
                 f"fitted on width {self._design.embedding_width}. Embed both in the same way."
             )
         if encoded.any() and self._lacks_its_encoder():
-            warnings.warn(
+            warn(
                 f"{type(self).__name__} is fitted on your own embeddings, but {encoded.sum():,} "
                 f"text(s) have none, and are embedded by {self._encoder_name or self.encoder}. If "
                 "yours are from another model, name it as encoder=, or fill the 'embedding' "
                 "column.",
-                stacklevel=5,
             )
         return replace(inputs, embeddings=vectors)
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from sktopic._counts import Counts
+from sktopic._data.counts import Counts
 
 ACTIVATIONS = {"elu", "leakyrelu", "relu", "rrelu", "selu", "sigmoid", "softplus", "tanh"}
 OPTIMIZERS = {"adadelta", "adagrad", "adam", "asgd", "rmsprop", "sgd"}

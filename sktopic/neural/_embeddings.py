@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.exceptions import NotFittedError
 
-from sktopic._documents import Documents
-from sktopic._tables import check_embeddings
-from sktopic._texts import find_texts, is_missing
+from sktopic._data.columns import check_embeddings
+from sktopic._data.texts import find_texts, is_missing
+from sktopic.base._documents import Documents
 
 MOST_REPEATS = 10  # of one word, in a text that is made from counts
 

@@ -8,16 +8,16 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from sktopic._compat import HasMethods, Interval, StrOptions
-from sktopic._documents import Documents
-from sktopic._estimator import estimator
-from sktopic._types import Floats
+from sktopic._utils.compat import HasMethods, Interval, StrOptions
+from sktopic._utils.estimator import estimator
+from sktopic._utils.types import Floats
+from sktopic.base._documents import Documents
 from sktopic.neural._base import NeuralTopicModel
 from sktopic.neural._design import Design, Frozen, Inputs, Weights
 from sktopic.preprocessing import SentenceEncoder
 
 if TYPE_CHECKING:
-    from sktopic.neural._network._vae import Fitted
+    from sktopic.neural._torch._vae import Fitted
 
 USUAL_LENGTH = 5.0  # given vectors train as if they had it, whatever their scale
 

@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal
 import numpy as np
 from scipy.linalg import polar
 
-from sktopic._compat import Interval, StrOptions
-from sktopic._documents import Documents
-from sktopic._estimator import estimator
-from sktopic._types import Floats
+from sktopic._utils.compat import Interval, StrOptions
+from sktopic._utils.estimator import estimator
+from sktopic._utils.types import Floats
+from sktopic.base._documents import Documents
 from sktopic.neural._base import NeuralTopicModel
 from sktopic.neural._design import Design, Frozen, Inputs, Weights
 
 if TYPE_CHECKING:
-    from sktopic.neural._network._vae import Fitted
+    from sktopic.neural._torch._vae import Fitted
 
 ROTATION_STEPS, MOST_ROTATED = 100, 10_000
 

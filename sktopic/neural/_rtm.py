@@ -7,17 +7,17 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 import numpy as np
 from sklearn.utils.metaestimators import available_if
 
-from sktopic._compat import Interval
-from sktopic._documents import Documents
-from sktopic._edges import Pairs
-from sktopic._estimator import estimator
-from sktopic._network import LinkPredictorMixin, Nodes
-from sktopic._types import Floats
+from sktopic._links.edges import Pairs
+from sktopic._links.prediction import LinkPredictorMixin, Nodes
+from sktopic._utils.compat import Interval
+from sktopic._utils.estimator import estimator
+from sktopic._utils.types import Floats
+from sktopic.base._documents import Documents
 from sktopic.neural._design import Design, Frozen, Inputs, Weights
 from sktopic.neural._models import DirichletModel
 
 if TYPE_CHECKING:
-    from sktopic.neural._network._vae import Fitted
+    from sktopic.neural._torch._vae import Fitted
 
 
 @estimator
@@ -113,6 +113,6 @@ class LinkPerceptron:
         return np.reshape(rows, (len(left.shares), len(right.shares)))
 
     def _network(self) -> "Fitted":
-        from sktopic.neural._network._vae import Fitted
+        from sktopic.neural._torch._vae import Fitted
 
         return Fitted(self.design, self.weights)

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.lib import format as npy
 from numpy.typing import NDArray
 
-from sktopic._memory import require_memory
+from sktopic._utils.memory import require_memory
 from sktopic._version import __version__
 
 FORMAT, MANIFEST, MODEL = "sktopic-model", "manifest.json", "model.json"

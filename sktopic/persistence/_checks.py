@@ -8,10 +8,10 @@ import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator
 
-from sktopic._edges import Catalog
-from sktopic._likeness import Likeness
-from sktopic._network import LinkPredictorMixin, Nodes
-from sktopic._reading_options import ATTRIBUTE, is_reading
+from sktopic._data.reading_options import ATTRIBUTE, is_reading
+from sktopic._links.edges import Catalog
+from sktopic._links.features import LinkFeatures
+from sktopic._links.prediction import LinkPredictorMixin, Nodes
 from sktopic.base import BaseTopicModel
 from sktopic.decomposition import NMF, VariationalLDA
 from sktopic.decomposition._factorizations import Factorization
@@ -19,11 +19,11 @@ from sktopic.decomposition._online import Memory
 from sktopic.decomposition._variational import VariationalSolver
 from sktopic.gibbs import HDP, LDA, RTM, WSBRTM, BiRTM, MetaLDA, PolylingualLDA
 from sktopic.gibbs._base import GibbsTopicModel
-from sktopic.gibbs._blocks import BlockLinkFunction, BlockModel
-from sktopic.gibbs._chain import ChainState
-from sktopic.gibbs._links import LinkFunction
-from sktopic.gibbs._modifiers import Strangers
-from sktopic.gibbs._plan import MAX_TOPICS
+from sktopic.gibbs._relational.blocks import BlockLinkFunction, BlockModel
+from sktopic.gibbs._relational.links import LinkFunction
+from sktopic.gibbs._sampler.chain import ChainState
+from sktopic.gibbs._sampler.modifiers import NonLinkMoments
+from sktopic.gibbs._sampler.plan import MAX_TOPICS
 from sktopic.neural import NeuralRTM
 from sktopic.neural._base import NeuralTopicModel
 from sktopic.neural._design import Design
@@ -101,9 +101,9 @@ EXPECTED: dict[type, dict[str, Any]] = {
     },
     LinkPredictorMixin: {
         "_edges": Array("documents documents", np.floating, container=sparse.csr_array),
-        "_likeness": [None, Likeness],
+        "_likeness": [None, LinkFeatures],
     },
-    Likeness: {
+    LinkFeatures: {
         "idf": Array("words", np.float32, least=1),
         "profiles": Array("documents words", np.float32, container=sparse.csr_array),
         "weights": Array("two four"),
@@ -120,9 +120,9 @@ EXPECTED: dict[type, dict[str, Any]] = {
         "words": [None, Array("documents words", container=sparse.csr_array)],
         "blocks": [None, Array("documents", np.signedinteger)],
     },
-    LinkFunction: {"coefficients": Array("topics"), "intercept": Real, "strangers": Strangers},
+    LinkFunction: {"coefficients": Array("topics"), "intercept": Real, "strangers": NonLinkMoments},
     BlockLinkFunction: {"word_coefficients": Array("words")},
-    Strangers: {"moments": [None, Array("two topics")]},
+    NonLinkMoments: {"moments": [None, Array("two topics")]},
     BlockModel: {"topics": Array("blocks topics", least=0, most=1)},
     NeuralTopicModel: {"_design": Design, "_weights": dict, "_frozen": dict, "_n_seen": Integral},
     NeuralRTM: {"_catalog": Catalog, "_training_nodes": Nodes, "_link_function": LinkPerceptron},

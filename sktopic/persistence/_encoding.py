@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.base import BaseEstimator
 
-from sktopic._compat import BaseSearchCV
-from sktopic._threads import using
+from sktopic._utils.compat import BaseSearchCV
+from sktopic._utils.threads import using
 from sktopic.persistence._archive import ARRAY_KINDS
 from sktopic.persistence._checks import check_estimator
 from sktopic.persistence._estimators import check_reach, take_apart

@@ -11,6 +11,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, Normalizer, StandardScaler
 from sklearn.svm import LinearSVC
 
+from sktopic._utils.messages import warn
 from sktopic.base import BaseTopicModel
 from sktopic.decomposition._variational import VariationalSolver
 from sktopic.persistence._archive import UnknownNameError
@@ -131,10 +132,9 @@ def _known_parameters(cls: type, stored: dict[str, Any]) -> dict[str, Any]:
     for name in (name for name in stored if name not in known):
         if not _is_scikit_learns(cls):
             raise UnknownNameError(f"gives {cls.__name__} the parameter {name!r:.100}")
-        warnings.warn(
+        warn(
             f"The saved {cls.__name__} has {name}={stored[name]!r:.100}, which scikit-learn "
             f"{sklearn.__version__} does not take. It is left out; check the results.",
-            stacklevel=2,
         )
     return {name: value for name, value in stored.items() if name in known}
 

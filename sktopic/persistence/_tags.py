@@ -11,17 +11,17 @@ from sklearn.pipeline import Pipeline
 import sktopic.decomposition
 import sktopic.gibbs
 import sktopic.neural
-from sktopic._edges import Catalog
-from sktopic._likeness import Likeness
-from sktopic._network import Nodes
+from sktopic._links.edges import Catalog
+from sktopic._links.features import LinkFeatures
+from sktopic._links.prediction import Nodes
 from sktopic.decomposition._online import Memory
 from sktopic.decomposition._variational import VariationalSolver
-from sktopic.gibbs._blocks import BlockLinkFunction, BlockModel
-from sktopic.gibbs._chain import ChainState
-from sktopic.gibbs._features import DocumentFeatures
-from sktopic.gibbs._languages import Languages
-from sktopic.gibbs._links import LinkFunction
-from sktopic.gibbs._modifiers import Strangers
+from sktopic.gibbs._knowledge.features import DocumentFeatures
+from sktopic.gibbs._knowledge.languages import Languages
+from sktopic.gibbs._relational.blocks import BlockLinkFunction, BlockModel
+from sktopic.gibbs._relational.links import LinkFunction
+from sktopic.gibbs._sampler.chain import ChainState
+from sktopic.gibbs._sampler.modifiers import NonLinkMoments
 from sktopic.neural._design import Design
 from sktopic.neural._rtm import LinkPerceptron
 from sktopic.preprocessing import EntityMarker, SentenceEncoder, TextVectorizer
@@ -64,14 +64,14 @@ RECORDS: dict[str, type] = {
     "ChainState": ChainState,
     "Design": Design,
     "DocumentFeatures": DocumentFeatures,
-    "Likeness": Likeness,
+    "Likeness": LinkFeatures,
     "LinkFunction": LinkFunction,
     "LinkPerceptron": LinkPerceptron,
     "NMFMemory": Memory,
     "Nodes": Nodes,
     "Placeholders": Placeholders,
     "TextRules": Rules,
-    "Strangers": Strangers,
+    "Strangers": NonLinkMoments,
 }
 
 # What a vectorizer may have as its dtype, tokenizer or analyzer.

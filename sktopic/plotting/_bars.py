@@ -6,9 +6,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from sktopic._documents import tokenize
-from sktopic._messages import check_count, name_some
-from sktopic._types import Floats
+from sktopic._utils.messages import check_count, name_some
+from sktopic._utils.types import Floats
+from sktopic.base._documents import tokenize
 from sktopic.inspection._reading import Reading
 from sktopic.inspection._topics import Topics
 from sktopic.plotting._base import MOST_ROWS, Display, PanelGrid, check_size

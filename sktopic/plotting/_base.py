@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from sktopic._extras import import_extra
+from sktopic._utils.extras import import_extra
 from sktopic.plotting._fonts import FontFallback
 
 if TYPE_CHECKING:

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from sktopic._types import Floats
+from sktopic._utils.types import Floats
 from sktopic.inspection._words import Method
 from sktopic.plotting._base import PanelGrid
 from sktopic.plotting._labels import move_apart, spiral

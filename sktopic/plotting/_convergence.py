@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from sktopic._locate import locate
+from sktopic.base._locate import locate
 from sktopic.plotting._base import Display
 from sktopic.plotting._style import count_along_x, legend_above, named, tidy
 

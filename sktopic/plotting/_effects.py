@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Self
 
-from sktopic._messages import name_some
+from sktopic._utils.messages import name_some
 from sktopic.inspection._topics import Topics
 from sktopic.plotting._base import MOST_ROWS, Display, PanelGrid, check_size
 from sktopic.plotting._style import (

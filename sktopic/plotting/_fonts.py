@@ -4,12 +4,11 @@ Matplotlib falls back along a list of font families, but does not search for fam
 """
 
 import unicodedata
-import warnings
 from contextlib import suppress
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
-from sktopic._messages import name_some
+from sktopic._utils.messages import name_some, warn
 
 if TYPE_CHECKING:
     from matplotlib.font_manager import FontProperties
@@ -43,10 +42,9 @@ class FontFallback:
     def warn_of_missing(self) -> None:
         """Warn once about the characters that could not be drawn, and say what to install."""
         if missing := sorted(self._missing):
-            warnings.warn(
+            warn(
                 f"No installed font has {name_some(missing, 5)}, so boxes are drawn instead. "
                 f"Install {'; '.join(dict.fromkeys(map(_font_to_install, missing)))}.",
-                stacklevel=4,
             )
 
     @cached_property

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from sktopic._types import Floats
+from sktopic._utils.types import Floats
 from sktopic.plotting._style import GREY
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from sktopic._types import Floats
+from sktopic._utils.types import Floats
 from sktopic.inspection._map import topic_coordinates
 from sktopic.inspection._reading import Reading
 from sktopic.inspection._topics import Topics

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from sktopic._types import Floats
+from sktopic._utils.types import Floats
 from sktopic.model_selection._front import front
 from sktopic.plotting._base import Display, PanelGrid
 from sktopic.plotting._labels import number_points

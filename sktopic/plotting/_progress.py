@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from sktopic._types import Floats
+from sktopic._utils.types import Floats
 from sktopic.model_selection._front import hypervolumes, nadir
 from sktopic.plotting._base import Display, PanelGrid
 from sktopic.plotting._style import (

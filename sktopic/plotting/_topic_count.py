@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from sktopic._types import Floats
+from sktopic._utils.types import Floats
 from sktopic.plotting._base import Display
 from sktopic.plotting._style import BLUE, GREY, PALE_BLUE, count_along_x, legend_above, tidy
 from sktopic.plotting._trials import Trials

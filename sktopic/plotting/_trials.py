@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from sktopic._messages import check_option
-from sktopic._types import Floats
+from sktopic._utils.messages import check_option
+from sktopic._utils.types import Floats
 from sktopic.model_selection._front import ranking
 from sktopic.model_selection._results import open_search, score_key
 from sktopic.model_selection._scoring import SOLE

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
-from sktopic._types import Floats
+from sktopic._utils.types import Floats
 from sktopic.inspection._topics import Topics
 from sktopic.inspection._words import Method, ranked_columns
 from sktopic.plotting._base import MOST_ROWS, Display, PanelGrid, check_size

@@ -1,11 +1,11 @@
 """A vectorizer for each language of a corpus."""
 
-import warnings
 from collections.abc import Mapping
 from typing import Any
 
 from sklearn.base import clone
 
+from sktopic._utils.messages import warn
 from sktopic.preprocessing._languages import code_of, stop_words_of
 from sktopic.preprocessing._vectorizer import TextVectorizer
 
@@ -21,10 +21,9 @@ def vectorizer_for(language: str, given: Any) -> Any:
         code = code_of(language)
         if code and not stop_words_of(code):
             if isinstance(vectorizer.stop_words, str) and vectorizer.stop_words == "auto":
-                warnings.warn(
+                warn(
                     f"No stop words are known for the language {language!r}. Give it a "
                     "vectorizer of its own.",
-                    stacklevel=5,
                 )
             return vectorizer.set_params(language=None)
         vectorizer.set_params(language=code or "auto")

@@ -4,7 +4,7 @@ import numpy as np
 
 from libc.stdint cimport int32_t, int64_t
 
-from sktopic._interrupt cimport Watch, tick
+from sktopic._utils.interrupt cimport Watch, tick
 
 cdef enum:
     LONGEST_SHORT_ROW = 32  # up to here, calling NumPy takes longer than sorting

@@ -15,12 +15,12 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, TransformerMixin, clone
 from sklearn.utils import Tags
 
-from sktopic._compat import Interval
-from sktopic._device import find_device
-from sktopic._extras import import_extra
-from sktopic._progress import progress_bar
-from sktopic._reuse import embedding_folder
-from sktopic._texts import require_texts
+from sktopic._data.reuse import embedding_folder
+from sktopic._data.texts import require_texts
+from sktopic._utils.compat import Interval
+from sktopic._utils.device import find_device
+from sktopic._utils.extras import import_extra
+from sktopic._utils.progress import progress_bar
 from sktopic.preprocessing._detection import Sample
 from sktopic.preprocessing._embedding_cache import EmbeddingCache
 from sktopic.preprocessing._languages import name_languages

@@ -10,11 +10,11 @@ import narwhals.stable.v2 as nw
 from sklearn.base import BaseEstimator
 from sklearn.utils import Tags, TransformerTags
 
-from sktopic._compat import Interval
-from sktopic._estimator import estimator
-from sktopic._progress import progress_bar
-from sktopic._tables import with_lists
-from sktopic._texts import TEXT_COLUMN, is_tokenized, require_texts, rereadable
+from sktopic._data.columns import with_lists
+from sktopic._data.texts import TEXT_COLUMN, is_tokenized, require_texts, rereadable
+from sktopic._utils.compat import Interval
+from sktopic._utils.estimator import estimator
+from sktopic._utils.progress import progress_bar
 from sktopic.preprocessing._entity_finders import Finder, Mention, by_model, by_names, by_spotlight
 
 PREFIX = "ENTITY/"

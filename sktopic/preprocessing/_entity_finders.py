@@ -7,8 +7,8 @@ from functools import lru_cache, partial
 from typing import Any
 from urllib.parse import unquote
 
-from sktopic._extras import import_extra
-from sktopic._http import with_retries
+from sktopic._utils.extras import import_extra
+from sktopic._utils.http import with_retries
 from sktopic.preprocessing._encoder import resolve_model
 
 Mention = tuple[int, int, str]  # start, end and entity

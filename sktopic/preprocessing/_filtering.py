@@ -7,10 +7,10 @@ import narwhals.stable.v2 as nw
 import numpy as np
 from sklearn.base import clone
 
-from sktopic._compat import safe_indexing
-from sktopic._messages import check_count
-from sktopic._tables import EDGE_COLUMNS, document_ids, edge_cells, with_lists
-from sktopic._texts import require_texts, rereadable
+from sktopic._data.columns import EDGE_COLUMNS, document_ids, edge_cells, with_lists
+from sktopic._data.texts import require_texts, rereadable
+from sktopic._utils.compat import safe_indexing
+from sktopic._utils.messages import check_count
 from sktopic.preprocessing._vectorizer import TextVectorizer
 
 

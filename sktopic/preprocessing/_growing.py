@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from sktopic._texts import Texts, is_tokenized
+from sktopic._data.texts import Texts, is_tokenized
 from sktopic.preprocessing._selection import select_words
 from sktopic.preprocessing._spellings import spellings_of
 from sktopic.preprocessing._tally import Frequencies

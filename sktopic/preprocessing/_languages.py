@@ -7,7 +7,7 @@ from functools import cache, lru_cache, partial
 from importlib.util import find_spec
 from typing import Any
 
-from sktopic._extras import import_extra
+from sktopic._utils.extras import import_extra
 from sktopic.preprocessing._word_lists import read_lines, words_for
 
 SEGMENTERS = {"jieba": "rjieba", "janome": "janome"}  # each with its package

@@ -9,8 +9,8 @@ import narwhals.stable.v2 as nw
 import numpy as np
 from scipy import sparse
 
-from sktopic._progress import progress_bar
-from sktopic._texts import Texts, batches, is_tokenized, require_texts
+from sktopic._data.texts import Texts, batches, is_tokenized, require_texts
+from sktopic._utils.progress import progress_bar
 from sktopic.preprocessing._detection import Sample
 from sktopic.preprocessing._phrases import N_PASSES, Pairs, count_pairs, join_pairs
 from sktopic.preprocessing._rules import Rules, needs_sample

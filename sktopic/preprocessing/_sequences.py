@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from sktopic._counts import unchecked_csr
+from sktopic._data.counts import unchecked_csr
 from sktopic.preprocessing._counting import count_rows
 from sktopic.preprocessing._vocabulary import check_words
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from textwrap import shorten
 from typing import Any
 
-from sktopic._texts import Texts, is_tokenized
+from sktopic._data.texts import Texts, is_tokenized
 from sktopic.preprocessing._detection import Sample
 from sktopic.preprocessing._parts import NO_SAMPLE
 from sktopic.preprocessing._placeholders import LONGEST_WORDED

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from sktopic._types import Floats
+from sktopic._utils.types import Floats
 
 LONGEST_LINE = 2**21
 MOST_DIMENSIONS = 2**16

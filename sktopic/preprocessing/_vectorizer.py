@@ -1,7 +1,6 @@
 """The transformer from texts to a count matrix."""
 
 import re
-import warnings
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import lru_cache, partial
 from numbers import Real
@@ -14,9 +13,10 @@ from sklearn.base import BaseEstimator, TransformerMixin, clone
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from sktopic._compat import Interval, RealNotInt, StrOptions
-from sktopic._estimator import LIMIT
-from sktopic._texts import Texts, is_stream, is_tokenized, require_texts
+from sktopic._data.texts import Texts, is_stream, is_tokenized, require_texts
+from sktopic._utils.compat import Interval, RealNotInt, StrOptions
+from sktopic._utils.estimator import LIMIT
+from sktopic._utils.messages import warn
 from sktopic.preprocessing._languages import (
     SEGMENTERS,
     name_languages,
@@ -418,19 +418,17 @@ class TextVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
         """Name listed words that no string can be split into."""
         split = [] if self.extra_stop_words is None or self.tokenizer else self.extra_stop_words
         if broken := sorted(word for word in split if re.search(r"\w[\s-]\w", word)):
-            warnings.warn(
+            warn(
                 f"Stop words such as {broken[:5]} never match, as text is split at spaces and "
                 "hyphens. List their parts.",
-                stacklevel=4,
             )
         odd = _odd_words(frozenset(reader.spared))
         found = reader.read_words(odd, reader.main_languages) if odd else []
         if lost := [word for word, tokens in zip(odd, found, strict=True) if tokens != [word]]:
-            warnings.warn(
+            warn(
                 f"{len(lost):,} word(s) of the vocabulary, such as {lost[:5]}, are never found in "
                 "strings, which are split and lower-cased first. Pass lists of tokens, or use a "
                 "vectorizer that makes such words.",
-                stacklevel=4,
             )
 
 
@@ -452,16 +450,15 @@ def _check_segmented(frequencies: Frequencies) -> None:
         if share > 0.5:
             raise ValueError(message)
         if share > 0.02:
-            warnings.warn(message, stacklevel=4)
+            warn(message)
 
 
 def _warn_of_missing_lists(settings: Any, rules: Rules) -> None:
     wants_lists = isinstance(settings.stop_words, str) and settings.stop_words == "auto"
     if wants_lists and (codes := [code for code in rules.languages if not stop_words_of(code)]):
-        warnings.warn(
+        warn(
             f"There is no list of stop words for {name_languages(codes)}, so its function words "
             "may be in the topics. Give them to TextVectorizer as extra_stop_words.",
-            stacklevel=4,
         )
 
 

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sktopic._memory import FLOATS_AT_ONCE
-from sktopic._progress import progress_bar
+from sktopic._utils.memory import FLOATS_AT_ONCE
+from sktopic._utils.progress import progress_bar
 from sktopic.preprocessing._word_vectors import WordVectors, unit
 
 

@@ -1,16 +1,15 @@
 """Word vectors, from wherever a user keeps them."""
 
 import os
-import warnings
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
 
-from sktopic._memo import Memo
-from sktopic._messages import check_option, name_some
-from sktopic._types import Floats
+from sktopic._utils.memo import Memo
+from sktopic._utils.messages import check_option, name_some, warn
+from sktopic._utils.types import Floats
 from sktopic.preprocessing._encoder import SentenceEncoder
 from sktopic.preprocessing._vector_files import read_vectors
 
@@ -76,7 +75,7 @@ class WordVectors:
             )
             if unknown == "raise" or not found:
                 raise ValueError(f"{problem} Use embeddings with the model's vocabulary.")
-            warnings.warn(f"{problem} {fate}", stacklevel=4)
+            warn(f"{problem} {fate}")
         return found
 
     def _fetch(self, words: list[str]) -> dict[str, Any]:

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from sktopic._messages import check_count
-from sktopic._progress import progress_bar
-from sktopic._types import Floats
+from sktopic._utils.messages import check_count
+from sktopic._utils.progress import progress_bar
+from sktopic._utils.types import Floats
 from sktopic._version import __version__
 from sktopic.inspection._map import directions, topic_coordinates
 from sktopic.inspection._reading import Reading

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from sktopic._types import Floats
+from sktopic._utils.types import Floats
 from sktopic.inspection._reading import Reading
 from sktopic.inspection._topics import Topics
 from sktopic.metrics import exclusivity, inverted_rbo, topic_diversity

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from sktopic._types import Floats
+from sktopic._utils.types import Floats
 from sktopic.inspection._reading import Reading
 from sktopic.inspection._topics import Topics, as_shares
 from sktopic.inspection._words import ranked_columns

@@ -15,9 +15,9 @@ from hypothesis import strategies as st
 from werkzeug.datastructures import MultiDict
 
 import sktopic
-from sktopic._compat import Interval
-from sktopic._estimator import estimator
 from sktopic._roster import MODEL_NAMES, NEED_ONE_OF
+from sktopic._utils.compat import Interval
+from sktopic._utils.estimator import estimator
 from sktopic.dashboard._corpora import BUILT_IN, SAMPLE
 from sktopic.dashboard._form import PREPROCESSING, ExperimentForm, usual_plan
 from sktopic.dashboard._plan import FIRST_PLAN, Plan, as_dimension, models

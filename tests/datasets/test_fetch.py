@@ -9,7 +9,8 @@ import pytest
 from sklearn import datasets as sklearn_datasets
 from sklearn.utils import Bunch
 
-from sktopic import _http, datasets
+from sktopic import datasets
+from sktopic._utils import http as _http
 from sktopic.datasets._download import ROWS, checksums, url_of
 
 NEWS = "octis/20NewsGroup/corpus.tsv"

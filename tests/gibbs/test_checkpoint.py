@@ -14,7 +14,7 @@ from sklearn.base import clone
 
 import sktopic
 from sktopic import LDA
-from sktopic._checkpoint import Checkpoint
+from sktopic.base._checkpoint import Checkpoint
 
 X = plant().counts
 SAMPLE = Path(__file__).parents[1] / "data" / "checkpoint-v1-lda.npz"

@@ -5,7 +5,7 @@ from planted import match, plant
 
 import sktopic
 from sktopic import LDA
-from sktopic.gibbs._consensus import Consensus, Estimates
+from sktopic.gibbs._sampler.consensus import Consensus, Estimates
 from sktopic.inspection import topic_table
 from sktopic.metrics import topic_stability
 

@@ -12,13 +12,13 @@ from scipy import sparse
 from scipy.special import log_expit, softmax
 
 import sktopic
-from sktopic._counts import Counts
-from sktopic._documents import learn_documents
-from sktopic._threads import Team
-from sktopic.gibbs._factors import gather
-from sktopic.gibbs._inference import infer_counts
-from sktopic.gibbs._links import Links
-from sktopic.gibbs._modifiers import Modifiers, Rows, Term
+from sktopic._data.counts import Counts
+from sktopic._utils.threads import Team
+from sktopic.base._documents import learn_documents
+from sktopic.gibbs._relational.links import Links
+from sktopic.gibbs._sampler.factors import gather
+from sktopic.gibbs._sampler.inference import infer_counts
+from sktopic.gibbs._sampler.modifiers import Modifiers, Rows, Term
 
 K, BETA = 11, 0.3
 ALPHA = np.linspace(0.1, 0.6, K)

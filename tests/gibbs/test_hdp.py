@@ -8,8 +8,8 @@ from sklearn.exceptions import ConvergenceWarning
 
 from sktopic import HDP
 from sktopic.gibbs._hdp import CONCENTRATION_RATE, draw_concentration, draw_tables
-from sktopic.gibbs._merges import merge_gain
-from sktopic.gibbs._tables import Tally
+from sktopic.gibbs._sampler.merges import merge_gain
+from sktopic.gibbs._sampler.tables import Tally
 
 CORPUS = plant(200, n_words=100, length=40)
 

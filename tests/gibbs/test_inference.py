@@ -8,11 +8,11 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 
 from sktopic import LDA
-from sktopic._counts import Counts
-from sktopic._threads import Team
-from sktopic.gibbs._inference import infer_counts
+from sktopic._data.counts import Counts
+from sktopic._utils.threads import Team
 from sktopic.gibbs._kernels import available_builds
-from sktopic.gibbs._modifiers import Modifiers, Term
+from sktopic.gibbs._sampler.inference import infer_counts
+from sktopic.gibbs._sampler.modifiers import Modifiers, Term
 
 
 @given(

@@ -10,10 +10,10 @@ from processes import run_python
 from scipy import sparse
 
 from sktopic import LDA
-from sktopic._counts import Counts
-from sktopic.gibbs import _plan
+from sktopic._data.counts import Counts
 from sktopic.gibbs._kernels import available_builds
-from sktopic.gibbs._training import averaged_sweeps
+from sktopic.gibbs._sampler import plan as _plan
+from sktopic.gibbs._sampler.training import averaged_sweeps
 from sktopic.preprocessing import TextVectorizer
 
 SAMPLERS = pytest.mark.parametrize("sampler", ["dense", "sparse"])
@@ -53,9 +53,9 @@ def test_averaging_predicts_better_than_the_last_sample():
 
 
 def test_small_corpora_are_sampled_exactly_and_large_k_sparsely():
-    assert layout(SMALL.counts, 3) == _plan.Layout(sparse=False, n_blocks=1, exact=True)
-    assert layout(LARGE.counts, 5) == _plan.Layout(sparse=False, n_blocks=4, exact=False)
-    assert layout(LARGE.counts, 5000) == _plan.Layout(sparse=True, n_blocks=2, exact=False)
+    assert layout(SMALL.counts, 3) == _plan.SamplingPlan(sparse=False, n_blocks=1, exact=True)
+    assert layout(LARGE.counts, 5) == _plan.SamplingPlan(sparse=False, n_blocks=4, exact=False)
+    assert layout(LARGE.counts, 5000) == _plan.SamplingPlan(sparse=True, n_blocks=2, exact=False)
     assert LDA(200, max_iter=1).fit(LARGE.counts).sampler_ == "sparse"
     assert LDA(200, max_iter=1).fit(SMALL.counts).sampler_ == "dense"
     assert LDA(200, max_iter=1, sampler="sparse").fit(SMALL.counts).sampler_ == "sparse"

@@ -9,10 +9,10 @@ from scipy import optimize, sparse, stats
 from scipy.special import gammaln
 
 from sktopic import LDA, MetaLDA
-from sktopic.gibbs._factors import gather
-from sktopic.gibbs._feature_priors import DocFeaturePrior, WordFeaturePrior
-from sktopic.gibbs._features import binary_word_features
-from sktopic.gibbs._priors import DocPrior, WordPrior
+from sktopic.gibbs._knowledge.feature_priors import DocFeaturePrior, WordFeaturePrior
+from sktopic.gibbs._knowledge.features import binary_word_features
+from sktopic.gibbs._sampler.factors import gather
+from sktopic.gibbs._sampler.priors import DocPrior, WordPrior
 from sktopic.persistence import load, save
 
 CORPUS = plant(90)

@@ -11,7 +11,7 @@ from sklearn.base import clone
 from sklearn.feature_extraction.text import CountVectorizer
 
 from sktopic import PolylingualLDA
-from sktopic.gibbs._priors import WordPrior
+from sktopic.gibbs._sampler.priors import WordPrior
 from sktopic.metrics import make_topic_scorer
 from sktopic.preprocessing import TextVectorizer
 

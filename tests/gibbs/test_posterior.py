@@ -13,20 +13,20 @@ from scipy import stats
 from scipy.special import gammaln, softmax
 
 from sktopic import LDA
-from sktopic._counts import Counts
-from sktopic._threads import Team
-from sktopic.gibbs import _tables
-from sktopic.gibbs._chain import Chain, ChainState, Expected
-from sktopic.gibbs._grid import Grid, Layout
+from sktopic._data.counts import Counts
+from sktopic._utils.threads import Team
 from sktopic.gibbs._kernels import available_builds
-from sktopic.gibbs._tables import PackedCounts
+from sktopic.gibbs._sampler import tables as _tables
+from sktopic.gibbs._sampler.chain import Chain, ChainState, Expected
+from sktopic.gibbs._sampler.grid import Grid, SamplingPlan
+from sktopic.gibbs._sampler.tables import PackedCounts
 
 SAMPLERS = pytest.mark.parametrize("sampler", ["dense", "sparse"])
 
 
 def make_chain(X, n_topics, sampler, n_blocks=1, exact=True, n_threads=1, seed=0):
     counts = Counts.check(np.asarray(X))
-    layout = Layout(sampler == "sparse", n_blocks, exact)
+    layout = SamplingPlan(sampler == "sparse", n_blocks, exact)
     grid = Grid(counts, counts.word_totals(), layout)
     team = Team(n_threads)
     return Chain(grid, ChainState.random(grid, n_topics, seed), layout.sparse, team)

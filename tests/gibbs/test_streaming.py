@@ -12,10 +12,10 @@ from sklearn.feature_extraction.text import CountVectorizer
 
 import sktopic
 from sktopic import LDA
-from sktopic._counts import Counts
-from sktopic.gibbs._factors import gather
-from sktopic.gibbs._past import SAMPLING_WEIGHT, Past
-from sktopic.gibbs._priors import WordPrior
+from sktopic._data.counts import Counts
+from sktopic.gibbs._sampler.factors import gather
+from sktopic.gibbs._sampler.priors import WordPrior
+from sktopic.gibbs._sampler.streaming_prior import SAMPLING_WEIGHT, StreamingPrior
 from sktopic.preprocessing import TextVectorizer
 
 CORPUS = plant(1200, 4, 200, length=25)
@@ -42,7 +42,7 @@ def test_a_batch_is_sampled_given_the_past_of_all_words():
         totals = in_words.sum(axis=0) + priors.sum(axis=0)
         return (in_docs[d] + alpha) * (in_words[w] + priors[columns[w]]) / totals
 
-    modifiers = gather([Past(WordPrior(0.3, False), past, columns)], chain, alpha)
+    modifiers = gather([StreamingPrior(WordPrior(0.3, False), past, columns)], chain, alpha)
     assert_allclose(*replay(chain, alpha, 0.3, modifiers, conditional), rtol=1e-4)
 
 

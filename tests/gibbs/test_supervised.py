@@ -15,8 +15,8 @@ from sklearn.metrics import r2_score
 from sklearn.model_selection import cross_val_score
 
 from sktopic import LDA, SupervisedLDA
-from sktopic.gibbs._factors import gather
-from sktopic.gibbs._responses import read_responses
+from sktopic.gibbs._knowledge.responses import read_responses
+from sktopic.gibbs._sampler.factors import gather
 
 CORPUS = plant(300, length=60)
 X, LABELS = CORPUS.counts, CORPUS.labels

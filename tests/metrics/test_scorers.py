@@ -16,7 +16,7 @@ from sklearn.preprocessing import FunctionTransformer
 from sklearn.svm import LinearSVC
 
 from sktopic import LDA, metrics
-from sktopic._locate import locate
+from sktopic.base._locate import locate
 from sktopic.metrics import evaluate, get_scorer_names, make_topic_scorer, npmi_coherence
 from sktopic.metrics._reference import Index
 from sktopic.preprocessing import TextVectorizer

@@ -13,7 +13,7 @@ from sklearn.exceptions import FitFailedWarning
 from toys import DATA, trials
 
 from sktopic import LDA
-from sktopic._reuse import embedding_folder
+from sktopic._data.reuse import embedding_folder
 from sktopic.model_selection import BayesSearchCV, ParetoSearchCV
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*never occur in the reference")

@@ -24,7 +24,7 @@ from sklearn.svm import SVC
 from toys import DATA, Bowl, small, trials
 
 from sktopic import LDA, MetaLDA
-from sktopic._description import agree, describe, fingerprint
+from sktopic._utils.description import agree, describe, fingerprint
 from sktopic.metrics import make_topic_scorer
 from sktopic.model_selection import (
     BayesSearchCV,

@@ -16,7 +16,7 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import make_pipeline
 
 from sktopic import ETM, NVDM, CombinedTM, NeuralRTM, ProdLDA
-from sktopic._checkpoint import Checkpoint
+from sktopic.base._checkpoint import Checkpoint
 from sktopic.datasets import make_document_network
 from sktopic.neural._design import OPTIMIZERS
 
@@ -91,7 +91,7 @@ def test_a_warm_start_resumes_too(tmp_path):
 def test_kill_9_without_a_seed(tmp_path, monkeypatch):
     path, settings = tmp_path / "fit.npz", TINY | {"validation_fraction": 0.2}
     code = f"""if True:
-        import time, sktopic, sktopic._checkpoint as module
+        import time, sktopic, sktopic.base._checkpoint as module
         write = module.Checkpoint.write
         module.Checkpoint.write = lambda *arguments: (write(*arguments), time.sleep(100))
         sktopic.ProdLDA(**{settings}, checkpoint={str(path)!r}).fit({X.tolist()})

@@ -9,7 +9,7 @@ from planted import plant
 from skorch.callbacks import Callback
 
 from sktopic import ETM, CombinedTM, NeuralLDA, ProdLDA
-from sktopic._device import find_device
+from sktopic._utils.device import find_device
 from sktopic.preprocessing import SentenceEncoder
 
 CORPUS = plant()

@@ -14,8 +14,8 @@ from sklearn.base import clone
 from sklearn.preprocessing import FunctionTransformer, normalize
 
 from sktopic import ETM, NVDM, CombinedTM, NeuralLDA, ProdLDA, ZeroShotTM
-from sktopic._documents import read_documents
-from sktopic._extras import import_extra
+from sktopic._utils.extras import import_extra
+from sktopic.base._documents import read_documents
 from sktopic.datasets import attach_embeddings
 from sktopic.metrics import cross_lingual_scores, evaluate
 from sktopic.model_selection import BayesSearchCV, Categorical

@@ -13,15 +13,15 @@ from torch.nn import functional
 from torch.testing import assert_close
 
 from sktopic import CombinedTM, ProdLDA
-from sktopic._threads import Team
+from sktopic._utils.threads import Team
 from sktopic.datasets import attach_embeddings
 from sktopic.neural._design import Design, Inputs
-from sktopic.neural._network._batches import Batch, Batches
-from sktopic.neural._network._decoders import GAIN
-from sktopic.neural._network._layers import EPSILON, Workshop
-from sktopic.neural._network._products import product
-from sktopic.neural._network._vae import VAE
-from sktopic.neural._network._wide import log_softmax_at, standardize
+from sktopic.neural._torch._batches import Batch, Batches
+from sktopic.neural._torch._decoders import GAIN
+from sktopic.neural._torch._layers import EPSILON, Workshop
+from sktopic.neural._torch._products import product
+from sktopic.neural._torch._vae import VAE
+from sktopic.neural._torch._wide import log_softmax_at, standardize
 
 X = plant().counts
 

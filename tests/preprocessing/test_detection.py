@@ -11,7 +11,8 @@ from numpy.testing import assert_array_equal
 from processes import run_python
 
 import sktopic
-from sktopic import LDA, _texts
+from sktopic import LDA
+from sktopic._data import texts as _texts
 from sktopic.preprocessing import TextVectorizer, _detection
 
 SENTENCES = {

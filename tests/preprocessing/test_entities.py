@@ -13,7 +13,7 @@ import pandas as pd
 import polars as pl
 import pytest
 
-from sktopic import _http
+from sktopic._utils import http as _http
 from sktopic.preprocessing import EntityMarker, _word_constraints, word_constraints
 
 

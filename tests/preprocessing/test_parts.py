@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sktopic import _texts
+from sktopic._data import texts as _texts
 from sktopic.preprocessing import TextVectorizer, _detection
 
 WORDS = ["new", "york", "city", "hall", "the", "cat", ".", "Köln", "x"]

@@ -11,11 +11,17 @@ from dask.delayed import delayed
 from numpy.typing import NDArray
 from scipy import sparse
 
-from sktopic._collections import each, is_empty, partitions
-from sktopic._counts import Counts
-from sktopic._documents import Words, check_matrix, column_words, count_texts, unfitted_vectorizer
-from sktopic._estimator import forget
-from sktopic._texts import require_texts
+from sktopic._data.counts import Counts
+from sktopic._data.dask import each, is_empty, partitions
+from sktopic._data.texts import require_texts
+from sktopic._utils.estimator import forget
+from sktopic.base._documents import (
+    Words,
+    check_matrix,
+    column_words,
+    count_texts,
+    unfitted_vectorizer,
+)
 from sktopic.preprocessing import TextVectorizer
 from sktopic.preprocessing._vocabulary import check_vocabulary
 

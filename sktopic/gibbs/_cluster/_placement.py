@@ -1,6 +1,5 @@
 """Which worker has which partition: placing them, asking them, and making up for lost ones."""
 
-import warnings
 from concurrent.futures import CancelledError
 from contextlib import suppress
 from functools import partial
@@ -8,6 +7,7 @@ from typing import Any
 
 from distributed import KilledWorker, wait
 
+from sktopic._utils.messages import warn
 from sktopic.gibbs._cluster._reservation import Reservation
 from sktopic.gibbs._cluster._worker import (
     LostError,
@@ -90,7 +90,7 @@ class Placement:
 
     def _await_worker(self) -> None:
         """Wait by a task, since only for that does an adaptive cluster start a worker."""
-        warnings.warn("The cluster has no worker. The fit waits for one.", stacklevel=2)
+        warn("The cluster has no worker. The fit waits for one.")
         try:
             wait(self.client.submit(int, pure=False), timeout=SECONDS_WITHOUT_WORKERS)
         except TimeoutError:

@@ -7,15 +7,15 @@ import numpy as np
 from distributed import get_worker
 from numpy.typing import NDArray
 
-from sktopic._counts import Counts
-from sktopic._seeds import draw_seed
-from sktopic._threads import Team
-from sktopic._types import Floats
-from sktopic.gibbs._chain import Chain, ChainState, Expected
+from sktopic._data.counts import Counts
+from sktopic._utils.seeds import draw_seed
+from sktopic._utils.threads import Team
+from sktopic._utils.types import Floats
 from sktopic.gibbs._cluster._changes import Changes
-from sktopic.gibbs._grid import Grid
-from sktopic.gibbs._plan import plan
-from sktopic.gibbs._tables import DenseCounts, Tally
+from sktopic.gibbs._sampler.chain import Chain, ChainState, Expected
+from sktopic.gibbs._sampler.grid import Grid
+from sktopic.gibbs._sampler.plan import plan
+from sktopic.gibbs._sampler.tables import DenseCounts, Tally
 
 SWEEPS_TO_CATCH_UP = 30
 FIXED_POINT = 2**16  # expected counts travel as whole numbers, whose sum has no order

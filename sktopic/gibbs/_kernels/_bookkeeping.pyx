@@ -4,8 +4,8 @@ import numpy as np
 
 from libc.stdint cimport int32_t, int64_t, uint16_t, uint32_t, uint64_t
 
-from sktopic._interrupt cimport Watch, tick
-from sktopic._random cimport next_bits, substream
+from sktopic._utils.interrupt cimport Watch, tick
+from sktopic._utils.random cimport next_bits, substream
 
 cdef enum:
     TOKEN_WORK = 16  # a token's worth of scattered memory access, for `tick`

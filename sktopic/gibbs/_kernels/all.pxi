@@ -7,8 +7,8 @@ from libc.stdint cimport int32_t, int64_t, uint16_t, uint32_t, uint64_t
 from libc.stdlib cimport llabs
 from libc.string cimport memcpy
 
-from sktopic._interrupt cimport Watch, tick
-from sktopic._random cimport next_uniform, substream
+from sktopic._utils.interrupt cimport Watch, tick
+from sktopic._utils.random cimport next_uniform, substream
 
 include "draw.pxi"
 include "functions.pxi"

@@ -107,7 +107,7 @@ cdef class SigmoidLinks(Term):
         pulls = coefficients * shares / length
         logs += weight * log_expit(sign * (offset + pulls @ counts + pulls))
 
-    Each edge also stands for some non-links that are not listed (see `Strangers`)::
+    Each edge also stands for some non-links that are not listed (see `NonLinkMoments`)::
 
         typical = mean_square / mean
         pulls = coefficients * typical / length

@@ -1,0 +1,1 @@
+"""The forms that documents and their columns come in."""

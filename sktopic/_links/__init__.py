@@ -1,0 +1,1 @@
+"""Links between documents: reading them, and predicting them."""

@@ -1,0 +1,5 @@
+"""What every topic model shares."""
+
+from sktopic.base._model import BaseTopicModel
+
+__all__ = ["BaseTopicModel"]

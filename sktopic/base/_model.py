@@ -1,0 +1,373 @@
+"""What every topic model shares."""
+
+from abc import ABCMeta, abstractmethod
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from numbers import Integral
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from sktopic._data.counts import require_tokens
+from sktopic._data.dask import is_collection, map_rows
+from sktopic._data.reading_options import remember_reading
+from sktopic._data.texts import rereadable
+from sktopic._utils.compat import HasMethods, output_config
+from sktopic._utils.memory import require_memory
+from sktopic._utils.ranking import top_words
+from sktopic._utils.seeds import RANDOM_STATE_CONSTRAINT
+from sktopic._utils.threads import using
+from sktopic.base._documents import (
+    Documents,
+    Words,
+    learn_documents,
+    placeholder_words,
+    read_documents,
+)
+from sktopic.base._likelihood import Predictor, log_mixture, mean_log_probability
+from sktopic.preprocessing import TextVectorizer
+
+__all__ = ["BaseTopicModel"]
+
+
+class BaseTopicModel(
+    ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator, metaclass=ABCMeta
+):
+    """Base class of the topic models: reads any input, and scores and lists topics.
+
+    A model stores the parameters ``vectorizer`` and ``vocabulary``, and implements
+    ``_fit`` and ``_infer``, which see checked documents. Its ``_search_space`` is what a
+    search tunes by default.
+
+    Attributes
+    ----------
+    components_ : ndarray of shape (n_topics, n_words)
+        φ, each topic's distribution over words.
+    doc_topic_ : ndarray of shape (n_documents, n_topics)
+        θ of the training documents, from the training run itself.
+    words_ : ndarray of shape (n_words,)
+        The word of each column of `components_`.
+    topic_names_ : dict of int to str
+        The names given by `set_topic_names`.
+    vectorizer_ : transformer or None
+        The fitted vectorizer, if the model was fitted on text.
+    n_iter_ : int
+        The number of passes over the training data.
+    n_features_in_ : int
+        The number of columns, if the model was fitted on a matrix.
+    feature_names_in_ : ndarray of shape (n_words,)
+        Their names, if it was a data frame.
+
+    Examples
+    --------
+    >>> from sktopic import LDA
+    >>> from sktopic.base._model import BaseTopicModel
+    >>> isinstance(LDA(), BaseTopicModel)
+    True
+    """
+
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        "vectorizer": [HasMethods(["fit_transform", "transform", "get_feature_names_out"]), None],
+        "vocabulary": [Collection, None],
+        "n_jobs": [Integral, None],
+        "verbose": ["verbose"],
+        "random_state": RANDOM_STATE_CONSTRAINT,
+    }
+
+    _search_space: ClassVar[dict[str, Any]] = {"n_components": (5, 150)}
+    _takes_weights: ClassVar[bool] = False  # whether it reads `Counts.as_given`
+
+    components_: NDArray[np.float64]
+    doc_topic_: NDArray[np.float64]
+    n_iter_: int
+    vectorizer_: Any
+
+    @abstractmethod
+    def _fit(self, documents: Documents) -> None:
+        """Set `components_`, `doc_topic_` and `n_iter_`, changing no old array in place."""
+
+    @abstractmethod
+    def _infer(self, documents: Documents) -> NDArray[np.float64]:
+        """Return θ, with each row a function of the model and that document alone."""
+
+    def _default_vectorizer(self) -> Any:
+        """Return what ``vectorizer=None`` means."""
+        return TextVectorizer()
+
+    def _learn_documents(self, X: Any, y: object) -> Documents:
+        return learn_documents(self, X, y)
+
+    def _read_documents(self, X: Any) -> Documents:
+        return read_documents(self, X)
+
+    @property
+    def _word_probabilities(self) -> NDArray[np.float64]:
+        """φ, over the columns of the counts that `_read_documents` gives."""
+        return self.components_
+
+    def _predictor(self, documents: Documents) -> Predictor:
+        """Return how to predict held-out words: by default, from the seen ones' θ and φ."""
+
+        def predict(seen: Any, rows: slice, held_out: Any) -> NDArray[np.float64]:
+            X = None if documents.table is None else documents.table[rows].to_native()
+            theta = self._infer(Documents(X, documents.words, lambda: seen, is_whole=False))
+            return log_mixture(theta, self._word_probabilities, held_out)
+
+        return predict
+
+    def fit(self, X: Any, y: object = None) -> Self:
+        """Learn the topics. If that fails or is interrupted, the model stays as it was.
+
+        Parameters
+        ----------
+        X : texts, token lists, table or count matrix
+            The documents: strings, lists of tokens, a data frame with a ``text`` column,
+            or a documents × words matrix, dense or sparse.
+        y : array of shape (n_documents,), default=None
+            Labels, for the models that use any.
+
+        Returns
+        -------
+        self : object
+            The fitted model.
+        """
+        return self._fit_by(self._fit, X, y)
+
+    def _fit_by(self, learn: Callable[[Documents], None], X: Any, y: object) -> Self:
+        self._validate_params()
+        with self._all_or_nothing():
+            self._rounds_weights = False
+            documents = self._learn_documents(X, y)
+            require_tokens(documents.counts.n_tokens)
+            learn(documents)
+            self._keep_empty_rows(documents.counts.doc_lengths)
+            self._keep_words(documents.words)
+            remember_reading(self, X)
+        return self
+
+    def _keep_empty_rows(self, lengths: NDArray[Any]) -> None:
+        """Note the rows of `doc_topic_` that hold only the prior, and add to no topic's share."""
+        self._empty_rows = np.flatnonzero(lengths == 0).astype(np.int64)
+
+    @property
+    def _filled_doc_topic(self) -> NDArray[np.float64]:
+        return np.delete(self.doc_topic_, self._empty_rows, axis=0)
+
+    def _keep_words(self, words: Words | None) -> None:
+        """End a fit that has set the topics."""
+        self._check_finite(self.components_, self.doc_topic_)
+        self._words_are_named = words is not None
+        self.words_ = placeholder_words(self.components_.shape[1]) if words is None else words
+        if not (self._keeps_its_topics() and hasattr(self, "topic_names_")):
+            self.topic_names_: dict[int, str] = {}
+
+    @contextmanager
+    def _all_or_nothing(self) -> Iterator[None]:
+        with using(self, to_change=True):
+            before = vars(self).copy()
+            try:
+                yield
+            except BaseException:
+                self.__dict__ = before
+                raise
+
+    def _keeps_its_topics(self) -> bool:
+        """Tell whether a second `fit` leaves each topic its id."""
+        return bool(getattr(self, "warm_start", False))
+
+    def fit_transform(self, X: Any, y: object = None) -> NDArray[np.float64]:
+        """Return ``fit(X).transform(X)``; the training run's own θ is `doc_topic_`.
+
+        Parameters
+        ----------
+        X : texts, token lists, table or count matrix
+            The documents, in any form that `fit` takes.
+        y : array of shape (n_documents,), default=None
+            Labels, for the models that use any.
+
+        Returns
+        -------
+        theta : ndarray of shape (n_documents, n_topics)
+            Rows sum to 1.
+        """
+        X = X if is_collection(X) else rereadable(X)
+        with using(self, to_change=True):
+            return self.fit(X, y).transform(X)
+
+    def transform(self, X: Any) -> NDArray[np.float64]:
+        """Return each document's topic shares θ.
+
+        A row depends only on the model and that document. A document with no known word
+        gets the prior.
+
+        Parameters
+        ----------
+        X : texts, token lists, table or count matrix
+            The documents, in any form that `fit` takes, or a Dask collection of them.
+
+        Returns
+        -------
+        theta : ndarray of shape (n_documents, n_topics)
+            Rows sum to 1. For a Dask collection, a lazy Dask array.
+        """
+        with using(self):
+            check_is_fitted(self)
+            if is_collection(X):
+                if output_config("transform", self)["dense"] != "default":
+                    raise ValueError(
+                        "A data frame cannot hold a lazy result. For a Dask collection, call "
+                        'set_output(transform="default") first.'
+                    )
+                return map_rows(self, X, len(self.components_))
+            documents = self._read_documents(X)
+            n_documents = documents.n_rows
+            require_memory(
+                8 * n_documents * len(self.components_),
+                f"The topic shares of {n_documents:,} documents",
+                "Transform them in batches, which gives the same rows.",
+            )
+            theta = self._infer(documents)
+            self._check_finite(theta)
+            return theta
+
+    def score(self, X: Any, y: object = None) -> float:
+        """Return the mean log-probability of held-out tokens; greater is better.
+
+        Each document's known tokens are split in two at random, in the same way for every
+        model. θ is inferred from one half, and the other half is scored. Documents with
+        fewer than two known tokens are skipped, with a warning. Compare only models that
+        have the same vocabulary. Of weights such as TF-IDF, each word goes whole into one half,
+        and counts by its weight.
+
+        Parameters
+        ----------
+        X : texts, token lists, table or count matrix
+            Documents that the model was not fitted on.
+        y : ignored
+            Present for use in a Pipeline.
+
+        Returns
+        -------
+        score : float
+            In nats per token.
+        """
+        with using(self):
+            check_is_fitted(self)
+            documents = self._read_documents(X)
+            return mean_log_probability(documents.counts, self._predictor(documents))
+
+    def perplexity(self, X: Any) -> float:
+        """Return ``exp(-score(X))``; lower is better, and guessing gives the vocabulary's size.
+
+        Parameters
+        ----------
+        X : texts, token lists, table or count matrix
+            Documents that the model was not fitted on.
+
+        Returns
+        -------
+        perplexity : float
+            At least 1.
+        """
+        return float(np.exp(-self.score(X)))
+
+    def top_words(self, n: int = 10) -> list[list[str]]:
+        """Return each topic's most probable words.
+
+        Parameters
+        ----------
+        n : int, default=10
+            How many words for each topic.
+
+        Returns
+        -------
+        topics : list of list of str
+            One list for each topic, most probable word first.
+        """
+        with using(self):
+            check_is_fitted(self)
+            return top_words(self.components_, self.words_, n)
+
+    def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
+        """Return each topic's name: the one that was set, its label or seeds', or a number."""
+        names, learned = super().get_feature_names_out(input_features), self._topic_names()
+        names[: len(learned)] = list(map(str, learned))
+        for topic, name in self.topic_names_.items():
+            names[topic] = name
+        return names
+
+    def set_topic_names(self, names: Iterable[str | None] | Mapping[int, str | None]) -> Self:
+        """Name topics, for feature names, tables, plots and saved files. A new fit forgets them.
+
+        Parameters
+        ----------
+        names : list of str, or mapping from topic ids to str
+            One name for each topic, or for some. None takes a topic's name away.
+
+        Returns
+        -------
+        self : object
+            The model.
+
+        Examples
+        --------
+        >>> from sktopic import LDA
+        >>> lda = LDA(3, random_state=0).fit([[1, 0, 4], [0, 3, 1]])
+        >>> lda.set_topic_names({1: "sport"}).get_feature_names_out().tolist()
+        ['lda0', 'sport', 'lda2']
+        """
+        check_is_fitted(self)
+        before = self.topic_names_
+        merged = before | _check_names(names, len(self.components_))
+        self.topic_names_ = {topic: name for topic, name in merged.items() if name is not None}
+        repeated = [name for name, n in Counter(self.get_feature_names_out()).items() if n > 1]
+        if repeated:
+            self.topic_names_ = before
+            raise ValueError(f"Several topics would be named {repeated[0]!r}. Give each its own.")
+        return self
+
+    def _topic_names(self) -> list[Any]:
+        """Return the names of the first topics."""
+        return []
+
+    @property
+    def _n_features_out(self) -> int:
+        return len(self.components_)
+
+    def _check_finite(self, *arrays: NDArray[np.float64]) -> None:
+        if not all(np.isfinite(array.sum()) for array in arrays):
+            raise FloatingPointError(
+                f"{type(self).__name__} diverged: its result is not finite. "
+                "Bring its parameters nearer to their defaults."
+            )
+
+    def __getstate__(self) -> dict[str, Any]:
+        with using(self):  # half of a fit is no model
+            return dict(super().__getstate__())
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        tags.input_tags.positive_only = True
+        return tags
+
+
+def _check_names(names: Any, n_topics: int) -> dict[int, str | None]:
+    if not isinstance(names, Mapping):
+        names = dict(enumerate([names] if isinstance(names, str) else names))
+        if len(names) != n_topics:
+            raise ValueError(
+                f"There are {len(names)} names for {n_topics} topics. Give one for each, or "
+                "name some by their ids, as in {0: 'sport'}."
+            )
+    for topic, name in names.items():
+        if not isinstance(topic, Integral) or not 0 <= int(topic) < n_topics:
+            raise ValueError(f"There is no topic {topic!r}: the ids run from 0 to {n_topics - 1}.")
+        if name is not None and not (isinstance(name, str) and name.strip()):
+            raise ValueError(f"The name of topic {topic} must be some text, but is {name!r}.")
+    return {int(topic): None if name is None else str(name) for topic, name in names.items()}

@@ -1,0 +1,1 @@
+"""What models add to LDA from features, languages, responses and word constraints."""

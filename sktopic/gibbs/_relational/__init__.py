@@ -1,0 +1,1 @@
+"""What the relational models add to LDA: link functions and block models."""

@@ -1,0 +1,114 @@
+"""A Markov chain over the topics of all tokens."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sktopic._utils.threads import Team
+from sktopic.gibbs._kernels import _bookkeeping, load_kernels
+from sktopic.gibbs._sampler.grid import Grid
+from sktopic.gibbs._sampler.modifiers import Modifiers
+from sktopic.gibbs._sampler.tables import Table, Tally, padded_floats, table_kinds
+
+
+@dataclass(frozen=True)
+class ChainState:
+    """What it takes to continue a chain, besides the corpus and the priors."""
+
+    topics: NDArray[np.uint16]  # as `Grid.export_topics` orders them
+    n_topics: int
+    n_sweeps: int
+    seed: int
+    fingerprint: int
+
+    @classmethod
+    def random(cls, grid: Grid, n_topics: int, seed: int) -> "ChainState":
+        """Give each token a topic at random."""
+        topics = np.empty_like(grid.topics)
+        _bookkeeping.random_topics(topics, n_topics, seed)
+        return cls(topics, n_topics, 0, seed, grid.fingerprint)
+
+
+class Expected(NamedTuple):
+    """Sums of the tokens' conditional topic probabilities, by document and by word."""
+
+    docs: NDArray[np.float64]
+    words: NDArray[np.float64]  # in the grid's numbering
+
+
+class Side(NamedTuple):
+    """What a sweep needs to know about the documents, or about the words."""
+
+    table: Table
+    prior: NDArray[np.float32]
+    expected: NDArray[np.float64] | None
+
+
+class Chain:
+    """Holds the count tables, and moves them on by collapsed Gibbs sweeps."""
+
+    def __init__(self, grid: Grid, state: ChainState, sparse: bool, team: Team) -> None:
+        self.grid, self.team = grid, team
+        self.n_topics, self.n_sweeps, self.seed = state.n_topics, state.n_sweeps, state.seed
+        self.is_sparse = sparse
+        grid.import_topics(state.topics)
+
+        kernels = load_kernels()
+        self._sweeps = kernels.SparseSweeps if sparse else kernels.DenseSweeps
+        self._doc_table_kind, self._word_table_kind = table_kinds(sparse)
+        self.recount()
+
+    def recount(self) -> None:
+        """Build the tables from the topics of the grid's tokens."""
+        grid, n_topics = self.grid, self.n_topics
+        self.doc_table = self._doc_table_kind(grid.doc_sizes, n_topics)
+        self.word_table = self._word_table_kind(grid.word_sizes, n_topics)
+        sides = (self.doc_table, grid.docs), (self.word_table, grid.words)
+        self.team.map(lambda side: side[0].count(side[1], grid.topics), sides)
+        self.totals = grid.vocabulary_totals(n_topics)
+
+    @property
+    def doc_counts(self) -> NDArray[np.int32]:
+        """The documents × topics counts; with the dense sampler, a view."""
+        return self.doc_table.to_array()
+
+    def advance(
+        self,
+        n_sweeps: int,
+        alpha: NDArray[np.float64],
+        beta: float,
+        expected: Expected | None = None,
+        modifiers: Modifiers | None = None,
+    ) -> None:
+        """Sweep, adding each token's conditional probabilities to `expected` if given."""
+        doc_sums, word_sums = expected or (None, None)
+        docs = Side(self.doc_table, padded_floats(alpha), doc_sums)
+        words = Side(self.word_table, padded_floats(np.full(self.n_topics, beta)), word_sums)
+        sweeps = range(self.n_sweeps, self.n_sweeps + n_sweeps)
+        modifiers = modifiers or Modifiers()
+        smoothing = modifiers.smoothing(self.grid, beta, self.n_topics)
+        extra = modifiers.for_sweeps(self.grid, self.doc_table, alpha, beta)
+        run = self._sweeps(
+            self.grid, docs, words, self.totals, smoothing, self.seed, sweeps, **extra
+        )
+        self.team.map(run.work, [self.team.cancelled] * min(self.team.size, self.grid.n_blocks))
+        self.n_sweeps += n_sweeps
+
+    def take_stock(self) -> list[Tally]:
+        """Tally the document and the word table.
+
+        From here the chain goes on exactly as one rebuilt from `state` would.
+        """
+
+        def tally(table: Table) -> Tally:
+            table.tidy(self.team.cancelled)
+            return table.tally(self.team.cancelled)
+
+        return self.team.map(tally, [self.doc_table, self.word_table])
+
+    def state(self) -> ChainState:
+        """Return a snapshot from which the chain can be continued."""
+        topics = self.grid.export_topics()
+        return ChainState(topics, self.n_topics, self.n_sweeps, self.seed, self.grid.fingerprint)

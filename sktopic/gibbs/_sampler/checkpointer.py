@@ -1,0 +1,99 @@
+"""Keeping a Gibbs fit in its checkpoint, and taking it up from there."""
+
+from typing import Any
+
+import numpy as np
+
+from sktopic.base._checkpoint import Checkpoint
+from sktopic.base._documents import Documents
+from sktopic.gibbs._sampler.chain import ChainState
+from sktopic.gibbs._sampler.priors import LARGEST_PRIOR, SMALLEST_PRIOR
+from sktopic.gibbs._sampler.training import STOCK_EVERY, Training
+
+FACTORS_RELEARN_EVERY = 100  # sweeps; so at these, little of a factor has to be kept
+
+
+class Checkpointer:
+    """Does nothing for a model without a checkpoint.
+
+    `start` is the state that the chain continues, or its number if it is one of several.
+    """
+
+    def __init__(self, model: Any, documents: Documents, start: ChainState | int | None) -> None:
+        self._is_one_of_several = isinstance(start, int)
+        self._file = None if model.checkpoint is None else Checkpoint(model, documents, start)
+        self._saved = self._file and self._file.read()
+        self.is_resuming = bool(self._saved)
+
+    def seed(self, fresh: int) -> int:
+        """Return the seed of the fit that is taken up, or else the fresh one."""
+        return self._take("seed", np.uint64(0)) if self._saved else fresh
+
+    def keep(self, training: Training) -> None:
+        """Write the checkpoint, if it is time to."""
+        if self._file is None:
+            return
+        chain, every = training.chain, FACTORS_RELEARN_EVERY if training.factors else STOCK_EVERY
+        # Chains that are each shorter than the interval would otherwise never be written.
+        is_last = self._is_one_of_several and chain.n_sweeps == training.sweeps.stop
+        if not is_last and (chain.n_sweeps % every or not self._file.is_due()):
+            return
+        arrays = {
+            "seed": np.uint64(chain.seed),
+            "topics": chain.grid.export_topics(),
+            "recorded_sweeps": list(training.trace),
+            "log_likelihoods": list(training.trace.values()),
+        }
+        if chain.n_sweeps >= min(training.averaged):
+            by_doc, by_word = training.expected
+            arrays["expected_docs"] = by_doc
+            arrays["expected_words"] = by_word[chain.grid.word_of_column]
+        for key, (holder, name) in _memories(training).items():
+            if (value := getattr(holder, name)) is not None:
+                arrays[key] = value
+        self._file.write(arrays)
+
+    def restore(self, training: Training) -> None:
+        """Bring a training that has not begun to where the checkpoint was written."""
+        if not self._saved:
+            return
+        assert self._file is not None
+        chain, (docs, words) = training.chain, training.priors
+        n_records = np.size(self._saved.get("recorded_sweeps", 0)) or 1
+        sweeps = self._take("recorded_sweeps", np.zeros(n_records, dtype=int)).tolist()
+        training.trace.update(
+            zip(sweeps, self._take("log_likelihoods", np.zeros(n_records)), strict=True)
+        )
+        training.plan_end()
+        for key, (holder, name) in _memories(training).items():
+            if key in self._saved:
+                like = getattr(holder, name)
+                setattr(holder, name, self._take(key, self._saved[key] if like is None else like))
+        topics, priors = self._take("topics", chain.grid.topics), np.append(docs.alpha, words.beta)
+        if (
+            topics.max() >= chain.n_topics
+            or sweeps[-1] - 1 not in training.sweeps
+            or not np.all((priors >= SMALLEST_PRIOR) & (priors <= LARGEST_PRIOR))
+        ):
+            raise self._file.damaged()
+        chain.n_sweeps = sweeps[-1]
+        chain.grid.import_topics(topics)
+        chain.recount()
+        if chain.n_sweeps >= min(training.averaged):
+            by_doc, by_word = training.expected
+            by_doc[:] = self._take("expected_docs", by_doc)
+            by_word[chain.grid.word_of_column] = self._take("expected_words", by_word)
+        self._saved = None
+
+    def _take(self, name: str, like: Any) -> Any:
+        assert self._file is not None
+        return self._file.take(self._saved or {}, name, like)
+
+
+def _memories(training: Training) -> dict[str, tuple[Any, str]]:
+    """Name all that the priors and the factors must remember."""
+    docs, words = training.priors
+    factors = (factor for factor in training.factors if factor is not docs and factor is not words)
+    holders: dict[str, Any] = {f"factor{i}": factor for i, factor in enumerate(factors)}
+    holders |= {"doc_prior": docs, "word_prior": words}
+    return {f"{key}.{name}": (held, name) for key, held in holders.items() for name in held.memory}

@@ -1,0 +1,56 @@
+"""Factors: the parts that a model adds to LDA, and that may learn as the chain runs."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+from sktopic._utils.types import Floats
+from sktopic.gibbs._sampler.chain import Chain
+from sktopic.gibbs._sampler.modifiers import Modifiers, Rows, Term
+
+
+class Factor(ABC):
+    """It is asked before every run of sweeps, and so at least at every tenth sweep."""
+
+    couples = False  # whether documents read each other's counts
+    changes_every_sweep = False
+    supervises = False  # whether it makes training documents purer than new ones will be
+    # What a checkpoint must hold. All else is learned afresh at every hundredth sweep.
+    memory: ClassVar[tuple[str, ...]] = ()
+
+    @abstractmethod
+    def modify(self, modifiers: Modifiers, chain: Chain, alpha: Floats) -> None:
+        """Learn from the chain's state, if it is time to, and fill in this factor's part."""
+
+
+@dataclass
+class FixedDocumentFactor(Factor):
+    """A factor for each document that never changes."""
+
+    rows: Rows
+    supervises = True
+
+    def modify(self, modifiers: Modifiers, chain: Chain, alpha: Floats) -> None:
+        """Set the documents' factors."""
+        modifiers.doc_factors = self.rows
+
+
+@dataclass
+class FixedTerm(Factor):
+    """Edges whose factor has nothing to learn."""
+
+    term: Term
+    couples = supervises = True
+
+    def modify(self, modifiers: Modifiers, chain: Chain, alpha: Floats) -> None:
+        """Add the term."""
+        modifiers.terms.append(self.term)
+
+
+def gather(factors: Sequence[Factor], chain: Chain, alpha: Floats) -> Modifiers:
+    """Return what the next sweeps run under."""
+    modifiers = Modifiers()
+    for factor in factors:
+        factor.modify(modifiers, chain, alpha)
+    return modifiers

@@ -1,0 +1,127 @@
+"""From a latent vector to the probabilities of words."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+
+import torch
+from torch import Tensor, nn
+
+from sktopic.neural._design import Design
+from sktopic.neural._torch._batches import Batch
+from sktopic.neural._torch._layers import Moments, Workshop
+from sktopic.neural._torch._products import product
+from sktopic.neural._torch._wide import log_softmax_at, standardize
+
+GAIN = 5.0  # logits must travel much further than other weights do
+
+
+class Decoder(nn.Module, ABC):
+    """Matrices are words × topics, so that a word's row is quick to look up."""
+
+    background: Tensor  # the logarithm of each word's count in the corpus
+
+    def __init__(self, design: Design, shop: Workshop) -> None:
+        super().__init__()
+        self.shop = shop
+        self.register_buffer("background", torch.zeros(design.n_words, 1))
+
+    @abstractmethod
+    def forward(self, latent: Tensor, batch: Batch) -> Tensor:
+        """Return the log-probability of each of the batch's entries."""
+
+    @abstractmethod
+    def topic_logits(self) -> Tensor:
+        """Return what gives φ by a softmax over the words."""
+
+
+def _topic_weights(design: Design, shop: Workshop) -> nn.Parameter:
+    # Glorot's, but not so large with few words that training could not undo it.
+    bound = min(0.05, (6 / (design.n_words + design.n_topics)) ** 0.5)
+    return shop.weights(design.n_words, design.n_topics, bound=bound)
+
+
+class ProductOfExperts(Decoder):
+    """ProdLDA's ``softmax(batch_norm(θ @ β))``."""
+
+    def __init__(self, design: Design, shop: Workshop) -> None:
+        super().__init__(design, shop)
+        self.weight = _topic_weights(design, shop)
+        self.moments = Moments(design.n_words)
+
+    def forward(self, latent: Tensor, batch: Batch) -> Tensor:
+        """Normalise through the moments of θ, which is far smaller than ``θ @ β``."""
+        theta = self.shop.drop(latent.softmax(dim=1), self.training)
+        if not self.training:  # θ sums to 1, so the mean can go into the weights
+            return log_softmax_at(batch, theta, self.moments(self.weight.T).T, self.shop.team)
+        centred = theta - (mean := theta.mean(dim=0))
+        weight, variance = standardize(
+            self.weight, centred.T @ centred / len(theta), self.shop.team
+        )
+        self.moments.remember(self.weight.detach() @ mean.detach(), variance)
+        return log_softmax_at(batch, centred, weight, self.shop.team)
+
+    def topic_logits(self) -> Tensor:
+        """Return the logits of a document with one topic."""
+        return self.moments(self.weight.T).T
+
+
+class LogLinear(Decoder):
+    """NVDM's ``softmax(h @ R + b)``."""
+
+    def __init__(self, design: Design, shop: Workshop) -> None:
+        super().__init__(design, shop)
+        self.weight = _topic_weights(design, shop)
+        del self.background  # which is trained here
+        self.background = nn.Parameter(torch.zeros(design.n_words, 1))
+
+    def forward(self, latent: Tensor, batch: Batch) -> Tensor:
+        """Treat b as one more row of R."""
+        by_word = torch.cat([self.weight, self.background], dim=1)
+        by_document = nn.functional.pad(latent, (0, 1), value=1)
+        return log_softmax_at(batch, by_document, by_word, self.shop.team)
+
+    def topic_logits(self) -> Tensor:
+        """Return R."""
+        return self.weight
+
+
+class _Mixture(Decoder):
+    def forward(self, latent: Tensor, batch: Batch) -> Tensor:
+        """Mix the topics, as LDA does."""
+        theta, phi = latent.softmax(dim=1), self.topic_logits().softmax(dim=0)
+        pairs = theta.index_select(0, batch.rows) * phi.index_select(0, batch.words)
+        return (pairs.sum(dim=1) + 1e-30).log()
+
+
+class FreeMixture(_Mixture):
+    """NeuralLDA's topics, each a free distribution over the words."""
+
+    def __init__(self, design: Design, shop: Workshop) -> None:
+        super().__init__(design, shop)
+        self.weight = shop.weights(design.n_words, design.n_topics, bound=0.01)
+
+    def topic_logits(self) -> Tensor:
+        """Return the corpus's frequencies, and each topic's departure from them."""
+        return self.background + GAIN * self.weight
+
+
+class EmbeddedMixture(_Mixture):
+    """ETM's topics, each a vector among those of the words."""
+
+    def __init__(self, design: Design, shop: Workshop) -> None:
+        super().__init__(design, shop)
+        n_words, width = design.n_words, design.vector_width
+        self.topics = shop.weights(width, design.n_topics, bound=width**-0.5)
+        self.words = shop.weights(n_words, width, bound=width**-0.5)
+
+    def topic_logits(self) -> Tensor:
+        """Return each word's inner product with each topic."""
+        return product(self.words, self.topics, self.shop.team)
+
+
+DECODERS: dict[str, Callable[[Design, Workshop], Decoder]] = {
+    "product": ProductOfExperts,
+    "linear": LogLinear,
+    "mixture": FreeMixture,
+    "embedded": EmbeddedMixture,
+}
