@@ -27,7 +27,6 @@ from sklearn.utils import estimator_checks
 
 import sktopic
 from sktopic.base import BaseTopicModel
-from sktopic.base._documents import Documents, placeholder_words
 from sktopic.decomposition._factorizations import Factorization
 from sktopic.gibbs._base import GibbsTopicModel
 from sktopic.gibbs._sampler import start as _start
@@ -40,6 +39,7 @@ pytestmark = [
     pytest.mark.filterwarnings("ignore::sklearn.exceptions.DataConversionWarning"),
     pytest.mark.filterwarnings("ignore:.*fewer than two known tokens"),
     pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning"),
+    pytest.mark.filterwarnings("ignore:.*has nothing to embed"),
     pytest.mark.usefixtures("toy_encoder"),
 ]
 
@@ -59,16 +59,6 @@ TFIDF = TfidfTransformer().fit_transform(X)
 
 def where_known(model, **params):
     return model.set_params(**{k: v for k, v in params.items() if k in model.get_params()})
-
-
-@pytest.fixture(autouse=True)
-def any_words_will_do(monkeypatch):
-    """Let the models that need words take the nameless matrices of these checks."""
-
-    def words(self, purpose):
-        return placeholder_words(self.counts.shape[1]) if self.words is None else self.words
-
-    monkeypatch.setattr(Documents, "require_words", words)
 
 
 @pytest.fixture(autouse=True)

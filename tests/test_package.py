@@ -24,7 +24,7 @@ LAYERS = [
     {"preprocessing"},
     {"_files"},
     {"_data"},
-    {"_utils", "_roster"},
+    {"_utils"},
     {"__init__"},
 ]
 
@@ -107,5 +107,12 @@ def test_lda_loads_no_library_beyond_what_scikit_learn_does():
     """).split()
     assert "sktopic.gibbs._lda" in printed
     assert "sktopic.gibbs._rtm" not in printed
-    free = {"sktopic", "narwhals", "cython_runtime", *sys.stdlib_module_names}
+    free = {
+        "sktopic",
+        "narwhals",
+        "cython_runtime",
+        "docstring_parser",
+        "lazy_loader",
+        *sys.stdlib_module_names,
+    }
     assert not [m for m in printed if m.split(".")[0] not in free and not m.startswith("_cython")]

@@ -11,6 +11,7 @@ from sktopic._data.dask import refuse_printed_list
 from sktopic._data.texts import is_missing
 
 EDGE_COLUMNS = ("links", "must_link", "cannot_link")
+EMBEDDING_COLUMN = "embedding"
 
 
 def document_ids(table: nw.DataFrame[Any]) -> list[Any]:

@@ -12,13 +12,13 @@ from sklearn.utils import gen_batches
 from sklearn.utils.validation import check_is_fitted
 
 from sktopic._data.columns import cell_ids
-from sktopic._data.texts import find_texts
 from sktopic._links.edges import Catalog
 from sktopic._links.features import LinkFeatures
 from sktopic._utils.memory import FLOATS_AT_ONCE, require_memory
 from sktopic._utils.messages import check_count, check_option, name_some, warn
 from sktopic._utils.progress import progress_bar
 from sktopic._utils.types import Floats
+from sktopic.base import BaseTopicModel, TopicTags
 from sktopic.base._documents import Documents, read_documents
 
 if TYPE_CHECKING:
@@ -51,14 +51,13 @@ class Nodes:
         return Nodes(shares, words, np.append(self.blocks, more.blocks))
 
 
-class LinkPredictorMixin:
+class LinkPredictorMixin(BaseTopicModel):
     """A model sets `_training_nodes` and `_link_function`, with its two kinds of logits."""
 
     _edge_columns: ClassVar[tuple[str, ...]] = ("links",)
     _training_nodes: Nodes
     _link_function: Any
     _likeness: Any
-    components_: Floats
 
     def _new_nodes(self, documents: Documents) -> Nodes:
         """Return new documents as the link function sees them."""
@@ -207,7 +206,7 @@ class LinkPredictorMixin:
 
     def _check_clues(self, documents: Documents, linked: sparse.csr_array) -> None:
         """Notice documents that would get nothing but the most linked ones."""
-        texts = find_texts(documents.X) if documents.table is None else None
+        texts = documents.texts if documents.table is None else None
         if texts and all(isinstance(text, str) and text in self._catalog.row_of for text in texts):
             raise ValueError(
                 f"X holds ids, such as {texts[0]!r}, and not documents. Pass their rows of the "
@@ -227,6 +226,12 @@ class LinkPredictorMixin:
                 f"This {type(self).__name__} was fitted without links, and knows nothing of them. "
                 "Fit it on a table with the columns 'id' and 'links'."
             )
+
+    def __sklearn_tags__(self) -> TopicTags:
+        tags = super().__sklearn_tags__()
+        tags.needs_links = True
+        tags.reads_columns += ["id", *self._edge_columns]
+        return tags
 
 
 def _rows(catalog: Catalog, ids: list[Any]) -> NDArray[np.intp]:

@@ -1,5 +1,7 @@
-"""What every topic model shares."""
+"""What topic models share, and what a model of your own is built from."""
 
+from sktopic.base._likelihood import LikelihoodMixin
 from sktopic.base._model import BaseTopicModel
+from sktopic.base._tags import TopicTags
 
-__all__ = ["BaseTopicModel"]
+__all__ = ["BaseTopicModel", "LikelihoodMixin", "TopicTags"]

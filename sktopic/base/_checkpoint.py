@@ -4,8 +4,9 @@ import json
 import os
 import time
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from numbers import Real
 from pathlib import Path
 from typing import Any
@@ -13,8 +14,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sktopic._data.columns import EDGE_COLUMNS
-from sktopic._data.texts import find_texts
+from sktopic._data.columns import EDGE_COLUMNS, EMBEDDING_COLUMN
 from sktopic._files.atomic import atomic_write, check_writable
 from sktopic._utils.compat import Interval
 from sktopic._utils.description import agree, describe, digest_files, fingerprint
@@ -22,7 +22,7 @@ from sktopic._utils.messages import name_some, warn
 from sktopic._utils.threads import catch_warnings
 from sktopic.base._documents import Documents
 
-FORMAT, VERSION = "sktopic-checkpoint", 1
+FORMAT, VERSION = "sktopic-checkpoint", 2
 VECTORS, ENCODER = "the word vectors", "the encoder"
 CHECKPOINT_CONSTRAINTS = {
     "checkpoint": [str, os.PathLike, None],
@@ -42,7 +42,7 @@ class Checkpoint:
         parameters = model.get_params(deep=False)
         settings = describe(model)["arguments"] | {
             "the model": type(model).__name__,
-            "X": fingerprint([documents.counts.matrix, _other_columns(documents, parameters)]),
+            "X": _digest(documents, documents.declared),
             "y": fingerprint(documents.y),
             "the start": describe(start),
         }
@@ -50,6 +50,7 @@ class Checkpoint:
             settings["embeddings"] = digest
         settings |= _inputs(documents, parameters)
         self._header: dict[str, Any] = {"format": FORMAT, "version": VERSION, "settings": settings}
+        self._documents = documents
         if self.path.is_dir():
             own = self.path / f"{fingerprint(json.dumps(settings, sort_keys=True))}.npz"
             # A release with other parameters gave the same fit another name.
@@ -126,6 +127,9 @@ class Checkpoint:
         if header["version"] > VERSION:
             return "comes from a newer sktopic; upgrade to go on with it"
         old, new = header["settings"], self._header["settings"]
+        if header["version"] == 1:  # which took in these columns, whether a model read them or not
+            columns = "id", EMBEDDING_COLUMN, *EDGE_COLUMNS, *self._documents.declared
+            new = new | {"X": _digest(self._documents, columns)}
         changed = [name for name in new if name in old and not agree(old[name], new[name])]
         return f"is of another fit, which differs in {name_some(changed)}" if changed else None
 
@@ -136,13 +140,10 @@ class Checkpoint:
         )
 
 
-def _other_columns(documents: Documents, parameters: dict[str, Any]) -> list[Any] | None:
-    """Return the columns besides the text that a model may read: by convention, or as told."""
-    if (table := documents.table) is None:
-        return None
-    named = [parameters.get(name) for name in ("language_column", "group_column")]
-    read = {"id", "embedding", *EDGE_COLUMNS, *named, *np.ravel(parameters.get("doc_features", []))}
-    return [table.get_column(name).to_native() for name in table.columns if name in read]
+def _digest(documents: Documents, names: Sequence[str]) -> str:
+    """Digest the counts, and those of these columns that X has."""
+    columns = [column.to_native() for column in replace(documents, declared=names).columns.values()]
+    return fingerprint([documents.counts.matrix, None if documents.table is None else columns])
 
 
 def _inputs(documents: Documents, parameters: dict[str, Any]) -> dict[str, Any]:
@@ -155,8 +156,8 @@ def _inputs(documents: Documents, parameters: dict[str, Any]) -> dict[str, Any]:
     for name in parameters.keys() & {"embeddings", "encoder"}:
         if hasattr(encoder := parameters[name], "transform") and not hasattr(encoder, "shape"):
             found[ENCODER] = describe(encoder, is_fitted=True)
-    if "encoder" in parameters:  # which reads more of a text than its counts tell
-        found["the texts"] = fingerprint(find_texts(documents.X))
+    if documents.embed is not None:  # which reads more of a text than its counts tell
+        found["the texts"] = fingerprint(documents.texts)
         if digest := digest_files("encoder", parameters["encoder"]):
             found[ENCODER] = digest
     return found

@@ -1,10 +1,11 @@
 """The input convention: from counts, texts, token lists or a table, to documents."""
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import narwhals.stable.v2 as nw
 import numpy as np
@@ -14,12 +15,21 @@ from sklearn.base import clone
 from sklearn.exceptions import DataConversionWarning
 from sklearn.utils.validation import check_array, validate_data
 
+from sktopic._data.columns import EMBEDDING_COLUMN
 from sktopic._data.counts import Counts
 from sktopic._data.reuse import apply_once, fit_once, transform
-from sktopic._data.texts import Texts, find_texts, is_tokenized, rereadable, table_of
+from sktopic._data.texts import (
+    NoTextColumnError,
+    Texts,
+    find_texts,
+    is_tokenized,
+    rereadable,
+    table_of,
+)
 from sktopic._utils.estimator import forget
 from sktopic._utils.memory import require_memory
 from sktopic._utils.messages import name_some, warn
+from sktopic.base._tags import declared_columns, tags_of
 from sktopic.preprocessing import TextVectorizer
 from sktopic.preprocessing._growing import grown
 from sktopic.preprocessing._sequences import Sequences
@@ -30,20 +40,42 @@ Words = NDArray[np.object_]
 BYTES_PER_WORD = 128  # its name, and its place in a few arrays
 
 
+class Embeddings(NamedTuple):
+    """A vector for each document, and whether that document says nothing."""
+
+    vectors: NDArray[np.float32]
+    is_blank: NDArray[np.bool_]
+
+
 @dataclass
 class Documents:
-    """What a model is given. Words are counted only when it asks for `counts`."""
+    """What a model is given. Each form of the documents is worked out once, if it is asked for."""
 
     X: Any
     words: Words | None  # None if the columns have no names
     count: Callable[[], Counts]
     y: Any = None
+    declared: Sequence[str] = ()  # the columns that the model's tags name
+    embed: Callable[["Documents"], "Embeddings"] | None = None
     is_whole: bool = True  # or else the counts are those of half of each text
 
     @cached_property
     def counts(self) -> Counts:
         """The checked documents × words matrix."""
         return self.count()
+
+    @cached_property
+    def texts(self) -> Texts | None:
+        """The raw texts or lists of tokens, if X has any."""
+        with suppress(NoTextColumnError):  # a table of embeddings alone
+            return None if self.X is None else find_texts(self.X)
+        return None
+
+    @cached_property
+    def embeddings(self) -> "Embeddings":
+        """A vector for each document, if the model has an `EmbeddingMixin`."""
+        assert self.embed is not None
+        return self.embed(self)
 
     @cached_property
     def table(self) -> nw.DataFrame[Any] | None:
@@ -59,10 +91,25 @@ class Documents:
         return (shape or self.counts.shape)[0]
 
     def column(self, name: str) -> list[Any] | None:
-        """Return a column of the table, if there is one."""
-        if self.table is None or name not in self.table.columns:
-            return None
-        return self.table.get_column(name).to_list()
+        """Return a column that the model has declared, if X has it."""
+        assert name in self.declared, f"The model's tags lack the column {name!r}."
+        return self.columns[name].to_list() if name in self.columns else None
+
+    @property
+    def columns(self) -> dict[str, nw.Series[Any]]:
+        """The declared columns that X has, in its order."""
+        if (table := self.table) is None:
+            return {}
+        return {name: table.get_column(name) for name in table.columns if name in self.declared}
+
+    def halves(self, rows: slice, seen: Counts) -> "Documents":
+        """Return some rows with these counts, and with nothing that tells of their other words."""
+        halves = replace(self, X=None, count=lambda: seen, is_whole=False)
+        if self.table is not None:
+            kept = [name for name in self.columns if name != EMBEDDING_COLUMN]
+            number = nw.generate_temporary_column_name(8, self.table.columns)  # keeps the length
+            halves.table = self.table[rows].with_row_index(number).select(number, *kept)
+        return halves
 
     def require_words(self, purpose: str) -> Words:
         """Return the words, or say why they are needed."""
@@ -101,14 +148,15 @@ def learn_documents(model: Any, X: Any, y: Any) -> Documents:
     X = rereadable(X)
     counts, words = _learn_counts(model, X)
     counts = as_read_by(model, counts)
-    return Documents(X, words, lambda: counts, y)
+    return Documents(X, words, lambda: counts, y, declared_columns(model))
 
 
 def read_documents(model: Any, X: Any) -> Documents:
     """Read new documents against a fitted model's words, whichever form it was fitted on."""
     X = rereadable(X)
     words = model.words_ if model._words_are_named else None
-    return Documents(X, words, lambda: as_read_by(model, _count(model, X)))
+    declared = declared_columns(model)
+    return Documents(X, words, lambda: as_read_by(model, _count(model, X)), declared=declared)
 
 
 def as_read_by(model: Any, counts: Counts) -> Counts:
@@ -118,7 +166,7 @@ def as_read_by(model: Any, counts: Counts) -> Counts:
     if rounds_weights(model):
         counts = counts.rounded()
         fate = "rounds, as the release that fitted it did. Fit it again"
-    elif model._takes_weights:
+    elif tags_of(model).reads_weights:
         return counts
     else:
         fate = "turns into counts in the same proportions. True counts suit it better"

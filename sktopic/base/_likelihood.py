@@ -1,14 +1,20 @@
 """Held-out document completion: infer θ from half of a document, and predict the rest."""
 
 from collections.abc import Callable, Iterator
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
+from sklearn.utils.validation import check_is_fitted
 
 from sktopic._data.counts import Chunk, Counts
 from sktopic._data.rows import random_half, row_seeds
 from sktopic._utils.messages import warn
+from sktopic._utils.threads import using
+from sktopic.base._documents import Documents
+from sktopic.base._model import BaseTopicModel
+from sktopic.base._tags import TopicTags
 
 SPLIT_SEED = 0  # not the model's seed, so that all models are asked the same questions
 FLOATS_AT_ONCE = 2**18
@@ -16,6 +22,85 @@ FLOATS_AT_ONCE = 2**18
 
 Predictor = Callable[[Counts, slice, sparse.coo_array], NDArray[np.float64]]
 """From the seen halves of some rows, the log-probability of each held-out entry."""
+
+
+class LikelihoodMixin(BaseTopicModel):
+    """Gives `score` and `perplexity` to a model whose θ and φ are probabilities of words.
+
+    Take it only if ``θ @ φ`` is the model's prediction of a document's words.
+
+    References
+    ----------
+    H. Wallach, I. Murray, R. Salakhutdinov and D. Mimno, "Evaluation methods for topic models",
+    ICML, 2009, section 5.
+
+    Examples
+    --------
+    >>> from sktopic import LDA, NMF
+    >>> from sktopic.base import LikelihoodMixin
+    >>> isinstance(LDA(), LikelihoodMixin), isinstance(NMF(), LikelihoodMixin)
+    (True, False)
+    """
+
+    @property
+    def _word_probabilities(self) -> NDArray[np.float64]:
+        """φ, over the columns of the counts that `_read_documents` gives."""
+        return self.components_
+
+    def _predictor(self, documents: Documents) -> Predictor:
+        """Return how to predict held-out words: by default, from the seen ones' θ and φ."""
+
+        def predict(seen: Counts, rows: slice, held_out: Any) -> NDArray[np.float64]:
+            theta = self._infer(documents.halves(rows, seen))
+            return log_mixture(theta, self._word_probabilities, held_out)
+
+        return predict
+
+    def score(self, X: Any, y: object = None) -> float:
+        """Return the mean log-probability of held-out tokens; greater is better.
+
+        Each document's known tokens are split in two at random, in the same way for every
+        model. θ is inferred from one half, and the other half is scored. Documents with
+        fewer than two known tokens are skipped, with a warning. Compare only models that
+        have the same vocabulary. Of weights such as TF-IDF, each word goes whole into one half,
+        and counts by its weight.
+
+        Parameters
+        ----------
+        X : texts, token lists, table or count matrix
+            Documents that the model was not fitted on.
+        y : ignored
+            Present for use in a Pipeline.
+
+        Returns
+        -------
+        score : float
+            In nats per token.
+        """
+        with using(self):
+            check_is_fitted(self)
+            documents = self._read_documents(X)
+            return mean_log_probability(documents.counts, self._predictor(documents))
+
+    def perplexity(self, X: Any) -> float:
+        """Return ``exp(-score(X))``; lower is better, and guessing gives the vocabulary's size.
+
+        Parameters
+        ----------
+        X : texts, token lists, table or count matrix
+            Documents that the model was not fitted on.
+
+        Returns
+        -------
+        perplexity : float
+            At least 1.
+        """
+        return float(np.exp(-self.score(X)))
+
+    def __sklearn_tags__(self) -> TopicTags:
+        tags = super().__sklearn_tags__()
+        tags.has_likelihood = True
+        return tags
 
 
 def mean_log_probability(counts: Counts, predict: Predictor) -> float:
@@ -45,7 +130,9 @@ def mean_log_probability(counts: Counts, predict: Predictor) -> float:
 def _halves(counts: Counts) -> Iterator[tuple[slice, sparse.csr_array, sparse.csr_array]]:
     for chunk in counts.chunks():
         if counts.weights is None:
-            yield chunk.rows, *split_in_halves(chunk.sorted(), counts.shape[1])
+            seen, held_out = split_in_halves(chunk.sorted(), counts.shape[1])
+            dtype = counts.matrix.dtype  # a model meets the type that `transform` gives it
+            yield chunk.rows, seen.astype(dtype) if dtype.kind == "f" else seen, held_out
         else:
             # A weight may stand for one occurrence, which must not be both seen and predicted.
             words = chunk._replace(repeats=np.ones_like(chunk.repeats))
@@ -73,7 +160,7 @@ def split_in_halves(chunk: Chunk, n_words: int) -> tuple[sparse.csr_array, spars
     held_out = random_half(chunk.indptr, chunk.repeats, seeds)
 
     def as_matrix(repeats: NDArray[np.int32]) -> sparse.csr_array:
-        entries = repeats, chunk.columns, chunk.indptr
+        entries = repeats, chunk.columns, chunk.indptr.astype(np.int32)  # all that KMeans takes
         matrix = sparse.csr_array(entries, (len(seeds), n_words), copy=True)
         matrix.eliminate_zeros()
         return matrix

@@ -4,13 +4,13 @@ from abc import ABCMeta, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import fields
 from numbers import Integral
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
-from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from sktopic._data.counts import require_tokens
@@ -29,20 +29,20 @@ from sktopic.base._documents import (
     placeholder_words,
     read_documents,
 )
-from sktopic.base._likelihood import Predictor, log_mixture, mean_log_probability
+from sktopic.base._tags import TopicTags
 from sktopic.preprocessing import TextVectorizer
 
-__all__ = ["BaseTopicModel"]
+N_TOPICS_SPACE = {"n_components": (5, 150)}  # for a `_search_space`
 
 
 class BaseTopicModel(
     ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator, metaclass=ABCMeta
 ):
-    """Base class of the topic models: reads any input, and scores and lists topics.
+    """Base class of the topic models: it reads any input, and lists and names topics.
 
-    A model stores the parameters ``vectorizer`` and ``vocabulary``, and implements
-    ``_fit`` and ``_infer``, which see checked documents. Its ``_search_space`` is what a
-    search tunes by default.
+    A model stores the parameters ``vectorizer`` and ``vocabulary``, and implements ``_fit`` and
+    ``_infer``, which are given checked documents. It declares what it is in its `TopicTags`, and
+    what a search tunes by default in ``_search_space``. `LikelihoodMixin` adds a perplexity.
 
     Attributes
     ----------
@@ -74,13 +74,9 @@ class BaseTopicModel(
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         "vectorizer": [HasMethods(["fit_transform", "transform", "get_feature_names_out"]), None],
         "vocabulary": [Collection, None],
-        "n_jobs": [Integral, None],
-        "verbose": ["verbose"],
         "random_state": RANDOM_STATE_CONSTRAINT,
     }
-
-    _search_space: ClassVar[dict[str, Any]] = {"n_components": (5, 150)}
-    _takes_weights: ClassVar[bool] = False  # whether it reads `Counts.as_given`
+    _search_space: ClassVar[dict[str, Any]] = {}
 
     components_: NDArray[np.float64]
     doc_topic_: NDArray[np.float64]
@@ -89,7 +85,7 @@ class BaseTopicModel(
 
     @abstractmethod
     def _fit(self, documents: Documents) -> None:
-        """Set `components_`, `doc_topic_` and `n_iter_`, changing no old array in place."""
+        """Set `components_` and `doc_topic_`, changing no old array in place."""
 
     @abstractmethod
     def _infer(self, documents: Documents) -> NDArray[np.float64]:
@@ -105,20 +101,9 @@ class BaseTopicModel(
     def _read_documents(self, X: Any) -> Documents:
         return read_documents(self, X)
 
-    @property
-    def _word_probabilities(self) -> NDArray[np.float64]:
-        """φ, over the columns of the counts that `_read_documents` gives."""
-        return self.components_
-
-    def _predictor(self, documents: Documents) -> Predictor:
-        """Return how to predict held-out words: by default, from the seen ones' θ and φ."""
-
-        def predict(seen: Any, rows: slice, held_out: Any) -> NDArray[np.float64]:
-            X = None if documents.table is None else documents.table[rows].to_native()
-            theta = self._infer(Documents(X, documents.words, lambda: seen, is_whole=False))
-            return log_mixture(theta, self._word_probabilities, held_out)
-
-        return predict
+    def _quick_params(self) -> dict[str, Any]:
+        """Return the parameters of a fit that is rough, but good enough to compare settings."""
+        return {}
 
     def fit(self, X: Any, y: object = None) -> Self:
         """Learn the topics. If that fails or is interrupted, the model stays as it was.
@@ -235,47 +220,6 @@ class BaseTopicModel(
             self._check_finite(theta)
             return theta
 
-    def score(self, X: Any, y: object = None) -> float:
-        """Return the mean log-probability of held-out tokens; greater is better.
-
-        Each document's known tokens are split in two at random, in the same way for every
-        model. θ is inferred from one half, and the other half is scored. Documents with
-        fewer than two known tokens are skipped, with a warning. Compare only models that
-        have the same vocabulary. Of weights such as TF-IDF, each word goes whole into one half,
-        and counts by its weight.
-
-        Parameters
-        ----------
-        X : texts, token lists, table or count matrix
-            Documents that the model was not fitted on.
-        y : ignored
-            Present for use in a Pipeline.
-
-        Returns
-        -------
-        score : float
-            In nats per token.
-        """
-        with using(self):
-            check_is_fitted(self)
-            documents = self._read_documents(X)
-            return mean_log_probability(documents.counts, self._predictor(documents))
-
-    def perplexity(self, X: Any) -> float:
-        """Return ``exp(-score(X))``; lower is better, and guessing gives the vocabulary's size.
-
-        Parameters
-        ----------
-        X : texts, token lists, table or count matrix
-            Documents that the model was not fitted on.
-
-        Returns
-        -------
-        perplexity : float
-            At least 1.
-        """
-        return float(np.exp(-self.score(X)))
-
     def top_words(self, n: int = 10) -> list[list[str]]:
         """Return each topic's most probable words.
 
@@ -350,8 +294,9 @@ class BaseTopicModel(
         with using(self):  # half of a fit is no model
             return dict(super().__getstate__())
 
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
+    def __sklearn_tags__(self) -> TopicTags:
+        inherited = super().__sklearn_tags__()
+        tags = TopicTags(**{f.name: getattr(inherited, f.name) for f in fields(inherited)})
         tags.input_tags.sparse = True
         tags.input_tags.positive_only = True
         return tags

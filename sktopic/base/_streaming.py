@@ -8,8 +8,8 @@ from sktopic.base._documents import Documents, Words
 from sktopic.base._model import BaseTopicModel
 
 
-class StreamingTopicModel(BaseTopicModel):
-    """Base class of the models that have `partial_fit`."""
+class StreamingMixin(BaseTopicModel):
+    """Gives a model `partial_fit`."""
 
     def _fit_first_batch(self, documents: Documents) -> None:
         """Start the model; by default as `fit` does."""

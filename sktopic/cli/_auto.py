@@ -7,14 +7,12 @@ import numpy as np
 from sklearn.base import clone
 
 from sktopic.cli._terminal import note, shows_bars
-from sktopic.gibbs import LDA
-from sktopic.gibbs._base import GibbsTopicModel
 from sktopic.metrics import make_topic_scorer
 from sktopic.model_selection import BayesSearchCV, WholeCorpus
 
 CANDIDATES = 2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 30, 40, 50, 70, 100
 FEWEST_DOCUMENTS_PER_TOPIC = 5
-MOST_DOCUMENTS, MOST_SWEEPS, PATIENCE = 5000, 200, 4
+MOST_DOCUMENTS, PATIENCE = 5000, 4
 
 
 def choose_n_topics(model: Any, corpus: Any, labels: Any) -> int:
@@ -23,11 +21,7 @@ def choose_n_topics(model: Any, corpus: Any, labels: Any) -> int:
     sample, y = corpus.iloc[rows], None if labels is None else labels.iloc[rows]
     most = max(CANDIDATES[0], len(sample) // FEWEST_DOCUMENTS_PER_TOPIC)
     candidates = [n for n in CANDIDATES if n <= most]
-    quick = clone(model)
-    if isinstance(model, GibbsTopicModel):
-        quick.set_params(max_iter=min(model._n_sweeps() or MOST_SWEEPS, MOST_SWEEPS))
-    if isinstance(model, LDA):
-        quick.set_params(n_init=1)
+    quick = clone(model).set_params(**model._quick_params())
     coherence, diversity = (
         make_topic_scorer("npmi", reference=sample),
         make_topic_scorer("topic_diversity"),

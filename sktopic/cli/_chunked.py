@@ -7,8 +7,7 @@ from typing import Any, Self
 
 import click
 
-import sktopic
-from sktopic._roster import MODEL_NAMES
+from sktopic._utils.catalog import models
 from sktopic.base._documents import unfitted_vectorizer
 from sktopic.cli._auto import MOST_DOCUMENTS
 from sktopic.cli._models import Recipe, announced, running
@@ -23,7 +22,7 @@ SAMPLE_BYTES = 2**24  # what `--topics auto` may hold where a chunk is smaller
 def check_learns_in_chunks(model: Any) -> None:
     """Refuse what cannot work, before a large file is read."""
     if not hasattr(model, "partial_fit"):
-        able = [name for name in MODEL_NAMES if hasattr(getattr(sktopic, name)(), "partial_fit")]
+        able = [name for name, cls in models().items() if hasattr(cls(), "partial_fit")]
         raise click.UsageError(
             f"{type(model).__name__} needs all documents at once. Leave out --chunk-size, or "
             f"take one of {', '.join(able)}."

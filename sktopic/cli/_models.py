@@ -11,20 +11,13 @@ from typing import Any
 import click
 
 import sktopic
-from sktopic._roster import MODEL_NAMES, NEED_LABELS
+from sktopic._utils.catalog import MODEL_NAMES
 from sktopic._utils.messages import warn
 from sktopic.cli._options import gathered
 from sktopic.cli._terminal import note, shows_bars
 from sktopic.cli._values import check_names, set_option
 
 OF_VECTORIZER = "vectorizer__"
-
-# If such an attribute is empty, the model had nothing of what sets it apart.
-KNOWLEDGE = {
-    "n_links_": "links. Give them with --links",
-    "n_constraints_": "constraints. See its must_link and cannot_link",
-    "seed_words_": "seed words. Give them with --set seed_words=@FILE",
-}
 
 
 @dataclass(frozen=True)
@@ -61,7 +54,7 @@ class Recipe:
 
     def choose_topics(self, model: Any, corpus: Any, labels: Any) -> None:
         """Set the model's number of topics, if that was left to a search."""
-        if self.topics == "auto" and not isinstance(model, sktopic.HDP):  # it finds its own
+        if self.topics == "auto" and not model.__sklearn_tags__().finds_n_topics:
             from sktopic.cli._auto import choose_n_topics
 
             with running(model, bars=False):
@@ -74,11 +67,13 @@ def announced(model: Any) -> Iterator[None]:
     note(f"Fitting {type(model).__name__}...")
     start = perf_counter()
     yield
-    for attribute, missing in KNOWLEDGE.items():
-        if not getattr(model, attribute, True):
-            warn(f"{type(model).__name__} had no {missing}.")
-    if isinstance(model, sktopic.MetaLDA) and not model.doc_features and model.embeddings is None:
-        warn("MetaLDA had no features. Set doc_features or embeddings.")
+    from sktopic.base._tags import tags_of, unmet_parameters
+
+    name = type(model).__name__
+    if tags_of(model).needs_links and not model.n_links_:
+        warn(f"{name} had no links. Give them with --links.")
+    if unmet := unmet_parameters(model):
+        warn(f"{name} had no {' or '.join(unmet)}. Give it with --set, as in {unmet[0]}=@FILE.")
     n_topics, n_words = model.components_.shape
     note(f"Found {n_topics:,} topics over {n_words:,} words in {perf_counter() - start:.1f} s.")
 
@@ -144,15 +139,16 @@ def build_model(name: str, parameters: Mapping[str, Any], searched: Iterable[str
 
 def check_labels(model: Any, labels: Any) -> None:
     """Refuse to fit a supervised model without labels, which would quietly be plain LDA."""
-    if labels is None and type(model).__name__ in NEED_LABELS:
+    if labels is None and model.__sklearn_tags__().needs_labels:
         raise ValueError(f"{type(model).__name__} needs labels. Name them with --label-column.")
 
 
 @contextmanager
 def running(estimator: Any, bars: bool = True) -> Iterator[None]:
     """For a while, let a model use every core and show bars, unless its own settings differ."""
-    prints_each_step = sktopic.NMF, sktopic.VariationalLDA
-    has_bars = bars and shows_bars() and not isinstance(estimator, prints_each_step)
+    from sktopic.base._tags import tags_of
+
+    has_bars = bars and shows_bars() and tags_of(estimator).has_progress_bar
     own, wishes = estimator.get_params(deep=False), {"n_jobs": -1, "verbose": has_bars}
     unset = {name: own[name] for name in wishes if name in own and not own[name]}
     estimator.set_params(**{name: wishes[name] for name in unset})

@@ -8,9 +8,10 @@ from typing import Any
 
 from werkzeug.datastructures import MultiDict
 
+from sktopic._utils.catalog import models
 from sktopic.dashboard._corpora import BUILT_IN, SAMPLE, Corpus
 from sktopic.dashboard._parameters import Parameter, parameters
-from sktopic.dashboard._plan import SPLITTERS, Plan, as_entry, models
+from sktopic.dashboard._plan import SPLITTERS, Plan, as_entry
 from sktopic.dashboard._scores import conflicts, offered_scores
 from sktopic.model_selection import BayesSearchCV, ParetoSearchCV
 from sktopic.preprocessing import TextVectorizer

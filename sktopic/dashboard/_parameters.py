@@ -12,6 +12,8 @@ from typing import Any
 from sklearn.base import clone
 
 from sktopic._utils.compat import Interval, StrOptions
+from sktopic._utils.estimator import documented
+from sktopic.base._tags import tags_of
 from sktopic.model_selection._space import LARGEST_INTEGER
 
 NOT_OFFERED = {
@@ -67,9 +69,8 @@ class Parameter:
     @property
     def help(self) -> str:
         """What the estimator's docstring says of it."""
-        entry = rf"^{self.name} : .*((?:\n    .*)*)"
-        found = re.search(entry, inspect.getdoc(self.estimator) or "", re.MULTILINE)
-        return " ".join(found[1].replace("`", "").split()) if found else ""
+        entry = documented(type(self.estimator), "param").get(self.name)
+        return " ".join(((entry and entry.description) or "").replace("`", "").split())
 
     @property
     def options(self) -> list[Any]:
@@ -99,7 +100,7 @@ class Parameter:
     @property
     def names_columns(self) -> bool:
         """Whether its value is one or more of the corpus's columns."""
-        return self.kind == "name" and "column" in self.help.lower()
+        return self.name in tags_of(self.estimator).column_parameters
 
     def show(self, value: Any) -> str:
         """Write a value as `read` takes it."""

@@ -8,8 +8,6 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
 import sktopic
-from sktopic._roster import MODEL_NAMES
-from sktopic.base import BaseTopicModel
 from sktopic.dashboard._corpora import BUILT_IN, SAMPLE, Corpus
 from sktopic.dashboard._recipe import Call, imports, source
 from sktopic.model_selection import (
@@ -31,11 +29,6 @@ SPLITTERS = {
     "5-fold": ("Five shuffled folds", Call(KFold, 5, shuffle=True)),
     "published": ("The corpus's own “val” split", Call(PublishedSplit)),
 }
-
-
-def models() -> dict[str, type[BaseTopicModel]]:
-    """Return every model that sktopic exports, by name."""
-    return {name: getattr(sktopic, name) for name in MODEL_NAMES}
 
 
 @dataclass(frozen=True)

@@ -7,20 +7,20 @@ from functools import cache
 from importlib.util import find_spec
 from typing import Any
 
-from sktopic._links.prediction import LinkPredictorMixin
-from sktopic._roster import NEED_LABELS, NEED_ONE_OF
+from sktopic._utils.catalog import models
 from sktopic._utils.messages import name_some
 from sktopic._utils.threads import catch_warnings
+from sktopic.base._tags import tags_of, unmet_parameters
 from sktopic.dashboard._parameters import parameters
-from sktopic.dashboard._plan import CLASSIFIER_SCORES, Plan, models
+from sktopic.dashboard._plan import CLASSIFIER_SCORES, Plan
 from sktopic.datasets import make_document_network
 from sktopic.metrics import make_topic_scorer
 from sktopic.metrics._catalog import METRICS
 from sktopic.metrics._held_out import PERPLEXITY
 from sktopic.model_selection._pareto import MOST_OBJECTIVES
 from sktopic.model_selection._scoring import STABILITY
-from sktopic.neural._base import NeuralTopicModel
 
+REHEARSAL = {"max_iter": 2, "random_state": 0}
 HELD_OUT = {PERPLEXITY, *CLASSIFIER_SCORES}
 PLAIN_MEANINGS = {
     "npmi": "Coherence: how often a topic's top words occur together. The usual choice.",
@@ -48,8 +48,7 @@ def conflicts(plan: Plan) -> dict[str, str]:
     found = dict(_unknown_columns(plan))
     if conflict := _model_conflict(plan):
         found["model"] = conflict
-    needed = NEED_ONE_OF.get(plan.model, ())
-    if needed and not any(map(plan.fixed.get, needed)):
+    if needed := unmet_parameters(models()[plan.model](**plan.fixed)):
         found[f"fixed.{needed[0]}"] = (
             f"{plan.model} has nothing but the texts. Fill this in, or choose another model."
         )
@@ -64,19 +63,20 @@ def conflicts(plan: Plan) -> dict[str, str]:
 
 
 def _model_conflict(plan: Plan) -> str | None:
-    model = models()[plan.model]
-    if issubclass(model, LinkPredictorMixin) and "links" not in plan.corpus.columns:
+    # A searched parameter counts with its last value, such as a share that is above 0.
+    searched = {k: v["high"] if isinstance(v, dict) else v[-1] for k, v in plan.space.items()}
+    tags = tags_of(models()[plan.model](**plan.fixed | searched))
+    if tags.needs_links and "links" not in plan.corpus.columns:
         return (
             f"{plan.model} learns from links, and this corpus has no links column. Add one with "
             "the ids that each row links to, written as [3, 4], or choose another model."
         )
-    draws_constraints = "constraint_fraction" in plan.fixed | plan.space
-    if (plan.model in NEED_LABELS or draws_constraints) and plan.corpus.label is None:
+    if tags.needs_labels and plan.corpus.label is None:
         return (
             f"{plan.model} learns from labels, and this corpus has no label column. Choose one in "
             "the file's preview, under “Corpora”, or choose another model."
         )
-    if issubclass(model, NeuralTopicModel) and not find_spec("torch"):
+    if tags.needs_torch and not find_spec("torch"):
         return f'{plan.model} needs PyTorch. Run: pip install "sktopic[neural]"'
     return None
 
@@ -89,6 +89,8 @@ def _score_conflict(score: str, plan: Plan) -> str | None:
         return "This needs labels. Choose the corpus's label column, or another score."
     if needs_labels and (n_unlabelled := plan.corpus.n_unlabelled):
         return f"This needs a label in every row, and the file lacks {n_unlabelled:,}."
+    if score == PERPLEXITY and not tags_of(models()[plan.model]()).has_likelihood:
+        return f"This does not suit {plan.model}, which gives words no probability."
     if score in HELD_OUT and plan.cv == "whole":
         return "This needs unseen documents. Under “Score on”, choose folds."
     if score == STABILITY and plan.settings.get("n_repeats", 1) < 2:
@@ -111,12 +113,13 @@ def _unknown_columns(plan: Plan) -> Iterator[tuple[str, str]]:
 def _rehearse(plan: Plan) -> dict[str, str]:
     """Fit the model on a few made documents, to hear which scores refuse its kind of topics."""
     model: Any = models()[plan.model]()
-    if isinstance(model, NeuralTopicModel):  # that would load PyTorch, and perhaps an encoder
+    if (tags := tags_of(model)).needs_torch or tags.reads_embeddings:  # too slow to load
         return {}
     made, found = make_document_network(30, 3, n_words=60, random_state=0).corpus, {}
     with catch_warnings(action="ignore"):
         try:
-            model.set_params(max_iter=2, random_state=0).fit(made, made["label"])
+            quick = {k: v for k, v in REHEARSAL.items() if k in model.get_params()}
+            model.set_params(**quick).fit(made, made["label"])
         except ValueError:  # it needs more than these documents have
             return {}
         for score in METRICS.keys() & {*plan.objectives, *plan.watch}:

@@ -10,7 +10,6 @@ from scipy import linalg, optimize, sparse
 from sklearn import decomposition
 from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.utils.extmath import randomized_svd, svd_flip
-from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from sktopic._data.counts import entry_rows
@@ -22,9 +21,10 @@ from sktopic._utils.progress import progress_bar
 from sktopic._utils.seeds import RandomStateLike, draw_seed
 from sktopic._utils.threads import one_blas_thread, using
 from sktopic._utils.types import Floats
-from sktopic.base import BaseTopicModel
+from sktopic.base import BaseTopicModel, TopicTags
 from sktopic.base._documents import Documents, read_documents
-from sktopic.base._streaming import StreamingTopicModel
+from sktopic.base._model import N_TOPICS_SPACE
+from sktopic.base._streaming import StreamingMixin
 from sktopic.decomposition._online import Memory, factorize_next
 from sktopic.preprocessing._vocabulary import Vocabulary
 
@@ -60,11 +60,14 @@ class Factorization(BaseTopicModel):
     random_state: RandomStateLike = None
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        **BaseTopicModel._parameter_constraints,
         "n_components": [COUNT],
         "tfidf": ["boolean", StrOptions({"sublinear"})],
     }
-    _search_space: ClassVar[dict[str, Any]] = {"tfidf": ["sublinear", True, False]}
-    _takes_weights: ClassVar[bool] = True
+    _search_space: ClassVar[dict[str, Any]] = {
+        **N_TOPICS_SPACE,
+        "tfidf": ["sublinear", True, False],
+    }
 
     @abstractmethod
     def _factorize(self, matrix: sparse.csr_array, seed: int) -> None:
@@ -100,11 +103,6 @@ class Factorization(BaseTopicModel):
         explained = np.sum(loadings * (2 * (matrix @ basis.T) - loadings @ (basis @ basis.T)))
         return min(0.0, float(explained) / total - 1)
 
-    @available_if(lambda self: False)
-    def perplexity(self, X: Any) -> float:
-        """Do not exist, since these models give words no probability."""
-        raise NotImplementedError
-
     def _require_memory(self, documents: Documents) -> None:
         n_documents, n_words = documents.counts.shape
         require_memory(
@@ -135,9 +133,14 @@ class Factorization(BaseTopicModel):
         weights = self._weighting.transform(counts.sorted_indices())
         return sparse.csr_array(weights + (matrix - counts)).sorted_indices()
 
+    def __sklearn_tags__(self) -> TopicTags:
+        tags = super().__sklearn_tags__()
+        tags.reads_weights, tags.has_progress_bar = True, False
+        return tags
+
 
 @estimator
-class NMF(Factorization, StreamingTopicModel):
+class NMF(Factorization, StreamingMixin):
     """Non-negative matrix factorisation, by scikit-learn's coordinate descent.
 
     It is quick, and does well on short texts. The factors are scaled so that the rows of
@@ -191,6 +194,8 @@ class NMF(Factorization, StreamingTopicModel):
     verbose: int | bool = 0
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        **Factorization._parameter_constraints,
+        "verbose": ["verbose"],
         "init": [StrOptions(set(_STARTS)), None],
         "alpha": [Interval(Real, 0, 1e10, closed="both")],
         "l1_ratio": [Interval(Real, 0, 1, closed="both")],
@@ -199,6 +204,7 @@ class NMF(Factorization, StreamingTopicModel):
         "tol": [Interval(Real, 0, None, closed="left")],
     }
     _search_space: ClassVar[dict[str, Any]] = {
+        **Factorization._search_space,
         "alpha": (1e-4, 0.5, "log-uniform"),
         "l1_ratio": (0.0, 1.0),
         "init": _STARTS,
@@ -312,7 +318,10 @@ class LSI(Factorization):
     _: KW_ONLY
     max_iter: int = 7
 
-    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {"max_iter": [COUNT]}
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        **Factorization._parameter_constraints,
+        "max_iter": [COUNT],
+    }
 
     def _factorize(self, matrix: sparse.csr_array, seed: int) -> None:
         n_topics, self.n_iter_ = int(self.n_components), int(self.max_iter)
@@ -330,6 +339,11 @@ class LSI(Factorization):
 
     def _infer(self, documents: Documents) -> Floats:
         return self._loadings(self._weighted(documents))
+
+    def __sklearn_tags__(self) -> TopicTags:
+        tags = super().__sklearn_tags__()
+        tags.word_weights = "signed"
+        return tags
 
 
 def _shares(weights: Floats) -> Floats:

@@ -14,8 +14,10 @@ from sktopic._utils.estimator import estimator
 from sktopic._utils.memory import require_memory
 from sktopic._utils.seeds import RandomStateLike, draw_seed
 from sktopic._utils.threads import one_blas_thread
+from sktopic.base import LikelihoodMixin, TopicTags
 from sktopic.base._documents import Documents
-from sktopic.base._streaming import StreamingTopicModel
+from sktopic.base._model import N_TOPICS_SPACE
+from sktopic.base._streaming import StreamingMixin
 from sktopic.decomposition import _learned_priors
 from sktopic.preprocessing._vocabulary import Vocabulary
 
@@ -59,7 +61,7 @@ class VariationalSolver(LatentDirichletAllocation):
 
 
 @estimator
-class VariationalLDA(StreamingTopicModel):
+class VariationalLDA(LikelihoodMixin, StreamingMixin):
     """Latent Dirichlet allocation, by scikit-learn's variational Bayes.
 
     `LDA` is faster and finds better topics. This one can learn from batches, by `partial_fit`.
@@ -137,6 +139,8 @@ class VariationalLDA(StreamingTopicModel):
     random_state: RandomStateLike = None
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        **LikelihoodMixin._parameter_constraints,
+        "verbose": ["verbose"],
         "n_components": _LARGE_COUNT,
         "doc_topic_prior": _PRIOR,
         "topic_word_prior": _PRIOR,
@@ -149,10 +153,10 @@ class VariationalLDA(StreamingTopicModel):
         "max_doc_update_iter": _LARGE_COUNT,
     }
     _search_space: ClassVar[dict[str, Any]] = {
+        **N_TOPICS_SPACE,
         "doc_topic_prior": (1e-4, 10.0, "log-uniform"),
         "topic_word_prior": (1e-4, 10.0, "log-uniform"),
     }
-    _takes_weights: ClassVar[bool] = True
 
     def _fit_first_batch(self, documents: Documents) -> None:
         self._learn(self._new_solver(documents).partial_fit, documents)
@@ -189,3 +193,8 @@ class VariationalLDA(StreamingTopicModel):
             return np.empty((0, len(self.components_)))
         with one_blas_thread():
             return self._solver.transform(documents.counts.as_given())
+
+    def __sklearn_tags__(self) -> TopicTags:
+        tags = super().__sklearn_tags__()
+        tags.reads_weights, tags.has_progress_bar = True, False
+        return tags

@@ -12,14 +12,15 @@ from numpy.typing import ArrayLike, NDArray
 
 from sktopic._data.counts import Counts
 from sktopic._utils.compat import Interval, StrOptions
-from sktopic._utils.estimator import estimator
+from sktopic._utils.estimator import RUN_CONSTRAINTS, estimator
 from sktopic._utils.progress import progress_bar
 from sktopic._utils.seeds import RandomStateLike, draw_seed
 from sktopic._utils.threads import Team
 from sktopic._utils.types import Floats
-from sktopic.base import BaseTopicModel
+from sktopic.base import LikelihoodMixin
 from sktopic.base._checkpoint import CHECKPOINT_CONSTRAINTS
 from sktopic.base._documents import Documents
+from sktopic.base._model import N_TOPICS_SPACE
 from sktopic.gibbs._sampler.chain import Chain, ChainState
 from sktopic.gibbs._sampler.checkpointer import Checkpointer
 from sktopic.gibbs._sampler.factors import Factor
@@ -34,11 +35,13 @@ from sktopic.preprocessing._vocabulary import Vocabulary
 
 FIRST_ALPHA_SUM, FIRST_BETA = 5.0, 0.01  # where learning starts
 SUPERVISED_ALPHA = 0.1
+QUICK_SWEEPS = 200
+PRIORS_SPACE = dict.fromkeys(["doc_topic_prior", "topic_word_prior"], (1e-4, 10.0, "log-uniform"))
 PRIOR = [StrOptions({"auto"}), Interval(Real, SMALLEST_PRIOR, LARGEST_PRIOR, closed="both")]
 
 
 @estimator
-class GibbsTopicModel(BaseTopicModel):
+class GibbsTopicModel(LikelihoodMixin):
     """Base class of LDA, and of the models whose conditional is LDA's times some factors.
 
     Parameters
@@ -116,6 +119,8 @@ class GibbsTopicModel(BaseTopicModel):
     random_state: RandomStateLike = None
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        **LikelihoodMixin._parameter_constraints,
+        **RUN_CONSTRAINTS,
         "n_components": [Interval(Integral, 1, MAX_TOPICS, closed="both")],
         "doc_topic_prior": [*PRIOR, "array-like"],
         "topic_word_prior": PRIOR,
@@ -124,10 +129,10 @@ class GibbsTopicModel(BaseTopicModel):
         "warm_start": ["boolean"],
         **CHECKPOINT_CONSTRAINTS,
     }
-    _search_space: ClassVar[dict[str, Any]] = {
-        "doc_topic_prior": (1e-4, 10.0, "log-uniform"),
-        "topic_word_prior": (1e-4, 10.0, "log-uniform"),
-    }
+    _search_space: ClassVar[dict[str, Any]] = {**N_TOPICS_SPACE, **PRIORS_SPACE}
+
+    def _quick_params(self) -> dict[str, Any]:
+        return {"max_iter": min(self._n_sweeps() or QUICK_SWEEPS, QUICK_SWEEPS)}
 
     def _n_topics(self, documents: Documents) -> int:
         """Return how many topics to fit."""

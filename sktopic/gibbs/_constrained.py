@@ -12,6 +12,7 @@ from scipy import sparse
 from sktopic._utils.compat import HasMethods, Interval, StrOptions
 from sktopic._utils.estimator import estimator
 from sktopic._utils.messages import warn
+from sktopic.base import TopicTags
 from sktopic.base._documents import Documents, Words
 from sktopic.gibbs._base import GibbsTopicModel
 from sktopic.gibbs._knowledge.word_constraints import WordPotential, word_edges
@@ -68,11 +69,15 @@ class ConstrainedLDA(GibbsTopicModel):
     constraint_floor: float = 1.0
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        **GibbsTopicModel._parameter_constraints,
         "must_link": _GROUPS,
         "cannot_link": _GROUPS,
         "constraint_floor": [Interval(Real, 1e-10, 1e10, closed="both")],
     }
-    _search_space: ClassVar[dict[str, Any]] = {"constraint_floor": (1.0, 100.0, "log-uniform")}
+    _search_space: ClassVar[dict[str, Any]] = {
+        **GibbsTopicModel._search_space,
+        "constraint_floor": (1.0, 100.0, "log-uniform"),
+    }
 
     def _factors(self, documents: Documents, n_topics: int, seed: int) -> list[Factor]:
         factors, self.n_constraints_ = super()._factors(documents, n_topics, seed), 0
@@ -92,6 +97,11 @@ class ConstrainedLDA(GibbsTopicModel):
     def _applicable(self, edges: sparse.csr_array, words: Words) -> sparse.csr_array:
         """Return the constraints that the model's potential uses."""
         return edges
+
+    def __sklearn_tags__(self) -> TopicTags:
+        tags = super().__sklearn_tags__()
+        tags.needs_one_of = ["must_link", "cannot_link"]
+        return tags
 
 
 @estimator
@@ -131,10 +141,14 @@ class EntityConstrainedLDA(ConstrainedLDA):
     entity_prefix: str = PREFIX
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        **ConstrainedLDA._parameter_constraints,
         "potential": [StrOptions({"entity_entity", "entity_word"})],
         "entity_prefix": [str],
     }
-    _search_space: ClassVar[dict[str, Any]] = {"potential": ["entity_entity", "entity_word"]}
+    _search_space: ClassVar[dict[str, Any]] = {
+        **ConstrainedLDA._search_space,
+        "potential": ["entity_entity", "entity_word"],
+    }
 
     def _default_vectorizer(self) -> Any:
         return TextVectorizer(keep_whole=re.compile(re.escape(self.entity_prefix) + r"\S+"))
@@ -175,3 +189,12 @@ class EntityConstrainedRTM(EntityConstrainedLDA, RTM):
     >>> model.n_links_, model.n_constraints_
     (1, 1)
     """
+
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        **RTM._parameter_constraints,
+        **EntityConstrainedLDA._parameter_constraints,
+    }
+    _search_space: ClassVar[dict[str, Any]] = {
+        **RTM._search_space,
+        **EntityConstrainedLDA._search_space,
+    }

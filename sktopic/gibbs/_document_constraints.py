@@ -19,6 +19,7 @@ from sktopic._utils.compat import Interval, StrOptions
 from sktopic._utils.estimator import estimator
 from sktopic._utils.messages import warn
 from sktopic._utils.types import Floats
+from sktopic.base import TopicTags
 from sktopic.base._documents import Documents
 from sktopic.gibbs._relational.links import LinkFunction, Links
 from sktopic.gibbs._rtm import RTM
@@ -55,11 +56,15 @@ class RTMWithConstraints(RTM):
     transform_constraints: bool = False
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        **RTM._parameter_constraints,
         "constraint_fraction": [Interval(Real, 0, 1, closed="both")],
         "draw_cannot_links": ["boolean"],
         "transform_constraints": ["boolean"],
     }
-    _search_space: ClassVar[dict[str, Any]] = {"constraint_fraction": (1e-4, 0.5, "log-uniform")}
+    _search_space: ClassVar[dict[str, Any]] = {
+        **RTM._search_space,
+        "constraint_fraction": (1e-4, 0.5, "log-uniform"),
+    }
     _edge_columns = EDGE_COLUMNS
 
     @abstractmethod
@@ -95,6 +100,11 @@ class RTMWithConstraints(RTM):
                 must, cannot, documents.column("id") or range(must.shape[0]), catalog.ids
             )
             modifiers.terms.append(self._constraint_term(edges))
+
+    def __sklearn_tags__(self) -> TopicTags:
+        tags = super().__sklearn_tags__()
+        tags.needs_labels = bool(self.constraint_fraction)
+        return tags
 
 
 @estimator
@@ -134,6 +144,7 @@ class ConstrainedRTM(RTMWithConstraints):
     constraint_floor: float = 1.0
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        **RTMWithConstraints._parameter_constraints,
         "potential": [StrOptions({"normalized", "unnormalized"})],
         "constraint_floor": [Interval(Real, 1e-10, 1e10, closed="both")],
     }
@@ -184,7 +195,8 @@ class BiRTM(RTMWithConstraints):
     constraint_weight: float = 1.0
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
-        "constraint_weight": [Interval(Real, 0, 1e4, closed="both")]
+        **RTMWithConstraints._parameter_constraints,
+        "constraint_weight": [Interval(Real, 0, 1e4, closed="both")],
     }
 
     def _constraint_factor(self, edges: sparse.csr_array, n_topics: int, seed: int) -> Factor:

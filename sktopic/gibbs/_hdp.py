@@ -13,6 +13,7 @@ from sktopic._data.counts import offsets
 from sktopic._utils.estimator import estimator
 from sktopic._utils.messages import warn
 from sktopic._utils.types import Floats
+from sktopic.base import TopicTags
 from sktopic.base._documents import Documents
 from sktopic.gibbs._base import PRIOR, GibbsTopicModel
 from sktopic.gibbs._sampler.chain import Chain
@@ -127,10 +128,12 @@ class HDP(GibbsTopicModel):
     topic_concentration: Literal["auto"] | float = "auto"
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        **GibbsTopicModel._parameter_constraints,
         "doc_topic_prior": PRIOR,
         "topic_concentration": PRIOR,
     }
     _search_space: ClassVar[dict[str, Any]] = {
+        **GibbsTopicModel._search_space,
         "n_components": (20, 500),
         "topic_word_prior": (1e-3, 1.0, "log-uniform"),  # more can leave a single topic
         "topic_concentration": (0.1, 100.0, "log-uniform"),
@@ -175,3 +178,8 @@ class HDP(GibbsTopicModel):
         in_use = np.argsort(-sizes, kind="stable")[: self.n_components_]
         self.components_, self.doc_topic_prior_ = self.components_[in_use], alpha[in_use]
         self.doc_topic_ = normalize(self.doc_topic_[:, in_use], norm="l1", copy=False)
+
+    def __sklearn_tags__(self) -> TopicTags:
+        tags = super().__sklearn_tags__()
+        tags.finds_n_topics = True
+        return tags

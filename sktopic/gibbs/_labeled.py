@@ -11,8 +11,9 @@ from sktopic._data.labels import read_labels
 from sktopic._utils.compat import Interval
 from sktopic._utils.estimator import estimator
 from sktopic._utils.types import Floats
+from sktopic.base import TopicTags
 from sktopic.base._documents import Documents
-from sktopic.gibbs._base import GibbsTopicModel
+from sktopic.gibbs._base import PRIORS_SPACE, GibbsTopicModel
 from sktopic.gibbs._sampler.factors import Factor, FixedDocumentFactor
 from sktopic.gibbs._sampler.modifiers import Rows
 from sktopic.gibbs._sampler.plan import DEFAULT_N_TOPICS, MAX_TOPICS
@@ -60,10 +61,11 @@ class LabeledLDA(GibbsTopicModel):
     label_fraction: float = 1.0
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        **GibbsTopicModel._parameter_constraints,
         "n_components": [Interval(Integral, 1, MAX_TOPICS, closed="both"), None],
         "label_fraction": [Interval(Real, 0, 1, closed="right")],
     }
-    _search_space: ClassVar[dict[str, Any]] = {"n_components": None}  # the labels decide it
+    _search_space: ClassVar[dict[str, Any]] = PRIORS_SPACE  # the labels decide the number of topics
 
     def _topic_names(self) -> list[Any]:
         return list(self.classes_)
@@ -105,3 +107,8 @@ class LabeledLDA(GibbsTopicModel):
                 row[: len(self.classes_)] = False
                 row[list(labels)] = True
         return Rows(index, table)
+
+    def __sklearn_tags__(self) -> TopicTags:
+        tags = super().__sklearn_tags__()
+        tags.needs_labels = True
+        return tags

@@ -22,7 +22,7 @@ from sktopic._utils.progress import progress_bar
 from sktopic._utils.seeds import draw_seed
 from sktopic._utils.types import Floats
 from sktopic.base._documents import Documents, grow_words
-from sktopic.base._streaming import StreamingTopicModel
+from sktopic.base._streaming import StreamingMixin
 from sktopic.gibbs._base import GibbsTopicModel
 from sktopic.gibbs._sampler.factors import Factor
 from sktopic.gibbs._sampler.priors import Priors
@@ -33,7 +33,7 @@ COPIES_FOR_CONSENSUS = 4  # of φ and θ, at the peak
 
 
 @estimator
-class LDA(GibbsTopicModel, StreamingTopicModel):
+class LDA(GibbsTopicModel, StreamingMixin):
     """Latent Dirichlet allocation, fitted by collapsed Gibbs sampling.
 
     Each document is a mixture θ of topics, and each topic a distribution φ over words. Both
@@ -105,6 +105,7 @@ class LDA(GibbsTopicModel, StreamingTopicModel):
     grow_vocabulary: bool = False
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        **GibbsTopicModel._parameter_constraints,
         "max_iter": [StrOptions({"auto"}), *GibbsTopicModel._parameter_constraints["max_iter"]],
         "init": [StrOptions({"auto", "spectral", "random"})],
         "n_init": [Interval(Integral, 1, None, closed="left")],
@@ -157,6 +158,9 @@ class LDA(GibbsTopicModel, StreamingTopicModel):
         self._keep_topics(training)
         self._keep_documents(training)
         self._keep_words(words)
+
+    def _quick_params(self) -> dict[str, Any]:
+        return super()._quick_params() | {"n_init": 1}
 
     def _n_sweeps(self) -> int | None:
         return None if self.max_iter == "auto" else int(self.max_iter)

@@ -12,6 +12,7 @@ from sktopic._utils.compat import HasMethods, Interval
 from sktopic._utils.estimator import estimator
 from sktopic._utils.memory import require_memory
 from sktopic._utils.types import Floats
+from sktopic.base import TopicTags
 from sktopic.base._documents import Documents
 from sktopic.gibbs._base import GibbsTopicModel
 from sktopic.gibbs._knowledge.feature_priors import DocFeaturePrior, WordFeaturePrior, bounded_exp
@@ -89,12 +90,16 @@ class MetaLDA(GibbsTopicModel):
     feature_penalty: float = 1.0
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        **GibbsTopicModel._parameter_constraints,
         "doc_features": [str, "array-like", None],
         "embeddings": [HasMethods("__getitem__"), os.PathLike, SentenceEncoder, None],
         "embedding_size": [Interval(Integral, 1, None, closed="left")],
         "feature_penalty": [Interval(Real, 1e-3, 1e9, closed="both")],
     }
-    _search_space: ClassVar[dict[str, Any]] = {"feature_penalty": (0.1, 100.0, "log-uniform")}
+    _search_space: ClassVar[dict[str, Any]] = {
+        **GibbsTopicModel._search_space,
+        "feature_penalty": (0.1, 100.0, "log-uniform"),
+    }
 
     def _starting_priors(self, documents: Documents, n_topics: int, resuming: bool) -> Priors:
         docs, words = super()._starting_priors(documents, n_topics, resuming)
@@ -154,3 +159,9 @@ class MetaLDA(GibbsTopicModel):
             priors[~is_known] = self.doc_topic_prior_
             modifiers.doc_priors = Rows(np.arange(len(priors)), priors)
         return self._sample(documents, modifiers), modifiers
+
+    def __sklearn_tags__(self) -> TopicTags:
+        tags = super().__sklearn_tags__()
+        tags.column_parameters = ["doc_features"]
+        tags.needs_one_of = ["doc_features", "embeddings"]
+        return tags

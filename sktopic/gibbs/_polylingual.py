@@ -12,11 +12,12 @@ from sklearn.preprocessing import normalize
 from sklearn.utils.validation import check_is_fitted
 
 from sktopic._data.counts import Counts
-from sktopic._data.texts import find_texts, is_missing, require_texts, rereadable, table_of
+from sktopic._data.texts import is_missing, require_texts, rereadable, table_of
 from sktopic._utils.estimator import estimator, forget
 from sktopic._utils.messages import check_option, name_some, warn
 from sktopic._utils.ranking import top_words
 from sktopic._utils.types import Floats
+from sktopic.base import TopicTags
 from sktopic.base._documents import Documents, as_read_by, fit_vectorizer, rounds_weights
 from sktopic.gibbs._base import GibbsTopicModel
 from sktopic.gibbs._knowledge.languages import Languages, stack
@@ -80,6 +81,7 @@ class PolylingualLDA(GibbsTopicModel):
     group_column: str = "group"
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        **GibbsTopicModel._parameter_constraints,
         "language_column": [str],
         "group_column": [str],
         "vectorizer": [*GibbsTopicModel._parameter_constraints["vectorizer"], Mapping],
@@ -129,13 +131,13 @@ class PolylingualLDA(GibbsTopicModel):
         forget(self, "n_features_in_", "feature_names_in_")
         self.vectorizer_ = Languages(vectorizers)
         stacked = as_read_by(self, Counts.check(stack(counts, numbers)))
-        return Documents(X, self.vectorizer_.get_feature_names_out(), lambda: stacked, y)
+        return Documents(X, self.vectorizer_.get_feature_names_out(), lambda: stacked, y, wanted)
 
     def _read_documents(self, X: Any) -> Documents:
         documents = super()._read_documents(X)
         if not self.languages_:
             return documents
-        if (texts := find_texts(documents.X)) is None:
+        if (texts := documents.texts) is None:
             raise ValueError(
                 "This PolylingualLDA has a vocabulary for each language, so it needs texts or "
                 "lists of tokens, not counts."
@@ -223,6 +225,11 @@ class PolylingualLDA(GibbsTopicModel):
         components = self.language_components_
         check_option("language", language, self.languages_)
         return top_words(components[language], self.language_words_[language], n)
+
+    def __sklearn_tags__(self) -> TopicTags:
+        tags = super().__sklearn_tags__()
+        tags.column_parameters = ["language_column", "group_column"]
+        return tags
 
 
 def _number_groups(cells: list[Any]) -> NDArray[np.intp]:

@@ -83,12 +83,16 @@ class RTM(LinkPredictorMixin, GibbsTopicModel):
     link_new_rows: bool = False
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        **GibbsTopicModel._parameter_constraints,
         "link_weight": [StrOptions({"auto"}), Interval(Real, 0, 1e4, closed="both")],
         "link_penalty": [_POSITIVE],
         "negative_ratio": [_POSITIVE],
         "link_new_rows": ["boolean"],
     }
-    _search_space: ClassVar[dict[str, Any]] = {"link_weight": (0.5, 30.0, "log-uniform")}
+    _search_space: ClassVar[dict[str, Any]] = {
+        **GibbsTopicModel._search_space,
+        "link_weight": (0.5, 30.0, "log-uniform"),
+    }
 
     def _factors(self, documents: Documents, n_topics: int, seed: int) -> list[Factor]:
         self._learn_network(documents)

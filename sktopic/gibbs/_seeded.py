@@ -10,8 +10,9 @@ import numpy as np
 from sktopic._utils.compat import Interval
 from sktopic._utils.estimator import estimator
 from sktopic._utils.types import Floats
+from sktopic.base import TopicTags
 from sktopic.base._documents import Documents, find_columns
-from sktopic.gibbs._base import GibbsTopicModel
+from sktopic.gibbs._base import PRIORS_SPACE, GibbsTopicModel
 from sktopic.gibbs._sampler.chain import Chain
 from sktopic.gibbs._sampler.factors import Factor
 from sktopic.gibbs._sampler.modifiers import Modifiers, Rows, factor_of
@@ -84,12 +85,13 @@ class SeededLDA(GibbsTopicModel):
     seed_weight: float = 1000.0
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        **GibbsTopicModel._parameter_constraints,
         "n_components": [Interval(Integral, 1, MAX_TOPICS, closed="both"), None],
         "seed_words": [Mapping, None],
         "seed_weight": [Interval(Real, 1, 1e15, closed="both")],
     }
     _search_space: ClassVar[dict[str, Any]] = {
-        "n_components": None,  # the seeds decide it
+        **PRIORS_SPACE,  # the seeds decide the number of topics
         "seed_weight": (2.0, 1e4, "log-uniform"),
     }
 
@@ -123,3 +125,8 @@ class SeededLDA(GibbsTopicModel):
             self.seed_words_[name] = words[found].tolist()
         in_documents = documents.counts.floats()[:, columns] @ topics
         return [Seeds(columns, topics, float(self.seed_weight), in_documents)]
+
+    def __sklearn_tags__(self) -> TopicTags:
+        tags = super().__sklearn_tags__()
+        tags.needs_one_of = ["seed_words"]
+        return tags

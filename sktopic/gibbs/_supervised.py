@@ -9,12 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import softmax
 from sklearn.exceptions import NotFittedError
-from sklearn.utils import ClassifierTags, Tags
+from sklearn.utils import ClassifierTags
 from sklearn.utils.metaestimators import available_if
 
 from sktopic._utils.compat import Interval, StrOptions
 from sktopic._utils.estimator import estimator, forget
 from sktopic._utils.types import Floats
+from sktopic.base import TopicTags
 from sktopic.base._documents import Documents
 from sktopic.gibbs._base import GibbsTopicModel
 from sktopic.gibbs._knowledge.responses import Responses, read_responses
@@ -70,10 +71,14 @@ class SupervisedLDA(GibbsTopicModel):
     response_penalty: float = 0.1
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        **GibbsTopicModel._parameter_constraints,
         "response": [StrOptions({"auto", "real", "categorical"})],
         "response_penalty": [Interval(Real, 1e-6, 1e6, closed="both")],
     }
-    _search_space: ClassVar[dict[str, Any]] = {"response_penalty": (1e-3, 10.0, "log-uniform")}
+    _search_space: ClassVar[dict[str, Any]] = {
+        **GibbsTopicModel._search_space,
+        "response_penalty": (1e-3, 10.0, "log-uniform"),
+    }
 
     def _factors(self, documents: Documents, n_topics: int, seed: int) -> list[Factor]:
         forget(self, "classes_", "coef_", "intercept_")
@@ -130,8 +135,9 @@ class SupervisedLDA(GibbsTopicModel):
         theta = np.ascontiguousarray(self.transform(X))
         return np.einsum("ik,...k->i...", theta, self.coef_) + self.intercept_
 
-    def __sklearn_tags__(self) -> Tags:
+    def __sklearn_tags__(self) -> TopicTags:
         tags = super().__sklearn_tags__()
+        tags.needs_labels = True
         if _may_classify(self):
             tags.classifier_tags = ClassifierTags()
         if hasattr(self, "classes_") or self.response == "categorical":

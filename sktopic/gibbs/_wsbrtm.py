@@ -78,6 +78,7 @@ class WSBRTM(RTM):
     rate_inverse_scale: float = 1.0
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        **RTM._parameter_constraints,
         "n_blocks": [Interval(Integral, 1, 1000, closed="both")],
         "block_prior": _PRIOR,
         "block_topic_prior": _PRIOR,
@@ -85,6 +86,7 @@ class WSBRTM(RTM):
         "rate_inverse_scale": _PRIOR,
     }
     _search_space: ClassVar[dict[str, Any]] = {
+        **RTM._search_space,
         "n_blocks": (2, 50),
         "block_prior": (0.1, 10.0, "log-uniform"),
         "block_topic_prior": (0.1, 10.0, "log-uniform"),

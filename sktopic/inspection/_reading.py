@@ -21,6 +21,7 @@ from sktopic._utils.types import Floats
 from sktopic.base import BaseTopicModel
 from sktopic.base._documents import read_documents, tokenize
 from sktopic.base._locate import pass_through
+from sktopic.base._tags import tags_of
 from sktopic.gibbs._knowledge.languages import Languages
 from sktopic.inspection._topics import Topics
 from sktopic.preprocessing._sequences import Sequences
@@ -126,7 +127,7 @@ class Reading:
     @cached_property
     def is_empty(self) -> NDArray[np.bool_]:
         """Whether each document tells the model nothing, so that its θ is only the prior."""
-        if getattr(self.topics.step.model, "_reads_words", True):
+        if tags_of(self.topics.step.model).reads_counts:
             return self.lengths == 0
         is_empty = np.zeros(len(self.theta), dtype=bool)
         if self.texts is not None and "embedding" not in getattr(self.X, "columns", ()):

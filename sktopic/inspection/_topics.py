@@ -14,6 +14,7 @@ from sktopic._utils.types import Floats
 from sktopic.base import BaseTopicModel
 from sktopic.base._documents import Words
 from sktopic.base._locate import TopicStep, locate
+from sktopic.base._tags import tags_of
 from sktopic.decomposition import VariationalLDA
 from sktopic.gibbs import LDA
 
@@ -40,8 +41,8 @@ class Topics:
     @cached_property
     def is_signed(self) -> bool:
         """Whether the weights are loadings, as LSI's are, and not probabilities."""
-        has_singular_values = hasattr(self.step.model, "singular_values_")
-        return has_singular_values or bool(self.step.components.min() < 0)
+        is_declared = tags_of(self.step.model).word_weights == "signed"
+        return is_declared or bool(self.step.components.min() < 0)
 
     @cached_property
     def weights(self) -> Floats:

@@ -11,7 +11,8 @@ from sktopic.metrics._checks import check_distributions
 def topic_purity(theta: ArrayLike, labels: ArrayLike) -> float:
     """Return the share of documents that have the commonest class of their largest topic.
 
-    It grows with the number of topics, so compare only models of one size.
+    It grows with the number of topics, so compare only models of one size. Documents without a
+    largest topic, whose shares are all zero or all equal, make one group of their own.
 
     Parameters
     ----------
@@ -43,6 +44,9 @@ def topic_purity(theta: ArrayLike, labels: ArrayLike) -> float:
 
 def topic_nmi(theta: ArrayLike, labels: ArrayLike) -> float:
     """Return the normalised mutual information of the classes and the largest topics.
+
+    Documents without a largest topic, whose shares are all zero or all equal, make one group of
+    their own.
 
     Parameters
     ----------
@@ -76,7 +80,10 @@ def _classes_and_topics(
 ) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     import pandas as pd
 
-    topics = check_distributions(theta, "theta", empty_rows_allowed=True).argmax(axis=1)
+    shares = check_distributions(theta, "theta", empty_rows_allowed=True)
+    topics = np.where(np.ptp(shares, axis=1) > 0, shares.argmax(axis=1), -1)
+    if shares.shape[1] == 1:
+        topics = np.where(shares[:, 0] > 0, 0, -1)
     values = np.asarray(labels, dtype=object)
     if values.shape not in ((len(topics),), (len(topics), 1)):
         raise ValueError(

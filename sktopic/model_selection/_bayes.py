@@ -100,6 +100,7 @@ class BayesSearchCV(BaseSearch):
     acquisition: Literal["ei", "pi", "ucb"] = "ei"
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        **BaseSearch._parameter_constraints,
         "optimizer_kwargs": [Mapping, None],
         "fit_params": [dict, None],
         "iid": ["boolean", StrOptions({"deprecated"})],

@@ -103,6 +103,7 @@ class ParetoSearchCV(BaseSearch):
     reference_point: Sequence[float] | None = None
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        **BaseSearch._parameter_constraints,
         "refit": ["boolean", str, Mapping, callable],
         "at_least": [Mapping, None],
         "scalarization": [StrOptions({"tchebyshev", "linear"})],

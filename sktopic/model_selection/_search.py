@@ -148,6 +148,7 @@ class BaseSearch(BaseSearchCV):
     checkpoint: str | os.PathLike[str] | None = None
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        **BaseSearchCV._parameter_constraints,
         "search_spaces": [Mapping, list, str, os.PathLike, None],
         "scoring": [str, callable, list, tuple, dict, None],
         "watch": [str, list, tuple, dict, None],

@@ -11,15 +11,17 @@ from scipy.special import softmax
 
 from sktopic._utils.compat import Interval, StrOptions
 from sktopic._utils.device import find_device
-from sktopic._utils.estimator import COUNT, estimator
+from sktopic._utils.estimator import COUNT, RUN_CONSTRAINTS, estimator
 from sktopic._utils.extras import import_extra
 from sktopic._utils.memory import require_memory
 from sktopic._utils.seeds import RandomStateLike, draw_seed
 from sktopic._utils.types import Floats
+from sktopic.base import LikelihoodMixin, TopicTags
 from sktopic.base._checkpoint import CHECKPOINT_CONSTRAINTS, Checkpoint
 from sktopic.base._documents import Documents
 from sktopic.base._likelihood import Predictor
-from sktopic.base._streaming import StreamingTopicModel
+from sktopic.base._model import N_TOPICS_SPACE
+from sktopic.base._streaming import StreamingMixin
 from sktopic.neural._design import ACTIVATIONS, OPTIMIZERS, Design, Frozen, Inputs, Weights
 from sktopic.preprocessing._vocabulary import Vocabulary
 
@@ -33,7 +35,7 @@ SHAPE = "n_layers", "n_neurons", "activation", "inference_network"  # fixed by t
 
 
 @estimator
-class NeuralTopicModel(StreamingTopicModel):
+class NeuralTopicModel(LikelihoodMixin, StreamingMixin):
     """Base class of the models that are variational autoencoders.
 
     Parameters
@@ -127,6 +129,8 @@ class NeuralTopicModel(StreamingTopicModel):
     random_state: RandomStateLike = None
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        **LikelihoodMixin._parameter_constraints,
+        **RUN_CONSTRAINTS,
         "n_components": [COUNT],
         "n_layers": [Interval(Integral, 1, 1000, closed="both")],
         "n_neurons": [COUNT],
@@ -147,6 +151,7 @@ class NeuralTopicModel(StreamingTopicModel):
         **CHECKPOINT_CONSTRAINTS,
     }
     _search_space: ClassVar[dict[str, Any]] = {
+        **N_TOPICS_SPACE,
         "activation": ["softplus", "relu", "sigmoid", "leakyrelu", "rrelu", "elu", "selu"],
         "dropout": (0.0, 0.95),
         "learning_rate": (1e-4, 0.1, "log-uniform"),
@@ -296,9 +301,8 @@ class NeuralTopicModel(StreamingTopicModel):
         network = self._network()
 
         def predict(seen: Any, rows: slice, held_out: Any) -> Floats:
-            # Without X, whose texts and embeddings tell of the held-out words.
-            halves = Documents(None, documents.words, lambda: seen, is_whole=False)
-            return network.log_probabilities(self._inputs(halves, fitting=False), held_out)
+            halves = self._inputs(documents.halves(rows, seen), fitting=False)
+            return network.log_probabilities(halves, held_out)
 
         return predict
 
@@ -337,3 +341,8 @@ class NeuralTopicModel(StreamingTopicModel):
                 f"warm_start cannot go on, since this has changed: {', '.join(changed)}. Set "
                 "warm_start=False to start afresh."
             )
+
+    def __sklearn_tags__(self) -> TopicTags:
+        tags = super().__sklearn_tags__()
+        tags.needs_torch = True
+        return tags

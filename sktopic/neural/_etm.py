@@ -75,14 +75,18 @@ class ETM(NeuralTopicModel):
     inference_network: Literal["prodlda", "etm"] = "prodlda"
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        **NeuralTopicModel._parameter_constraints,
         "embeddings": [HasMethods("__getitem__"), os.PathLike, SentenceEncoder, None],
         "freeze_embeddings": ["boolean"],
         "embedding_size": [Interval(Integral, 1, 2**16, closed="both")],
         "inference_network": [StrOptions({"prodlda", "etm"})],
     }
     _search_space: ClassVar[dict[str, Any]] = {
-        "momentum": None,
-        "n_layers": None,
+        **{
+            k: v
+            for k, v in NeuralTopicModel._search_space.items()
+            if k not in ("momentum", "n_layers")
+        },
         "activation": ["softplus", "relu", "leakyrelu", "rrelu", "elu", "selu", "tanh"],
         "embedding_size": [100, 200, 300],
         "optimizer": ["adam", "asgd", "rmsprop", "adagrad", "adadelta"],

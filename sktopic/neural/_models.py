@@ -44,10 +44,12 @@ class DirichletModel(NeuralTopicModel):
     learn_priors: bool = True
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        **NeuralTopicModel._parameter_constraints,
         "doc_topic_prior": [Interval(Real, 1e-10, 1e10, closed="both")],
         "learn_priors": ["boolean"],
     }
     _search_space: ClassVar[dict[str, Any]] = {
+        **NeuralTopicModel._search_space,
         "learn_priors": [True, False],
     }
 
@@ -81,7 +83,8 @@ class ProductModel(DirichletModel):
     word_ranking: Literal["weighted", "unweighted", "raw"] = "weighted"
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
-        "word_ranking": [StrOptions({"weighted", "unweighted", "raw"})]
+        **DirichletModel._parameter_constraints,
+        "word_ranking": [StrOptions({"weighted", "unweighted", "raw"})],
     }
     _decoder = "product"
 

@@ -62,9 +62,13 @@ class NeuralRTM(LinkPredictorMixin, DirichletModel):
     link_weight: float = 10.0
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
-        "link_weight": [Interval(Real, 0, 1e4, closed="both")]
+        **DirichletModel._parameter_constraints,
+        "link_weight": [Interval(Real, 0, 1e4, closed="both")],
     }
-    _search_space: ClassVar[dict[str, Any]] = {"link_weight": (1.0, 100.0, "log-uniform")}
+    _search_space: ClassVar[dict[str, Any]] = {
+        **DirichletModel._search_space,
+        "link_weight": (1.0, 100.0, "log-uniform"),
+    }
     _decoder = "mixture"
 
     @available_if(lambda self: False)

@@ -12,15 +12,16 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from sktopic._roster import MODEL_NAMES, NEED_ONE_OF
 from werkzeug.datastructures import MultiDict
 
 import sktopic
-from sktopic._roster import MODEL_NAMES, NEED_ONE_OF
+from sktopic._utils.catalog import models
 from sktopic._utils.compat import Interval
 from sktopic._utils.estimator import estimator
 from sktopic.dashboard._corpora import BUILT_IN, SAMPLE
 from sktopic.dashboard._form import PREPROCESSING, ExperimentForm, usual_plan
-from sktopic.dashboard._plan import FIRST_PLAN, Plan, as_dimension, models
+from sktopic.dashboard._plan import FIRST_PLAN, Plan, as_dimension
 from sktopic.model_selection import default_space, read_journal
 
 KNOWLEDGE = {"must_link": "cat, dog", "doc_features": "group", "seed_words": "pets: cat, dog"}

@@ -3,11 +3,12 @@
 from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
+from sktopic._utils.catalog import models
 from sktopic.dashboard import _form
 from sktopic.dashboard._corpora import BUILT_IN, SAMPLE, Corpus
 from sktopic.dashboard._form import ExperimentForm, usual_plan
 from sktopic.dashboard._pages import board, find, own
-from sktopic.dashboard._plan import SPLITTERS, models
+from sktopic.dashboard._plan import SPLITTERS
 from sktopic.dashboard._scores import offered_scores
 
 blueprint = Blueprint("create", __name__)

@@ -1,0 +1,86 @@
+"""What a model declares about itself, so that no other part has to know its class."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from sklearn.utils import Tags, TargetTags, get_tags
+
+
+@dataclass(kw_only=True)
+class TopicTags(Tags):
+    """scikit-learn's tags, and what a topic model adds to them.
+
+    A model sets them in ``__sklearn_tags__``, where they may depend on its parameters. The
+    command line, the dashboard, scorers, checkpoints and inspection read them.
+
+    Attributes
+    ----------
+    word_weights : {"probabilities", "non_negative", "signed"}
+        What the rows of `components_` hold. With signed weights, θ is signed too.
+    has_likelihood : bool
+        Whether it gives held-out words a probability. `LikelihoodMixin` sets this.
+    finds_n_topics : bool
+        Whether `fit` chooses the number of topics.
+    reads_counts : bool
+        Whether a new document's θ depends on the counts of its words.
+    reads_weights : bool
+        Whether it takes weights such as TF-IDF as they are, and not as counts.
+    reads_embeddings : bool
+        Whether it reads an embedding of each document.
+    reads_columns : list of str
+        The columns that it reads from a table that has them, besides the text.
+    column_parameters : list of str
+        The parameters whose values name further columns that it reads.
+    needs_labels, needs_links : bool
+        Whether it would be a plainer model without ``y``, or without a ``links`` column.
+    needs_one_of : list of str
+        The parameters of which one must be set, or it would be a plainer model.
+    needs_torch : bool
+        Whether it needs PyTorch.
+    has_progress_bar : bool
+        Whether ``verbose`` shows a progress bar, and does not print a line for each step.
+
+    Examples
+    --------
+    >>> from sklearn.utils import get_tags
+    >>> from sktopic import LSI, RTM
+    >>> get_tags(LSI()).word_weights, get_tags(RTM()).needs_links
+    ('signed', True)
+    """
+
+    word_weights: Literal["probabilities", "non_negative", "signed"] = "probabilities"
+    has_likelihood: bool = False
+    finds_n_topics: bool = False
+    reads_counts: bool = True
+    reads_weights: bool = False
+    reads_embeddings: bool = False
+    reads_columns: list[str] = field(default_factory=list)
+    column_parameters: list[str] = field(default_factory=list)
+    needs_labels: bool = False
+    needs_links: bool = False
+    needs_one_of: list[str] = field(default_factory=list)
+    needs_torch: bool = False
+    has_progress_bar: bool = True
+
+
+def tags_of(model: Any) -> TopicTags:
+    """Return a model's tags. One from another library declares none, and gets modest ones."""
+    if hasattr(model, "__sklearn_tags__") and isinstance(tags := get_tags(model), TopicTags):
+        return tags
+    return TopicTags(None, TargetTags(required=False), word_weights="non_negative")
+
+
+def declared_columns(model: Any) -> list[str]:
+    """Return the names of all the columns that a model reads, besides the text."""
+    tags = tags_of(model)
+    values = (getattr(model, name) for name in tags.column_parameters)
+    named = ([value] if isinstance(value, str) else value for value in values if value is not None)
+    return [*tags.reads_columns, *(name for names in named for name in names)]
+
+
+def unmet_parameters(model: Any) -> list[str]:
+    """Return the parameters of which a model needs one, if it has been given none of them."""
+    needed = tags_of(model).needs_one_of
+    values = (getattr(model, name) for name in needed)
+    is_met = any(v is not None and (not hasattr(v, "__len__") or len(v)) for v in values)
+    return [] if is_met else needed

@@ -1,0 +1,14 @@
+from ._constrained import ConstrainedLDA as ConstrainedLDA
+from ._constrained import EntityConstrainedLDA as EntityConstrainedLDA
+from ._constrained import EntityConstrainedRTM as EntityConstrainedRTM
+from ._document_constraints import BiRTM as BiRTM
+from ._document_constraints import ConstrainedRTM as ConstrainedRTM
+from ._hdp import HDP as HDP
+from ._labeled import LabeledLDA as LabeledLDA
+from ._lda import LDA as LDA
+from ._meta import MetaLDA as MetaLDA
+from ._polylingual import PolylingualLDA as PolylingualLDA
+from ._rtm import RTM as RTM
+from ._seeded import SeededLDA as SeededLDA
+from ._supervised import SupervisedLDA as SupervisedLDA
+from ._wsbrtm import WSBRTM as WSBRTM
