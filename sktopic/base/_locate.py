@@ -13,7 +13,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import FeatureUnion, Pipeline
 
-from sktopic._data.reuse import ReusedStep, apply_once, transform
+from sktopic._data.reuse import ReusedStep
 from sktopic._utils.compat import safe_indexing
 from sktopic._utils.ranking import top_words
 from sktopic.base._documents import Words, placeholder_words, text_reader
@@ -164,7 +164,7 @@ def locate(estimator: Any, vocabulary: Vocabulary | None = None) -> TopicStep:
 def pass_through(steps: Sequence[Any], X: Any) -> Any:
     """Apply each step's `transform` in turn."""
     for step in steps:
-        X = apply_once(transform, step, X)
+        X = step.transform(X)
     return X
 
 

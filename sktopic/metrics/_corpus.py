@@ -4,7 +4,6 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from sktopic._data.reuse import apply_once
 from sktopic._data.texts import (
     NoTextColumnError,
     batches,
@@ -144,7 +143,7 @@ def _split(step: TopicStep, vectorizer: Any, documents: Any) -> Sequence[Sequenc
     texts = require_texts(documents, "The reference")
     _require_words(step)
     if vectorizer is not None:
-        return apply_once(tokenize, vectorizer, texts)
+        return tokenize(vectorizer, texts)
     if texts and not is_tokenized(texts):
         raise ValueError(
             f"There is no vectorizer in or before {type(step.model).__name__}, so it is unknown "
