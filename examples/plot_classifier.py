@@ -2,8 +2,8 @@
 A tuned classifier on topic shares
 ==================================
 
-Tell a docstring's subpackage from its topics. One search tunes the topic model and the
-classifier together, from raw text.
+Predict which subpackage a docstring belongs to from its topic shares. One search tunes the topic
+model and the classifier together, starting from raw text.
 """
 
 import matplotlib.pyplot as plt
@@ -29,13 +29,13 @@ BestSoFarDisplay.from_search(search)
 plt.show()
 
 # %%
-# The best of several scores is too high, so judge the winner on rows that the search never saw.
+# The search's best score is optimistic, so test the winner on documents that it never saw.
 pipeline.fit(train["text"], train["label"])
 print(f"Untuned: {pipeline.score(test['text'], test['label']):.1%}")
 print(f"Tuned:   {search.score(test['text'], test['label']):.1%}")
 
 # %%
-# Unlike most features, topics can be read. These are the surest signs of each class.
+# Topics are features that you can read. For each class, print the topic with the largest weight.
 lda, svm = search.best_estimator_
 topics = lda.top_words(6)
 for label, weights in zip(svm.classes_, svm.coef_, strict=True):

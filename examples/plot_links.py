@@ -2,8 +2,8 @@
 Suggesting links in a network
 =============================
 
-A docstring's "See Also" section links it to others, as citations link papers. `RTM` learns
-topics that explain both words and links, and then suggests links for texts that have none.
+A docstring's "See Also" section links it to others, as citations link papers. The relational
+topic model, `RTM`, learns from both words and links, and then suggests links for new texts.
 """
 
 import matplotlib.pyplot as plt
@@ -17,7 +17,7 @@ old, new = train_test_split(load_docstrings(), test_size=0.2, random_state=0)
 model = RTM(50, max_iter=200, random_state=0).fit(old)
 
 # %%
-# The model gets only the texts of the new documents. Their authors' links are the answers.
+# The model sees only the texts of the new documents. Their real links are the correct answers.
 answers = [set(links) & set(old["id"]) for links in new["links"]]
 new, answers = new[list(map(bool, answers))], list(filter(None, answers))
 
@@ -26,8 +26,8 @@ for row, targets in first.groupby("row")["target"]:
     print(new["id"].iloc[row], *targets, sep="\n    ")
 
 # %%
-# What share of the true links is among the first suggestions? Topics find the right region of
-# the network. To rank within it, the default method also looks at the words themselves.
+# How many of the true links are among the top suggestions? Topics alone narrow the search to
+# related documents. The default method also compares the words themselves, and ranks them better.
 _, ax = plt.subplots(figsize=(6.4, 4), layout="constrained")
 n = np.arange(1, 31)
 for method, label, style in ("combined", "the default", "-"), ("link_function", "topics", "--"):

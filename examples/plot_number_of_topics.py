@@ -2,8 +2,8 @@
 How many topics?
 ================
 
-Choose the number by coherence. Each candidate is fitted with three seeds, which shows the
-choices that differ only by luck.
+Choose the number of topics by NPMI coherence. Each candidate is fitted with three random seeds,
+which shows whether the differences between candidates are more than chance.
 """
 
 import matplotlib.pyplot as plt
@@ -25,12 +25,12 @@ search = BayesSearchCV(
 ).fit(load_docstrings()[::2])
 
 # %%
-# The band spans the seeds.
+# The band shows the range of the scores over the three seeds.
 TopicCountDisplay.from_search(search)
 plt.show()
 
 # %%
-# Of the candidates that tie with the best, ``refit="simplest"`` has kept the smallest.
+# Of the candidates that tie with the best, ``refit="simplest"`` keeps the one with fewest topics.
 columns = ["param_n_components", "median_test_score", "tied_with_best"]
 print(pd.DataFrame(search.cv_results_)[columns].sort_values(columns[0]).to_string(index=False))
 print("Kept:", search.best_estimator_.n_components, "topics")

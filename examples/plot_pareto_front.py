@@ -1,9 +1,9 @@
 """
-Two aims at once: a Pareto search
-=================================
+Tuning for two scores at once
+=============================
 
-The topics that best tell the classes apart need not be the most distinct. `ParetoSearchCV` finds
-the trials that no other beats on both scores, and leaves the choice to you.
+The topics that best match the classes (purity) need not be the most diverse. `ParetoSearchCV` finds
+the Pareto front: the trials that no other trial beats on both scores. You choose among them.
 """
 
 import matplotlib.pyplot as plt
@@ -27,7 +27,8 @@ ParetoFrontDisplay.from_search(search)
 plt.show()
 
 # %%
-# The search has refitted the knee of the front. To choose otherwise, say what you need.
+# The search has refitted the knee of the front, which is the best compromise between the scores.
+# ``pick`` chooses by another rule: here, the highest purity with a diversity of at least 0.7.
 index = search.pick("purity", at_least={"topic_diversity": 0.7})
 print("The knee:", search.best_params_)
-print("The purest of the diverse:", search.cv_results_["params"][index])
+print("Highest purity with enough diversity:", search.cv_results_["params"][index])

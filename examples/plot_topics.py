@@ -19,14 +19,14 @@ lda.set_topic_names(propose_names(lda, corpus))
 print(topic_table(lda, top_n=4).round(2).to_string(index=False))
 
 # %%
-# Bars show how the weight falls from word to word.
+# Bar charts show the probabilities of each topic's top words.
 TopWordsDisplay.from_estimator(lda, topics=range(4), top_n=8)
 
 # %%
-# Clouds have room for more words. ``method="relevance"`` favours those peculiar to a topic.
+# Word clouds have room for more words. ``method="relevance"`` favours those specific to a topic.
 WordCloudDisplay.from_estimator(lda, topics=range(4, 7), method="relevance")
 
 # %%
-# On the map, topics with similar words lie near each other, and a disc's area is its share.
+# On the map, topics with similar words lie near each other, and a disc's area is its topic's share.
 TopicMapDisplay.from_estimator(lda)
 plt.show()
