@@ -1,4 +1,4 @@
-"""What sktopic uses of scikit-learn that is private or changes, so an upgrade breaks one file."""
+"""The private or unstable parts of scikit-learn that we use, kept in one file for upgrades."""
 
 from inspect import signature
 from typing import TYPE_CHECKING, Any
@@ -33,7 +33,7 @@ def accepts_sample_weight(scorer: Any) -> bool:
 
 
 def logistic_regression(penalty: float, **options: Any) -> Any:
-    """Return one with this L2 penalty, which is `alpha` from scikit-learn 1.10 on."""
+    """Return a regression with this L2 penalty, which is `alpha` from scikit-learn 1.10 on."""
     from sklearn.linear_model import LogisticRegression
 
     if "alpha" in signature(LogisticRegression).parameters:

@@ -5,7 +5,7 @@ from sktopic._utils.messages import warn
 
 
 def find_device(name: str, n_bytes: int = 0, *, or_cpu: bool = False) -> str:
-    """Return the device that a name means, once it has computed, and found room for `n_bytes`.
+    """Return the named device, after checking that it computes and has room for `n_bytes`.
 
     If it fails, "auto" and `or_cpu` give the CPU, with a warning.
     """

@@ -1,4 +1,4 @@
-"""Asking a server again when it is busy or silent."""
+"""Retrying a request when the server is busy or does not answer."""
 
 import time
 from collections.abc import Callable
@@ -11,7 +11,7 @@ LONGEST_PAUSE = 120
 
 
 def with_retries(ask: Callable[[], Answer], retries: int) -> Answer:
-    """Call a function that raises the errors of `requests`, until it succeeds or may not again."""
+    """Call a function that raises the errors of `requests`, retrying up to `retries` times."""
     from requests import exceptions
 
     pause = FIRST_PAUSE
@@ -33,7 +33,7 @@ def with_retries(ask: Callable[[], Answer], retries: int) -> Answer:
 
 
 def _retry_after(response: Any) -> float:
-    """Return the seconds for which a server asks to be left alone, by a number or a date."""
+    """Return the seconds to wait according to Retry-After, which is a number or a date."""
     from urllib3 import Retry
     from urllib3.exceptions import InvalidHeader
 

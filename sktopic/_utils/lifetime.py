@@ -1,4 +1,4 @@
-"""Ending a worker process along with the one that it works for."""
+"""Ending a worker process when its parent process ends."""
 
 import os
 import time

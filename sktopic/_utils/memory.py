@@ -7,7 +7,7 @@ from pathlib import Path
 ALWAYS_FITS = 2**26
 FLOATS_AT_ONCE = 2**22  # in a block of work that would be too large as a whole
 
-# A container's limit, its use, and its breakdown's name for cache that can be dropped.
+# The cgroup files of a container's limit and use, and the statistic of its reclaimable cache.
 _CGROUPS = (
     ("", "memory.max", "memory.current", "inactive_file"),
     ("memory", "memory.limit_in_bytes", "memory.usage_in_bytes", "total_inactive_file"),
@@ -15,7 +15,7 @@ _CGROUPS = (
 
 
 def require_memory(n_bytes: int, job: str, cure: str) -> None:
-    """Raise MemoryError unless `n_bytes` more can be had."""
+    """Raise MemoryError unless `n_bytes` more are available."""
     if n_bytes > ALWAYS_FITS and n_bytes > (available := available_memory()):
         raise MemoryError(
             f"{job} needs about {n_bytes / 2**30:,.1f} GiB of memory, but only "

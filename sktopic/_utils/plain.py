@@ -21,7 +21,7 @@ def as_plain(value: Any) -> Any:
 
 
 def as_cell(value: Any) -> str | float:
-    """Return a value for one cell of a sheet: a list as JSON, and a gap as no text."""
+    """Return a value for one cell of a sheet: a list as JSON, and a missing value as ""."""
     if isinstance(value := as_plain(value), list | dict):
         return json.dumps(value, ensure_ascii=False)
     return "" if value is None else value

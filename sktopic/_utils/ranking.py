@@ -9,7 +9,7 @@ from sktopic._utils.messages import check_count
 
 
 def top_words(components: NDArray[Any], words: NDArray[Any], n: int) -> list[list[str]]:
-    """Return each row's `n` heaviest words; of equal ones, the earlier column is first."""
+    """Return each row's `n` words of highest weight. Ties go to the earlier column."""
     check_count("The number of top words", n)
     cut = max(0, len(words) - int(n))
     topics = []

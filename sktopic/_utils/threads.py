@@ -1,4 +1,4 @@
-"""A team of threads for kernels that release the GIL, and care for what all threads share."""
+"""A team of threads for kernels that release the GIL, and guards for shared state."""
 
 import warnings
 from collections.abc import Callable, Iterable, Iterator
@@ -59,7 +59,7 @@ def process_setting(change: Callable[[], Undo]) -> Iterator[None]:
 
 @contextmanager
 def catch_warnings(**options: Any) -> Iterator[Any]:
-    """As `warnings.catch_warnings`, but in turns: two threads would leave their filters behind.
+    """As `warnings.catch_warnings`, but under a lock, as two threads would leak their filters.
 
     The code inside must not wait for another thread that uses this.
     """
@@ -70,7 +70,7 @@ def catch_warnings(**options: Any) -> Iterator[Any]:
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
     """Keep linear algebra to one thread, so that rounding does not depend on the cores."""
-    # Each thread has OpenMP's limit for itself.
+    # OpenMP's limit is set per thread.
     with process_setting(_limit_blas), _libraries("openmp").limit(limits=1):
         yield
 
@@ -137,7 +137,7 @@ class Team:
                         return
                     results[task[0]] = function(task[1])
             except BaseException as error:
-                errors.append(error)  # the first is the cause, the rest its echoes
+                errors.append(error)  # the first is the cause of the others
                 self.cancelled.set()
 
         helpers = [self._helpers.submit(drain) for _ in range(n_helpers)]

@@ -1,6 +1,6 @@
 """Variational Bayes for LDA that also learns α and β, on the attributes of scikit-learn's solver.
 
-Given the tokens' topic probabilities, the bound is at its best over γ, λ and the priors together
+Given the tokens' topic probabilities, the bound is maximal over γ, λ and the priors together
 where the priors maximise the Dirichlet-multinomial likelihood of the expected counts. So each step
 moves them by Minka's fixed-point iteration on those counts.
 """

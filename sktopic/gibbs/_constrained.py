@@ -26,7 +26,7 @@ _GROUPS = [Collection, HasMethods("select"), None]
 
 @estimator
 class ConstrainedLDA(GibbsTopicModel):
-    """LDA that is told which words belong together, and which apart.
+    """LDA with constraints on which words should share a topic, and which should not.
 
     A token's weight for a topic is multiplied by that topic's count of each must-linked word,
     and divided by that of each cannot-linked one. The constraints are soft, and act in `fit`.
@@ -34,12 +34,12 @@ class ConstrainedLDA(GibbsTopicModel):
     Parameters
     ----------
     must_link : list of groups of words, or table
-        Words to draw into the same topics: pairs, or larger groups, of which every pair is
+        Words that should share topics: pairs, or larger groups, of which every pair is
         linked. A word outside the vocabulary is left out, with a warning.
     cannot_link : list of groups of words, or table
         Words to keep in different topics. A pair may not be in both.
     constraint_floor : float
-        λ. Counts below it are taken as λ, so the larger it is, the weaker the constraints.
+        λ. Counts below it are treated as λ, so a larger value weakens the constraints.
 
     Attributes
     ----------

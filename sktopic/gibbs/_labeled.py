@@ -24,17 +24,17 @@ class LabeledLDA(GibbsTopicModel):
     """LDA with a topic for each label, in which a document uses only its own labels' topics.
 
     Pass the labels as `y`: one for each document, a list for each, or an indicator matrix.
-    A document with None, NaN, -1 or an empty list is unlabelled, and may use any topic, as
-    all do in `transform`.
+    A document with None, NaN, -1 or an empty list is unlabelled, and may use any topic. In
+    `transform`, every document may.
 
     Parameters
     ----------
     n_components : int
-        The number of topics, if more are wanted than there are labels. The extra ones are
-        free: every document may use them.
+        The number of topics, if you want more than there are labels. The extra ones have no label,
+        and every document may use them.
     label_fraction : float
         The share of the labelled documents that keep their labels, drawn inside `fit`; the
-        others count as unlabelled. Each label keeps at least one, and so its topic.
+        others count as unlabelled. Each label keeps at least one document, and so its topic.
 
     Attributes
     ----------
@@ -87,7 +87,7 @@ class LabeledLDA(GibbsTopicModel):
         return next(own, self.doc_topic_prior_)
 
     def _kept_labels(self, seed: int) -> list[tuple[int, ...]]:
-        """Return each document's labels, but none for those beyond `label_fraction`."""
+        """Return each document's labels, or none if `label_fraction` leaves it out."""
         given = self._label_sets
         if self.label_fraction == 1:
             return given

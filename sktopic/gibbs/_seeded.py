@@ -23,7 +23,7 @@ GUIDED_SWEEPS = 20
 
 @dataclass
 class Seeds(Factor):
-    """Draws each seed to its topics; and at first, the documents that hold it too."""
+    """Pulls each seed word towards its topics, and in the first sweeps its documents too."""
 
     columns: Any
     topics_of_seed: Floats  # seeds × topics, of 0 and 1
@@ -36,31 +36,31 @@ class Seeds(Factor):
         index[chain.grid.word_of_column[self.columns]] = np.arange(1, len(self.columns) + 1)
         logs = np.vstack([0 * alpha, np.log(self.weight) * self.topics_of_seed])
         modifiers.word_factors = Rows(index, factor_of(logs))
-        if chain.n_sweeps < GUIDED_SWEEPS:  # or a topic could settle on a theme besides its seeds
+        if chain.n_sweeps < GUIDED_SWEEPS:  # else a topic could form on an unrelated theme
             factors = factor_of(np.log1p(self.seeds_in_document))
             modifiers.doc_factors = Rows(np.arange(len(factors)), factors)
 
 
 @estimator
 class SeededLDA(GibbsTopicModel):
-    """LDA whose topics grow around words that you choose, and carry your names.
+    """LDA whose topics form around seed words that you choose, and get the names you give.
 
     Parameters
     ----------
     n_components : int
-        The number of topics, if more are wanted than are seeded. The extra ones are free, and
-        take up whatever the seeds do not cover.
+        The number of topics, if you want more than you seed. The extra ones have no seeds, and
+        absorb whatever the seeds do not cover.
     seed_words : dict from str to list of str
         Each topic's name and its seeds, in the topics' order. A word may seed several topics.
         Seeds are spelt as the vectorizer would; one that is not in the vocabulary is left
         out, with a warning.
     seed_weight : float
-        By how much a seed prefers its own topics, throughout sampling.
+        The factor by which a seed word's probability of its own topics is multiplied.
 
     Attributes
     ----------
     seed_words_ : dict from str to list of str
-        The seeds that were used, as the vocabulary has them.
+        The seeds that were used, as they are spelt in the vocabulary.
 
     References
     ----------

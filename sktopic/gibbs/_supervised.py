@@ -31,14 +31,14 @@ class SupervisedLDA(GibbsTopicModel):
     """LDA whose topics also explain a number or a class for each document, and predict it.
 
     Pass the response as `y`; None or NaN marks a document without one. As for every model,
-    `score` is about held-out words: to judge predictions, use a scorer such as "r2".
+    `score` measures held-out words: to judge predictions, use a scorer such as "r2".
 
     Parameters
     ----------
     response : {"auto", "real", "categorical"}
         "auto" takes floats as real, unless they are 0 and 1, and anything else as classes.
     response_penalty : float
-        The L2 penalty of the regression. The smaller, the harder `y` pulls at the topics.
+        The L2 penalty of the regression. A smaller value lets `y` shape the topics more.
 
     Attributes
     ----------
@@ -46,7 +46,7 @@ class SupervisedLDA(GibbsTopicModel):
         Each topic's effect on the response, or on each class's logit. It is fitted last, on the
         training documents' θ as `transform` gives it, which has not seen `y`.
     intercept_ : float or ndarray of shape (n_classes,)
-        The rest of that regression.
+        The intercept of that regression.
     classes_ : ndarray of shape (n_classes,)
         The classes in sorted order, if the response is categorical.
 

@@ -70,7 +70,7 @@ class ContextualModel(EmbeddingMixin, ProductModel):
 class CombinedTM(ContextualModel):
     """ProdLDA whose encoder reads a sentence embedding besides the bag of words.
 
-    The sentence encoder sees the raw text, and the vectorizer cleans it for the bag. It
+    The sentence encoder sees the raw text, and the vectorizer cleans it for the word counts. It
     needs the ``neural`` extra.
 
     References
@@ -91,7 +91,7 @@ class CombinedTM(ContextualModel):
     [['banks', 'loans', 'raised'], ['cat', 'chased', 'dog']]
     """
 
-    _embedding_length = 20.0  # or the counts would drown it
+    _embedding_length = 20.0  # else the counts would outweigh it
 
 
 @estimator

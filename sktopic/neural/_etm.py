@@ -19,7 +19,7 @@ from sktopic.preprocessing import SentenceEncoder
 if TYPE_CHECKING:
     from sktopic.neural._torch._vae import Fitted
 
-USUAL_LENGTH = 5.0  # given vectors train as if they had it, whatever their scale
+USUAL_LENGTH = 5.0  # given vectors are rescaled to this typical length for training
 
 
 @estimator
@@ -38,9 +38,9 @@ class ETM(NeuralTopicModel):
     freeze_embeddings : bool
         Whether pretrained vectors stay as they are, or are fine-tuned.
     embedding_size : int
-        The width of the vectors, if none are given.
+        The dimension of the word vectors, if none are given.
     inference_network : {"prodlda", "etm"}
-        Whose encoder infers θ. ProdLDA's reads counts, and ends in batch normalisation. That
+        Which encoder infers θ. ProdLDA's reads counts, and ends in batch normalisation. That
         of ETM's authors reads each word's share of its document, and has none; they ran it
         with ``n_layers=2, n_neurons=800, activation="relu", dropout=0``.
 

@@ -36,7 +36,7 @@ class DirichletModel(NeuralTopicModel):
     prior_mean_ : ndarray of shape (n_components,)
         The Gaussian's means. A document without words gets their softmax.
     prior_variance_ : ndarray of shape (n_components,)
-        Its variances.
+        The Gaussian's variances.
     """
 
     _: KW_ONLY
@@ -72,11 +72,10 @@ class ProductModel(DirichletModel):
     Parameters
     ----------
     word_ranking : {"weighted", "unweighted", "raw"}
-        What `components_`, and so the top words, are read from; θ is the same for all.
-        "unweighted" is the decoder's distribution for a document with one topic, in which rare
-        words do as well as common ones. "weighted" multiplies that by the square root of each
-        word's frequency. "raw" is the softmax of the decoder's weights, before batch
-        normalisation, by which the thesis ranks.
+        How `components_`, and so the top words, are computed. It does not affect θ. "unweighted" is
+        the decoder's distribution for a document with one topic, in which rare words rank as high
+        as common ones. "weighted" multiplies that by the square root of each word's frequency.
+        "raw" is the softmax of the decoder's weights before batch normalisation, as in the thesis.
     """
 
     _: KW_ONLY
@@ -147,8 +146,8 @@ class NVDM(NeuralTopicModel):
     """The neural variational document model, whose latent vector h is a plain Gaussian.
 
     θ is the softmax of h. The model is the same under any rotation of h, so its axes have no
-    meaning of their own. After training they are turned to where the documents lie, and then
-    read as topics. It needs the ``neural`` extra.
+    meaning of their own. After training they are rotated to point at clusters of documents, and
+    then read as topics. It needs the ``neural`` extra.
 
     References
     ----------
@@ -187,7 +186,7 @@ def _axes_through_clusters(points: Floats) -> Floats:
     """Return a rotation that makes each point's largest coordinate large (Yu and Shi, 2003)."""
     rotation = np.eye(points.shape[1])
     for _ in range(ROTATION_STEPS):
-        sums = 1e-6 * rotation.T  # an axis without points stays where it can
+        sums = 1e-6 * rotation.T  # an axis without points moves as little as it can
         np.add.at(sums, (points @ rotation).argmax(axis=1), points)
         before, rotation = rotation, polar(sums.T)[0]
         if np.allclose(before, rotation):

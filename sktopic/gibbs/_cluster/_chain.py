@@ -105,7 +105,7 @@ class ScatteredChain:
         ) from cause
 
     def _gather_counts(self) -> None:
-        """Open the partitions that nobody has, and count them all afresh."""
+        """Open the partitions that no worker holds, and count them all afresh."""
         last = self._order and self._order._replace(changes=Changes.of(self.counts))
         self.placement.place(last)
         self.counts = self._sum(self.placement.ask("start_over"))

@@ -1,4 +1,4 @@
-"""Changes to the word-topic counts, in the form in which they travel."""
+"""Changes to the word-topic counts, packed for sending over the network."""
 
 from typing import Any, NamedTuple
 
@@ -22,7 +22,7 @@ class Changes(NamedTuple):
 
     @property
     def n_bytes(self) -> int:
-        """The size on the wire."""
+        """The number of bytes that are sent."""
         return self.bits.nbytes + self.values.nbytes
 
     def add_to(self, table: NDArray[Any]) -> None:

@@ -35,7 +35,7 @@ class Census:
     n_documents: list[int]  # these two by partition
     n_tokens: list[int]
     word_totals: NDArray[np.int64]
-    lengths: dict[int, int]  # how many documents have each
+    lengths: dict[int, int]  # the number of documents of each length
 
     @classmethod
     def of(cls, counts: Counts) -> "Census":

@@ -1,4 +1,4 @@
-"""Which worker has which partition: placing them, asking them, and making up for lost ones."""
+"""Assigning partitions to workers, calling the workers, and recovering from lost ones."""
 
 from concurrent.futures import CancelledError
 from contextlib import suppress
@@ -55,7 +55,7 @@ class Placement:
         for number in order:
             worker = min(loads, key=loads.__getitem__)
             loads[worker] += self.sizes[number]
-            # Strictly there: an idle worker would steal it, and have more work in every round.
+            # Pinned: an idle worker would steal the task, and have more work in every round.
             submit = partial(self.client.submit, workers=[worker], pure=False, priority=1)
             opening.append(
                 submit(open_part, setting, number, self.sampled[number], counted.pop(), last)
@@ -89,7 +89,7 @@ class Placement:
         return [worker for worker, held in self.held.items() if held]
 
     def _await_worker(self) -> None:
-        """Wait by a task, since only for that does an adaptive cluster start a worker."""
+        """Wait by submitting a task, since only a task makes an adaptive cluster scale up."""
         warn("The cluster has no worker. The fit waits for one.")
         try:
             wait(self.client.submit(int, pure=False), timeout=SECONDS_WITHOUT_WORKERS)
@@ -100,7 +100,7 @@ class Placement:
             ) from None
 
     def _take_roll(self) -> set[int]:
-        """Find out who has what; return the partitions with tokens that nobody has."""
+        """Ask which worker holds which partition, and return the non-empty ones that are lost."""
         missing = {number for number, size in enumerate(self.sizes) if size}
         self.held = self.client.run(parts_held, self.setting.key, on_error="ignore")
         for worker, numbers in self.held.items():

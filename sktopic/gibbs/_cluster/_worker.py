@@ -18,7 +18,7 @@ from sktopic.gibbs._sampler.plan import plan
 from sktopic.gibbs._sampler.tables import DenseCounts, Tally
 
 SWEEPS_TO_CATCH_UP = 30
-FIXED_POINT = 2**16  # expected counts travel as whole numbers, whose sum has no order
+FIXED_POINT = 2**16  # expected counts are sent as integers, so the order of sums cannot matter
 
 
 class LostError(Exception):
@@ -36,9 +36,9 @@ class Setting(NamedTuple):
 
 
 class Order(NamedTuple):
-    """One round."""
+    """The client's instructions for one round."""
 
-    changes: Changes  # since the last
+    changes: Changes  # since the last round
     sweep: int
     alpha: Floats
     beta: float

@@ -23,7 +23,7 @@ from sktopic.gibbs._sampler.priors import (
 )
 from sktopic.gibbs._sampler.tables import Tally
 
-OPTIMIZER_STEPS = 5  # at each look; the chain moves on between them
+OPTIMIZER_STEPS = 5  # per update of the priors; the chain runs on between updates
 LOG_BOUNDS = np.log(SMALLEST_PRIOR), np.log(LARGEST_PRIOR)
 
 
@@ -72,7 +72,7 @@ class FeaturePrior(Factor):
         return float(rising.sum() - log_rising(*self._groups(chain)).sum())
 
     def learn(self, chain: Chain, tally: Tally) -> None:
-        """Climb Minka's bound on that probability, which makes it a Poisson regression."""
+        """Maximise Minka's bound on that probability, which makes it a Poisson regression."""
         places, counts = self._entries(chain)
         priors = self.table.ravel()[places]
         tables = np.bincount(places, priors * digamma_rise(priors, counts), self.table.size)

@@ -21,7 +21,7 @@ from sktopic.gibbs._sampler.factors import Factor
 from sktopic.gibbs._sampler.modifiers import Modifiers
 
 FEW_CLASSES = 20
-LEARN_EVERY = 20  # sweeps, and the first time
+LEARN_EVERY = 20  # sweeps between regressions, and before the first
 STEPS_WHILE_SAMPLING, STEPS_AT_LAST = 15, 300  # of the logistic regression
 SMALLEST_NOISE = 0.1  # of y's deviation: short texts could otherwise be made to fit it exactly
 
@@ -57,7 +57,7 @@ class Responses(Factor):
 
 
 class RealResponses(Responses):
-    """Normal around a linear function of the shares."""
+    """Responses that are normally distributed around a linear function of the shares."""
 
     def _learn(self, shares: Floats, lengths: NDArray[np.int64]) -> Any:
         standard = (self.values - self.values.mean()) / (self.values.std() or 1)
@@ -149,7 +149,7 @@ def read_responses(
 
 
 def _guess_kind(y: Any, values: NDArray[Any]) -> str:
-    """Go by the type, and warn where whole numbers look like the other kind."""
+    """Guess from the type, and warn where whole numbers look like the other kind."""
     if values.dtype.kind not in "fiu" or (
         declared := str(getattr(y, "dtype", "")).lower()
     ).startswith("cat"):

@@ -1,4 +1,4 @@
-"""Keeping a Gibbs fit in its checkpoint, and taking it up from there."""
+"""Saving a Gibbs fit to its checkpoint, and resuming from it."""
 
 from typing import Any
 
@@ -10,11 +10,11 @@ from sktopic.gibbs._sampler.chain import ChainState
 from sktopic.gibbs._sampler.priors import LARGEST_PRIOR, SMALLEST_PRIOR
 from sktopic.gibbs._sampler.training import STOCK_EVERY, Training
 
-FACTORS_RELEARN_EVERY = 100  # sweeps; so at these, little of a factor has to be kept
+FACTORS_RELEARN_EVERY = 100  # sweeps; at these, little of a factor's state needs saving
 
 
 class Checkpointer:
-    """Does nothing for a model without a checkpoint.
+    """Writes and restores a model's checkpoint, and does nothing if it has none.
 
     `start` is the state that the chain continues, or its number if it is one of several.
     """
@@ -26,7 +26,7 @@ class Checkpointer:
         self.is_resuming = bool(self._saved)
 
     def seed(self, fresh: int) -> int:
-        """Return the seed of the fit that is taken up, or else the fresh one."""
+        """Return the seed of the fit that is resumed, or else the fresh one."""
         return self._take("seed", np.uint64(0)) if self._saved else fresh
 
     def keep(self, training: Training) -> None:
@@ -91,7 +91,7 @@ class Checkpointer:
 
 
 def _memories(training: Training) -> dict[str, tuple[Any, str]]:
-    """Name all that the priors and the factors must remember."""
+    """Return the attributes of the priors and factors that a checkpoint holds, by key."""
     docs, words = training.priors
     factors = (factor for factor in training.factors if factor is not docs and factor is not words)
     holders: dict[str, Any] = {f"factor{i}": factor for i, factor in enumerate(factors)}

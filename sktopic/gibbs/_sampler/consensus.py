@@ -54,14 +54,14 @@ class Consensus:
 
 
 def match_topics(left: Floats, right: Floats) -> NDArray[np.intp]:
-    """Return each left topic's right one, for the greatest sum of Bhattacharyya coefficients."""
+    """Match left to right topics, maximising the sum of their Bhattacharyya coefficients."""
     require_memory(32 * len(left) ** 2, f"Matching {len(left):,} topics", "Set n_init=1.")
     alike = (_top_roots(left) @ _top_roots(right).T).toarray()
     return linear_sum_assignment(alike, maximize=True)[1]
 
 
 def _top_roots(weights: Floats) -> sparse.csr_array:
-    """Return the roots of the top words' probabilities; the other words say little."""
+    """Return the square roots of the top words' probabilities; other words matter little."""
     columns = _top_columns(weights, MATCHED_WORDS)
     roots = np.sqrt(np.take_along_axis(weights, columns, 1) / weights.sum(axis=1, keepdims=True))
     starts = np.arange(len(columns) + 1) * columns.shape[1]

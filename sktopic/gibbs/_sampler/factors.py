@@ -1,4 +1,4 @@
-"""Factors: the parts that a model adds to LDA, and that may learn as the chain runs."""
+"""Factors, which multiply LDA's conditional and may be re-estimated as the chain runs."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -11,11 +11,11 @@ from sktopic.gibbs._sampler.modifiers import Modifiers, Rows, Term
 
 
 class Factor(ABC):
-    """It is asked before every run of sweeps, and so at least at every tenth sweep."""
+    """A model's extension of LDA. `modify` is called at least before every tenth sweep."""
 
     couples = False  # whether documents read each other's counts
     changes_every_sweep = False
-    supervises = False  # whether it makes training documents purer than new ones will be
+    supervises = False  # whether it gives training documents fewer topics than new ones get
     # What a checkpoint must hold. All else is learned afresh at every hundredth sweep.
     memory: ClassVar[tuple[str, ...]] = ()
 
@@ -49,7 +49,7 @@ class FixedTerm(Factor):
 
 
 def gather(factors: Sequence[Factor], chain: Chain, alpha: Floats) -> Modifiers:
-    """Return what the next sweeps run under."""
+    """Collect the factors' modifiers for the next sweeps."""
     modifiers = Modifiers()
     for factor in factors:
         factor.modify(modifiers, chain, alpha)

@@ -80,7 +80,7 @@ class Grid:
         return totals
 
     def export_topics(self) -> NDArray[np.uint16]:
-        """Return the tokens' topics by column, then document: an order free of the layout."""
+        """Return the tokens' topics by column, then document, whatever the grid's layout."""
         topics = np.empty_like(self.topics)
         _bookkeeping.group_topics(self.words, self.topics, self._column_starts(), topics)
         return topics

@@ -1,4 +1,4 @@
-"""Merging topics that the data do not tell apart, which single tokens would take ages to do."""
+"""Merging topics that the data do not tell apart, which token-wise sampling does very slowly."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +12,7 @@ from sktopic.gibbs._sampler.priors import log_rising
 
 
 def merge_topics(grid: Grid, alpha: Floats, beta: float) -> NDArray[np.uint16]:
-    """Return each topic's id once neighbours that are more probable as one have been merged."""
+    """Return each topic's id after merging similar topics that are more probable as one."""
     sizes = np.bincount(grid.topics, minlength=len(alpha))
     used, new_ids = np.flatnonzero(sizes), np.arange(len(alpha), dtype=np.uint16)
     if len(used) < 2:

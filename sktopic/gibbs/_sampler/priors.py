@@ -28,7 +28,7 @@ class DocPrior:
     _: KW_ONLY
     tables: float | Floats = 1.0
     exposure: float = ALPHA_RATE
-    memory: ClassVar[tuple[str, ...]] = ("alpha",)  # as a factor's
+    memory: ClassVar[tuple[str, ...]] = ("alpha",)  # as in `Factor`
 
     def log_probability(self, chain: Chain, tally: Tally) -> float:
         """Return log p(topics), with θ integrated out (thesis, equation 5)."""
@@ -54,7 +54,7 @@ class DocPrior:
         return self.exposure + float(np.sum(n_documents * digamma_rise(self.alpha.sum(), lengths)))
 
     def rearrange(self, chain: Chain, beta: float) -> None:
-        """Move whole topics, where the prior is also over their number."""
+        """Merge whole topics, if the prior also covers their number, as HDP's does."""
 
 
 @dataclass
@@ -78,7 +78,7 @@ class WordPrior:
         )
 
     def learn(self, chain: Chain, tally: Tally) -> None:
-        """Move β as `DocPrior` does α."""
+        """Update β by the same iteration that `DocPrior` uses for α."""
         counts, position = np.unique(tally.counts, return_inverse=True)
         n_entries = np.bincount(position, tally.n_rows)
         n_words = chain.grid.vocabulary_sizes[:, None]

@@ -1,4 +1,4 @@
-"""A start that is better than chance: all tokens of a document in the topic of its cluster."""
+"""Spectral initialisation: every token starts in the topic of its document's cluster."""
 
 from collections.abc import Callable
 
@@ -67,9 +67,9 @@ def cluster_documents(counts: Counts, n_topics: int, seed: int) -> NDArray[np.ui
 
 
 def _weights(matrix: sparse.csr_array) -> sparse.csr_array:
-    """Return the counts' roots, which damp bursts of a word, in one form for equal matrices."""
+    """Return the counts' square roots, which damp repeated words, as a canonical CSR matrix."""
     entries = matrix.data.astype(np.float32), matrix.indices, matrix.indptr
-    weights = sparse.csr_array(entries, matrix.shape, copy=True)  # summed as floats, none wraps
+    weights = sparse.csr_array(entries, matrix.shape, copy=True)  # floats cannot overflow here
     weights.sum_duplicates()
     weights.eliminate_zeros()
     np.sqrt(weights.data, out=weights.data)
@@ -79,7 +79,7 @@ def _weights(matrix: sparse.csr_array) -> sparse.csr_array:
 def _learn_embedding(
     sample: sparse.csr_array, n_dimensions: int, rng: np.random.RandomState
 ) -> Callable[[sparse.csr_array], Points]:
-    """Return a function that places documents on the unit sphere, near those of their kind."""
+    """Return a function that places documents on the unit sphere, near similar documents."""
     from sklearn.preprocessing import normalize
     from sklearn.utils.extmath import randomized_svd
 

@@ -1,4 +1,4 @@
-"""What earlier batches taught, as the priors of the next one."""
+"""The streaming prior: the earlier batches' counts, as the prior of the next batch."""
 
 from dataclasses import replace
 
@@ -12,10 +12,10 @@ from sktopic.gibbs._sampler.modifiers import Modifiers, Rows
 from sktopic.gibbs._sampler.priors import ALPHA_RATE, DocPrior, WordPrior, log_rising
 from sktopic.gibbs._sampler.tables import Tally
 
-# Earlier batches were sampled under rougher topics. At full weight, they would hold a new batch
-# to these, so it is sampled with less; the estimates count all batches alike.
+# Earlier batches were sampled with poorer topics. At full weight they would hold a new batch to
+# those, so they weigh less during sampling. The estimates count all batches equally.
 SAMPLING_WEIGHT = 0.3
-# But it starts with the topics all but frozen, or a large batch could deal their ids out anew.
+# The topics are almost frozen at first, because a large batch could otherwise permute their ids.
 FROZEN_SWEEPS, FROZEN_WEIGHT = 10, 1000
 
 
@@ -26,9 +26,9 @@ def remember_alpha(prior: DocPrior, exposure: float, kept: float) -> DocPrior:
 
 
 class StreamingPrior(WordPrior, Factor):
-    """β plus the earlier batches' expected counts, for some columns and then all the others.
+    """β plus the earlier batches' expected counts, for the batch's words and the rest as one.
 
-    So a sweep costs no more for a large vocabulary.
+    Pooling the words that the batch lacks keeps a sweep's cost independent of the vocabulary.
     """
 
     def __init__(self, plain: WordPrior, counts: Floats, columns: NDArray[np.intp]) -> None:
@@ -49,7 +49,7 @@ class StreamingPrior(WordPrior, Factor):
         modifiers.word_priors = Rows(chain.grid.column_of_word, priors)
 
     def log_probability(self, chain: Chain, tally: Tally) -> float:
-        """Return that of the batch's words, given the past."""
+        """Return the log-probability of the batch's words under the streaming prior."""
         counts, priors = chain.word_table.to_array(), self._while_sampling
         words, topics = np.nonzero(counts)
         rising = log_rising(priors[chain.grid.column_of_word[words], topics], counts[words, topics])

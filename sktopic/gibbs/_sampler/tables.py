@@ -12,7 +12,7 @@ from sktopic.gibbs._kernels import _bookkeeping
 
 LANES = 8  # as in lanes.h
 CACHE_LINE = 64
-FULL_LIST_SHARE = 0.2  # of the topics: from here on, a full list is the quicker to weigh
+FULL_LIST_SHARE = 0.2  # of the topics; above it, a full list is faster to compute with
 MOST_PACKED = 2**16 - 1  # tokens of a word; one with more has a full list
 READ_AHEAD = 32  # how far past a list's end the kernels may look
 
@@ -79,7 +79,7 @@ class DenseCounts:
         return 4 * len(row_sizes) * padded(n_topics)
 
     def tidy(self, cancelled: Event) -> None:
-        """Do nothing: a dense table has only one form."""
+        """Do nothing, since a dense table has no order to restore."""
 
     def tally(self, cancelled: Event) -> Tally:
         """Summarise the table."""
@@ -143,7 +143,7 @@ class SparseCounts:
 
 
 class PackedCounts:
-    """A `SparseCounts` in the form that is quickest to weigh, eight entries at a time.
+    """A `SparseCounts` packed so that the kernels can compute eight weights at a time.
 
     An entry is ``count * 2**16 + topic``, and its count may have fallen to 0. Spare slots hold
     the topic ``n_topics``. A negative length marks a full list: each topic's count, in order.

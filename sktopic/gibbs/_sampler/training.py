@@ -11,11 +11,11 @@ from sktopic.gibbs._sampler.chain import Chain, Expected
 from sktopic.gibbs._sampler.factors import Factor, gather
 from sktopic.gibbs._sampler.priors import Priors
 
-STOCK_EVERY = 10  # sweeps between looks at the likelihood and the priors
+STOCK_EVERY = 10  # sweeps between recording the likelihood and updating the priors
 FIRST_LEARNING_SWEEP = 20
 AVERAGED_SHARE, MOST_SAMPLES = 0.3, 20
 TOKENS_PER_PROGRESS_STEP = 20_000_000
-# A chain has settled once its mean log-likelihood per token over a window of records is less
+# A chain has converged once its mean log-likelihood per token over a window of records is less
 # than this far from that of the window before.
 SETTLED_GAIN, WINDOW = 0.005, 10
 MOST_SWEEPS = 1000  # where no number is given
@@ -24,7 +24,7 @@ MOST_SWEEPS = 1000  # where no number is given
 def averaged_sweeps(sweeps: range) -> list[int]:
     """Return the sweeps, counted from 1, whose conditionals make up the estimates.
 
-    They are spread over the end of the chain, since neighbouring sweeps say much the same.
+    They are spread over the end of the chain, since consecutive sweeps are strongly correlated.
     """
     span = max(1, min(int(AVERAGED_SHARE * sweeps.stop), len(sweeps)))
     gap = max(1, min(STOCK_EVERY, span // 3), span // MOST_SAMPLES)
@@ -41,9 +41,9 @@ def settled_sweep(trace: dict[int, float]) -> int | None:
 
 
 class Training:
-    """Moves a chain and its priors on, and keeps what the estimates are made of.
+    """Runs a chain, updates its priors, and sums the expected counts for the estimates.
 
-    With ``n_sweeps=None`` it ends as soon as all the averaged sweeps can be of a settled chain.
+    With ``n_sweeps=None`` it ends as soon as all the averaged sweeps lie after convergence.
     """
 
     def __init__(
@@ -77,7 +77,7 @@ class Training:
         return self
 
     def plan_end(self) -> None:
-        """Bring an open end forward, if the trace allows. Asking again changes nothing."""
+        """Schedule an earlier end if the chain has converged. A second call changes nothing."""
         if not self._is_open_ended:
             return
         first = self.sweeps.start
@@ -88,7 +88,7 @@ class Training:
             self.averaged = averaged_sweeps(self.sweeps)
 
     def _advance(self) -> None:
-        """Sweep until there is something else to do."""
+        """Sweep up to the next averaged sweep, or the next update of priors, factors or bar."""
         done, alpha, beta = self.chain.n_sweeps, self.priors.docs.alpha, self.priors.words.beta
         modifiers = gather(self.factors, self.chain, alpha)
         if done + 1 in self.averaged:
@@ -103,7 +103,7 @@ class Training:
         self.chain.advance(step, alpha, beta, None, modifiers)
 
     def _take_stock(self) -> float:
-        """Return log p(words, topics), after the priors have learned if it is time to."""
+        """Return log p(words, topics), after updating the priors if that is due."""
         chain, (docs, words) = self.chain, self.priors
         learning = chain.n_sweeps % STOCK_EVERY == 0 and chain.n_sweeps >= FIRST_LEARNING_SWEEP
         if learning and chain.n_sweeps < min(self.averaged):  # from then on, topics keep their ids

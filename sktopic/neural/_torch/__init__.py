@@ -1,1 +1,1 @@
-"""The one VAE and its training. Everything here needs the ``neural`` extra."""
+"""The autoencoder and its training. Everything here needs the ``neural`` extra."""

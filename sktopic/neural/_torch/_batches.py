@@ -60,7 +60,7 @@ class Batch:
 
 @dataclass(frozen=True)
 class Batches:
-    """Near-equal batches, since a last one of a single document has no variance."""
+    """Batches of near-equal size, since batch normalisation fails on a single document."""
 
     inputs: Inputs
     rows: NDArray[np.intp]

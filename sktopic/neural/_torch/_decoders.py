@@ -12,7 +12,7 @@ from sktopic.neural._torch._layers import Moments, Workshop
 from sktopic.neural._torch._products import product
 from sktopic.neural._torch._wide import log_softmax_at, standardize
 
-GAIN = 5.0  # logits must travel much further than other weights do
+GAIN = 5.0  # logits must change much more in training than other weights do
 
 
 class Decoder(nn.Module, ABC):
@@ -31,11 +31,11 @@ class Decoder(nn.Module, ABC):
 
     @abstractmethod
     def topic_logits(self) -> Tensor:
-        """Return what gives φ by a softmax over the words."""
+        """Return the logits whose softmax over the words is φ."""
 
 
 def _topic_weights(design: Design, shop: Workshop) -> nn.Parameter:
-    # Glorot's, but not so large with few words that training could not undo it.
+    # Glorot initialisation, capped so that training can undo it even with few words.
     bound = min(0.05, (6 / (design.n_words + design.n_topics)) ** 0.5)
     return shop.weights(design.n_words, design.n_topics, bound=bound)
 

@@ -34,7 +34,7 @@ class Encoder(nn.Module):
         self.bias = shop.weights(size, bound=bound)
         self.hidden = nn.ModuleList(Dense(size, size, shop) for _ in range(design.n_layers - 1))
         self.heads = Dense(size, 2 * design.n_topics, shop)
-        # It keeps every topic in use. NVDM's latent vectors are free, and need no such help.
+        # Batch normalisation keeps every topic in use. NVDM's free latent vectors do not need it.
         is_plain = design.decoder == "linear" or design.inference_network == "etm"
         self.norm = None if is_plain else Moments(2 * design.n_topics)
 
@@ -62,7 +62,7 @@ class Encoder(nn.Module):
         if not self.design.reads_words:
             return values + product(embeddings, self.from_embedding, team)
         embeddings = nn.functional.pad(embeddings, (0, 1), value=1)
-        # Two linear maps in a row: join whichever pair is the cheaper.
+        # Two linear maps in a row: multiply in whichever order is cheaper.
         if len(batch) * (embeddings.shape[1] + len(self.bias)) < embeddings.shape[1] * len(
             self.bias
         ):

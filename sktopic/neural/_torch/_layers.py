@@ -15,7 +15,7 @@ RRELU_SLOPES = 1 / 8, 1 / 3
 
 @dataclass
 class Workshop:
-    """What layers work with, and a fitted model does not keep."""
+    """The threads, random generator and settings that layers use and a model does not keep."""
 
     team: Team
     dropout: float = 0.0
@@ -66,7 +66,7 @@ class Dense(nn.Module):
 
 
 class Moments(nn.Module):
-    """Batch normalisation's memory of the mean and variance, for use after training."""
+    """Batch normalisation's running mean and variance, for use after training."""
 
     mean: Tensor
     variance: Tensor

@@ -1,7 +1,7 @@
-"""The large products, spread over threads without changing a bit of the result.
+"""Large matrix products on several threads, with the same result for any number of them.
 
-PyTorch's own threads cut sums by their number, so one seed would give several models. Here it
-gets one thread, and the work is cut into pieces by its shape alone.
+PyTorch splits sums by its number of threads, so one seed could give several models. Here it gets
+one thread, and the work is split into pieces that depend only on its shape.
 """
 
 import math

@@ -1,4 +1,4 @@
-"""Writing all that a training run depends on into a checkpoint, and going on from one."""
+"""Writing all that a training run depends on into a checkpoint, and resuming from one."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -36,7 +36,7 @@ class Checkpointer(Callback):
             self.is_finished = self._take("is_finished", False)
 
     def on_train_begin(self, net: NeuralNet, X: Any, **others: object) -> None:
-        """Put back what was stored."""
+        """Restore the stored state."""
         self._shuffler = X[0].shuffler.bit_generator
         if self._stored is None:
             return

@@ -37,7 +37,7 @@ def train(
     """Train as a model's parameters say, on the first of two parts of the rows.
 
     `start` replaces some or all of the random weights. A `checkpointer` writes checkpoints, and
-    goes on from the one that it found.
+    resumes from an existing one.
     """
     n_epochs, n_done = int(model.max_iter), checkpointer.n_epochs if checkpointer else 0
     device = find_device(model.device, design.n_bytes(batch_size))

@@ -1,4 +1,4 @@
-"""The variational autoencoder, and what a fitted model asks of it."""
+"""The variational autoencoder, and inference with a trained one."""
 
 from dataclasses import replace
 from typing import Any
@@ -32,7 +32,7 @@ class VAE(nn.Module):
         self.links = LinkHead(design, shop) if design.predicts_links else None
 
     def forward(self, batch: Batch) -> Tensor:
-        """Return the negative ELBO for each document. Outside training, nothing is drawn."""
+        """Return the negative ELBO for each document. Only training samples the latent."""
         mean, log_variance = self.encoder(batch)
         latent, own = mean, slice(len(batch))
         if self.training:
