@@ -1,1 +1,1 @@
-"""The forms that documents and their columns come in."""
+"""Validating and converting the documents and columns that users pass."""

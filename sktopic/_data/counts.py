@@ -13,9 +13,9 @@ from scipy import sparse
 from sktopic._data.rows import is_canonical, row_sums
 from sktopic._utils.memory import require_memory
 
-MAX_COUNT = 2**31 - 1  # of documents, of words, and of the tokens of any one of either
+MAX_COUNT = 2**31 - 1  # for documents, for words, and for the tokens of one document or word
 ENTRIES_PER_CHUNK = 2**16
-NEGLIGIBLE = 0.05  # of a row's mean weight; so a weight makes at most 20 tokens on average
+NEGLIGIBLE = 0.05  # of a row's mean weight; this caps a row at 20 tokens per entry on average
 
 
 class Chunk(NamedTuple):
@@ -27,7 +27,7 @@ class Chunk(NamedTuple):
     repeats: NDArray[np.int32]
 
     def sorted(self) -> "Chunk":
-        """Return the one form that equal rows share: ascending, distinct, non-zero."""
+        """Return the canonical form, with sorted columns and no duplicate or zero entries."""
         if is_canonical(self.indptr, self.columns, self.repeats):
             return self
         shape = len(self.indptr) - 1, int(self.columns.max(initial=0)) + 1
@@ -43,7 +43,7 @@ class Counts:
 
     `matrix` may share memory with the user's, so it is read-only, and its indices may be
     unsorted or repeated. If X had fractions, such as TF-IDF, `weights` holds them, and `matrix`
-    has counts in their proportions at the same places.
+    has integer counts in the same proportions.
     """
 
     matrix: sparse.csr_array
@@ -64,7 +64,7 @@ class Counts:
 
     @classmethod
     def of_whole_numbers(cls, matrix: sparse.csr_array) -> "Counts":
-        """Take a sound matrix of counts, such as a `TextVectorizer` makes."""
+        """Wrap an already valid matrix of counts, such as a `TextVectorizer` makes."""
         lengths = np.zeros(matrix.shape[0], dtype=np.int64)
         for rows in _row_ranges(matrix.indptr, ENTRIES_PER_CHUNK):
             chunk = _chunk(matrix, rows)
@@ -91,7 +91,7 @@ class Counts:
         return (_chunk(self.matrix, part) for part in _row_ranges(self.matrix.indptr, size, rows))
 
     def floats(self, dtype: DTypeLike = np.float64) -> sparse.csr_array:
-        """Return a copy in the one form that equal matrices share: sorted, distinct, non-zero."""
+        """Return a float copy in canonical form: sorted, with no duplicate or zero entries."""
         return _canonical(self.matrix, dtype)
 
     def as_given(self) -> sparse.csr_array:
@@ -109,7 +109,7 @@ class Counts:
         return is_used.nonzero()[0]
 
     def compact(self, n_spare: int = 0) -> "tuple[NDArray[np.intp], Counts]":
-        """Return the columns in use, and the counts of these alone and some empty ones."""
+        """Return the columns in use, and the counts with only those and `n_spare` empty ones."""
         matrix, used = self.matrix, self.used_columns()
         places = np.empty(self.shape[1], dtype=matrix.indices.dtype)
         places[used] = np.arange(len(used))
@@ -126,7 +126,7 @@ class Counts:
 
 
 def require_tokens(n_tokens: int) -> None:
-    """Refuse to learn from nothing."""
+    """Raise an error if there are no tokens to learn from."""
     if n_tokens == 0:
         raise ValueError(
             "X has no tokens at all: every count is zero. If a vocabulary is given, check that "
@@ -152,9 +152,9 @@ def _canonical(matrix: sparse.csr_array, dtype: DTypeLike) -> sparse.csr_array:
 
 
 def _in_proportion(weights: sparse.csr_array) -> sparse.csr_array:
-    """Scale each row up until its least weight is one token, and round.
+    """Scale each row up until its smallest weight that matters is one token, and round.
 
-    So counts that were divided by their sum or their norm come back, and whole numbers stay.
+    This recovers counts that were divided by their sum or norm, and leaves integers unchanged.
     """
     rows, values, units = entry_rows(weights), weights.data, np.ones(weights.shape[0])
     means = np.bincount(rows, values)[rows] / np.diff(weights.indptr)[rows]
@@ -178,7 +178,7 @@ def read_only_csr(X: Any) -> sparse.csr_array:
     if sparse.issparse(X) and X.format in ("csr", "csc"):
         _check_structure(X)
     if sparse.issparse(X) and X.format == "coo":
-        X = X.astype(np.float64)  # repeated entries are summed, and must not wrap round
+        X = X.astype(np.float64)  # repeated entries are summed, and must not overflow
     if not sparse.issparse(X):  # SciPy takes neither half floats nor the other byte order
         X = X.astype(np.float32 if X.dtype == np.float16 else X.dtype.newbyteorder("="), copy=False)
     source = X if sparse.issparse(X) and X.format == "csr" else sparse.csr_array(X)
@@ -192,7 +192,7 @@ def read_only_csr(X: Any) -> sparse.csr_array:
 def unchecked_csr(
     data: NDArray[Any], indices: NDArray[Any], indptr: NDArray[Any], shape: tuple[int, int]
 ) -> sparse.csr_array:
-    """Wrap sound arrays. SciPy's constructor may copy them, and outlasts reading a short text."""
+    """Wrap valid arrays. SciPy's constructor may copy them, and is slow for one short text."""
     matrix = copy(_one_empty_row(shape[1])) if shape[0] == 1 else sparse.csr_array(shape)
     matrix.data, matrix.indices, matrix.indptr = data, indices, indptr
     return matrix
@@ -221,7 +221,7 @@ def _check_structure(X: Any) -> None:
 
 
 def _has_fractions(values: NDArray[Any]) -> bool:
-    """Tell whether any value is not whole, having refused those that cannot be counts."""
+    """Tell whether any value has a fraction. Raise for values that are negative or too large."""
     if values.min(initial=0) < 0:
         raise ValueError(
             "Negative values in data passed as X. Topic models need word counts: "

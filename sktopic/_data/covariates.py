@@ -46,7 +46,7 @@ def has_written_dates(column: pd.Series) -> bool:
 
 
 def to_dates(column: pd.Series, day_first: bool | None = None) -> tuple[pd.Series, bool | None]:
-    """Read text as dates. Also return whether the day comes first, for reading later rows alike."""
+    """Parse text as dates. Also return whether the day comes first, to reuse for later rows."""
     codes, cells = pd.factorize(column.astype(str).where(column.notna()))
     dates, day_first = read_dates(cells.tolist(), str(column.name), day_first)
     values = np.array([*dates, None], dtype="datetime64[s]")[codes]  # a missing cell has code -1
@@ -54,7 +54,7 @@ def to_dates(column: pd.Series, day_first: bool | None = None) -> tuple[pd.Serie
 
 
 def plain_column(column: pd.Series) -> pd.Series:
-    """Return a category, or numbers too wide to overflow: dates in years, durations in days."""
+    """Return a column as categories or 64-bit numbers, with dates in years, durations in days."""
     kind = infer_dtype(column)
     if kind in DATES:
         dates = column.dt.start_time if isinstance(column.dtype, pd.PeriodDtype) else column
@@ -71,7 +71,7 @@ def plain_column(column: pd.Series) -> pd.Series:
 
 
 def _warn_of_numbers_in_text(column: pd.Series) -> None:
-    """Decimal commas, or a single "n/a", keep a file's column text. Codes such as 007 are meant."""
+    """Warn if decimal commas or an "n/a" kept numbers as text. Codes such as 007 are fine."""
     cells = column.dropna().unique().tolist()
     numbers = {cell for cell in cells if _WRITTEN_NUMBER.fullmatch(cell)}
     odd = [cell for cell in cells if cell not in numbers] or [c for c in cells if not c.isdigit()]

@@ -36,7 +36,7 @@ def partitions(X: Any) -> list[Any]:
 
 
 def map_rows(model: Any, X: Any, n_columns: int) -> Any:
-    """Return ``model.transform(X)`` as a lazy array. It has the model as it is now, sent once."""
+    """Return ``model.transform(X)`` as a lazy array, using one shared copy of the model."""
     import dask.array as da
     from dask.delayed import delayed
 
@@ -50,7 +50,7 @@ def map_rows(model: Any, X: Any, n_columns: int) -> Any:
 
 
 def each(function: Callable[..., Any], parts: list[Any], *arguments: Any) -> list[Any]:
-    """Return the delayed ``function(part, *arguments)`` of each part, whose errors name it."""
+    """Return a delayed ``function(part, *arguments)`` for each part. Errors name the part."""
     from dask.delayed import delayed
 
     return [delayed(_apply)(function, n, part, *arguments) for n, part in enumerate(parts)]

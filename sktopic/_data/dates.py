@@ -45,7 +45,7 @@ _SEASON = re.compile(r"\d\d(\d\d)[-/](\d\d)")
 
 
 class Readings(NamedTuple):
-    """What a cell means in either order. The two differ only for dates like 01/02/2024."""
+    """A date read day first and month first. They differ only for dates like 01/02/2024."""
 
     day_first: datetime | None
     month_first: datetime | None
@@ -125,7 +125,7 @@ def are_dates(cells: Sequence[str]) -> bool:
 def read_dates(
     cells: Sequence[str], name: str, day_first: bool | None = None
 ) -> tuple[list[datetime | None], bool | None]:
-    """Read a column in one order, and return that too; it is None if no cell depends on it."""
+    """Parse a column, and return whether the day comes first (None if that never matters)."""
     by_order: dict[bool, list[datetime | None]] = {True: [], False: []}
     for cell in cells:
         if (readings := read_date(cell)) is None:

@@ -14,7 +14,7 @@ SEVERAL = list | tuple | set | frozenset | np.ndarray
 
 
 def read_labels(y: Any, n_documents: int) -> tuple[NDArray[Any], list[tuple[int, ...]]]:
-    """Return the sorted labels, and the positions among them of each document's."""
+    """Return the sorted distinct labels, and each document's labels as indices into them."""
     if y is None:
         return np.array([]), [()] * n_documents
     if isinstance(y, list) and _is_nested_indicator(y):
@@ -41,7 +41,7 @@ def read_labels(y: Any, n_documents: int) -> tuple[NDArray[Any], list[tuple[int,
 
 
 def _is_nested_indicator(y: list[Any]) -> bool:
-    """Tell rows of 0 and 1 from lists of the labels 0 and 1, in which none would repeat."""
+    """Tell an indicator matrix from lists of the labels 0 and 1, which would have no repeats."""
     if not all(isinstance(row, list) and len(row) == len(y[0]) for row in y):
         return False
     return all(x in (0, 1) for row in y for x in row) and any(len({*row}) < len(row) for row in y)

@@ -7,7 +7,7 @@ from typing import Any
 
 KEY, ATTRIBUTE = "reading", "_reading_options"  # in a table's `attrs`, and on a model
 
-# A model may come from anyone, so it names no file and raises no limit.
+# A model may come from anyone, so these options include no file path and no size limit.
 TYPES: dict[str, type] = {
     "text_column": str,  # this and the next eight as the user gave them
     "id_column": str,
@@ -26,7 +26,7 @@ TYPES: dict[str, type] = {
 
 
 def remember_reading(model: Any, X: Any) -> None:
-    """Let a model know how its training table was read, or forget how an earlier one was."""
+    """Store on a model how its training table was read, replacing any earlier record."""
     attrs = getattr(X, "attrs", None)
     vars(model).pop(ATTRIBUTE, None)
     if isinstance(attrs, dict) and is_reading(attrs.get(KEY)):
@@ -34,7 +34,7 @@ def remember_reading(model: Any, X: Any) -> None:
 
 
 def is_reading(value: Any) -> bool:
-    """Tell whether this is such a note."""
+    """Tell whether a value is a valid record of reading options."""
     return (
         isinstance(value, dict)
         and value.keys() >= {"heading", "passed_over", "suffix"}
@@ -44,7 +44,7 @@ def is_reading(value: Any) -> bool:
 
 
 def digests(headings: Iterable[str]) -> list[int]:
-    """Return numbers by which to know headings again. What was taken for one may be private."""
+    """Return hashes by which to recognise headings, since a heading may contain private text."""
     letters = ("".join(filter(str.isalnum, heading)).casefold() for heading in headings)
     return [zlib.crc32(text.encode()) for text in letters]
 

@@ -1,4 +1,4 @@
-"""Tables in other forms than a data frame: records, Hugging Face's data sets, and bare rows."""
+"""Tables that are not data frames: records, Hugging Face data sets, and plain lists of rows."""
 
 import re
 import sys
@@ -63,7 +63,7 @@ def _as_dict(row: Any) -> dict[Any, Any] | None:
 def refuse_rows(documents: Sequence[Any]) -> None:
     """Refuse the rows of a table, in which each sentence would be taken for one token.
 
-    They are never read as texts, as it would then depend on a row's batch what the row means.
+    Guessing their text column instead would make a row's meaning depend on its batch.
     """
     sample = documents[:: len(documents) // ROWS_TO_LOOK_AT + 1]
     rows = [row for row in sample if isinstance(row, list | tuple | np.ndarray) and len(row)]
@@ -109,7 +109,7 @@ def _text_place(columns: list[tuple[Any, ...]]) -> int | None:
         return place if lengths[place] > 15 else None
     if sum(map(_is_sentence, texts)) >= (1 if len(columns) == 1 else len(texts) / 4):
         return place
-    # Short answers and titles show only in numbers: alone, or beside ids or labels.
+    # Short answers and titles can be told from tokens only by statistics over many rows.
     stands_out = len(columns) == 1 or min(lengths) <= 1 or lengths[place] > 4
     least = 1.5 if len(set(texts)) >= 10 else 2.5
     return place if stands_out and len(set(texts)) > 1 and lengths[place] > least else None

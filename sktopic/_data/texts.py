@@ -59,7 +59,7 @@ def _refuse_table(document: Any) -> Any:
 
 
 def is_stream(X: Any) -> bool:
-    """Tell whether X yields documents one by one, with no way to hold them all at once."""
+    """Tell whether X is a plain iterable of documents, and not a collection in memory."""
     in_memory = isinstance(X, Sequence | Mapping | Set) or hasattr(X, "shape")
     return isinstance(X, Iterable) and not in_memory and not hasattr(X, "__array__")
 

@@ -38,7 +38,7 @@ def atomic_write(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
 
 @contextmanager
 def naming(path: str | os.PathLike[str], draft: Path | None = None) -> Iterator[None]:
-    """Name the file in an error of the system that names none, or only its draft."""
+    """Put `path` into an OSError that names no file, or only the temporary one."""
     try:
         yield
     except OSError as error:
@@ -60,7 +60,7 @@ def is_stream(path: str | os.PathLike[str]) -> bool:
 
 @contextmanager
 def _open_draft(draft: Path) -> Iterator[BinaryIO]:
-    """Where the system can, write without a name, so that even a killed process leaves nothing."""
+    """Write to an unnamed file where possible, so that even a killed process leaves nothing."""
     try:
         flags = os.O_TMPFILE | os.O_RDWR  # type: ignore[attr-defined, unused-ignore]
         descriptor = os.open(draft.parent, flags, 0o600)
@@ -76,7 +76,7 @@ def _open_draft(draft: Path) -> Iterator[BinaryIO]:
             os.fchmod(descriptor, mode)
         draft.unlink()
         yield nameless
-        try:  # only with a descriptor does Python follow the link
+        try:  # os.link follows the symbolic link only if it is given a directory descriptor
             os.link(f"/proc/self/fd/{descriptor}", draft, src_dir_fd=descriptor)
         except OSError:  # there is no /proc
             draft.touch(mode, exist_ok=False)

@@ -1,4 +1,4 @@
-"""What kind of value a cell holds, whatever its column is called."""
+"""Classifying a cell's value, regardless of its column's name."""
 
 import re
 from datetime import date, time, timedelta
@@ -9,7 +9,7 @@ from sktopic._data.dates import read_date
 Kind = Literal["blank", "missing", "number", "date", "address", "code", "words"]
 CHARACTERS_TO_LOOK_AT = 300
 
-# As Excel writes them in English, German, French, Spanish, Italian, Portuguese, Dutch, the Nordic
+# Excel's errors in English, German, French, Spanish, Italian, Portuguese, Dutch, the Nordic
 # languages, Polish, Czech, Hungarian, Turkish and Russian. A pattern would catch hashtags too.
 _ERRORS = """
     #N/A #DIV/0! #REF! #VALUE! #NAME? #NUM! #NULL! #SPILL! #CALC! #FIELD! #BLOCKED! #CONNECT!

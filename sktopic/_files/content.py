@@ -1,4 +1,4 @@
-"""A file's bytes, unzipped within a limit, and its text."""
+"""Reading a file's bytes, decompressed within a limit, and decoding them as text."""
 
 import codecs
 import gzip
@@ -22,13 +22,13 @@ PASS_ENCODING = (
     "European), cp1251 (Cyrillic) or utf-16-le"
 )
 _NUL = "there is a NUL byte, so this is not a text file, or is UTF-16 without a byte-order mark"
-# Invalid bytes become a character that no valid text has, whose line is then easy to count.
+# Invalid bytes decode to a character that valid text never has, so that their line can be found.
 _INVALID, _MARK_INVALID = "\udcff", "sktopic.mark_invalid"
 codecs.register_error(_MARK_INVALID, lambda error: (_INVALID, error.end))
 
 
 class EncodingError(ValueError):
-    """A file is not text in the encoding that was assumed. The arguments are problem and cure."""
+    """A file is not text in the assumed encoding. The arguments are the problem and the advice."""
 
     def __str__(self) -> str:
         return " ".join(self.args)
@@ -85,7 +85,7 @@ class Text:
 
     @classmethod
     def of(cls, content: Content, encoding: str | None, other_cure: str = PASS_ENCODING) -> "Text":
-        """Decode content that is held at once, and any other as it is read."""
+        """Decode content in memory at once, and content on disk lazily."""
         if content.data is not None:
             text = decode(content.data, content.path, encoding, other_cure)
             return cls(content.path, lambda: [text])
@@ -130,7 +130,7 @@ def read_bytes(path: Path, max_expanded_bytes: int = MAX_EXPANDED_BYTES) -> byte
     data = path.read_bytes()  # only once, since it may be a pipe
     if not data.startswith(_GZIP):
         return data
-    # Measure first, so that a refusal takes little memory.
+    # Measure the size first, so that refusing a huge file takes little memory.
     with _unzipped(io.BytesIO(data), path) as stream:
         size = 0
         while block := stream.read(BLOCK):
@@ -167,7 +167,7 @@ def decode(
 ) -> str:
     """Return the text, without a byte-order mark and with line ends made uniform.
 
-    A refusal tells the user to save the file as UTF-8, and then any `other_cure`.
+    An error tells the user to save the file as UTF-8, followed by the advice in `other_cure`.
     """
     return "".join(_decoded(Content(path, data), encoding, other_cure, errors))
 
@@ -207,9 +207,9 @@ def _decoder(content: Content, encoding: str, errors: str) -> Any:
     except (LookupError, ValueError):
         problem = f"There is no encoding named {encoding!r}."
         raise EncodingError(problem, "Use one of Python's names, such as 'cp1252'.") from None
-    if content.read(4) in (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE):  # which the web lacks
+    if content.read(4) in (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE):  # webencodings lacks UTF-32
         return codecs.getincrementaldecoder("utf-32")(errors)
-    # Python's names, since the web's lack "latin-1" and "cp850", and give "ascii" another meaning.
+    # Use Python's names: webencodings lacks "latin-1" and "cp850", and redefines "ascii".
     name = codecs.lookup(encoding).name
     codec = codecs.lookup(f"{name}-le" if name in ("utf-16", "utf-32") else name)
     return webencodings.IncrementalDecoder(webencodings.Encoding(name, codec), errors)

@@ -26,7 +26,7 @@ from sktopic._files.sheet import (
 from sktopic._utils.messages import warn
 
 DELIMITERS = ",;\t|"
-_NO_DELIMITER = "\x1f"  # for one column, whose texts may hold all of the others
+_NO_DELIMITER = "\x1f"  # for a single column, whose texts may contain any real delimiter
 _DECLARED_DELIMITER = re.compile(r'"?sep=(.)"?[,;\t ]*\n', re.I)
 _field_limit_lock = RLock()
 
@@ -47,13 +47,13 @@ def split_rows(
 
 
 def find_rows(text: Text, names: Collection[str], delimiter: str | None = None) -> Rows:
-    """Find the dialect, and return how to read the non-empty rows."""
+    """Detect the dialect, and return a function that iterates over the non-empty rows."""
     first_line = 1
     if declared := _DECLARED_DELIMITER.match(next(text.lines(), "")):
         delimiter, first_line = delimiter or declared[1], 2
     delimiter = delimiter or _detect_delimiter(text, names)
     quoted = partial(_parse, text, delimiter, first_line)
-    # Many programs write TSV with no quoting, so a quotation mark may be just that.
+    # Many programs write TSV with no quoting, so a quotation mark may be ordinary text.
     literal = partial(quoted, quoting=csv.QUOTE_NONE)
     if delimiter != "\t" or not text.has('"') or not _is_table(literal, names):
         return quoted
@@ -76,7 +76,7 @@ def find_rows(text: Text, names: Collection[str], delimiter: str | None = None) 
 def read_columns(path: Path, required: Sequence[str]) -> list[tuple[int, dict[str, str]]]:
     """Return a small file's rows by line number, each keyed by its columns' plain names.
 
-    Bytes that are not UTF-8 are spelt as escapes: cells are only compared with each other.
+    Bytes that are not UTF-8 become escapes, which is enough for comparing cells with each other.
     """
     text = decode(read_bytes(path, 2**26), path, errors="backslashreplace")
     rows = split_rows(text, path, required)
@@ -104,7 +104,7 @@ def write_rows(path: Path, rows: Iterable[Sequence[str]]) -> None:
 def csv_lines(rows: Iterable[Sequence[str | float]]) -> Iterator[bytes]:
     """Yield each row in UTF-8. Numbers stay numbers, and no text is taken for a formula."""
     line = io.StringIO()
-    # All quoted, or a spreadsheet that splits at semicolons would start new cells.
+    # Quote every cell, or a spreadsheet that splits at semicolons would start new cells.
     writer = csv.writer(line, quoting=csv.QUOTE_ALL)
     for row in rows:
         writer.writerow(_as_text(cell) if isinstance(cell, str) else cell for cell in row)
@@ -143,7 +143,7 @@ def _parse(
 
 
 def _next_row(reader: Iterator[list[str]], longest_cell: int) -> list[str] | None:
-    """Raise the process's limit on a cell for this row alone, as other code runs between rows."""
+    """Raise csv's global limit on cell size for this row only, as other code runs between rows."""
     with _field_limit_lock:
         before = csv.field_size_limit(longest_cell)
         try:
@@ -153,7 +153,7 @@ def _next_row(reader: Iterator[list[str]], longest_cell: int) -> list[str] | Non
 
 
 def _is_table(rows: Rows, names: Collection[str]) -> bool:
-    """Tell whether there are several rows, all of the same several cells from the header on."""
+    """Tell whether, from the header on, all rows have the same number of cells, at least two."""
     if len(head := list(islice(rows(), ROWS_TO_LOOK_AT))) < 2:
         return False
     start = find_header(head, names)
@@ -198,14 +198,14 @@ def _detect_delimiter(text: Text, names: Collection[str]) -> str:
 
 
 def _is_punctuation(mark: str, text: Text, rows: Sequence[Row]) -> bool:
-    """Tell a comma or semicolon within sentences: a space follows, and it sets no column apart."""
+    """Tell whether a comma or semicolon is punctuation within sentences, and not a delimiter."""
     head = text.head(20_000)
     if mark not in ",;" or not 0 < 0.7 * head.count(mark) <= head.count(f"{mark} "):
         return False
     if len({len(cells) for _, cells in rows}) == 1 and looks_like_names(rows[0][1]):
         return False
     split = [cells for _, cells in rows if len(cells) > 1]
-    # Between the cells of a table, some row has the mark with no space after it.
+    # A real delimiter appears in some row with no space after it.
     starts = [f"{cells[0][-20:]}{mark} " in head for cells in split[:5] if cells[0]]
     ends = [[cells[end] for cells in split] for end in (0, -1)]
     return bool(starts) and 2 * sum(starts) > len(starts) and all(map(_is_prose, ends))

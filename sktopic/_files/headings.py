@@ -1,4 +1,4 @@
-"""How headings are worded, as against the answers below them, in the languages most often met."""
+"""Telling column headings from answers by their wording, in the most common languages."""
 
 import re
 from typing import Literal
@@ -13,7 +13,7 @@ def _any_of(words: str) -> str:
     return "(?:" + "|".join(words.split()) + ")"
 
 
-# What a column of documents is usually called. Stems, which may end a compound and take an ending.
+# Common names for a column of documents. These are stems, which may end a compound or be inflected.
 _DOCUMENT = _any_of("""
     abstract answer article body comment content description doc document feedback message
     narrative post response review sentence text transcript tweet verbatim
@@ -107,7 +107,7 @@ def words_of(heading: str) -> list[str]:
 
 
 def style_of(cell: str) -> Style:
-    """Classify a cell of words, from what is surely a heading to what is surely a document."""
+    """Classify a cell's wording, on a scale from surely a heading to surely a document."""
     text = " ".join(cell[:CHARACTERS_TO_LOOK_AT].lower().split())
     n_words = len(WORD.findall(text))
     if n_words > 40 or len(cell) > CHARACTERS_TO_LOOK_AT or _WRITER.search(text):

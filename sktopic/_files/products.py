@@ -1,4 +1,4 @@
-"""Knowing the files that sktopic wrote, which alone a command may write over."""
+"""Recognising the files that sktopic wrote, the only ones that a command may overwrite."""
 
 import json
 import re
@@ -27,7 +27,7 @@ def is_report(path: Path) -> bool:
 def is_shares(path: Path) -> bool:
     """Tell whether this is a table from `transform`, which no spreadsheet program has saved since.
 
-    One that has may hold its user's own work.
+    A table that a spreadsheet program has saved may contain the user's own work.
     """
     start = _start(path)
     if start.startswith(b"PK"):

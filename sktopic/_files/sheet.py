@@ -1,4 +1,4 @@
-"""Rows of cells, from a CSV file or a workbook: finding the header among them."""
+"""Finding the header among the rows of a CSV file or a workbook."""
 
 import re
 from collections import Counter
@@ -44,12 +44,12 @@ def looks_like_names(cells: Sequence[Any]) -> bool:
 
 
 def sure_names(names: Collection[str]) -> Collection[str]:
-    """Return those of the likely names that could hardly be data: "text", or the user's own."""
+    """Return the names that surely mark a header: "text", or those that the user gave."""
     return ["text"] if "text" in names else names
 
 
 def find_header(rows: Sequence[Row], names: Collection[str]) -> int:
-    """Return the header's place among non-empty rows; what is above it is a title."""
+    """Return the header's index among the non-empty rows. Any rows above it are titles."""
     top = [cells for _, cells in rows[:MOST_TITLE_ROWS]]
     sample = [cells for _, cells in rows[:ROWS_TO_LOOK_AT]]
     sample = sample[len(sample) // 2 :]
@@ -66,7 +66,7 @@ def find_header(rows: Sequence[Row], names: Collection[str]) -> int:
     first_full = next((place for place, cells in enumerate(top) if spans_the_data(cells)), 0)
     near = top[: first_full + MOST_FULL_TITLE_ROWS + 1]
     sure = [place for place, cells in enumerate(near) if has_name(cells, sure_names(names))]
-    if sure:  # a title may be that name too, but is then narrower
+    if sure:  # a title row may contain that name too, but has fewer cells
         return next((place for place in sure if n_filled(top[place]) > 1), sure[0])
     for place, cells in enumerate(near):
         is_likely = (
@@ -78,5 +78,5 @@ def find_header(rows: Sequence[Row], names: Collection[str]) -> int:
 
 
 def _is_as_good(cells: Sequence[Any], later: Sequence[Any]) -> bool:
-    """Tell whether a row is a header itself, so that a later one like a header is data."""
+    """Tell whether a row is a good enough header that a later header-like row must be data."""
     return looks_like_names(cells) and not has_name(later, ["id"])

@@ -1,4 +1,4 @@
-"""JSON and TOML, as people write them by hand."""
+"""Parsing settings that users write in JSON or TOML."""
 
 import json
 import tomllib
@@ -8,7 +8,7 @@ from typing import Any
 
 
 def parse_settings(text: str, path: Path) -> Any:
-    """Return JSON's content, or under any other name TOML's. An error leaves the path unsaid."""
+    """Parse a .json file as JSON, and any other as TOML. The caller adds the path to an error."""
     is_json = path.suffix.lower() == ".json"
     try:
         if is_json:
@@ -20,7 +20,7 @@ def parse_settings(text: str, path: Path) -> Any:
 
 
 def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """Build an object of JSON, where Python would silently keep a repeated key's last value."""
+    """Build a JSON object, refusing a repeated key where Python would keep only its last value."""
     if len(record := dict(pairs)) < len(pairs):
         key, _ = Counter(key for key, _ in pairs).most_common(1)[0]
         raise ValueError(f"an object has the key {key!r} twice, so one value would be lost")

@@ -16,7 +16,7 @@ MOST_DOCUMENTS, PATIENCE = 5000, 4
 
 
 def choose_n_topics(model: Any, corpus: Any, labels: Any) -> int:
-    """Try ever more topics on a sample, until they have stopped getting better."""
+    """Try increasing numbers of topics on a sample, until the score stops improving."""
     rows = np.sort(np.random.default_rng(0).permutation(len(corpus))[:MOST_DOCUMENTS])
     sample, y = corpus.iloc[rows], None if labels is None else labels.iloc[rows]
     most = max(CANDIDATES[0], len(sample) // FEWEST_DOCUMENTS_PER_TOPIC)
@@ -28,7 +28,7 @@ def choose_n_topics(model: Any, corpus: Any, labels: Any) -> int:
     )
 
     def quality(fitted: Any, X: Any, y: Any = None) -> float:
-        """Return coherence times diversity, but such that repeats never help a negative score."""
+        """Return coherence times diversity, adjusted so that low diversity always hurts."""
         npmi = coherence(fitted, X)
         return npmi - abs(npmi) * (1 - diversity(fitted, X))
 

@@ -16,7 +16,7 @@ from sktopic.cli._shuffled import shuffled
 from sktopic.cli._terminal import note
 from sktopic.preprocessing._vocabulary import check_vocabulary
 
-SAMPLE_BYTES = 2**24  # what `--topics auto` may hold where a chunk is smaller
+SAMPLE_BYTES = 2**24  # the size to which `--topics auto` may grow its sample beyond one chunk
 
 
 def check_learns_in_chunks(model: Any) -> None:
@@ -32,7 +32,7 @@ def check_learns_in_chunks(model: Any) -> None:
 
 
 def fit_in_chunks(model: Any, recipe: Recipe, in_file: Tables, size: int) -> None:
-    """Fit the model that the recipe gave, on chunks of which each is like the whole file."""
+    """Fit the recipe's model on shuffled chunks, so that each resembles the whole file."""
     if "total_samples" in model.get_params() and "total_samples" not in recipe.parameters:
         model.set_params(total_samples=in_file.n_documents)
     with shuffled(in_file.with_bar("Shuffling"), recipe.seed) as documents:
@@ -60,7 +60,7 @@ def _learn(model: Any, chunks: Tables) -> None:
 
 
 class _Counted:
-    """Stands in for a fitted vectorizer, where a model would clone it and fit it again."""
+    """Wraps a fitted vectorizer, so that a model which clones and fits it leaves it unchanged."""
 
     def __init__(self, vectorizer: Any) -> None:
         self.fit_transform = self.transform = vectorizer.transform
@@ -72,7 +72,7 @@ class _Counted:
 
 @contextmanager
 def _lent(vectorizer: Any, model: Any) -> Iterator[None]:
-    """Let the model's first fit take this vectorizer as it is."""
+    """Make the model's first `partial_fit` use this fitted vectorizer without refitting it."""
     own = model.vectorizer, model.vocabulary
     model.vectorizer, model.vocabulary = _Counted(vectorizer), None
     yield

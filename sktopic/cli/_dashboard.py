@@ -17,7 +17,7 @@ from sktopic.cli._terminal import show
     type=click.IntRange(0, 65535),
     default=8675,
     show_default=True,
-    help="The port to listen on; 0 takes any that is free.",
+    help="The port to listen on; 0 picks a free one.",
 )
 @click.option(
     "--host",
@@ -29,9 +29,9 @@ from sktopic.cli._terminal import show
 def dashboard(workspace: Path, port: int, host: str, no_browser: bool) -> None:
     """Run, watch and compare experiments in a browser.
 
-    WORKSPACE is the folder that keeps them, by default ~/sktopic_workspace. The journals of
-    other searches in it are shown too. Only the link that is printed gets in. Its token is
-    new at each start, unless you set SKTOPIC_DASHBOARD_TOKEN.
+    WORKSPACE is the folder that stores them, by default ~/sktopic_workspace. The journals of
+    other searches in it are shown too. Access needs the printed link, whose secret token
+    changes at each start unless you set SKTOPIC_DASHBOARD_TOKEN.
     """
     from sktopic.dashboard._server import serve
 

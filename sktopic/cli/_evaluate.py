@@ -23,7 +23,7 @@ from sktopic.cli._values import check_names, set_option
     metavar="NAME",
     multiple=True,
     help="Such as cv, purity or neg_perplexity. May be repeated.  [default: npmi, "
-    "topic_diversity, inverted_rbo, and with --label-column nmi]",
+    "topic_diversity, inverted_rbo, and also nmi with --label-column]",
 )
 @set_option("An option of the metrics, as in top_n=20. May be repeated.")
 @reader_options
@@ -78,7 +78,7 @@ def evaluate(
 
 
 def _reading_alike(models: dict[str, Any]) -> list[dict[str, Any]]:
-    """Group the models that remember the same. One that remembers nothing is judged by itself."""
+    """Group models that remember the same reading options. One with none is a group by itself."""
     from sktopic.cli._recall import memory_of
 
     groups: dict[str, dict[str, Any]] = {}

@@ -31,7 +31,7 @@ def fit(
     """Fit a model to documents, save it and list its topics.
 
     FILE is a spreadsheet (CSV, TSV, xlsx), a JSON, JSON Lines or Parquet file, a text file with
-    one document a line, a bag of words, or a folder of texts.
+    one document per line, an LDA-C or UCI file, a literature export, or a folder of texts.
 
     \b
     Example:

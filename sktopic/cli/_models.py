@@ -106,7 +106,7 @@ recipe_options = gathered(
     click.option(
         "--language",
         metavar="NAME",
-        help="That of the texts, such as German, de or en,fr.  [default: auto]",
+        help="The language of the texts, such as German, de or en,fr.  [default: auto]",
     ),
     click.option(
         "--keep-placeholders", is_flag=True, help="Count texts such as 'N/A' and '[deleted]' too."
@@ -145,7 +145,7 @@ def check_labels(model: Any, labels: Any) -> None:
 
 @contextmanager
 def running(estimator: Any, bars: bool = True) -> Iterator[None]:
-    """For a while, let a model use every core and show bars, unless its own settings differ."""
+    """Temporarily turn on all cores and progress bars, unless the model has its own settings."""
     from sktopic.base._tags import tags_of
 
     has_bars = bars and shows_bars() and tags_of(estimator).has_progress_bar

@@ -18,7 +18,7 @@ chunk_size_option = click.option(
     "--chunk-size",
     type=click.IntRange(min=1),
     metavar="N",
-    help="Hold only N documents at a time, for a FILE that is larger than memory.",
+    help="Hold only N documents in memory at a time, for a very large FILE.",
 )
 quiet_option = click.option(
     "-q",

@@ -1,4 +1,4 @@
-"""``--output``, and what it may write over."""
+"""The ``--output`` option, and which files it may overwrite."""
 
 import os
 from collections.abc import Callable
@@ -25,7 +25,7 @@ SHARES = Kind("a table as this command writes it", is_shares)
 
 
 def output_option(metavar: str, help: str) -> Decorator:
-    """Return ``--output``, which is tried out before any work is done."""
+    """Return the ``--output`` option, which checks that it is writable before any work starts."""
 
     def check(context: click.Context, option: click.Parameter, name: str | None) -> Path | None:
         if name is not None:
@@ -36,9 +36,9 @@ def output_option(metavar: str, help: str) -> Decorator:
 
 
 def check_output(output: Path | None, kind: Kind, *inputs: os.PathLike[str] | None) -> None:
-    """Let the output replace only an earlier one of its kind, and none that the command reads.
+    """Allow overwriting only an earlier output of the same kind, and never an input.
 
-    The kind also guards the inputs that parameters name, such as ``@seeds.toml``.
+    The check of the kind also protects inputs that parameters name, such as ``@seeds.toml``.
     """
     if output is None or is_stream(output):
         return
@@ -68,7 +68,7 @@ def check_apart(written: Path, *inputs: os.PathLike[str] | None) -> None:
 
 
 def check_not_overwritten(kept: object, what: str, output: Path | None) -> None:
-    """Refuse to save the model where its run keeps another file."""
+    """Refuse an output path that is also the run's checkpoint or journal."""
     if output and isinstance(kept, str | os.PathLike) and _real(kept) == _real(output):
         raise click.UsageError(f"The output would replace the {what}. Give it another name.")
 
@@ -87,5 +87,5 @@ def _is_document(target: Path, folder: Path) -> bool:
 
 
 def _real(path: str | os.PathLike[str]) -> Path:
-    """Return the file that `atomic_write` would take, even by way of a missing folder."""
+    """Return the path that `atomic_write` would resolve, even through a missing folder."""
     return Path(os.path.realpath(Path(path).expanduser()))

@@ -36,7 +36,7 @@ class Tables:
         return self.start()
 
     def with_bar(self, job: str) -> Iterator["pd.DataFrame"]:
-        """Loop, and show how far it has come."""
+        """Iterate with a progress bar."""
         with progress_bar(self.n_documents, job, "document", shows_bars()) as bar:
             for table in self:
                 yield table
@@ -64,7 +64,7 @@ class Reader:
 
     @property
     def files(self) -> list[Path | None]:
-        """What is read besides the corpus."""
+        """The files that are read besides the corpus."""
         return [self.vocabulary, self.embeddings, *self.links]
 
     def read(self, path: Path, estimator: Any) -> "pd.DataFrame":
@@ -78,7 +78,7 @@ class Reader:
         return corpus
 
     def read_chunks(self, path: Path, size: int, estimator: Any) -> "Tables":
-        """Return the same as tables of `size` rows, which each loop reads again."""
+        """Like `read`, but return tables of `size` rows, which each loop reads again."""
         from sktopic.cli._summary import Announcer
 
         if self.links:
@@ -97,7 +97,7 @@ class Reader:
             return self._complete(chunk.reset_index(drop=True), own)
 
         def loop() -> Iterator["pd.DataFrame"]:
-            """Sum the file up in the first pass, which saves one of its own."""
+            """Summarise the file during the first pass, which saves a separate one."""
             announcer = unannounced.pop() if unannounced else None
             for table in map(complete, chunks):
                 if announcer:
@@ -109,7 +109,7 @@ class Reader:
         return Tables(loop, chunks.n_documents, chunks.attrs)
 
     def labels(self, corpus: "pd.DataFrame", estimator: Any = None) -> "pd.Series | None":
-        """Return the column that was named, now or for the model, or else any called "label"."""
+        """Return the label column: the one named now, the one remembered, or "label"."""
         from sktopic.cli._recall import memory_of
 
         if self.label_column is not None:
@@ -204,9 +204,9 @@ reader_options = gathered(
         callback=_only_one,
         help="The column with the documents.",
     ),
-    click.option("--id-column", metavar="NAME", help="The one with their ids.  [default: id]"),
+    click.option("--id-column", metavar="NAME", help="The column of document ids.  [default: id]"),
     click.option(
-        "--label-column", metavar="NAME", help="The one with their classes.  [default: label]"
+        "--label-column", metavar="NAME", help="The column of classes or values.  [default: label]"
     ),
     click.option(
         "--format",
@@ -214,42 +214,42 @@ reader_options = gathered(
         help="csv, tsv, xlsx, json, jsonl, parquet, lines, folder, octis, ldac, uci, ris, bibtex, "
         "pubmed, wos or endnote.",
     ),
-    click.option("--encoding", metavar="NAME", help="Such as cp1250, if FILE is not UTF-8."),
+    click.option("--encoding", metavar="NAME", help="The encoding if not UTF-8, such as cp1250."),
     click.option(
         "--delimiter",
         metavar="CHAR",
         callback=lambda _, __, text: "\t" if text == r"\t" else text,
-        help=r"What is between the cells; \t for a tab.",
+        help=r"The character between cells; \t for a tab.",
     ),
     click.option("--header-row", type=int, metavar="N", help="The header's line, from 1."),
     click.option(
         "--column-names",
         metavar="A,B",
         callback=lambda _, __, text: text.split(",") if text else None,
-        help="The columns of a file without a header.",
+        help="The column names, for a file without a header.",
     ),
-    click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
+    click.option("--sheet", metavar="NAME", help="The sheet to read from a workbook."),
     click.option("--vocabulary", type=INPUT_FILE, help="The words of an LDA-C or UCI file."),
     click.option(
-        "--max-expanded-bytes", type=int, metavar="N", help="The most that FILE may unpack to."
+        "--max-expanded-bytes", type=int, metavar="N", help="The limit on FILE's unpacked size."
     ),
     click.option(
         "--tokenized/--no-tokenized",
         default=None,
-        help="Split at spaces, and keep tokens as they are.",
+        help="Split the texts at spaces, and skip all other preprocessing.",
     ),
     click.option(
         "--links",
         type=INPUT_FILE,
         multiple=True,
-        help="Pairs of ids, one a line; constraints have M or C in front.",
+        help="A file with a pair of ids on each line; put M or C first for a must- or cannot-link.",
     ),
     click.option("--embeddings", type=INPUT_FILE, help="A .npy file with a row for each document."),
 )
 
 
 def find_column(corpus: "pd.DataFrame", name: str, option: str) -> str:
-    """Return the table's name for a column, given that or the file's."""
+    """Return the table's name for a column, given either that name or the file's heading."""
     from sktopic.inspection._shares import headings
 
     in_file = headings(corpus)

@@ -42,7 +42,7 @@ def report(
 ) -> None:
     """Write one HTML page in which to browse the topics.
 
-    It works offline and can be mailed. Without a saved MODEL, one is fitted to FILE first.
+    The page works offline. Without a saved MODEL, a model is first fitted to FILE.
 
     \b
     Example:

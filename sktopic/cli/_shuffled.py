@@ -27,7 +27,7 @@ class Shuffled:
             database.executemany("INSERT INTO documents VALUES (?)", pickles)
             keys = ((_hash(seed, text),) for text in table["text"])
             database.executemany("INSERT INTO keys VALUES (?)", keys)
-        # The copies of a text are numbered, or they would all land in one chunk.
+        # Duplicate texts are numbered, or they would all land in one chunk.
         database.create_function("hash", 2, _hash)
         database.execute(
             "CREATE TABLE places AS SELECT rowid AS document FROM keys "
@@ -65,7 +65,7 @@ class Shuffled:
 
 @contextmanager
 def shuffled(tables: Iterable["pd.DataFrame"], seed: int) -> Iterator[Shuffled]:
-    """Copy the documents to a temporary file, which even a killed process does not leave."""
+    """Copy the documents to a temporary file, which vanishes even if the process is killed."""
     try:
         with closing(sqlite3.connect("")) as database:
             database.execute("PRAGMA journal_mode = OFF")

@@ -14,14 +14,14 @@ from sktopic._utils.plain import as_plain
 
 STANDARD_OUTPUT = "Standard output"
 
-# All but tab and line feed; and the marks that turn the direction of text round.
+# Control characters except tab and line feed, and the marks that change the direction of text.
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 Record = Mapping[str, Any]
 
 
 def printable(text: str) -> str:
-    """Spell out the characters that a terminal would obey."""
+    """Escape the control characters that a terminal would act on."""
     return _CONTROLS.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
@@ -48,12 +48,12 @@ def shows_bars() -> bool:
 
 
 def show_json(result: Any) -> None:
-    """Print a result for programs."""
+    """Print a result as JSON."""
     show(json.dumps(as_plain(result), indent=2))
 
 
 def show_table(records: Sequence[Record], formats: Mapping[str, str] | None = None) -> None:
-    """Print records under their keys: numbers to the right, and text to the left."""
+    """Print records as a table, with numbers aligned right and text aligned left."""
     columns = []
     for name in records[0]:
         values = [as_plain(record[name]) for record in records]

@@ -52,7 +52,7 @@ def transform(
     chunk_size: int | None,
     as_json: bool,
 ) -> None:
-    """Give each document its topic shares.
+    """Compute each document's topic shares.
 
     The result is a table, with a row for each document in FILE: its own columns, its
     largest topic, and its share of each topic.
@@ -104,7 +104,7 @@ def _write(header: list[str], rows: Iterable[Any], output: Path | None, suffix: 
         elif suffix == ".json":
             file.writelines(_json_lines(header, rows))
         else:
-            file.write(BOM_UTF8 if output else b"")  # the mark is for Excel
+            file.write(BOM_UTF8 if output else b"")  # the byte-order mark is for Excel
             file.writelines(csv_lines(cells))
         file.flush()
     if output is not None:

@@ -44,8 +44,8 @@ def tune(
 ) -> None:
     """Search for a model's best parameters.
 
-    Each trial is written to a journal as it ends. After Ctrl-C, the same command goes on from
-    there. Everything in the configuration is optional:
+    Each finished trial is written to a journal file. After Ctrl-C, run the same command to
+    resume. Every setting in the configuration is optional:
 
     \b
       model = "LDA"

@@ -63,7 +63,7 @@ def read_settings(path: Path) -> Any:
 
 
 def check_names(names: Iterable[str], known: Collection[str], owner: str, what: str) -> None:
-    """Refuse a name that is not known, and offer the nearest."""
+    """Refuse an unknown name, and suggest the closest known one."""
     for name in names:
         if name not in known:
             nested = [other for other in known if other.endswith(f"__{name}")]

@@ -7,7 +7,7 @@ from typing import IO, Any
 
 MOST_ROWS, MOST_COLUMNS, MOST_CHARACTERS = 2**20, 2**14, 2**15 - 1  # Excel's limits
 MOST_DIGITS = 15
-# What XML cannot hold, and what would be read as the format's way to write it.
+# Characters that XML cannot hold, and text that would be mistaken for xlsx's _xHHHH_ escape.
 _TO_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
 
@@ -21,7 +21,7 @@ def check_size(n_rows: int, n_columns: int) -> None:
 
 
 def is_excel_time(value: Any) -> bool:
-    """Tell the dates, times and durations that a sheet can hold: it has no zones, nor 1899."""
+    """Tell whether a sheet can hold this date or time: it has no zones or years before 1900."""
     if not isinstance(value, date | time | timedelta) or str(value) == "NaT":
         return False
     return getattr(value, "tzinfo", None) is None and getattr(value, "year", 1900) >= 1900

@@ -1,7 +1,7 @@
-"""From a text in one language to word ids.
+"""Turning a text in one language into word ids.
 
-A text is cut into pieces by compiled code. All finer work (normalising,
-splitting further, stop words, lemmas) is done once for each distinct piece.
+Compiled code splits the text into pieces at spaces and punctuation. The slower steps (normalising,
+splitting further, stop words, lemmas) run only once for each distinct piece.
 """
 
 import re
@@ -36,7 +36,7 @@ from sktopic.preprocessing._rules import Rules
 from sktopic.preprocessing._scanning import ADDRESSES, JOINING, MARKUP, SOCIAL, needs_of
 from sktopic.preprocessing._vocabulary import check_words
 
-# ASCII marks become a space, or a full stop where no phrase should reach across them.
+# ASCII punctuation becomes a space, or a full stop where it should end a phrase.
 _STOPS = string.punctuation.translate(dict.fromkeys(map(ord, "'_-"))).encode()
 _CONTROLS = bytes([*range(32), 127]) + b"-"
 _TO_SPACES = bytes.maketrans(_STOPS + _CONTROLS, b" " * len(_STOPS + _CONTROLS))
@@ -51,15 +51,15 @@ _NAME_WITH_DIGITS = re.compile(
     re.ASCII | re.I | re.X,
 )
 LONGEST_LEMMA = 100
-LONGEST_RUN_OF_MARKS = 30  # normalising takes the square of this; no language comes near
+LONGEST_RUN_OF_MARKS = 30  # normalising is quadratic in this; real text has far fewer
 
 
 class Findings(NamedTuple):
-    """What the analyzers of a corpus's languages have come across."""
+    """The results that the analyzers of all the corpus's languages add to."""
 
-    sequence: "array[int]"  # the ids of all texts' words, and their gaps
+    sequence: "array[int]"  # all texts' word ids, with gaps where words were removed
     ids: dict[str, int]  # of the words that were kept
-    removed_by: set[str]  # the settings that left a word out
+    removed_by: set[str]  # the settings that removed a word
     with_sharp_s: set[str]  # the lower-cased words that were written with ß
 
 
@@ -102,7 +102,7 @@ class Analyzer:
         )
 
         self.whole, self.spelling = settings.keep_whole, {}
-        self.terms_are_plain = False  # whether none can be an address
+        self.terms_are_plain = False  # True if no term looks like a web or e-mail address
         if not isinstance(self.whole, re.Pattern | None):
             check_words(self.whole, "term to keep whole")
             terms = tuple(" ".join(self._normalize(term).split()) for term in self.whole)
@@ -111,7 +111,7 @@ class Analyzer:
             self.whole = terms_pattern(terms, bool(settings.lowercase)) if terms else None
 
     def add(self, text: str, needs: int) -> None:
-        """Add a text's words and gaps to the findings, given what `needs_of` says of it."""
+        """Add a text's words to the findings. `needs` holds the flags from `needs_of`."""
         settings = self.settings
         if needs & MARKUP and settings.strip_markup:
             needs = needs_of(

@@ -11,7 +11,7 @@ from sktopic.preprocessing._vectorizer import TextVectorizer
 
 
 def vectorizer_for(language: str, given: Any) -> Any:
-    """Return an unfitted vectorizer: the language's own, or the common one set to it."""
+    """Return an unfitted vectorizer: the one given for this language, or the shared one."""
     if isinstance(given, Mapping):
         if language in given:
             return clone(given[language])

@@ -1,4 +1,4 @@
-"""What happens to a whole text before it is split: markup, addresses, names and protected terms."""
+"""Cleaning a text before it is split: markup, addresses, user names and protected terms."""
 
 import html
 import re
@@ -8,8 +8,8 @@ from typing import Any
 
 LONGEST_TERM = 200
 
-# Every pattern here takes time in proportion to the text: none can restart inside a run
-# that it has already failed on.
+# Every pattern here runs in linear time: none can backtrack into, or restart inside, a run of
+# characters on which it has already failed.
 _ADDRESS = re.compile(r"(?:https?://|ftp://|\bwww\.)[!-~]+", re.I)
 _EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]++@[\w-]++\.[\w.-]+", re.ASCII)
 _MARKUP = re.compile(
@@ -44,7 +44,7 @@ _EMOJI_NAME = re.compile(r":(?<![\w/:]:)(?:[a-z][a-z\d_+-]{1,40}+::?+){1,20}+(?!
 
 
 def strip_markup(text: str) -> str:
-    """Remove HTML and XML tags, and spell out entities."""
+    """Remove HTML and XML tags, and decode character entities."""
     if "<" in text:
         text = _MARKUP.sub(" ", text)
     return _spell_out(text) if "&" in text else text
@@ -55,12 +55,12 @@ def _spell_out(text: str) -> str:
 
 
 def unescape_once(text: str) -> str:
-    """Take off the outer layer of markup that was escaped again on its way to us."""
+    """Decode one layer of entities in markup that was escaped twice."""
     return _spell_out(text) if "&" in text and _ESCAPED_TWICE.search(text) else text
 
 
 def strip_social(text: str, links: bool) -> str:
-    """Remove users' names, forums' markup, names of emoji and, if asked, links like bit.ly/a."""
+    """Remove user names, forum markup, emoji codes and, if `links`, links like bit.ly/a."""
     if "@" in text:
         text = _MENTION.sub(" . ", _RETWEET.sub(" ", text) if "RT @" in text else text)
     if "[" in text:
@@ -85,7 +85,7 @@ def strip_addresses(text: str) -> str:
 
 
 def blank_out(text: str, markup: bool, addresses: bool, social: bool) -> str:
-    """Put spaces over what those would change, so that every other letter keeps its place."""
+    """Overwrite what cleaning would change with spaces, so that positions stay the same."""
     patterns = [_MARKUP, _ENTITY] * markup + [_FORUM_MARKUP] * social
     patterns += [_ADDRESS, _EMAIL] * addresses
     patterns += [_RETWEET, _MENTION, _REDDIT_USER, _EMOJI_NAME] * social
@@ -96,7 +96,7 @@ def blank_out(text: str, markup: bool, addresses: bool, social: bool) -> str:
 
 @lru_cache(maxsize=8)
 def terms_pattern(terms: tuple[str, ...], ignore_case: bool) -> re.Pattern[str]:
-    """Return a pattern for the longest of the terms, whose speed does not fall with more."""
+    """Return a pattern for the longest matching term, as a trie so that many terms stay fast."""
     tree: dict[str, Any] = {}
     for term in terms:
         if not 0 < len(term) <= LONGEST_TERM:
@@ -108,7 +108,7 @@ def terms_pattern(terms: tuple[str, ...], ignore_case: bool) -> re.Pattern[str]:
             lower = letter.lower()
             node = node.setdefault(lower if ignore_case and len(lower) == 1 else letter, {})
         node[""] = {}
-    # Chinese and Japanese have no spaces, so their characters are no sign of a longer word.
+    # Chinese and Japanese have no spaces, so a term may be adjacent to their characters.
     letter = r"[^\W\u3040-\u30ff\u3400-\u9fff]"
     return re.compile(rf"(?<!{letter}){_branches(tree)}(?!{letter})", re.I if ignore_case else 0)
 

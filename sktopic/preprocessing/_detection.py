@@ -1,7 +1,7 @@
 """Finding the languages of a corpus, and then the language of each of its documents.
 
-py3langid judges. Loading it takes most of a second, so stop words first tell whether a corpus is
-plainly English.
+py3langid does the detection. It takes most of a second to load, so a check of stop words first
+rules out corpora that are plainly English.
 """
 
 import re
@@ -24,13 +24,13 @@ from sktopic.preprocessing._word_lists import read_lines
 
 SMALLEST_SAMPLE, LARGEST_SAMPLE = 100, 1000  # between these, a tenth of the documents
 LONGEST_EXCERPT, LONGEST_JUDGED = 600, 120  # characters: before cleaning, and after it
-LEAST_SHARE = 0.015  # of the sample, that must be clearly in a language
-LEAST_SIGNS = 3  # distinct words that speak for a language
-CLEAR_ODDS = 20  # of a text's language against those that are found already
-# Texts of a few words are judged together, if they are this many and this share of the sample.
+LEAST_SHARE = 0.015  # of the sample must be clearly in a language
+LEAST_SIGNS = 3  # distinct words that are evidence for a language
+CLEAR_ODDS = 20  # of a text's language against the languages already found
+# Very short texts are pooled, if there are this many and they are this share of the sample.
 LONGEST_BRIEF, LEAST_BRIEF, LEAST_BRIEF_SHARE = 40, 5, 0.1
-CUES_OF_A_PASSAGE = 6  # distinct ones; fewer may be names, as in "Ludwig van Beethoven"
-# In a text that leaves a doubt. The English list is short, so that mistake loses the fewest words.
+CUES_OF_A_PASSAGE = 6  # distinct stop words; fewer may be in names: "Ludwig van Beethoven"
+# Prior odds for an ambiguous text. English has few stop words, so wrongly choosing it loses least.
 ODDS_OF_MAIN, ODDS_OF_ENGLISH, ODDS_OF_A_CUE = 2, 10, 30
 _WORD = re.compile(r"[^\W\d_]+")
 _BEYOND_LATIN = re.compile(r"[\u0370-\u1dff\u3040-\ud7ff]")
@@ -40,7 +40,7 @@ LONGEST_MEAN_WORD = 2.6  # in Chinese or Japanese that has been cut into words
 
 @dataclass(frozen=True)
 class Sample:
-    """The texts with the smallest hashes, which are the same however a corpus is cut or sorted.
+    """The texts with the smallest hashes: a sample that ignores a corpus's order and chunks.
 
     Samples are added with ``+``.
     """
@@ -51,7 +51,7 @@ class Sample:
 
     @classmethod
     def of(cls, texts: list[Any]) -> "Sample":
-        """Draw from some strings."""
+        """Draw a sample from a list of strings."""
         hashes, rows = text_hashes(texts), np.arange(len(texts))
         if len(texts) > 8 * LARGEST_SAMPLE:  # sorting all would take longer than hashing
             low = np.flatnonzero(hashes < np.uint64(2**64 // len(texts) * 4 * LARGEST_SAMPLE))
@@ -71,12 +71,12 @@ class Sample:
 
     @property
     def languages(self) -> tuple[str, ...]:
-        """The codes of the corpus's languages, the commonest first. In doubt, English."""
+        """The codes of the corpus's languages, most common first; English if none is clear."""
         return self.clear_languages or ("en",)
 
     @cached_property
     def clear_languages(self) -> tuple[str, ...]:
-        """The same, but none in doubt."""
+        """The codes of the languages that are clearly present, which may be none."""
         least = max(LEAST_SHARE * len(self._texts), min(2, len(self._texts) / 10))
         others = [text for text in self._texts if not _is_plainly_in("en", text)]
         n_english = len(self._texts) - len(others)
@@ -88,7 +88,7 @@ class Sample:
         return found + self._language_of_brief_texts(found)
 
     def _language_of_brief_texts(self, found: tuple[str, ...]) -> tuple[str, ...]:
-        """Return one more language, of answers like "Le prix" that tell too little one by one."""
+        """Detect one more language by pooling answers, like "Le prix", too short to judge."""
         least, index = LEAST_BRIEF_SHARE * sum(self.copies.values()), _stop_word_index()
         brief = {key: text for key, text in self.excerpts.items() if len(text) <= LONGEST_BRIEF}
         for code in "en", *found:
@@ -130,7 +130,7 @@ def _middle(text: str) -> str:
 
 
 def _prose(text: str) -> str:
-    """Return the start of a text, without what belongs to no language."""
+    """Return the start of a text, without markup, addresses and user names."""
     if needs_of(text) & (MARKUP | ADDRESSES | SOCIAL):
         text = strip_social(strip_addresses(strip_markup(text)), True)
     return " ".join(text.split())[:LONGEST_JUDGED].encode(errors="replace").decode()
@@ -156,7 +156,7 @@ def _signs_of(code: str) -> frozenset[str]:
 
 
 def _foreignness(words: set[str]) -> float:
-    """Return 1 if the words speak clearly against English, and a little if they do so faintly."""
+    """Return 1 if the words are clearly not English, 0.1 if they may not be, and else 0."""
     english, index = stop_words_of("en"), _stop_word_index()
     n_english = len(words & english)
     n_odd = sum(1 + bool(_BEYOND_LATIN.search(word)) for word in words if not word.isascii())
@@ -179,7 +179,7 @@ def _stop_word_index() -> dict[str, list[str]]:
 
 
 def _identify(texts: list[str], n_english: int, least: float) -> tuple[str, ...]:
-    """Return the languages in which `least` texts clearly are; `n_english` others are English."""
+    """Return the languages with at least `least` clear texts, given `n_english` English ones."""
     identifier = _identifier(tuple(language_names()))
     by_language: dict[str, list[str]] = defaultdict(list)
     for text in texts:
@@ -203,7 +203,7 @@ def _identify(texts: list[str], n_english: int, least: float) -> tuple[str, ...]
 
 
 def _count_signs(code: str, words: set[str]) -> int:
-    """Count what speaks for a language besides the run of its letters, which names share."""
+    """Count the evidence for a language other than character n-grams, which names can mimic."""
     if code == "en":
         return LEAST_SIGNS
     own = stop_words_of(code) - stop_words_of("en")
@@ -228,7 +228,7 @@ def _whole_identifier() -> Any:
 
 
 def find_cues(languages: Sequence[str]) -> dict[str, str]:
-    """Return the stop words that only one of these languages has, each with that language."""
+    """Map each stop word that belongs to only one of these languages to that language."""
     lists = {code: stop_words_of(code) for code in languages}
     if len(lists) < 2 or not all(lists.values()):
         return {}
@@ -240,7 +240,7 @@ def find_cues(languages: Sequence[str]) -> dict[str, str]:
 
 
 def languages_of(text: str, languages: tuple[str, ...], cues: Mapping[str, str]) -> tuple[str, ...]:
-    """Return which of several languages a text is in: one, unless it has passages in more."""
+    """Return a text's language, or several if it has passages in more than one."""
     uses, kinds = Counter[str](), Counter[str]()
     for word, n in Counter(filter(cues.__contains__, text.lower().split())).items():
         uses[cues[word]] += n

@@ -24,31 +24,31 @@ PREFIX = "ENTITY/"
 class EntityMarker(BaseEstimator):
     """Replace each mention of a named entity by one token, such as ``ENTITY/New_York``.
 
-    Give exactly one of `names`, `model` and `spotlight_url`. It learns nothing, and needs no
-    `fit`. A table keeps its other columns, so links pass through to the model.
+    Give exactly one of `names`, `model` and `spotlight_url`. You need not call `fit`. A table
+    keeps its other columns, so a later Pipeline step still gets its links.
 
     Parameters
     ----------
     names : collection of str, or mapping
-        Names to find as whole words, the longest first, in exactly this case. A mapping
-        gives each spelling its entity: ``{"NYC": "New York"}``.
+        Names to match as whole words, case-sensitively and preferring the longest. A mapping
+        gives the entity for each spelling: ``{"NYC": "New York"}``.
     model : str or path
         A Hugging Face model for token classification, such as "dslim/bert-base-NER". Code that
         comes with it is never run. It needs the ``embeddings`` extra.
     spotlight_url : str
-        The ``annotate`` address of a DBpedia Spotlight server, such as
+        The ``annotate`` URL of a DBpedia Spotlight server, such as
         "http://localhost:2222/rest/annotate". Every text is sent to it.
     prefix : str
-        What each entity's token starts with.
+        The string that each entity's token starts with.
     confidence : float
-        The least confidence of the model or the server in a mention.
+        The minimum confidence that the model or the server must have in a mention.
     support : int
-        For Spotlight, the fewest links that Wikipedia must have to an entity.
+        For Spotlight, the minimum number of Wikipedia links to an entity.
     timeout : float
         For Spotlight, the seconds to wait for an answer.
     retries : int
-        For Spotlight, how often to ask again, after growing pauses, if it is busy or silent.
-        A pause that it asks for is kept, up to two minutes; a longer one is an error.
+        For Spotlight, how many times to retry, after growing pauses, if the server is busy or
+        does not answer. A wait that it requests is respected, but over two minutes is an error.
     verbose : int or bool
         Whether to show a progress bar with the time left.
 
@@ -100,7 +100,7 @@ class EntityMarker(BaseEstimator):
         return self.transform(X)
 
     def transform(self, X: Any) -> Any:
-        """Return the marked strings; for a table, a copy with them as its ``text`` column."""
+        """Return the marked strings or, for a table, a copy with its ``text`` column marked."""
         self.fit()
         X = rereadable(X)
         if is_tokenized(texts := require_texts(X)):
@@ -146,7 +146,7 @@ class EntityMarker(BaseEstimator):
     def _mark(self, text: str, mentions: Iterable[Mention]) -> str:
         pieces, done = [], 0
         for start, end, entity in sorted(mentions, key=lambda mention: (mention[0], -mention[1])):
-            # Of two that overlap, the earlier; and none that is marked already.
+            # Skip a mention that overlaps an earlier one, or is already marked.
             if start >= done and not (self.prefix and text.endswith(self.prefix, 0, start)):
                 before = " " * (start > 0 and not text[start - 1].isspace())
                 after = " " * (end < len(text) and not text[end].isspace())

@@ -17,7 +17,7 @@ Finder = Callable[[str], Iterable[Mention]]
 # A word with its marks; or one character, of punctuation or of a script without spaces.
 _TOKEN = r"(?V1)[\w--[\p{Han}\p{Hiragana}\p{Katakana}]]+|\S"
 OVERLAP = 64  # tokens, between the windows of a long text
-# What Spotlight may have turned into one space, when it quotes a mention.
+# Characters that Spotlight may collapse into one space when it quotes a mention.
 _GAP = r"[\s_\u200e\u200f\u202a-\u202c]+"
 
 
@@ -48,7 +48,7 @@ def by_names(names: Collection[str] | Mapping[str, str]) -> Finder:
 
 
 def by_model(model: str | os.PathLike[str], confidence: float) -> Finder:
-    """Ask a token classifier, in overlapping windows."""
+    """Find entities with a token classifier, in overlapping windows."""
     tagger = _load(resolve_model(model))
 
     def find(text: str) -> Iterator[Mention]:
@@ -106,7 +106,7 @@ def by_spotlight(url: str, confidence: float, support: int, timeout: float, retr
 
 
 def _mentions(text: str, resources: Any) -> Iterator[Mention]:
-    # The server counts as Java does, with two places for a character such as an emoji.
+    # The server's offsets are in UTF-16 units, so a character such as an emoji counts twice.
     places = [i for i, character in enumerate(text) for _ in range(1 + (character > "\uffff"))]
     text = text.replace("’", "'")  # as the server does first
     for resource in [resources] if isinstance(resources, dict) else resources:

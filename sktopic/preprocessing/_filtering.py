@@ -1,4 +1,4 @@
-"""Removing short and duplicate documents, with all that belongs to them."""
+"""Removing short and duplicate documents, along with their labels and links."""
 
 from collections.abc import Hashable
 from typing import Any
@@ -19,8 +19,8 @@ def filter_documents(
 ) -> Any:
     """Remove short and duplicate documents. No other step of sktopic drops a row.
 
-    Of duplicates the first is kept, and takes over the others' ``links``, ``must_link`` and
-    ``cannot_link``, in both directions. Links to a short document go with it.
+    The first of several duplicates is kept, and inherits the others' ``links``, ``must_link`` and
+    ``cannot_link``, in both directions. Links to a document that is too short are removed.
 
     Parameters
     ----------
@@ -29,16 +29,16 @@ def filter_documents(
     *aligned : arrays, lists or tables
         Anything else with a row for each document, such as labels.
     min_words : int, default=1
-        The fewest words that a document must have left after `vectorizer`.
+        The minimum number of words that a document must have after `vectorizer`.
     drop_duplicates : bool, default=True
-        Whether to remove texts that equal an earlier one but for case and spacing.
+        Whether to remove texts that equal an earlier one, ignoring case and spacing.
     vectorizer : transformer, default=None
-        What counts the words; a clone is fitted. None counts all but stop words.
+        The vectorizer that counts the words; a clone is fitted. None drops only stop words.
 
     Returns
     -------
     X : same type as given
-        The rows that are left; followed, in a tuple, by those of each of `aligned`.
+        The remaining documents. With `aligned`, a tuple that also has the remaining rows of each.
 
     References
     ----------
@@ -66,7 +66,7 @@ def filter_documents(
         ).fit_transform(texts)
         long_enough = np.ravel(counts.sum(axis=1)) >= min_words
     first_rows: dict[Hashable, int] = {}
-    stand_ins = {  # for each row that is long enough, the row that stays in its place
+    stand_ins = {  # maps each row that is long enough to the row that is kept for it
         row: first_rows.setdefault(content_of(texts[row]), row) if drop_duplicates else row
         for row in np.flatnonzero(long_enough).tolist()
     }
@@ -81,7 +81,7 @@ def filter_documents(
 
 
 def content_of(document: Any) -> Hashable:
-    """Return a value that duplicates share."""
+    """Return a key that is equal for duplicate documents."""
     return " ".join(document.casefold().split()) if isinstance(document, str) else tuple(document)
 
 

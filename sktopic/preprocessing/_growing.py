@@ -25,7 +25,7 @@ def grown(vectorizer: Any, texts: Texts) -> TextVectorizer:
     try:
         n_filled = int(np.count_nonzero(np.diff(counts.indptr)))
         kept = select_words(vectorizer, found, len(texts), n_filled, not is_tokenized(texts))
-    except ValueError:  # the limits leave nothing of this batch
+    except ValueError:  # the frequency limits removed every word of this batch
         kept = []
     new = [words[i] for i in sorted(kept, key=lambda i: -totals[i]) if words[i] not in known]
     if vectorizer.max_features is not None:

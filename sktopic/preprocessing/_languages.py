@@ -75,7 +75,7 @@ def fold_case(word: str, turkic: bool = False) -> str:
 
 
 def drop_ending(word: str, turkic: bool) -> str:
-    """Take off what follows an apostrophe, if it is an ending: John's, İzmir'de."""
+    """Remove a suffix that follows an apostrophe, as in John's and İzmir'de."""
     stem, _, ending = word.rpartition("'")
     return stem if stem and (turkic or ending.lower() in _ENGLISH_CLITICS) else word
 
@@ -83,7 +83,7 @@ def drop_ending(word: str, turkic: bool) -> str:
 @cache
 def stop_words_of(code: str) -> frozenset[str]:
     """Return a language's stop words; none if there is no list for it."""
-    if code == "en":  # the ISO list has subjects such as "computer" and "research"
+    if code == "en":  # the ISO list has content words such as "computer" and "research"
         return frozenset(" ".join(read_lines("english_stop_words.txt")).split())
     import stopwordsiso
 
@@ -138,13 +138,13 @@ def segmenter_of(name: str) -> Callable[[str], Iterable[str]]:
 
 
 def unsegmented_script(words: Sequence[str], totals: Any) -> tuple[str, float] | None:
-    """Find text in a script without spaces; return the cure, and its share of the letters."""
+    """Detect text in a script without spaces. Return advice, and its share of all letters."""
     if max("".join(words), default="") < "\u0e00":  # Thai is the first such script
         return None
     import regex
 
     foreign = [i for i, word in enumerate(words) if not word.isascii() and max(word) >= "\u0e00"]
-    # With each script, the mean length that its real words stay under.
+    # Each script comes with an upper bound on the mean length of its real words.
     for script, longest, cure in [
         (r"[\p{Han}\p{Hiragana}]", 3.5, _CJK_CURE),
         (r"[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]", 12, "Give it a word segmenter as tokenizer="),

@@ -25,7 +25,7 @@ NO_SAMPLE = Sample({}, 0, {})
 
 
 class Part:
-    """Some documents, read once, in which the phrases are joined as they become known."""
+    """A part of a corpus, which is tokenised once. Phrases are joined as they are learned."""
 
     def __init__(self, reader: TextReader, texts: Texts, sample: Sample = NO_SAMPLE) -> None:
         self._reader, self._sample, self._n_joined = reader, sample, 0
@@ -37,7 +37,7 @@ class Part:
     def to_learn_from(
         cls, settings: Any, given: frozenset[str], rules: Rules | None, texts: Texts
     ) -> "Part":
-        """Read by the corpus's rules, or while those are unknown by the part's own."""
+        """Read a part by the corpus's rules or, until those are known, by rules of its own."""
         sample = NO_SAMPLE if rules else sample_of(settings, texts)
         rules = rules or Rules.of(settings, sample)
         part = cls(reader := TextReader(settings, rules, given, spellings_of(given)), texts, sample)
@@ -47,7 +47,7 @@ class Part:
         return part
 
     def join(self, phrases: Sequence[Pairs]) -> Sequences:
-        """Return the documents after these passes of joining."""
+        """Return the documents with the phrases of these passes joined."""
         for pairs in phrases[self._n_joined :] if self._is_raw else ():
             self.sequences = join_pairs(self.sequences, pairs, self._reader.stop_words)
         self._n_joined = len(phrases)
@@ -82,7 +82,7 @@ class Part:
 
 
 def sample_of(settings: Any, texts: Texts) -> Sample:
-    """Return as much of a sample as the rules need."""
+    """Return a sample for language detection, or an empty one if the rules need none."""
     return Sample.of(texts) if not is_tokenized(texts) and needs_sample(settings) else NO_SAMPLE
 
 
@@ -98,7 +98,7 @@ def tally_texts(
 
 
 def total_of_stream(stream: Iterable[Any], verbose: bool) -> Total:
-    """Return how to make a pass over a stream of documents, or of tables."""
+    """Return a function that makes one pass over a stream of documents or tables."""
 
     def total(function: Callable[[Texts], Tally]) -> Tally:
         tally = function([])

@@ -8,12 +8,12 @@ from numpy.typing import NDArray
 from sktopic.preprocessing._sequences import GAP, Sequences
 from sktopic.preprocessing._tally import PAIR_BASE, Frequencies
 
-N_PASSES = 2  # the second joins what the first has made, for phrases of up to four words
+N_PASSES = 2  # the second pass joins the results of the first, for phrases of up to four words
 Pairs = Mapping[tuple[str, str], float]
 
 
 def count_pairs(sequences: Sequences) -> tuple[NDArray[np.int64], ...]:
-    """Return the keys of the pairs of neighbours, how often each occurs, and in how many texts."""
+    """Return the keys of adjacent word pairs, their counts and their document frequencies."""
     places, keys = _neighbours(sequences)
     order = np.argsort(keys, kind="stable")
     keys, documents = keys[order], np.searchsorted(sequences.ends, places[order], side="right")
@@ -37,7 +37,7 @@ def learn_pairs(found: Frequencies, threshold: float, min_df: int) -> dict[tuple
 
 
 def within_vocabulary(pairs: Pairs, words: Collection[str]) -> dict[tuple[str, str], float]:
-    """Keep the pairs that make up given words; others would only hide their parts."""
+    """Keep only the pairs that build words of the vocabulary; others would hide their parts."""
     parts = [word.split("_") for word in words if "_" in word]
     wanted = {"_".join(p[i : i + n]) for p in parts for n in (2, 3, 4) for i in range(len(p))}
     return {pair: score for pair, score in pairs.items() if "_".join(pair) in wanted}
@@ -70,7 +70,7 @@ def join_pairs(sequences: Sequences, pairs: Pairs, stop_words: Collection[str] =
 
 
 def _neighbours(sequences: Sequences) -> tuple[NDArray[np.intp], NDArray[np.int64]]:
-    """Return where two words of one document stand side by side, and a number for the pair."""
+    """Return the positions of adjacent words within a document, and each pair's key."""
     ids, ends, _ = sequences
     adjacent = np.append((ids[:-1] != GAP) & (ids[1:] != GAP), False)
     adjacent[ends[ends > 0] - 1] = False

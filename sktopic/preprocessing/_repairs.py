@@ -1,4 +1,4 @@
-"""Undoing what copying, scraping and saving have done to a text."""
+"""Repairing the damage that copying, scraping and saving do to a text."""
 
 import re
 from collections.abc import Collection
@@ -12,7 +12,7 @@ APOSTROPHES = dict.fromkeys(map(ord, "´ʼ‘′"), "'")
 _ESCAPE = re.compile(r"\\(?:n|[rt](?![a-z])|u([\da-fA-F]{4})|x([\da-fA-F]{2}))")
 _REAL_BACKSLASH = re.compile(r"""\\(?:(?<=\b[A-Za-z]:\\)|[^nrtux\W]|(?:nu|ne|neq|nabla)\b)""")
 _ENDING = re.compile(r"[`\ufffd](?<=[A-Za-z].)(?=(?:[stdm]|ll|re|ve)\b)")
-_ZERO_WIDTH_SPACE = re.compile(r"\u200b(?<![\u0e00-\u17ff].)")  # Thai parts its words with it
+_ZERO_WIDTH_SPACE = re.compile(r"\u200b(?<![\u0e00-\u17ff].)")  # Thai separates words with it
 _LEFTOVER = re.compile(r"_x000[9AD]_|\(cid:\d{1,5}\)")  # of workbooks, and of PDF files
 # The hyphen comes first, as `re` finds a literal fastest.
 _BREAK = rf"(?<=[^\W\d_].)( *+\r?\n\s{{0,20}}+| )([^\W\d_]{{2,{LONGEST_PART}}}+)\b"
@@ -21,7 +21,7 @@ _FIRST_PART = re.compile(r"[^\W\d_]*+")
 
 
 def repair(text: str) -> str:
-    """Mend escapes, garbled characters and odd apostrophes."""
+    """Repair escape sequences, garbled characters and unusual apostrophes."""
     if not (needs := needs_of(text := str(text))) & (REPAIRS | UNGARBLING):
         return text
     if "\\" in text and not _REAL_BACKSLASH.search(text):
@@ -46,7 +46,7 @@ def join_broken_words(text: str, languages: tuple[str, ...], stop_words: Collect
 
     def joined(match: re.Match[str]) -> str:
         start, (gap, second) = match.start(), match.groups()
-        if match[0][0] in "\xad¬":  # these mark nothing else
+        if match[0][0] in "\xad¬":  # these characters are used only to break words
             return second
         if gap == " " and second.lower() in stop_words:
             return match[0]  # pre- and post-war
@@ -58,7 +58,7 @@ def join_broken_words(text: str, languages: tuple[str, ...], stop_words: Collect
             return match[0]
         if is_known(first + second, languages):
             return second
-        # No dictionary has every word. Without a line's end, though, this may be a dash.
+        # The word may just be missing from the dictionary. Within a line, the hyphen may be a dash.
         are_words = gap == " " or (is_known(first, languages) and is_known(second, languages))
         return match[0] if are_words else second
 

@@ -27,7 +27,7 @@ def select_words(
 ) -> list[int]:
     """Return the ids to keep, in alphabetical order.
 
-    "auto" limits apply if `automatic`, and go by the `n_filled` documents that have any word.
+    "auto" limits apply only if `automatic`, and are based on the `n_filled` non-empty documents.
     """
     words, totals, frequencies = found.words, found.totals, found.documents
     keep, suggestions = frequencies > 0, []

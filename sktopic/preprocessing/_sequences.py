@@ -14,7 +14,7 @@ from sktopic._data.counts import unchecked_csr
 from sktopic.preprocessing._counting import count_rows
 from sktopic.preprocessing._vocabulary import check_words
 
-GAP = -1  # where something was left out; no phrase reaches across it
+GAP = -1  # marks where a token was removed; no phrase spans it
 
 
 class Sequences(NamedTuple):

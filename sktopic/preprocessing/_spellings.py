@@ -1,4 +1,4 @@
-"""One word for "Straße" and "STRASSE", spelt as most of a corpus spells it."""
+"""Counting "Straße" and "STRASSE" as one word, in the spelling that the corpus uses most."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
@@ -41,7 +41,7 @@ def spell(word: str, spellings: Mapping[str, str]) -> str:
 
 
 def spellings_of(words: Iterable[str]) -> dict[str, str]:
-    """Return these words, and the parts of phrases, by their folded forms. Twins stay apart."""
+    """Map folded forms to these words and phrase parts, except forms that two words share."""
     spelt = {
         part for word in words if "ß" in word or "ss" in word for part in (word, *word.split("_"))
     }
@@ -51,7 +51,7 @@ def spellings_of(words: Iterable[str]) -> dict[str, str]:
 
 
 def respell(sequences: Sequences, changes: Mapping[str, str]) -> Sequences:
-    """Replace some words, which may thus become one with others."""
+    """Replace some words, merging those that become equal."""
     if not changes:
         return sequences
     words = list(map(changes.get, sequences.words, sequences.words))

@@ -1,4 +1,4 @@
-"""What is in a corpus before any model sees it: its languages, and its texts that say nothing."""
+"""A summary of a corpus before it is modelled: its languages, empty texts and placeholders."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ from sktopic.preprocessing._vectorizer import TextVectorizer
 
 @dataclass(frozen=True)
 class Summary:
-    """Those of a corpus's parts are added with ``+``."""
+    """The summaries of a corpus's parts can be added with ``+``."""
 
     n_documents: int
     n_blank: int
@@ -23,7 +23,7 @@ class Summary:
 
     @classmethod
     def of(cls, texts: Texts, vectorizer: Any) -> "Summary":
-        """Sum up some texts. Only a `TextVectorizer` sets placeholders aside."""
+        """Summarise some texts. Only a `TextVectorizer` recognises placeholders."""
         documents: list[Any] = texts
         if is_tokenized(texts):
             return cls(len(texts), sum(not len(tokens) for tokens in texts), Counter(), NO_SAMPLE)
@@ -42,7 +42,7 @@ class Summary:
 
 
 def placeholder_rows(texts: Texts, vectorizer: Any) -> list[int]:
-    """Return the rows that any kind of vectorizer sets aside."""
+    """Return the rows that the vectorizer, of whatever kind, treats as placeholders."""
     if hasattr(vectorizer, "vectorizers"):  # one for each language
         each = (placeholder_rows(texts, own) for own in vectorizer.vectorizers.values())
         return sorted(set.intersection(*map(set, each)))

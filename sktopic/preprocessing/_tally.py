@@ -1,4 +1,4 @@
-"""How often words and pairs of neighbours occur, in a form that adds up over a corpus's parts."""
+"""Counts of words and of adjacent pairs, in a form that can be summed over a corpus's parts."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ PAIR_BASE = 2**31  # a pair's key is ``left * PAIR_BASE + right``
 
 
 class Frequencies(NamedTuple):
-    """Occurrences, and the documents that they are in: for each word, and each pair in `keys`."""
+    """Total counts and document frequencies, for each word and for each pair in `keys`."""
 
     words: list[str]
     totals: NDArray[np.int64]
@@ -28,14 +28,14 @@ class Frequencies(NamedTuple):
 class Tally:
     """What one pass found in some documents. Tallies are added with ``+``."""
 
-    terms: tuple[Frequencies, ...]  # whose sum is meant
+    terms: tuple[Frequencies, ...]  # partial counts, which `frequencies` sums
     n_strings: int
     n_token_lists: int
     n_filled: int  # the documents that have a word
     removed_by: frozenset[str]
     spellings: Counter[str]  # the uses of words with ß, which `terms` has with ss
     sample: Sample
-    findings: frozenset[Any]  # those of the rules by which the strings were read
+    findings: frozenset[Any]  # the `findings` of each set of rules that read the strings
 
     @property
     def n_documents(self) -> int:
@@ -48,7 +48,7 @@ class Tally:
     def __add__(self, other: "Tally") -> "Tally":
         terms = self.terms + other.terms
         sizes = [1 + len(term.words) + len(term.keys) for term in terms]
-        # Small terms wait until they match the large one, so that a long sum takes linear time.
+        # Merge only when the small terms add up to the largest, so that a long sum is linear.
         if sum(sizes) >= 2 * max(sizes):
             terms = (_merge(terms),)
         return Tally(

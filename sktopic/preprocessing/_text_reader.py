@@ -1,4 +1,4 @@
-"""Reading raw texts: each is mended, set aside if it says nothing, and analysed in its language."""
+"""Reading raw texts: each is repaired, skipped if a placeholder, and analysed in its language."""
 
 from array import array
 from collections.abc import Collection, Iterable, Mapping
@@ -48,7 +48,7 @@ class TextReader:
     def read(self, texts: Iterable[str], words_in: Codes | None = None) -> Sequences:
         """Return the documents' words in order, with a gap wherever something was left out.
 
-        With `words_in`, they are no documents, but parts of one that is in those languages.
+        With `words_in`, the texts are fragments of one document in those languages.
         """
         sequence, ends = self.findings.sequence, array("q", [0])
         damage = REPAIRS | UNGARBLING if self.settings.fix_text else 0
@@ -74,7 +74,7 @@ class TextReader:
         return list(map(self._languages_of, self._repaired(texts)))
 
     def find_placeholders(self, texts: Iterable[str]) -> list[bool]:
-        """Tell which documents are set aside."""
+        """Tell which documents are placeholders."""
         return list(map(self.rules.placeholders.match, self._repaired(texts)))
 
     def _repaired(self, texts: Iterable[str]) -> Iterable[str]:

@@ -19,11 +19,11 @@ BLOCK = 2**20
 
 
 class _Damaged(Exception):
-    """What is wrong with the file, in words."""
+    """The message says what is wrong with the file."""
 
 
 def read_vectors(path: Path, wanted: Collection[str]) -> dict[str, Floats]:
-    """Return the vectors of those wanted words that the file has; of two, the first."""
+    """Return the vectors of the wanted words. If a word occurs twice, its first vector wins."""
     words = {word.encode("utf-8", "surrogatepass"): word for word in wanted}
     vectors: dict[str, Floats] = {}
     with path.open("rb") as probe:
@@ -93,7 +93,7 @@ def _is_number(field: bytes) -> bool:
 
 
 def _is_text_record(line: bytes, width: int) -> bool:
-    """Tell text, even with a wrong count of numbers, from binary, which all but never is."""
+    """Tell a text record, even of the wrong width, from binary data, which hardly ever parses."""
     fields = line.split()[1:][-width:]
     return len(fields) >= min(width, 2) and all(map(_is_number, fields))
 

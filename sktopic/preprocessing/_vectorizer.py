@@ -42,81 +42,81 @@ _WORDS = ["array-like", set, frozenset, None]
 class TextVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
     """Count the words of raw texts, with defaults that suit topic models.
 
-    A word starts with a letter of any script, and may go on with marks, digits and
-    underscores ("co2", "new_york"). Punctuation and endings such as "'s" are dropped. Lists of
-    tokens are counted as they are: only the limits on frequency that you set
-    yourself apply to them.
+    A word starts with a letter of any script, and may continue with combining marks, digits and
+    underscores ("co2", "new_york"). Punctuation and endings such as "'s" are dropped. If you pass
+    lists of tokens instead of strings, they are counted as they are, and only the frequency
+    limits that you set yourself apply to them.
 
     Parameters
     ----------
     language : "auto", str, list of str or None, default="auto"
-        The language, for stop words, lemmas, apostrophes and segmenters: a name such as
-        "German" or a code such as "de". "auto" finds it when fitting. If there are several,
-        each document is read in its own.
+        The language, which determines stop words, lemmas and how words are split: a name such as
+        "German" or a code such as "de". "auto" detects it in `fit`. If there are several
+        languages, each document is processed in its own.
     stop_words : "auto", "english", collection of str or None, default="auto"
-        Words to leave out, in any case. "auto" takes the list for `language`. The English
-        one has function words and words such as "said", but none that could name a subject.
+        Words to remove, ignoring case. "auto" uses the list for `language`. The English list
+        has function words and words such as "said", but none that could name a subject.
     extra_stop_words : collection of str, default=None
-        More words to leave out.
+        Words to remove in addition to `stop_words`.
     placeholders : "auto", collection of str or None, default="auto"
-        Whole texts that stand for a missing one, and count as empty; case and punctuation do
-        not matter. "auto" knows "[deleted]", "N/A", "No comment" and the like in many languages.
+        Texts that stand for a missing one, and count as empty. Case and punctuation are ignored.
+        "auto" recognises "[deleted]", "N/A", "No comment" and the like in many languages.
     extra_placeholders : collection of str, default=None
-        More such texts.
+        Texts to treat as empty in addition to `placeholders`.
     lemmatize : bool, default=False
         Whether to put words in their dictionary form, with simplemma.
     phrases : bool, default=False
-        Whether to learn phrases of up to four words, and count them as one: "new_york".
-        None reaches across punctuation or a stop word.
+        Whether to learn phrases of up to four words, and count each as one token: "new_york".
+        A phrase never spans punctuation or a stop word.
     phrase_threshold : float, default=0.5
-        The least NPMI, from -1 to 1, of two neighbours that are joined.
+        The minimum NPMI (a measure of association, from -1 to 1) for joining two adjacent words.
     phrase_min_df : int, default=5
-        The fewest documents in which they stand together.
+        The minimum number of documents in which two words must be adjacent to be joined.
     keep_whole : collection of str or compiled pattern, default=None
-        Terms such as "C++" or "New York", which become one token, spelt as here with
-        underscores for spaces; or a pattern, whose matches do. Only the limits on
-        frequency apply to them.
+        Terms such as "C++" or "New York" to keep as one token, spelt as you give them but with
+        underscores for spaces. With a pattern, each match is kept as one token. Only the
+        frequency limits can remove these tokens.
     tokenizer : "jieba", "janome" or callable, default=None
-        What cuts a text into words: a segmenter for Chinese or Japanese, from the ``cjk``
-        extra, or your own function from a string to a list. The steps for single words
-        still follow. None goes by the language.
+        How to split a text into words: a segmenter for Chinese or Japanese from the ``cjk``
+        extra, or your own function from a string to a list. Lower-casing, stop words and the
+        other steps for single words still apply. None chooses according to the language.
     lowercase : bool, default=True
-        Whether to fold case, so that "Straße" and "STRASSE" are one word. That is shown in
-        its commoner spelling.
+        Whether to ignore case, so that "Straße" and "STRASSE" are one word. It is shown in the
+        spelling that the corpus uses more.
     normalize : {"NFKC", "NFC"} or None, default="NFKC"
         The Unicode normal form.
     strip_accents : bool, default=False
         Whether to remove accents, and Arabic and Hebrew vowel points.
     fix_text : bool, default=True
-        Whether to mend garbled characters ("cafÃ©"), words that are hyphenated at the end of
-        a line, and escapes that were left in the text.
+        Whether to repair garbled characters ("cafÃ©"), words that are hyphenated at the end of
+        a line, and escape sequences that were left in the text.
     strip_markup : bool, default=True
-        Whether to remove HTML and XML tags, and spell out entities.
+        Whether to remove HTML and XML tags, and decode character entities.
     strip_urls : bool, default=True
         Whether to remove web and e-mail addresses.
     strip_social : bool, default=True
-        Whether to remove @names, forums' markup and the names of emoji; and with `strip_urls`
-        links such as "bit.ly/abc".
+        Whether to remove @names, forum markup and emoji codes such as ":smile:". With
+        `strip_urls`, short links such as "bit.ly/abc" are removed too.
     keep_numbers : bool or "auto", default="auto"
         Whether to keep words that start with a digit. "auto" keeps names such as "5G" and
         "401k", but not "2024", "5th" or "3kg".
     min_length : int, default=2
-        The fewest letters in a word. A Chinese, Japanese or Korean character counts as two.
+        The minimum length of a word. A Chinese, Japanese or Korean character counts as two.
     max_length : int or None, default=None
-        The most characters in a word.
+        The maximum length of a word, in characters.
     min_df : int, float or "auto", default="auto"
-        Leave out words found in fewer documents than this number, or this share. "auto"
-        is 1 below 50 documents that have words, then 2, 3 from 500, and 5 from 5,000.
+        Remove words that are in fewer documents than this count or fraction. "auto" is 1 for
+        fewer than 50 non-empty documents, 2 from 50 on, 3 from 500 on, and 5 from 5,000 on.
     max_df : int, float or "auto", default="auto"
-        Leave out words found in more documents than this number, or this share. "auto"
-        is 0.5 from 50 documents on. Either "auto" gives way if it would remove more than
-        half of the tokens.
+        Remove words that are in more documents than this count or fraction. "auto" is 0.5 if
+        there are at least 50 documents. For both limits, "auto" is skipped if it would remove
+        more than half of the tokens.
     min_count : int, default=1
-        Leave out words that occur fewer times than this in the whole corpus.
+        Remove words that occur fewer times than this in the whole corpus.
     max_count : int, default=None
-        Leave out words that occur more often than this in the whole corpus.
+        Remove words that occur more often than this in the whole corpus.
     max_features : int, default=None
-        Keep only this many words, the most frequent.
+        Keep only this many of the most frequent words.
     vocabulary : list of str or mapping, default=None
         Count exactly these words, in this order; no limit or stop word applies to them.
     verbose : int or bool, default=0
@@ -125,11 +125,11 @@ class TextVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
     Attributes
     ----------
     vocabulary_ : dict of str to int
-        Each word's column. Learned words are in alphabetical order.
+        The column of each word. Learned words are in alphabetical order.
     languages_ : list of str
-        The codes of the languages that were named or found; of those found, the commonest first.
+        The codes of the given or detected languages. Detected ones are listed most common first.
     phrases_ : list of dict
-        For each pass of joining, the pairs of words with their NPMI.
+        For each pass that learns phrases, the pairs of words that it joins, with their NPMI.
 
     References
     ----------
@@ -244,10 +244,10 @@ class TextVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
     def fit(self, X: Any, y: object = None) -> Self:
         """Learn the vocabulary of strings, token lists or a table's ``text`` column.
 
-        A stream of documents or of tables, such as a generator or the chunks of `read_corpus`,
-        is counted piece by piece and never held. With `phrases` it is read three times, and
-        so cannot be a generator. If its pieces differ in their languages, it is read once more;
-        of a generator, each piece is counted in the languages that it has itself.
+        X may also be a stream of documents or tables, such as a generator or `read_corpus`'s
+        chunks, which is counted in parts without being held in memory. `phrases` reads it three
+        times, so it cannot then be a generator. If the parts differ in their languages, it is read
+        once more. A generator cannot be, so each of its parts is counted in its own languages.
         """
         if not is_stream(X):
             self.fit_transform(X)
@@ -274,7 +274,7 @@ class TextVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
         return counts
 
     def _fit_in_parts(self, total: Total, only_once: bool = False) -> Self:
-        """Fit as on the whole of a corpus that `total` can make passes over.
+        """Fit in parts, with the same result as on the whole corpus.
 
         ``total(function)`` applies a picklable function to each part, a list of documents, and
         returns the sum of the results, in any order.
@@ -285,7 +285,7 @@ class TextVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
         return self
 
     def _learn(self, count: Count, only_once: bool = False) -> list[int] | None:
-        """Learn from a few passes. Return the words' ids in the last, unless they were given."""
+        """Learn in a few passes. Return the kept words' ids, or None for a given vocabulary."""
         given, tally = self._given_words(), count(None, ())
         n_documents, raw = tally.n_documents, not tally.n_token_lists
         if tally.n_strings and tally.n_token_lists:
@@ -314,7 +314,7 @@ class TextVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
         for _ in range(N_PASSES if raw and self.phrases else 0):
             pairs = learn_pairs(tally.frequencies, self.phrase_threshold, self.phrase_min_df)
             phrases.append(within_vocabulary(pairs, given) if given else pairs)
-            del tally  # the pairs of one pass are enough to hold
+            del tally  # so that only one pass's pairs are in memory
             tally = count_again(tuple(phrases))
 
         words, kept = given, None
@@ -338,7 +338,7 @@ class TextVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
 
     @property
     def languages_(self) -> list[str]:
-        """The codes of the languages that were named or found."""
+        """The codes of the given or detected languages."""
         check_is_fitted(self)
         return list(self._rules.languages)
 
@@ -353,7 +353,7 @@ class TextVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
     def tokenize(self, X: Any) -> list[list[str]]:
         """Return each document's words in order, as coherence measures need them.
 
-        Stop words and short words are left out. Rare and common words keep their places.
+        Stop words and short words are removed, but rare and common words are kept.
         Phrases are joined once they have been learned by `fit`.
 
         Examples
@@ -392,7 +392,7 @@ class TextVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
         return tags
 
     def _tokenization_key(self) -> dict[str, Any]:
-        """Return all that `tokenize` depends on, so that its result can be reused."""
+        """Return everything that `tokenize` depends on, as a key for caching its result."""
         ignored = *LIMITS, "vocabulary", "verbose"
         settings = {k: v for k, v in self.get_params(deep=False).items() if k not in ignored}
         learned = [
@@ -403,7 +403,7 @@ class TextVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
         return settings | {"learned": learned, "rules": self._rules.key}
 
     def _reader(self, texts: Texts) -> TextReader:
-        """Return a reader by the rules of `fit`; before that, by those of these texts."""
+        """Return a reader with the fitted rules or, before `fit`, rules for these texts."""
         if hasattr(self, "_rules"):
             return TextReader(self, self._rules, self._spared, self._spellings)
         return TextReader(self, Rules.of(self, sample_of(self, texts)))
@@ -415,7 +415,7 @@ class TextVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
         return Part(reader, texts).join(getattr(self, "phrases_", ()))
 
     def _warn_of_unreachable(self, reader: TextReader) -> None:
-        """Name listed words that no string can be split into."""
+        """Warn of stop words and vocabulary words that tokenising can never produce."""
         split = [] if self.extra_stop_words is None or self.tokenizer else self.extra_stop_words
         if broken := sorted(word for word in split if re.search(r"\w[\s-]\w", word)):
             warn(
@@ -432,7 +432,7 @@ class TextVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
             )
 
 
-@lru_cache(maxsize=8)  # or a pass over the vocabulary would outweigh a text's own reading
+@lru_cache(maxsize=8)  # scanning the vocabulary would take longer than reading one text
 def _odd_words(words: frozenset[str]) -> list[str]:
     return sorted(word for word in words if not (word.isalpha() and word == word.casefold()))
 

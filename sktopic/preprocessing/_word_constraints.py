@@ -27,29 +27,29 @@ def word_constraints(
     max_pairs: int = 5_000_000,
     verbose: bool = False,
 ) -> WordConstraints:
-    """Must-link the words whose vectors are alike, and cannot-link those that are far apart.
+    """Derive must-link pairs from similar word vectors, and cannot-link pairs from distant ones.
 
-    Cosines are computed a strip at a time, so memory grows with the pairs that are found.
+    Cosines are computed in blocks, so memory grows only with the number of pairs found.
 
     Parameters
     ----------
     words : list of str
-        The vocabulary, entities included. Words without a vector are left out, with a warning.
+        The vocabulary, with any entity tokens. A word with no vector is skipped, with a warning.
     embeddings : mapping, path or str
-        Vectors by word, a word2vec or GloVe file, or the name of a sentence encoder.
+        A mapping from words to vectors, a word2vec or GloVe file, or a sentence encoder's name.
     must_above : float or None, default=0.8
         The cosine above which a pair is must-linked; None for no must-links.
     cannot_below : float or None, default=None
         The cosine below which a pair is cannot-linked; None for no cannot-links.
     max_pairs : int, default=5_000_000
-        More pairs than this are refused, as a sign of a threshold that is too loose.
+        An error is raised beyond this many pairs, which suggests that a threshold is too loose.
     verbose : bool, default=False
         Whether to show a progress bar.
 
     Returns
     -------
     must_link, cannot_link : list of pairs of str
-        Each pair once.
+        The pairs of words, each listed once.
 
     References
     ----------

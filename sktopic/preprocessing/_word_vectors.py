@@ -1,4 +1,4 @@
-"""Word vectors, from wherever a user keeps them."""
+"""Word vectors from a mapping, a file or a sentence encoder."""
 
 import os
 from collections.abc import Iterable, Sequence
@@ -30,7 +30,7 @@ FILE_SUFFIXES = (
 
 
 class WordVectors:
-    """Looks words up in a mapping, a file or an encoder, and asks the last two only once."""
+    """Looks up word vectors, and caches those that come from a file or an encoder."""
 
     def __init__(self, source: Any) -> None:
         if isinstance(source, str | os.PathLike):
@@ -53,7 +53,7 @@ class WordVectors:
         return source if isinstance(source, cls) else cls(source)
 
     def expect(self, words: Iterable[str]) -> None:
-        """Name words that may be asked for, so that a file is read once for them all."""
+        """Prefetch words that may be looked up later, so that a file is read only once."""
         if isinstance(self._source, Path):
             self._fetch(list(words))
 
