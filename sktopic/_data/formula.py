@@ -27,8 +27,8 @@ _NAME = re.compile(r"""`([^`]+)`|'[^']*'|"[^"]*"|\b(\w+)\b(?!\s*(?:\(|=[^=]))"""
 _AS_CATEGORY = re.compile(r"\bC\(\s*(?:`([^`]+)`|(\w+))\s*[,)]")
 
 
-class Design:
-    """A formula, with the categories and knots that it found in the documents' table."""
+class DesignMatrix:
+    """A formula's design matrix, with the categories and spline knots that the table gave it."""
 
     def __init__(self, formula: str, table: Any) -> None:
         try:
@@ -62,7 +62,7 @@ class Design:
         self.matrix = self._finite(built)
 
     def at(self, table: Any) -> NDArray[np.float64]:
-        """Return the rows for other values of the covariates."""
+        """Return the matrix's rows for other values of the covariates."""
         table = to_pandas(table, "`at`")
         for name in self._dates:
             if name in table and is_text(table[name]):

@@ -143,6 +143,11 @@ class BaseTopicModel(
     def _filled_doc_topic(self) -> NDArray[np.float64]:
         return np.delete(self.doc_topic_, self._empty_rows, axis=0)
 
+    @property
+    def _is_dirichlet_mixture(self) -> bool:
+        """Whether words are drawn from ``θ @ φ``, with θ shrunk towards a Dirichlet prior."""
+        return hasattr(self, "doc_topic_prior_")
+
     def _keep_words(self, words: Words | None) -> None:
         """End a fit that has set the topics."""
         self._check_finite(self.components_, self.doc_topic_)

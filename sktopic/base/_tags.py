@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from sklearn.base import BaseEstimator
 from sklearn.utils import Tags, TargetTags, get_tags
 
 
@@ -64,10 +65,12 @@ class TopicTags(Tags):
 
 
 def tags_of(model: Any) -> TopicTags:
-    """Return a model's tags. One from another library declares none, and gets modest ones."""
-    if hasattr(model, "__sklearn_tags__") and isinstance(tags := get_tags(model), TopicTags):
+    """Return the tags that a model declares, or guess them for another library's."""
+    if isinstance(model, BaseEstimator) and isinstance(tags := get_tags(model), TopicTags):
         return tags
-    return TopicTags(None, TargetTags(required=False), word_weights="non_negative")
+    from sktopic.base._foreign import guess_tags  # which loads sklearn.decomposition
+
+    return TopicTags(None, TargetTags(required=False), **guess_tags(model))
 
 
 def declared_columns(model: Any) -> list[str]:

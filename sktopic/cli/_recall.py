@@ -1,4 +1,4 @@
-"""Reading a file as a model's own was read, so that no other column is taken for the text."""
+"""Reading a new file as the model's training file was read, so that the same column is the text."""
 
 import re
 import warnings
@@ -16,6 +16,7 @@ from sktopic._files.sheet import has_name, plain_name
 from sktopic._utils.messages import name_some, warn
 from sktopic.base._documents import tokenize
 from sktopic.base._locate import locate
+from sktopic.base._topics import Topics
 from sktopic.datasets._columns import TEXT_NAMES, TextColumnError
 from sktopic.datasets._folders import TEXT_SUFFIXES
 from sktopic.datasets._profile import CHARACTERS_TO_JUDGE_BY, ROWS_TO_JUDGE_BY
@@ -53,7 +54,7 @@ def read_as_remembered(read: Read, path: Path, given: Options, estimator: Any) -
     if not (memory := memory_of(estimator)):
         return _checked_by_words(read(given), path, estimator)
     errors: list[ValueError] = []
-    other: Attempt | None = None  # the file as it reads by itself
+    other: Attempt | None = None  # the file as read without the remembered layout
     for options, is_plain in _ways(path, given, memory):
         try:
             attempt = _in_either_encoding(read, options, memory.get("encoding"))
@@ -82,12 +83,12 @@ def read_as_remembered(read: Read, path: Path, given: Options, estimator: Any) -
 
 
 def memory_of(estimator: Any) -> dict[str, Any]:
-    """Return how a fitted model's own file was read, as far as it knows."""
+    """Return the options with which a model's training file was read, if it stores them."""
     return getattr(locate(estimator).model, ATTRIBUTE, {})
 
 
 def _checked_by_words(attempt: Attempt, path: Path, estimator: Any) -> Attempt:
-    """Where a model remembers nothing, only its words can say that a column is the right one."""
+    """Check the text column against the model's vocabulary, if it remembers no options."""
     if attempt.options.text_column is not None or len(_headings(attempt)) == 1:
         return attempt
     if rivals := _rivals(sample := _sample(attempt), estimator):
@@ -100,7 +101,7 @@ def _checked_by_words(attempt: Attempt, path: Path, estimator: Any) -> Attempt:
 
 
 def _ways(path: Path, given: Options, memory: dict[str, Any]) -> Iterator[tuple[Options, bool]]:
-    """Yield the options to try, best first, and whether they leave the layout to the file."""
+    """Yield the options to try, best first, and whether the layout is left to detection."""
     layout = {name: memory[name] for name in LAYOUT if name in memory}
     layout = {name: value for name, value in layout.items() if getattr(given, name) is None}
     if given.header_row is not None or given.column_names is not None:
@@ -109,7 +110,7 @@ def _ways(path: Path, given: Options, memory: dict[str, Any]) -> Iterator[tuple[
     is_alike = is_pipe or suffix_of(path) == memory["suffix"]
     layouts = [layout, {}] if layout and is_alike else [{}]
     ids = [memory.get("id_column"), None] if given.id_column is None else [given.id_column]
-    # To name a column changes how a header is found, so one that was chosen is chosen again first.
+    # Naming a column changes how the header is found, so first try to detect the column again.
     texts = [memory.get("text_column"), memory["heading"], None]
     texts = texts if given.text_column is None else [given.text_column]
     for own, id_column, text_column in product(layouts, dict.fromkeys(ids), dict.fromkeys(texts)):
@@ -134,7 +135,7 @@ def _starts_with_a_header(attempt: Attempt) -> bool:
 
 
 def _with_known_ids(attempt: Attempt, path: Path, memory: dict[str, Any]) -> Attempt:
-    """Ids go into the report too, so a column that was set aside for other ids stays there."""
+    """Refuse to fall back on an `id` column that the fit did not use: ids go into the report."""
     lacks_ids = "id_column" in memory and attempt.options.id_column is None
     is_passed_over = _was_passed_over("id", memory) and not path.is_dir()
     if lacks_ids and is_passed_over and "id" in next(attempt.tables()):
@@ -181,10 +182,12 @@ def _rivals(sample: dict[str, list[str]], estimator: Any) -> list[str]:
 
 
 def _share_known(estimator: Any, texts: list[str]) -> float:
-    step = locate(estimator)
-    if not texts or step.named_words is None or (vectorizer := step.find_tokenizer()[1]) is None:
+    topics = Topics(estimator)
+    if not texts or topics.named_words is None:
         return 0
-    words = set(step.named_words)
+    if (vectorizer := topics.find_tokenizer()[1]) is None:
+        return 0
+    words = set(topics.named_words)
     known = [token in words for tokens in tokenize(vectorizer, texts) for token in tokens]
     return sum(known) / max(1, len(known))
 

@@ -7,7 +7,7 @@ from sktopic._data.texts import require_texts
 from sktopic._utils.messages import warn
 from sktopic.base import BaseTopicModel
 from sktopic.base._documents import unfitted_vectorizer
-from sktopic.base._locate import locate
+from sktopic.base._topics import Topics
 from sktopic.cli._terminal import note
 from sktopic.preprocessing import TextVectorizer
 from sktopic.preprocessing._languages import check_languages, name_languages
@@ -20,7 +20,7 @@ MOST_PLACEHOLDERS, LONGEST_HEADING = 5, 80
 
 
 class Announcer:
-    """Sums up a file's tables as the estimator, fitted or not, will read them."""
+    """Summarises a file's tables as the estimator, fitted or not, will read them."""
 
     def __init__(self, path: Path, estimator: Any) -> None:
         self.path, self.vectorizer = path, _vectorizer_of(estimator)
@@ -50,7 +50,7 @@ class Announcer:
             )
 
     def _languages(self) -> tuple[str, ...]:
-        """Return those that the user named, or else those of the file."""
+        """Return the languages that the user named, or else those detected in the file."""
         if not self.summary.sample.n_documents:
             return ()
         if not isinstance(self.vectorizer, TextVectorizer):
@@ -79,6 +79,6 @@ def _vectorizer_of(estimator: Any) -> Any:
     if is_unfitted(estimator):
         return unfitted_vectorizer(estimator, None)
     try:
-        return locate(estimator).find_tokenizer()[1]
+        return Topics(estimator).find_tokenizer()[1]
     except ValueError:  # it has several, or is no topic model, which its command will say
         return None

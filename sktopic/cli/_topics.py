@@ -32,14 +32,14 @@ def _parse_names(context: click.Context, option: click.Parameter, texts: list[st
     metavar="N",
     default=10,
     show_default=True,
-    help="How many words for each topic.",
+    help="How many words to show for each topic.",
 )
 @click.option(
     "--method",
     type=click.Choice(["probability", "relevance", "frex"]),
     default="probability",
     show_default=True,
-    help="How to rank them.",
+    help="How to rank the words; relevance and frex favour those specific to a topic.",
 )
 @click.option(
     "--name",
@@ -49,7 +49,7 @@ def _parse_names(context: click.Context, option: click.Parameter, texts: list[st
     callback=_parse_names,
     help="Name a topic. May be repeated.",
 )
-@click.option("--propose-names", is_flag=True, help="Name the others by their phrases in FILE.")
+@click.option("--propose-names", is_flag=True, help="Name unnamed topics by phrases in FILE.")
 @output_option("MODEL", "Where to save the model with its new names; may be MODEL itself.")
 @reader_options
 @json_option
@@ -91,15 +91,15 @@ def topics(
 
 def show_topics(estimator: Any, as_json: bool, X: Any = None, **options: Any) -> None:
     """Print the table of topics."""
+    from sktopic.base._topics import Topics
     from sktopic.inspection import topic_table
-    from sktopic.inspection._topics import Topics
 
     with running(estimator):
         table = topic_table(estimator, X, **options)
     if as_json:
         show_json(table.to_dict("records"))
         return
-    if not Topics.of(estimator).given_names:
+    if not Topics(estimator).given_names:
         del table["name"]
     show_table(table.to_dict("records"), {"share": ".1%"})
 

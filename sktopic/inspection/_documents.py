@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from sktopic._utils.messages import check_count
 from sktopic._utils.types import Floats
+from sktopic.base._topics import Topics
 from sktopic.inspection._map import directions
 from sktopic.inspection._reading import Reading
-from sktopic.inspection._topics import Topics
 from sktopic.preprocessing._cleaning import strip_addresses, strip_social
 
 if TYPE_CHECKING:
@@ -32,8 +32,8 @@ def top_documents(
 ) -> "pd.DataFrame":
     """Return the documents in which a topic has the greatest share.
 
-    Of equal shares the longer document is first. One with none of the topic is never listed,
-    and of texts that differ only in case and spacing, only the first.
+    If two shares are equal, the longer document comes first. A document with none of the topic
+    is never listed. Of texts that differ only in case and spacing, only the first is listed.
 
     Parameters
     ----------
@@ -65,7 +65,7 @@ def top_documents(
        topic  row                 text
     0      1    1  Banks raised loans.
     """
-    topics, n = Topics.of(estimator), check_count("n", n)
+    topics, n = Topics(estimator), check_count("n", n)
     asked = range(len(topics)) if topic is None else [topics.check_id(topic)]
     reading = Reading(topics, X)
     candidates = long_enough(reading, min_words)
@@ -112,10 +112,10 @@ def similar_documents(
     >>> similar_documents(lda, texts, "My dog", n=1)["text"].tolist()
     ['The cat chased a dog.']
     """
-    topics, n = Topics.of(estimator), check_count("n", n)
+    topics, n = Topics(estimator), check_count("n", n)
     reading = Reading(topics, X)
     source, row = _find(reading, document)
-    if source.lengths[row] == 0 and not _reads_embeddings(topics):
+    if source.lengths[row] == 0 and not topics.tags.reads_embeddings:
         raise ValueError(
             "The document has no word that the model knows, so it is like no other. Give a "
             "longer text, a position in X, or a string from its id column."
@@ -130,18 +130,19 @@ def similar_documents(
 
 
 def long_enough(reading: Reading, min_words: int | None = None) -> Rows:
-    """Return the rows that have words enough for their θ to mean something."""
+    """Return the rows that have enough words for their θ to mean something."""
     if min_words is not None:
         return np.flatnonzero(reading.lengths >= check_count("min_words", min_words, least=0))
     rows = np.flatnonzero(~reading.is_empty)
-    if _reads_embeddings(reading.topics) or not len(rows):
+    # An embedding places a text even if its words are unknown, as in another language.
+    if reading.topics.tags.reads_embeddings or not len(rows):
         return rows
     lengths = reading.lengths[rows]
     return rows[lengths >= min(ENOUGH_WORDS, np.median(lengths) / 2)]
 
 
 def best_rows(reading: Reading, scores: Floats, candidates: Rows, n: int) -> Rows:
-    """Return the `n` candidates with the highest positive scores; of equal ones, the longest."""
+    """Return the `n` candidates with the highest positive scores. Ties go to the longest."""
     rows = candidates[scores[candidates] > 0]
     rounded = scores[rows].round(12)
     if len(rows) > n:
@@ -151,7 +152,7 @@ def best_rows(reading: Reading, scores: Floats, candidates: Rows, n: int) -> Row
 
 
 def best_distinct_rows(reading: Reading, scores: Floats, candidates: Rows, n: int) -> Rows:
-    """Return the same without copies, which would otherwise fill a topic's list together."""
+    """Return the `best_rows` without duplicates, which could otherwise fill the whole list."""
     reach = n
     while True:
         rows, first = best_rows(reading, scores, candidates, reach), dict[Hashable, int]()
@@ -170,11 +171,6 @@ def _content(reading: Reading, row: int) -> Hashable:
     if isinstance(text := reading.texts[row], str):  # retweets differ in a name and a link
         return tuple(re.findall(r"\w+", strip_social(strip_addresses(text), True).casefold()))
     return tuple(text)
-
-
-def _reads_embeddings(topics: Topics) -> bool:
-    """Tell whether the model can place a text without knowing its words, as in another language."""
-    return hasattr(topics.step.model, "encoder")
 
 
 def _find(reading: Reading, document: Any) -> tuple[Reading, int]:

@@ -12,17 +12,15 @@ from sktopic._data.texts import rereadable
 from sktopic._utils.memory import FLOATS_AT_ONCE
 from sktopic._utils.messages import name_some, warn
 from sktopic._utils.types import Floats
-from sktopic.base import BaseTopicModel
-from sktopic.base._documents import read_documents
-from sktopic.base._locate import TopicStep, locate
+from sktopic.base._topics import Topics
 from sktopic.inspection._reading import Reading
-from sktopic.inspection._topics import Topics
 
 if TYPE_CHECKING:
     import pandas as pd
 
-UNUSED = 0.05  # of an even share; such a topic is little more than its prior
-MOST_INFLATION, MOST_NEGATIVE = 100, 0.05  # of a share's variance; of the corpus's shares
+UNUSED = 0.05  # a topic below this fraction of an even share is little more than its prior
+MOST_INFLATION = 100  # the largest variance inflation factor that a topic's share may have
+MOST_NEGATIVE = 0.05  # how far below zero the estimated shares of the corpus may sum
 
 
 def covariate_effects(
@@ -37,7 +35,7 @@ def covariate_effects(
     """Regress each topic's share on the documents' covariates.
 
     A model's θ is drawn towards its prior, which would shrink every effect, above all in
-    short texts. So for LDA and its kin the shares are estimated afresh without bias, and
+    short texts. So for LDA and its variants the shares are estimated again without bias, and
     documents without a known word are left out. The errors in those estimates are part of the
     residuals, and so of the intervals. The topics themselves are taken as given.
 
@@ -88,17 +86,17 @@ def covariate_effects(
     import pandas as pd
 
     from sktopic._data.covariates import to_pandas
-    from sktopic._data.formula import Design
+    from sktopic._data.formula import DesignMatrix
 
     if not isinstance(confidence, Real) or not 0 < confidence < 1:
         raise ValueError(f"confidence must lie between 0 and 1, not {confidence!r}.")
-    step, X = locate(estimator), rereadable(X)
+    topics, X = Topics(estimator), rereadable(X)
     indices = [getattr(table, "index", None) for table in (X, covariates)]
     if all(isinstance(i, pd.Index) for i in indices) and not X.index.equals(covariates.index):
         raise ValueError("X and covariates have different indices. Put their rows in one order.")
-    design = Design(formula, X if covariates is None else covariates)
+    design = DesignMatrix(formula, X if covariates is None else covariates)
     asked = np.eye(len(design.terms)) if at is None else design.at(at)
-    shares, used = _shares(step, X)
+    shares, used = _shares(topics, X)
     if len(shares) != len(design.matrix):
         raise ValueError(
             f"X has {len(shares):,} documents, but covariates {len(design.matrix):,} rows."
@@ -112,10 +110,10 @@ def covariate_effects(
     if at is None:
         results["p_value"] = 2 * student.sf(np.abs(estimates) / np.maximum(errors, 1e-12))
     rows = pd.DataFrame({"term": design.terms}) if at is None else to_pandas(at, "`at`")
-    topics = np.repeat(np.arange(shares.shape[1]), len(rows))
-    names = np.array(Topics(step).names, dtype=object)
+    ids = np.repeat(np.arange(shares.shape[1]), len(rows))
+    names = np.array(topics.names, dtype=object)
     parts = (
-        pd.DataFrame({"topic": topics, "name": names[topics]}),
+        pd.DataFrame({"topic": ids, "name": names[ids]}),
         pd.concat([rows] * shares.shape[1], ignore_index=True),
         pd.DataFrame({name: values.T.ravel() for name, values in results.items()}),
     )
@@ -126,25 +124,28 @@ def covariate_effects(
     )
 
 
-def _shares(step: TopicStep, X: Any) -> tuple[Floats, NDArray[np.bool_]]:
+def _shares(topics: Topics, X: Any) -> tuple[Floats, NDArray[np.bool_]]:
     """Return each document's topic shares, and which documents have any."""
-    if isinstance(step.model, BaseTopicModel) and hasattr(step.model, "doc_topic_prior_"):
-        counts = read_documents(step.model, step.model_input(X)).counts
-        if (shares := _unmixed(step.model, counts)) is not None:
+    if topics.is_ours and topics.model._is_dirichlet_mixture:
+        counts = topics.count(topics.model_input(X))
+        if (shares := _unmixed(topics, counts)) is not None:
             return shares, counts.doc_lengths > 0
         warn(
             "The topics are too alike, or too smooth, for their shares to be estimated without "
             "bias. θ is used instead, so effects are drawn towards 0. Refit with fewer topics or "
             "a lower topic_word_prior.",
         )
-    return step.transform(X), ~Reading(Topics(step), X).is_empty
+    return topics.transform(X), ~Reading(topics, X).is_empty
 
 
-def _unmixed(model: BaseTopicModel, counts: Counts) -> Floats | None:
-    """Invert θ @ φ, the mean of a document's word frequencies, by weighted least squares."""
-    masses = model._filled_doc_topic.mean(axis=0)
+def _unmixed(topics: Topics, counts: Counts) -> Floats | None:
+    """Estimate θ without bias, or return None if the topics are too alike for that.
+
+    A document's expected word frequencies are θ @ φ, which weighted least squares inverts.
+    """
+    masses = topics.model._filled_doc_topic.mean(axis=0)
     in_use = masses > UNUSED / len(masses)
-    phi = model.components_[in_use]
+    phi = topics.weights[in_use]
     weighted = phi / (masses[in_use] @ phi)
     gram = weighted @ phi.T
     inverse = linalg.inv(gram) if np.linalg.cond(gram) < 1e12 else None

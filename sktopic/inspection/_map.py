@@ -1,4 +1,4 @@
-"""Placing topics on a plane, with alike ones near each other."""
+"""Placing topics on a plane, with similar ones near each other."""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -7,20 +7,22 @@ from sklearn.preprocessing import normalize
 
 from sktopic._utils.types import Floats
 
-MOST_SCALED = 12  # more topics are all about equally far apart, which no plane can show
-MOST_EXACT = 200  # for t-SNE, whose exact steps take the square of the number of topics
+# More topics than this are all about equally far apart, which metric scaling cannot show.
+MOST_SCALED = 12
+MOST_EXACT = 200  # exact t-SNE takes time in the square of the number of topics
 
 
 def directions(weights: Floats, is_signed: bool) -> Floats:
-    """Return unit rows, whose products are Bhattacharyya's coefficients; if signed, cosines."""
+    """Return unit rows, whose dot products are Bhattacharyya coefficients, or signed cosines."""
     return normalize(weights if is_signed else np.sqrt(weights))
 
 
 def topic_coordinates(components: ArrayLike) -> Floats:
     """Return a point within [-1, 1]² for each topic; the same topics give the same points.
 
-    Distances are Hellinger's, or chords for signed loadings. A few topics are placed by metric
-    scaling, which keeps distances, and many by t-SNE, which keeps neighbours.
+    It uses the Hellinger distance, or for signed loadings the distance between unit vectors. A
+    few topics are placed by metric scaling, which keeps distances, and many by t-SNE, which keeps
+    neighbours.
     """
     weights = np.asarray(components, dtype=np.float64)
     rows = directions(weights, is_signed=weights.min() < 0)
@@ -55,5 +57,5 @@ def _principal_coordinates(squares: Floats) -> Floats:
     points = vectors[:, :-3:-1] * np.sqrt(np.maximum(values[:-3:-1], 0))
     # An eigenvector's sign is arbitrary, and differs between builds of LAPACK.
     points *= np.where(points[np.abs(points).argmax(axis=0), [0, 1]] < 0, -1, 1)
-    # Topics that start at one point would never be parted.
+    # Add jitter, since topics that start at the same point would never move apart.
     return np.random.default_rng(0).normal(points, 1e-3 * np.abs(points).max())

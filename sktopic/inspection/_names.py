@@ -7,14 +7,15 @@ from typing import Any
 
 import numpy as np
 
+from sktopic.base._topics import Topics
 from sktopic.inspection._documents import best_rows, long_enough
 from sktopic.inspection._places import Place, are_adjacent, find_places
 from sktopic.inspection._reading import Reading
-from sktopic.inspection._topics import Topics
 from sktopic.inspection._word_topics import likeliest_topics
 from sktopic.inspection._words import ranked_columns
 
-DOCUMENTS_READ, CHARACTERS_READ = 100, 2000  # for each topic; of each document
+DOCUMENTS_READ = 100  # for each topic
+CHARACTERS_READ = 2000  # of each document
 TOP_WORDS, WORDS_IN_NAME = 25, 3
 FEWEST_DOCUMENTS = 3
 
@@ -22,10 +23,10 @@ FEWEST_DOCUMENTS = 3
 def propose_names(estimator: Any, X: Any = None) -> list[str]:
     """Propose a name for each topic: its most telling phrase, or else its top words.
 
-    A phrase is two or three neighbouring words that all went to the topic, or one of the
-    vectorizer's own phrases. It must recur in the topic's best documents, and scores by how many
-    have it and by how heavy and exclusive its words are. A topic that has a name keeps it, and no
-    two get the same.
+    A phrase is two or three neighbouring words that are all assigned to the topic, or one of
+    the vectorizer's own phrases. It must recur in the topic's best documents. It scores higher
+    if more of them have it, and if its words are probable in the topic and exclusive to it. A
+    topic that has a name keeps it, and no two topics get the same name.
 
     Parameters
     ----------
@@ -54,7 +55,7 @@ def propose_names(estimator: Any, X: Any = None) -> list[str]:
     >>> sorted(lda.set_topic_names(propose_names(lda, texts)).get_feature_names_out())
     ['guide dogs', 'interest rates']
     """
-    topics = Topics.of(estimator)
+    topics = Topics(estimator)
     names = topics.given_names
     taken = {name.casefold() for name in chain(topics.names, names.values())}
     phrases = [] if X is None else sorted(_phrases(Reading(topics, X)), reverse=True)
@@ -66,7 +67,7 @@ def propose_names(estimator: Any, X: Any = None) -> list[str]:
 
 
 def _word_lists(topics: Topics) -> Iterator[tuple[int, str]]:
-    """Yield ever longer lists of each topic's top words, for as long as two may be alike."""
+    """Yield ever longer lists of each topic's top words, in case a shorter one is taken."""
     for topic, columns in enumerate(ranked_columns(topics, 2 * WORDS_IN_NAME)):
         words = [str(word).replace("_", " ") for word in topics.words[columns]]
         for length in range(WORDS_IN_NAME, 2 * WORDS_IN_NAME + 1):
@@ -116,7 +117,7 @@ def _spelling(written: str | Sequence[str]) -> str:
 def _runs(
     document: str | Sequence[str], places: list[Place], assigned: list[int]
 ) -> Iterator[tuple[int, list[Place]]]:
-    """Yield each run of up to three different neighbours that went to one topic."""
+    """Yield each run of up to three different, neighbouring words that have the same topic."""
     for first, topic in enumerate(assigned):
         for end in range(first + 1, min(first + WORDS_IN_NAME, len(places)) + 1):
             run = places[first:end]

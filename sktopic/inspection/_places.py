@@ -1,8 +1,8 @@
-"""Where a model's words stand in the text, which vectorizers do not record.
+"""Finding the position of each of a model's words in the text, which vectorizers do not record.
 
-The text is cut into pieces whose places are known. The vectorizer itself then says which word
-each distinct piece becomes, so that case, lemmas and stop words are as the model saw them. A
-word is never found more often than it was counted.
+The text is cut into pieces whose positions are known. The vectorizer is then asked which word
+each distinct piece becomes, so that case, lemmas and stop words are treated as they were for the
+model. A word is never found more often than it was counted.
 """
 
 import re
@@ -12,7 +12,6 @@ from itertools import compress, pairwise
 from typing import Any, NamedTuple
 
 from sktopic.base._documents import tokenize
-from sktopic.gibbs._knowledge.languages import Languages
 from sktopic.inspection._reading import Reading
 from sktopic.preprocessing import TextVectorizer
 from sktopic.preprocessing._analyzer import Analyzer
@@ -24,7 +23,7 @@ from sktopic.preprocessing._scanning import UNGARBLING, needs_of
 Span = tuple[int, int]
 WITHIN_PHRASE = re.compile(r"[ \t-]*+\r?\n?[ \t]*+")
 TEXTS_AT_ONCE = 1000
-MOST_PARTS = 10  # of a term that is looked for part by part
+MOST_PARTS = 10  # the most words into which a phrase or an n-gram is split
 
 
 class Place(NamedTuple):
@@ -46,7 +45,7 @@ class Piece(NamedTuple):
 def find_places(
     reading: Reading, rows: Sequence[int], longest: int | None = None
 ) -> Iterator[list[Place]]:
-    """Yield the places of each row's words, in order, within its `longest` first characters."""
+    """Yield the places of each row's words in order, up to its first `longest` characters."""
     texts, words = reading.texts, reading.topics.words
     for first in range(0, len(rows), TEXTS_AT_ONCE):
         batch = rows[first : first + TEXTS_AT_ONCE]
@@ -65,7 +64,7 @@ def find_places(
 
 def _read(vectorizer: Any, texts: list[str]) -> dict[str, list[Piece]]:
     """Return the pieces of each text that the vectorizer keeps."""
-    if isinstance(vectorizer, Languages) and texts:
+    if hasattr(vectorizer, "vectorizers") and texts:  # one for each language
         languages = vectorizer.guess(texts)
         pieces: dict[str, list[Piece]] = {}
         for number, own in enumerate(vectorizer.vectorizers.values()):
@@ -97,7 +96,10 @@ def _pieces(
 
 
 def _match(text: str, pieces: list[Piece], unplaced: dict[str, int]) -> Iterator[Piece]:
-    """Yield the counted terms among the pieces. A phrase uses its pieces up; an n-gram does not."""
+    """Yield the terms that the pieces spell, each at most as often as `unplaced` counts it.
+
+    The words of a phrase are not found again on their own, but those of an n-gram are.
+    """
     compounds = {_parts(term): term for term in unplaced if not term.isalnum()}
     lengths = sorted(set(map(len, compounds)), reverse=True)
     used_until = 0
@@ -181,7 +183,7 @@ class _TextCutter:
             yield from (match.span() for match in word.finditer(text, start, end))
             return
         for token in self.tokenizer(text[start:end].encode(errors="replace").decode()):
-            # A token that the tokenizer has rewritten must not be sought all through the text.
+            # The search is bounded, since a token that was rewritten is nowhere in the text.
             found = text.find(token, start, min(end, start + len(token) + 1000))
             if token and found >= 0:
                 start = found + len(token)

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from sktopic._utils.messages import name_some
+from sktopic.base._topics import Topics, as_shares
 from sktopic.inspection._reading import Reading
-from sktopic.inspection._topics import Topics, as_shares
 
 FLOOR = 1e-12  # pyLDAvis takes logarithms of φ, and divides by each topic's share
 
@@ -39,8 +39,8 @@ def to_pyldavis(estimator: Any, X: Any) -> dict[str, Any]:
     >>> arguments["topic_term_dists"].shape  # then pyLDAvis.prepare(**arguments)
     (2, 6)
     """
-    topics = Topics.of(estimator)
-    phi = topics.require_probabilities("pyLDAvis", "Use sktopic.report.write_report instead.")
+    topics = Topics(estimator)
+    topics.require_probabilities("pyLDAvis", "Use sktopic.report.write_report instead.")
     reading = Reading(topics, X)
     theta = reading.theta
     if not reading.lengths.any():
@@ -49,13 +49,13 @@ def to_pyldavis(estimator: Any, X: Any) -> dict[str, Any]:
             "Pass the documents that it was fitted on."
         )
     return {
-        "topic_term_dists": as_shares(np.maximum(phi, FLOOR)),
+        "topic_term_dists": as_shares(np.maximum(topics.weights, FLOOR)),
         "doc_topic_dists": as_shares(np.maximum(theta, FLOOR)),
         "doc_lengths": reading.lengths,
         "vocab": topics.words.tolist(),
         "term_frequency": reading.counts.sum(axis=0),
         "sort_topics": False,
-        # Its script takes 0 for "no topic", and finds a word's circles by their number less 1.
+        # pyLDAvis's JavaScript takes 0 for "no topic", so its topics must count from 1.
         "start_index": 1,
         "plot_opts": {"xlab": "PC1", "ylab": "PC2 (circle n is topic n - 1 in sktopic)"},
     }

@@ -18,18 +18,15 @@ from sktopic._data.texts import (
     rereadable,
 )
 from sktopic._utils.types import Floats
-from sktopic.base import BaseTopicModel
-from sktopic.base._documents import read_documents, tokenize
+from sktopic.base._documents import tokenize
 from sktopic.base._locate import pass_through
-from sktopic.base._tags import tags_of
-from sktopic.gibbs._knowledge.languages import Languages
-from sktopic.inspection._topics import Topics
+from sktopic.base._topics import Topics
 from sktopic.preprocessing._sequences import Sequences
 from sktopic.preprocessing._summary import placeholder_rows
 
 
 class Reading:
-    """X, given as the whole estimator takes it, beside the estimator's topics."""
+    """Some documents X, in the form that the whole estimator takes, and that estimator's topics."""
 
     def __init__(self, topics: Topics, X: Any) -> None:
         if X is None:
@@ -72,7 +69,7 @@ class Reading:
 
     @cached_property
     def ids(self) -> list[Any] | None:
-        """The table's ``id`` column, gaps and repeats too; in a frame of counts that is a word."""
+        """The table's ``id`` column as it is. In a frame of counts, "id" is only a word."""
         if self.texts is None or not nw.dependencies.is_into_dataframe(self.X):
             return None
         table = nw.from_native(self.X, eager_only=True)
@@ -96,15 +93,12 @@ class Reading:
 
     @cached_property
     def counts(self) -> sparse.csr_array:
-        """Documents × the model's words; from texts, true counts even if the model saw TF-IDF."""
-        step = self.topics.step
-        if isinstance(self.vectorizer, Languages):  # only the model heeds a column of languages
-            stacked = step.model._read_documents(step.model_input(self.X)).counts.floats(np.int64)
-            return stacked @ self.vectorizer.merger()
-        if (terms := self.tokens) is None:
-            given = step.model_input(self.X)
-            if isinstance(step.model, BaseTopicModel):
-                return read_documents(step.model, given).counts.floats(np.int64)
+        """The documents × words counts. Texts give true counts, even if the model saw TF-IDF."""
+        # Only the model heeds a column that gives each text's language.
+        if hasattr(self.vectorizer, "vectorizers") or (terms := self.tokens) is None:
+            given = self.topics.model_input(self.X)
+            if self.topics.is_ours:
+                return self.topics.count(given).floats(np.int64)
             matrix = sparse.csr_array(given, copy=True)
             matrix.sum_duplicates()
             matrix.eliminate_zeros()
@@ -121,19 +115,15 @@ class Reading:
 
     @cached_property
     def placeholder_rows(self) -> list[int]:
-        """The documents that were set aside."""
+        """The rows that the vectorizer set aside as placeholders, such as "n/a"."""
         return placeholder_rows(self._prepared, self.topics.tokenizer[1]) if self._prepared else []
 
     @cached_property
     def is_empty(self) -> NDArray[np.bool_]:
         """Whether each document tells the model nothing, so that its θ is only the prior."""
-        if tags_of(self.topics.step.model).reads_counts:
-            return self.lengths == 0
-        is_empty = np.zeros(len(self.theta), dtype=bool)
-        if self.texts is not None and "embedding" not in getattr(self.X, "columns", ()):
-            is_empty[:] = [not "".join(text).strip() for text in self.texts]
-        is_empty[self.placeholder_rows] = True
-        return is_empty
+        if self.topics.tags.reads_counts:
+            return self.lengths == 0  # which spares counting the words again
+        return self.topics.is_empty(self.X)
 
     @cached_property
     def shares(self) -> Floats:

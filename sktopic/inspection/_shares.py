@@ -9,7 +9,7 @@ from sklearn.exceptions import NotFittedError
 
 from sktopic._utils.types import Floats
 from sktopic.base._locate import locate
-from sktopic.inspection._topics import Topics
+from sktopic.base._topics import Topics
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -20,19 +20,19 @@ def shares_table(
 ) -> "pd.DataFrame":
     """Return a row for each document: its own columns, its largest topic, and its shares.
 
-    With `keep`, only those of its columns are copied, and the ids. `theta` saves inferring it.
+    If `keep` is given, only those columns and the ids are copied. Pass `theta` if it is known.
     """
     import pandas as pd
 
     kept = [c for c in corpus if c == "id" or (c in keep if keep else c != "embedding")]
-    topics, X = Topics.of(estimator), input_for(estimator, corpus)
+    topics, X = Topics(estimator), input_for(estimator, corpus)
     theta = topics.theta(X) if theta is None else theta
     prior = topics.theta(input_for(estimator, corpus[:1].assign(text="")))
     has_text = [bool("".join(text).strip()) for text in corpus["text"]]
     has_text &= (theta != prior).any(axis=1)
     top = pd.Series(theta.argmax(axis=1), corpus.index, dtype="Int64").where(has_text)
     results = [("top_topic", top)]
-    if getattr(topics.step.model, "topic_names_", None):
+    if getattr(topics.model, "topic_names_", None):
         results.append(("top_topic_name", top.map(dict(enumerate(topics.names)))))
     if hasattr(estimator, "predict"):
         with suppress(NotFittedError):  # it was fitted without responses
@@ -53,5 +53,5 @@ def input_for(estimator: Any, corpus: "pd.DataFrame") -> Any:
 
 
 def headings(corpus: "pd.DataFrame") -> dict[str, str]:
-    """Return what the file calls each column."""
+    """Return the heading that each column had in the file."""
     return {column: corpus.attrs.get("headings", {}).get(column, column) for column in corpus}

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from sktopic._utils.types import Floats
+from sktopic.base._topics import Topics
 from sktopic.inspection._reading import Reading
-from sktopic.inspection._topics import Topics
 from sktopic.inspection._words import Method, ranked_columns
 from sktopic.metrics import npmi_coherence
 
@@ -55,7 +55,7 @@ def topic_table(
     """
     import pandas as pd
 
-    topics = Topics.of(estimator)
+    topics = Topics(estimator)
     words = [topics.words[best].tolist() for best in ranked_columns(topics, top_n, method)]
     columns: dict[str, Any] = {"topic": range(len(topics)), "name": topics.names}
     if X is not None:
@@ -63,8 +63,8 @@ def topic_table(
         columns |= {"share": reading.shares, "coherence": coherences(reading)}
     elif topics.training_shares is not None:
         columns["share"] = topics.training_shares
-    if hasattr(topics.step.model, "topic_stability_"):
-        columns["stability"] = topics.step.model.topic_stability_
+    if hasattr(topics.model, "topic_stability_"):
+        columns["stability"] = topics.model.topic_stability_
     return pd.DataFrame(columns | {"top_words": words})
 
 

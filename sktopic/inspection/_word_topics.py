@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from sktopic._utils.types import Floats
+from sktopic.base._topics import Topics, as_shares
 from sktopic.inspection._places import find_places
 from sktopic.inspection._reading import Reading
-from sktopic.inspection._topics import Topics, as_shares
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -21,7 +21,8 @@ def word_topics(estimator: Any, X: Any) -> "pd.DataFrame":
     """Return the likeliest topic of each word of some documents, and its place in the text.
 
     Word w of document d has topic k with a probability in proportion to θ[d, k] φ[k, w]. For
-    LSI these products are the topics' parts in rebuilding the word; the positive ones count.
+    LSI these products are the topics' terms in the word's reconstruction, and only the positive
+    ones count.
 
     Parameters
     ----------
@@ -52,7 +53,7 @@ def word_topics(estimator: Any, X: Any) -> "pd.DataFrame":
     """
     import pandas as pd
 
-    topics = Topics.of(estimator)
+    topics = Topics(estimator)
     reading = Reading(topics, [X] if isinstance(X, str) else X)
     parts = []
     for row, places in enumerate(find_places(reading, range(len(reading.theta)))):

@@ -11,7 +11,7 @@ from scipy.stats import rankdata
 from sktopic._utils.messages import check_count, check_option
 from sktopic._utils.ranking import top_words
 from sktopic._utils.types import Floats
-from sktopic.inspection._topics import Topics, as_shares
+from sktopic.base._topics import Topics, as_shares
 
 Method = Literal["probability", "relevance", "frex"]
 DEFAULT_WEIGHTS = {"probability": 1.0, "relevance": 0.6, "frex": 0.5}
@@ -62,7 +62,7 @@ def rank_words(
     >>> rank_words(model, 1, method="relevance", weight=0.2)
     [['cat'], ['bank']]
     """
-    topics = Topics.of(estimator)
+    topics = Topics(estimator)
     return [topics.words[best].tolist() for best in ranked_columns(topics, n, method, weight)]
 
 
@@ -81,7 +81,7 @@ def _best_columns(scores: Floats, n: int) -> NDArray[np.intp]:
 
 
 def _log_word_probabilities(topics: Topics) -> Floats:
-    """Return log p of each word, mixing the topics by the best weights that the model has."""
+    """Return each word's log-probability in the mixture of all topics, by their best shares."""
     choices = topics.token_shares, topics.training_shares, as_shares(np.ones(len(topics)))
     shares = next(choice for choice in choices if choice is not None)
     return np.log(np.maximum(shares @ topics.weights, np.finfo(float).tiny))
@@ -97,7 +97,8 @@ def _scores(topics: Topics, method: str, weight: float | None) -> Iterator[Float
     elif not isinstance(weight, Real) or not 0 <= weight <= 1:
         raise ValueError(f"weight must be a number from 0 to 1, not {weight!r}.")
     if method != "probability":
-        phi = topics.require_probabilities(f"method={method!r}", "Use method='probability'.")
+        topics.require_probabilities(f"method={method!r}", "Use method='probability'.")
+        phi = topics.weights
         overall = _log_word_probabilities(topics) if method == "relevance" else phi.sum(axis=0)
 
     for row in topics.weights:

@@ -4,12 +4,10 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from sklearn.decomposition import LatentDirichletAllocation
-from sklearn.utils import check_array
 
 from sktopic._data.counts import Counts
 from sktopic.base._likelihood import log_mixture, mean_log_probability
-from sktopic.base._locate import TopicStep
+from sktopic.base._topics import Topics
 from sktopic.metrics._checks import Scores, check_distributions
 from sktopic.metrics._coherence import cv_coherence, npmi_coherence, uci_coherence, umass_coherence
 from sktopic.metrics._diversity import (
@@ -27,22 +25,21 @@ from sktopic.metrics._significance import kl_background, kl_uniform, kl_vacuous
 from sktopic.preprocessing._word_vectors import UnknownVector
 
 
-def _perplexity(step: TopicStep, X: Any) -> float:
-    model, documents = step.model, step.model_input(X)
-    if isinstance(model, LatentDirichletAllocation):  # its own is a bound, and no substitute
-        phi = check_distributions(model.components_, "phi")
+def _perplexity(view: Topics, X: Any) -> float:
+    model = view.model
+    if view.tags.has_likelihood and not view.is_ours:
+        # Its own perplexity is a variational bound, which does not compare with ours.
+        phi = check_distributions(view.components, "phi")
         score = mean_log_probability(
-            Counts.check(check_array(documents, accept_sparse="csr")),
+            Counts.check(view.matrix(X)),
             lambda seen, _, held_out: log_mixture(
                 np.asarray(model.transform(seen.as_given())), phi, held_out
             ),
         )
         return float(np.exp(-score))
     if not hasattr(model, "perplexity"):
-        raise ValueError(
-            f"{type(model).__name__} gives words no probability, and so no perplexity."
-        )
-    return model.perplexity(documents)
+        raise ValueError(f"{view.model_name} gives words no probability, and so no perplexity.")
+    return model.perplexity(view.model_input(X))
 
 
 def _kl_vacuous_empirical(phi: Any, counts: Any) -> Scores:

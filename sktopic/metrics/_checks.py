@@ -13,11 +13,11 @@ from sklearn.utils import check_array
 from sktopic._utils.messages import name_some
 from sktopic._utils.types import Floats
 
-Topics = Iterable[Sequence[str]]
+RankedWords = Iterable[Sequence[str]]
 Scores = float | Floats
 
 
-def check_topics(topics: Topics, top_n: int | None, fewest_words: int = 1) -> list[list[str]]:
+def check_topics(topics: RankedWords, top_n: int | None, fewest_words: int = 1) -> list[list[str]]:
     """Return the first `top_n` words of each topic, which must be distinct strings."""
     if top_n is not None and (not isinstance(top_n, Integral) or top_n < fewest_words):
         raise ValueError(

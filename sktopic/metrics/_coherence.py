@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from sktopic._utils.types import Floats
-from sktopic.metrics._checks import Scores, Topics, check_topics, summarize
+from sktopic.metrics._checks import RankedWords, Scores, check_topics, summarize
 from sktopic.metrics._cooccurrence import (
     EPSILON,
     Cooccurrence,
@@ -19,7 +19,7 @@ from sktopic.preprocessing._word_vectors import unit
 
 
 def npmi_coherence(
-    topics: Topics,
+    topics: RankedWords,
     texts: Any,
     *,
     top_n: int | None = 10,
@@ -48,11 +48,11 @@ def npmi_coherence(
     window_size : int or None, default=10
         The number of tokens in the sliding window; None for whole documents.
     epsilon : float, default=1e-12
-        Added to joint probabilities. A pair that never meets then scores about -0.5, as in
-        published work; with 0 it scores the limit, -1.
+        Added to joint probabilities. A pair that never co-occurs then scores about -0.5, as in
+        published work. With 0, it scores the limit, -1.
     unknown : {"worst", "drop", "raise"}, default="worst"
-        What becomes of a word that is not in the reference: its pairs get the worst score,
-        or are left out, either with a warning; or it is an error.
+        What to do with a word that is not in the reference. "worst" gives its pairs the worst
+        score and "drop" leaves them out, both with a warning. "raise" makes it an error.
     vocabulary : list of str, default=None
         The words of a count matrix's columns.
 
@@ -82,7 +82,7 @@ def npmi_coherence(
 
 
 def uci_coherence(
-    topics: Topics,
+    topics: RankedWords,
     texts: Any,
     *,
     top_n: int | None = 10,
@@ -128,7 +128,7 @@ def uci_coherence(
 
 
 def umass_coherence(
-    topics: Topics,
+    topics: RankedWords,
     texts: Any,
     *,
     top_n: int | None = 10,
@@ -175,7 +175,7 @@ def umass_coherence(
 
 
 def cv_coherence(
-    topics: Topics,
+    topics: RankedWords,
     texts: Any,
     *,
     top_n: int | None = 10,
@@ -185,11 +185,11 @@ def cv_coherence(
     unknown: Unknown = "worst",
     vocabulary: Vocabulary | None = None,
 ) -> Scores:
-    """Return C_V: how alike the NPMI profiles of a topic's words are.
+    """Return C_V: how similar the NPMI context vectors of a topic's words are.
 
     Report it if you must, but do not optimise it: words that never occur together have
-    alike profiles too, and can outscore real topics. A word that is not in the reference
-    scores -1, and stays out of the others' profiles.
+    similar vectors too, and can outscore real topics. A word that is not in the reference
+    scores -1, and is left out of the other words' vectors.
 
     Parameters
     ----------
@@ -224,7 +224,7 @@ def cv_coherence(
 
 def _coherence(
     confirm: Callable[[Cooccurrence], float],
-    topics: Topics,
+    topics: RankedWords,
     texts: Any,
     top_n: int | None,
     average: bool,

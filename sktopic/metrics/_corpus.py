@@ -15,7 +15,8 @@ from sktopic._data.texts import (
 )
 from sktopic._utils.memo import Memo, identify
 from sktopic.base._documents import column_words, tokenize
-from sktopic.base._locate import TopicStep, pass_through
+from sktopic.base._locate import pass_through
+from sktopic.base._topics import Topics
 from sktopic.metrics._reference import Index
 from sktopic.preprocessing._vocabulary import check_vocabulary
 
@@ -47,38 +48,38 @@ class Corpus:
         if self._is_tokenized or (texts and isinstance(self.documents, Sequence)):
             self.documents = texts  # a copy, which the caller cannot change
 
-    def tokens(self, step: TopicStep) -> Any:
+    def tokens(self, topics: Topics) -> Any:
         """Return token lists, or a stream of them."""
         if self.streamed:
-            return (tokens for part in batches(self.documents) for tokens in _tokens(step, part))
-        return _tokens(step, self.documents)
+            return (tokens for part in batches(self.documents) for tokens in _tokens(topics, part))
+        return _tokens(topics, self.documents)
 
-    def index(self, step: TopicStep) -> Any:
+    def index(self, topics: Topics) -> Any:
         """Return what `pair_probabilities` counts in."""
         if self.streamed:
-            return self.tokens(step)
+            return self.tokens(topics)
         if self.is_counts:
-            words = self._column_words(step)
+            words = self._column_words(topics)
             key: object = words
         else:
-            _require_words(step)
-            key = None if self._is_tokenized else _tokenizer_key(step)
+            _require_words(topics)
+            key = None if self._is_tokenized else _tokenizer_key(topics)
         if self.is_counts:
             return _remember(self._memo, key, lambda: Index.of_counts(self.documents, words))
-        return _remember(self._memo, key, lambda: Index.of_tokens(self.tokens(step)))
+        return _remember(self._memo, key, lambda: Index.of_tokens(self.tokens(topics)))
 
-    def _column_words(self, step: TopicStep) -> list[str]:
+    def _column_words(self, topics: Topics) -> list[str]:
         if names := column_words(self.documents):
-            _require_words(step)
+            _require_words(topics)
             return names
-        if step.vocabulary is not None:
-            return check_vocabulary(step.vocabulary).tolist()
-        if step.before or getattr(step.model, "vectorizer_", None) is not None:
+        if topics.vocabulary is not None:
+            return check_vocabulary(topics.vocabulary).tolist()
+        if topics.before or getattr(topics.model, "vectorizer_", None) is not None:
             raise ValueError(
                 "The reference is a matrix without names, and its columns need not be this "
                 "model's. Name them with vocabulary=, or give texts as the reference."
             )
-        return step.words.tolist()
+        return topics.words.tolist()
 
 
 class Rows:
@@ -89,21 +90,21 @@ class Rows:
             raise ValueError("This metric needs documents. Pass X, or give a reference.")
         self.documents = rereadable(X)
 
-    def tokens(self, step: TopicStep) -> Any:
+    def tokens(self, topics: Topics) -> Any:
         """Return token lists."""
-        steps, vectorizer = step.find_tokenizer()
-        return _split(step, vectorizer, pass_through(steps, self.documents))
+        steps, vectorizer = topics.find_tokenizer()
+        return _split(topics, vectorizer, pass_through(steps, self.documents))
 
-    def index(self, step: TopicStep) -> Any:
+    def index(self, topics: Topics) -> Any:
         """Return what `pair_probabilities` counts in."""
-        steps, vectorizer = step.find_tokenizer()
+        steps, vectorizer = topics.find_tokenizer()
         prepared = rereadable(pass_through(steps, self.documents))
         if find_texts(prepared) is None:
-            return Index.of_counts(step.model_input(self.documents), step.words)
-        return self._index_texts(step, vectorizer, prepared)
+            return Index.of_counts(topics.model_input(self.documents), topics.words)
+        return self._index_texts(topics, vectorizer, prepared)
 
-    def _index_texts(self, step: TopicStep, vectorizer: Any, prepared: Any) -> Any:
-        return _split(step, vectorizer, prepared)
+    def _index_texts(self, topics: Topics, vectorizer: Any, prepared: Any) -> Any:
+        return _split(topics, vectorizer, prepared)
 
 
 class SearchedRows(Rows):
@@ -113,11 +114,11 @@ class SearchedRows(Rows):
         super().__init__(X)
         self._memo = Memo()
 
-    def _index_texts(self, step: TopicStep, vectorizer: Any, prepared: Any) -> Any:
-        _require_words(step)
-        key = _tokenizer_key(step)
+    def _index_texts(self, topics: Topics, vectorizer: Any, prepared: Any) -> Any:
+        _require_words(topics)
+        key = _tokenizer_key(topics)
         return _remember(
-            self._memo, key, lambda: Index.of_tokens(_split(step, vectorizer, prepared))
+            self._memo, key, lambda: Index.of_tokens(_split(topics, vectorizer, prepared))
         )
 
 
@@ -131,38 +132,38 @@ def _remember(memo: Memo, key: object, make: Callable[[], Index]) -> Index:
     return index
 
 
-def _tokens(step: TopicStep, documents: Any) -> Sequence[Sequence[str]]:
-    """Token lists in a reference are final; anything else goes the way of the model's input."""
-    _require_words(step)
+def _tokens(topics: Topics, documents: Any) -> Sequence[Sequence[str]]:
+    """Split a reference as the model's input is split, unless it is token lists already."""
+    _require_words(topics)
     if isinstance(documents, list) and is_tokenized(texts := require_texts(documents, "reference")):
         return texts
-    return Rows(documents).tokens(step)
+    return Rows(documents).tokens(topics)
 
 
-def _split(step: TopicStep, vectorizer: Any, documents: Any) -> Sequence[Sequence[str]]:
+def _split(topics: Topics, vectorizer: Any, documents: Any) -> Sequence[Sequence[str]]:
     texts = require_texts(documents, "The reference")
-    _require_words(step)
+    _require_words(topics)
     if vectorizer is not None:
         return tokenize(vectorizer, texts)
     if texts and not is_tokenized(texts):
         raise ValueError(
-            f"There is no vectorizer in or before {type(step.model).__name__}, so it is unknown "
+            f"There is no vectorizer in or before {topics.model_name}, so it is unknown "
             "how to split strings. Pass lists of tokens."
         )
     return texts
 
 
-def _require_words(step: TopicStep) -> None:
-    if not step.has_words:
+def _require_words(topics: Topics) -> None:
+    if not topics.has_words:
         raise ValueError(
-            f"The columns of this {type(step.model).__name__} have no words to look for in "
+            f"The columns of this {topics.model_name} have no words to look for in "
             "text. Score the whole Pipeline with its vectorizer, or pass vocabulary=."
         )
 
 
-def _tokenizer_key(step: TopicStep) -> object:
+def _tokenizer_key(topics: Topics) -> object:
     """Return a value that is equal only for models that split strings alike."""
-    steps, vectorizer = step.find_tokenizer()
+    steps, vectorizer = topics.find_tokenizer()
     if hasattr(vectorizer, "_tokenization_key"):
         settings = vectorizer._tokenization_key()
     elif type(vectorizer).__module__.startswith("sklearn."):
@@ -170,5 +171,5 @@ def _tokenizer_key(step: TopicStep) -> object:
         ignored = _NOT_ABOUT_TOKENS if settings.get("analyzer") == "word" else ()
         settings = {name: value for name, value in settings.items() if name not in ignored}
     else:
-        settings = {"vectorizer": vectorizer}  # with all that it learned
+        settings = {"vectorizer": vectorizer}  # compared whole, with its fitted state
     return type(vectorizer), identify(steps), {k: identify(v) for k, v in settings.items()}

@@ -11,8 +11,8 @@ from scipy.spatial.distance import cdist
 from sktopic._utils.messages import check_option
 from sktopic._utils.ranking import top_words
 from sktopic.metrics._checks import (
+    RankedWords,
     Scores,
-    Topics,
     against_the_others,
     check_distributions,
     check_topics,
@@ -25,7 +25,7 @@ from sktopic.preprocessing._vocabulary import Vocabulary
 from sktopic.preprocessing._word_vectors import UnknownVector
 
 
-def topic_diversity(topics: Topics, *, top_n: int | None = 10, average: bool = True) -> Scores:
+def topic_diversity(topics: RankedWords, *, top_n: int | None = 10, average: bool = True) -> Scores:
     """Return the share of distinct words among all topics' top words.
 
     In a topic's own score, a word that m topics list counts 1/m.
@@ -62,11 +62,11 @@ def topic_diversity(topics: Topics, *, top_n: int | None = 10, average: bool = T
 
 
 def inverted_rbo(
-    topics: Topics, *, top_n: int | None = 10, average: bool = True, p: float = 0.9
+    topics: RankedWords, *, top_n: int | None = 10, average: bool = True, p: float = 0.9
 ) -> Scores:
     """Return one minus the rank-biased overlap of pairs of topics.
 
-    A shared word costs the more, the higher it ranks. Of two lists, the longer is cut to
+    A shared word costs more if it ranks higher. Of two lists, the longer is cut to
     the length of the shorter.
 
     Parameters
@@ -78,7 +78,7 @@ def inverted_rbo(
     average : bool, default=True
         Whether to return the mean over all pairs, or each topic's mean against the others.
     p : float, default=0.9
-        In [0, 1): the smaller, the more the first words count.
+        RBO's persistence, in [0, 1). A smaller value gives the first words more weight.
 
     Returns
     -------
@@ -102,7 +102,9 @@ def inverted_rbo(
     return against_the_others(1 - rbo(lists, lists, p), average)
 
 
-def jaccard_similarity(topics: Topics, *, top_n: int | None = 10, average: bool = True) -> Scores:
+def jaccard_similarity(
+    topics: RankedWords, *, top_n: int | None = 10, average: bool = True
+) -> Scores:
     """Return the share of two topics' top words that are in both.
 
     Parameters
@@ -146,12 +148,12 @@ def embedding_diversity(
 ) -> Scores:
     """Return one minus an embedding-based similarity of pairs of topics.
 
-    Unlike measures on the words themselves, it sees that synonyms are no diversity.
+    Unlike measures on the words themselves, it does not count synonyms as diverse.
 
     Parameters
     ----------
     topics : word lists, matrix φ or fitted model
-        "wess" needs one of the last two.
+        The topics. "wess" needs a matrix or a model.
     embeddings : mapping, KeyedVectors, path or str
         As for `embedding_coherence`.
     metric : {"werbo_m", "werbo_c", "wecs", "weps", "wess", "wgm"}, default="werbo_m"
@@ -161,7 +163,7 @@ def embedding_diversity(
     average : bool, default=True
         Whether to return the mean over all pairs, or each topic's mean against the others.
     p : float, default=0.9
-        In [0, 1): the smaller, the more the first words count.
+        RBO's persistence, in [0, 1). A smaller value gives the first words more weight.
     unknown : {"drop", "raise"}, default="drop"
         Whether words without a vector are left out, with a warning that gives the coverage.
     vocabulary : list of str, default=None
@@ -242,7 +244,8 @@ def kl_diversity(phi: ArrayLike, *, average: bool = True, smoothing: float = 0.0
 def log_odds_ratio(phi: ArrayLike, *, average: bool = True) -> Scores:
     """Return the mean absolute difference between two topics' log-probabilities.
 
-    Words that either topic rules out add nothing, so topics with no word in common score 0.
+    A word of probability zero in either topic adds nothing, so topics with no word in common
+    score 0.
 
     Parameters
     ----------
@@ -288,7 +291,7 @@ def exclusivity(phi: ArrayLike, *, top_n: int = 10, average: bool = True) -> Sco
     phi : array of shape (n_topics, n_words)
         Non-negative weights, such as ``model.components_``. Rows are scaled to sum to 1.
     top_n : int, default=10
-        How many words of each topic to use, if it allows as many.
+        How many words of each topic to use. Words of probability zero are never used.
     average : bool, default=True
         Whether to return the mean over topics, or each topic's score.
 

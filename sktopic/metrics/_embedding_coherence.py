@@ -5,14 +5,14 @@ from typing import Any, Literal
 import numpy as np
 
 from sktopic._utils.messages import check_option
-from sktopic.metrics._checks import Scores, Topics, check_topics, summarize
+from sktopic.metrics._checks import RankedWords, Scores, check_topics, summarize
 from sktopic.metrics._embedding_similarity import cosines
 from sktopic.metrics._vectors import topic_vectors
 from sktopic.preprocessing._word_vectors import UnknownVector
 
 
 def embedding_coherence(
-    topics: Topics,
+    topics: RankedWords,
     embeddings: Any,
     *,
     top_n: int | None = 10,

@@ -67,7 +67,7 @@ def wgm(left: Side, right: Side) -> Floats:
 
 
 def _angular(cosine: Floats) -> Floats:
-    # arccos would blow the last bit of a cosine of 1 up to 1e-8.
+    # Near a cosine of 1, arccos would magnify a rounding error to 1e-8.
     exact = np.where(np.abs(cosine) > 1 - 1e-14, np.sign(cosine), cosine)
     return 1 - np.arccos(exact) / np.pi
 

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import partial
 from inspect import signature
 from typing import TYPE_CHECKING, Any
@@ -13,24 +12,14 @@ from sktopic.base._locate import locate
 from sktopic.metrics._catalog import METRICS
 from sktopic.metrics._checks import check_topics
 from sktopic.metrics._corpus import Corpus
+from sktopic.metrics._given import WordLists, is_estimator
 from sktopic.metrics._held_out import PERPLEXITY, require_same_tokens
 from sktopic.metrics._scorers import TopicScorer
-from sktopic.metrics._topic_set import is_estimator
 from sktopic.preprocessing._vocabulary import Vocabulary
 from sktopic.preprocessing._word_vectors import WordVectors
 
 if TYPE_CHECKING:
     import pandas as pd
-
-
-@dataclass
-class WordLists:
-    """Another library's topics, as a model."""
-
-    lists: list[list[str]]
-
-    def top_words(self, n: int) -> list[list[str]]:
-        return [words[:n] for words in self.lists]
 
 
 def evaluate(
@@ -54,7 +43,8 @@ def evaluate(
     X : texts, token lists, table or count matrix, default=None
         The documents, for metrics that need any.
     y : array of shape (n_documents,), default=None
-        Their classes, for "purity" and "nmi".
+        Their classes, for "purity" and "nmi". A document with no word that a model knows has
+        no topic in it.
     metrics : list of str or dict, default=None
         Names from `get_scorer_names`, or a dict from column names to such names or to
         scorers. None means "npmi", "topic_diversity" and "inverted_rbo", and with `y` "nmi".

@@ -15,7 +15,7 @@ from sktopic._files.delimited import read_columns, write_rows
 from sktopic._utils.messages import check_count, warn
 from sktopic._utils.seeds import RandomStateLike, draw_seed
 from sktopic.metrics._checks import Scores, check_distributions, require_two_topics
-from sktopic.metrics._topic_set import TopicSet
+from sktopic.metrics._given import as_topics, require_words
 from sktopic.preprocessing._vocabulary import Vocabulary
 
 PathLike = str | os.PathLike[str]
@@ -40,8 +40,9 @@ def write_word_intrusion(
 ) -> Path:
     """Write a question for each topic, that asks which of some words does not belong.
 
-    The intruder is a top word of another topic. Given φ or a model, it is among the less
-    probable half of those in this topic; given word lists, it is not in this topic's list.
+    The intruder is a top word of another topic. Given φ or a model, it comes from the half of
+    those words that are least probable in this topic. Given word lists, it is not in this
+    topic's list.
 
     Parameters
     ----------
@@ -77,22 +78,22 @@ def write_word_intrusion(
     """
     check_count("top_n", top_n, 2, len(ascii_uppercase) - 1)
     rng = np.random.default_rng(draw_seed(random_state))
-    found = TopicSet.of(topics, vocabulary)
-    lists = found.top_words(None if found.weights is None else max(top_n, INTRUDER_POOL))
+    found = require_words(as_topics(topics, vocabulary))
+    lists = found.top_words(max(top_n, INTRUDER_POOL) if found.has_weights else None)
     require_two_topics(len(lists))
     pool = list(dict.fromkeys(word for words in lists for word in words[:INTRUDER_POOL]))
-    columns = {} if found.words is None else {word: i for i, word in enumerate(found.words)}
+    columns = {word: i for i, word in enumerate(found.words)} if found.has_weights else {}
     questions = []
     for topic, words in enumerate(lists):
-        own = set(words if found.weights is None else words[:top_n])
+        own = set(words[:top_n] if found.has_weights else words)
         candidates = [word for word in pool if word not in own]
         if len(words) < top_n or not candidates:
             raise ValueError(
                 f"Topic {topic} has fewer than {top_n} words, or no other topic has a word "
                 "that it lacks. Lower top_n, or pass phi instead of word lists."
             )
-        if found.weights is not None:
-            weights = found.weights[topic, [columns[word] for word in candidates]]
+        if found.has_weights:
+            weights = found.components[topic, [columns[word] for word in candidates]]
             candidates = np.array(candidates, dtype=object)[weights <= np.median(weights)].tolist()
         intruder = candidates[rng.integers(len(candidates))]
         questions.append(_Question(topic, [], [*words[:top_n], intruder]))
@@ -113,7 +114,7 @@ def write_topic_intrusion(
 ) -> Path:
     """Write questions about some documents, that ask which of four topics does not belong.
 
-    Three are the document's largest topics, and the intruder is from its smaller half.
+    Three are the document's largest topics. The intruder is from the half with the least share.
     Documents that are empty, or whose shares are all equal, are not asked about.
 
     Parameters
@@ -159,7 +160,8 @@ def write_topic_intrusion(
     check_count("n_questions", n_questions, 1, 2**20 - 1)  # a spreadsheet's limits
     check_count("n_characters", n_characters, 1, 30_000)
     rng = np.random.default_rng(draw_seed(random_state))
-    names = [", ".join(words) for words in TopicSet.of(topics, vocabulary).top_words(top_n)]
+    lists = require_words(as_topics(topics, vocabulary)).top_words(top_n)
+    names = [", ".join(words) for words in lists]
     shares = check_distributions(theta, "theta", empty_rows_allowed=True)
     documents = require_texts(X, "X")
     if shares.shape != (len(documents), len(names)) or len(names) <= TOPICS_SHOWN:
@@ -266,7 +268,7 @@ def _write(
             raise FileExistsError(f"{file} exists, and may hold answers. Choose another name.")
     letters = list(ascii_uppercase[: len(questions[0].choices)])
     orders = [rng.permutation(len(letters)).tolist() for _ in questions]
-    # Ids carry a mark of the whole sheet, so that the key of another is noticed.
+    # Each id includes a hash of the whole sheet, so that the wrong answer key is noticed.
     mark = hashlib.sha256(ascii((questions, orders)).encode()).hexdigest()[:6]
     sheet, truth = [], []
     for number, i in enumerate(rng.permutation(len(questions)), start=1):

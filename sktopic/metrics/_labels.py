@@ -81,9 +81,8 @@ def _classes_and_topics(
     import pandas as pd
 
     shares = check_distributions(theta, "theta", empty_rows_allowed=True)
-    topics = np.where(np.ptp(shares, axis=1) > 0, shares.argmax(axis=1), -1)
-    if shares.shape[1] == 1:
-        topics = np.where(shares[:, 0] > 0, 0, -1)
+    has_topic = shares[:, 0] > 0 if shares.shape[1] == 1 else np.ptp(shares, axis=1) > 0
+    topics = np.where(has_topic, shares.argmax(axis=1), -1)
     values = np.asarray(labels, dtype=object)
     if values.shape not in ((len(topics),), (len(topics), 1)):
         raise ValueError(

@@ -104,7 +104,7 @@ def pair_probabilities(
     window_size: int | None,
     vocabulary: Vocabulary | None = None,
 ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    """Return the share of windows that hold each term, and each (n, 2) pair of them.
+    """Return the share of windows that hold each term, and the share that hold each pair.
 
     The reference is an `Index`, token lists, a count matrix, or a stream of token lists,
     which is read once and in batches.

@@ -6,19 +6,22 @@ from inspect import Parameter, signature
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
+from sktopic._data.texts import rereadable
 from sktopic._utils.messages import check_count, warn
-from sktopic.base._locate import TopicStep, locate
+from sktopic._utils.types import Floats
+from sktopic.base._topics import Topics
 from sktopic.metrics._catalog import METRICS
 from sktopic.metrics._corpus import Corpus, Rows, SearchedRows
-from sktopic.metrics._held_out import PERPLEXITY, known_counts
+from sktopic.metrics._held_out import PERPLEXITY
 from sktopic.metrics._reference import Index
 from sktopic.preprocessing._vocabulary import Vocabulary
 from sktopic.preprocessing._word_vectors import WordVectors
 
 # A metric asks for its inputs by the names of its parameters.
 INPUTS = ("topics", "texts", "phi", "words", "theta", "labels")
-OWN_INPUTS = ("step", "X", "counts")  # for built-in metrics alone
+OWN_INPUTS = ("view", "X", "counts")  # for built-in metrics alone
 DEFAULT_TOP_N = 10
 
 
@@ -59,9 +62,10 @@ class TopicScorer:
 
     def __call__(self, estimator: Any, X: Any = None, y: Any = None) -> float:
         """Score a fitted model, Pipeline or search; greater is better."""
+        X = X if X is None or "theta" not in self._inputs else rereadable(X)
         score = self.score_with({}, estimator, X, y)
         if self.lacks_reference:
-            _warn_of_a_fold(self.name, locate(estimator).model, X)
+            _warn_of_a_fold(self.name, Topics(estimator).model, X)
         return score
 
     @property
@@ -71,7 +75,7 @@ class TopicScorer:
 
     @property
     def lacks_reference(self) -> bool:
-        """Whether it judges the topics themselves, by the words of whichever rows it is given."""
+        """Whether it needs a corpus to count words in, and has only the rows that it scores."""
         inputs = set(self._inputs)
         is_coherence = inputs >= {"topics", "texts"} and not inputs & {"theta", "labels"}
         return self._reference is None and (is_coherence or "counts" in inputs)
@@ -83,14 +87,24 @@ class TopicScorer:
         return scorer
 
     def score_with(self, found: dict[str, Any], estimator: Any, X: Any, y: Any) -> float:
-        """Do the same, sharing costly inputs with scorers of the same reference and vocabulary."""
-        step = locate(estimator, self._vocabulary)
+        """Score as a call does, but keep costly inputs in `found` for the next scorer.
+
+        All scorers that share a `found` must have the same reference and vocabulary.
+        """
+        view = Topics(estimator, self._vocabulary)
         if isinstance(vectors := self._options.get("embeddings"), WordVectors):
-            vectors.expect(step.named_words if step.named_words is not None else ())
-        inputs = {n: found[n] if n in found else self._input(n, step, X, y) for n in self._inputs}
-        shared = ("theta",) if self._reference else ("theta", "texts")  # that has its own memory
+            vectors.expect(view.named_words if view.named_words is not None else ())
+        inputs = {n: found[n] if n in found else self._input(n, view, X, y) for n in self._inputs}
+        shared = ("theta",) if self._reference else ("theta", "texts")  # a reference caches itself
         found |= {name: inputs[name] for name in shared if name in inputs}
+        if self._built_in and "theta" in inputs:
+            if "is_empty" not in found:
+                found["is_empty"] = _find_empty(view, X, len(inputs["theta"]))
+            inputs["theta"] = _without_prior(inputs["theta"], found["is_empty"], "labels" in inputs)
         score = float(np.mean(self._metric(**inputs, **self._options)))
+        if self._built_in and inputs.keys() & {"phi", "theta"}:
+            # The metric refuses negative values, but signed ones may all happen to be positive.
+            view.require_probabilities(self.name, "Use a measure on word lists instead.")
         if not np.isfinite(score):
             raise ValueError(f"The metric {self.name} gave {score}, which cannot be ranked.")
         return self._sign * score
@@ -98,23 +112,23 @@ class TopicScorer:
     def __repr__(self) -> str:
         return f"make_topic_scorer({self.name!r})"
 
-    def _input(self, name: str, step: TopicStep, X: Any, y: Any) -> Any:
+    def _input(self, name: str, view: Topics, X: Any, y: Any) -> Any:
         match name:
             case "topics":
-                return step.top_words(int(self._top_n))
+                return view.top_words(int(self._top_n))
             case "texts":
                 corpus = self._reference or Rows(X)
-                return corpus.index(step) if self._built_in else corpus.tokens(step)
+                return corpus.index(view) if self._built_in else corpus.tokens(view)
             case "counts":
-                return known_counts(step, (self._reference or Rows(X)).documents)
+                return view.matrix((self._reference or Rows(X)).documents)
             case "phi":
-                return step.components
+                return view.components
             case "words":
-                return step.words
+                return view.words
             case "theta":
-                return step.transform(Rows(X).documents)
-            case "step":
-                return step
+                return view.transform(Rows(X).documents)
+            case "view":
+                return view
             case "X":
                 return Rows(X).documents
         if y is None:
@@ -122,7 +136,7 @@ class TopicScorer:
         return y
 
     def _check_options(self, top_n_given: bool) -> None:
-        """Find mistakes now: a search would turn each into a NaN after a whole fit."""
+        """Check the options now, as a search would turn an error into NaN after a whole fit."""
         try:
             signature(self._metric).bind(**dict.fromkeys(self._inputs), **self._options)
         except TypeError as error:
@@ -136,7 +150,7 @@ class TopicScorer:
             raise ValueError(f"The metric {self.name} uses no top words. Leave out top_n.")
         if self._built_in and self._options.get("metric") == "wess":
             raise ValueError("WESS needs more than top words. Use the scorer wess_diversity.")
-        if self._built_in and "texts" in self._inputs:  # a trial on one pair checks the rest
+        if self._built_in and "texts" in self._inputs:  # the metric checks its own options
             is_counts = isinstance(self._reference, Corpus) and self._reference.is_counts
             pair = [["a", "b"]]
             self._metric(
@@ -146,8 +160,22 @@ class TopicScorer:
             raise ValueError("A scorer gives one number. For each topic's, call the function.")
 
 
+def _find_empty(view: Topics, X: Any, n_documents: int) -> NDArray[np.bool_]:
+    try:
+        return view.is_empty(X)
+    except (TypeError, ValueError):  # another library's model, which reads texts in its own way
+        return np.zeros(n_documents, dtype=bool)
+
+
+def _without_prior(theta: Floats, is_empty: NDArray[np.bool_], has_labels: bool) -> Floats:
+    """Give empty documents no topic: a row of zeros if each row has a label, or else no row."""
+    if has_labels:
+        return np.where(is_empty[:, None], 0, theta)
+    return theta if is_empty.all() else theta[~is_empty]
+
+
 def _warn_of_a_fold(name: str, model: Any, X: Any) -> None:
-    """Speak up in scikit-learn's searches, which show a scorer nothing but the test fold."""
+    """Warn in scikit-learn's searches, which show a scorer nothing but the test fold."""
     n_rows = X.shape[0] if hasattr(X, "shape") else len(X) if isinstance(X, Sized) else np.inf
     if n_rows < 0.6 * len(getattr(model, "doc_topic_", ())):  # so with three folds or more
         warn(
@@ -168,6 +196,10 @@ def make_topic_scorer(
 
     The scorer takes a fitted topic model, a Pipeline with one anywhere in it, or a fitted
     search. scikit-learn's own LDA and NMF will do. It can be pickled.
+
+    A document with no word that the model knows has only the prior as its θ, so the built-in
+    metrics give it no topic. "purity" and "nmi" put such documents in a group of their own,
+    and "kl_vacuous" and "kl_background" leave them out.
 
     Parameters
     ----------
@@ -210,7 +242,7 @@ def get_scorer_names() -> list[str]:
     Returns
     -------
     names : list of str
-        Greater is better for all; ``neg_`` marks a metric that was turned round.
+        Greater is better for all; ``neg_`` marks a metric whose sign was changed.
 
     Examples
     --------

@@ -1,4 +1,4 @@
-"""Significance: how far each topic is from three kinds of junk."""
+"""Significance: how far each topic is from three kinds of junk distribution."""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -68,7 +68,7 @@ def kl_vacuous(
     Returns
     -------
     divergence : float or ndarray of shape (n_topics,)
-        From 0 up, with `theta` to minus the log of the topic's share; greater is better.
+        At least 0, and with `theta` at most minus the log of the topic's share. Greater is better.
 
     References
     ----------

@@ -9,6 +9,8 @@ from sklearn.utils import check_array
 
 from sktopic._utils.messages import check_count, check_option
 from sktopic._utils.types import Floats
+from sktopic.base._topics import Topics
+from sktopic.metrics._checks import check_distributions
 from sktopic.metrics._cooccurrence import Unknown, cooccurrences
 from sktopic.metrics._embedding_similarity import (
     cosines,
@@ -18,8 +20,8 @@ from sktopic.metrics._embedding_similarity import (
     werbo_match,
     wgm,
 )
+from sktopic.metrics._given import as_topics, require_words
 from sktopic.metrics._overlap import jaccard, rbo
-from sktopic.metrics._topic_set import TopicSet, aligned_phi
 from sktopic.metrics._vectors import topic_vectors
 from sktopic.preprocessing._vocabulary import Vocabulary
 from sktopic.preprocessing._word_vectors import WordVectors
@@ -56,7 +58,7 @@ def topic_similarity(
     top_n : int or None, default=10
         How many words of each topic to use; None for all.
     p : float, default=0.9
-        For the RBO measures, in [0, 1): the smaller, the more the first words count.
+        RBO's persistence, in [0, 1). A smaller value gives the first words more weight.
     texts : token lists, default=None
         The reference corpus for "pmi".
     window_size : int or None, default=10
@@ -85,19 +87,21 @@ def topic_similarity(
     array([[1., 0.]])
     """
     check_option("metric", metric, SIMILARITIES)
-    left = TopicSet.of(topics, vocabulary)
-    right = left if others is None else TopicSet.of(others, vocabulary)
+    left = as_topics(topics, vocabulary)
+    right = left if others is None else as_topics(others, vocabulary)
     if metric == "cosine":
-        return cosines(*aligned_phi(left, right))
+        return cosines(*_aligned_phi(left, right))
     if metric == "jensen_shannon":
-        return _jensen_shannon(*aligned_phi(left, right))
+        return _jensen_shannon(*_aligned_phi(left, right))
     if metric in ON_EMBEDDINGS and embeddings is None:
         raise ValueError(f"The metric {metric!r} needs word vectors. Pass embeddings=.")
     if metric == "wess":
         return _wess(left, right, embeddings, unknown or "drop")
 
-    named = metric not in ("jaccard", "rbo") or left.is_named or right.is_named
-    a, b = left.top_words(top_n, named), right.top_words(top_n, named)
+    # Two matrices without words can still be compared by the numbers of their columns.
+    if metric not in ("jaccard", "rbo") or left.has_words or right.has_words:
+        left, right = require_words(left), require_words(right)
+    a, b = left.top_words(top_n), right.top_words(top_n)
     if metric in ("jaccard", "rbo"):
         return jaccard(a, b) if metric == "jaccard" else rbo(a, b, p)
     if metric == "pmi":
@@ -109,14 +113,42 @@ def topic_similarity(
     return {"wecs": wecs, "weps": weps, "wgm": wgm}[metric](*sides)
 
 
+def _phi(topics: Topics) -> Floats:
+    if not topics.has_weights:
+        raise ValueError(
+            "This measure needs the topics' probabilities, not lists of words. "
+            "Pass the matrix phi, or the fitted model."
+        )
+    phi = check_distributions(topics.components, "phi")
+    topics.require_probabilities("This measure", "Use a measure on word lists instead.")
+    return phi
+
+
+def _aligned_phi(left: Topics, right: Topics) -> tuple[Floats, Floats]:
+    """Return two matrices over the same columns; a word that a side lacks has probability 0."""
+    a, b = _phi(left), _phi(right)
+    if left.named_words is None or right.named_words is None:
+        if a.shape[1] != b.shape[1]:
+            raise ValueError(
+                f"The topics are over {a.shape[1]:,} and {b.shape[1]:,} words. Pass the fitted "
+                "models, or frames with words as columns, so that these can be matched."
+            )
+        return a, b
+    ids = {word: i for i, word in enumerate(left.words)}
+    columns = [ids.setdefault(word, len(ids)) for word in right.words]
+    moved = np.zeros((len(b), len(ids)))
+    moved[:, columns] = b
+    return np.pad(a, [(0, 0), (0, len(ids) - a.shape[1])]), moved
+
+
 def _jensen_shannon(left: Floats, right: Floats) -> Floats:
     own = np.add.outer(entr(left).sum(axis=1), entr(right).sum(axis=1)) / 2
     mixed = np.array([entr((topic + right) / 2).sum(axis=1) for topic in left])
     return (1 - (mixed - own) / np.log(2)).clip(0, 1)
 
 
-def _wess(left: TopicSet, right: TopicSet, embeddings: Any, unknown: Any) -> Floats:
-    sides = [(side.phi(), side.named_words()) for side in (left, right)]
+def _wess(left: Topics, right: Topics, embeddings: Any, unknown: Any) -> Floats:
+    sides = [(_phi(side), require_words(side).words) for side in (left, right)]
     vectors = WordVectors.of(embeddings).look_up([*sides[0][1], *sides[1][1]], unknown)
     sums = []
     for phi, words in sides:

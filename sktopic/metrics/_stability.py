@@ -9,9 +9,10 @@ from scipy.optimize import linear_sum_assignment
 
 from sktopic._utils.messages import check_option
 from sktopic._utils.types import Floats
+from sktopic.base._topics import Topics
 from sktopic.metrics._checks import Scores
+from sktopic.metrics._given import as_topics
 from sktopic.metrics._similarity import topic_similarity
-from sktopic.metrics._topic_set import TopicSet
 
 
 def topic_stability(
@@ -52,18 +53,17 @@ def topic_stability(
     array([1.  , 0.33])
     """
     check_option("metric", metric, ["jaccard", "rbo", "cosine", "jensen_shannon"])
-    sets = [TopicSet.of(run) for run in runs]
+    sets = [as_topics(run) for run in runs]
     if len(sets) < 2:
         raise ValueError(
             f"Stability needs at least two runs, with different seeds, not {len(sets)}."
         )
 
-    def matched(left: TopicSet, right: TopicSet) -> tuple[Floats, int]:
+    def matched(left: Topics, right: Topics) -> tuple[Floats, int]:
         alike = topic_similarity(left, right, metric, top_n=top_n)
         rows, columns = linear_sum_assignment(alike, maximize=True)
-        return np.bincount(rows, alike[rows, columns], minlength=len(alike)).astype(float), max(
-            alike.shape
-        )
+        scores = np.bincount(rows, alike[rows, columns], minlength=len(alike))
+        return scores.astype(float), max(alike.shape)
 
     if not average:
         return np.mean([matched(sets[0], other)[0] for other in sets[1:]], axis=0)

@@ -9,8 +9,8 @@ import numpy as np
 from sktopic._utils.messages import check_count, name_some
 from sktopic._utils.types import Floats
 from sktopic.base._documents import tokenize
+from sktopic.base._topics import Topics
 from sktopic.inspection._reading import Reading
-from sktopic.inspection._topics import Topics
 from sktopic.plotting._base import MOST_ROWS, Display, PanelGrid, check_size
 from sktopic.plotting._style import BLUE, ROW_HEIGHT, list_along_y, numbers, shorten, tidy
 
@@ -97,7 +97,7 @@ class DocumentTopicsDisplay(TopicBars):
         display : DocumentTopicsDisplay
             The display, which has been drawn.
         """
-        topics = Topics.of(estimator)
+        topics = Topics(estimator)
         reading = Reading.of_one(topics, document)
         text = "" if reading.texts is None else reading.texts[0]
         title = text if isinstance(text, str) else " ".join(text)
@@ -154,7 +154,7 @@ class WordTopicsDisplay(TopicBars):
         display : WordTopicsDisplay
             The display, which has been drawn.
         """
-        topics = Topics.of(estimator)
+        topics = Topics(estimator)
         column = _column_of(word, topics)
         weights, title = topics.weights[:, column].copy(), str(topics.words[column])
         weight_name = "loading" if topics.is_signed else "probability in the topic"

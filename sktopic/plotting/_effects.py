@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Self
 
 from sktopic._utils.messages import name_some
-from sktopic.inspection._topics import Topics
+from sktopic.base._topics import Topics
 from sktopic.plotting._base import MOST_ROWS, Display, PanelGrid, check_size
 from sktopic.plotting._style import (
     BLUE,
@@ -91,7 +91,7 @@ class CovariateEffectsDisplay(Display):
         names = dict(zip(effects["topic"], effects["name"], strict=True))
         if estimator is None:
             return cls(effects, {k: f"{k}: {name}" for k, name in names.items()}).plot(ax)
-        topics = Topics.of(estimator)
+        topics = Topics(estimator)
         labels = topics.labels()
         return cls(effects, {k: labels[topics.check_id(k)] for k in names}).plot(ax)
 

@@ -7,9 +7,9 @@ from typing import Any, Self
 import numpy as np
 
 from sktopic._utils.types import Floats
+from sktopic.base._topics import Topics
 from sktopic.inspection._map import topic_coordinates
 from sktopic.inspection._reading import Reading
-from sktopic.inspection._topics import Topics
 from sktopic.plotting._base import MOST_ROWS, Display, PanelGrid, check_size
 from sktopic.plotting._labels import number_points
 from sktopic.plotting._style import BLUE, PALE_BLUE, shorten
@@ -71,13 +71,12 @@ class TopicMapDisplay(Display):
         display : TopicMapDisplay
             The display, which has been drawn.
         """
-        topics = Topics.of(estimator)
+        topics = Topics(estimator)
         check_size(len(topics), MOST_ROWS, "topics")
         shares = topics.training_shares if X is None else Reading(topics, X).shares
         if shares is None:
             raise ValueError(
-                f"{type(topics.step.model).__name__} does not keep its topics' shares. "
-                "Pass the documents as X."
+                f"{topics.model_name} does not keep its topics' shares. Pass the documents as X."
             )
         return cls(topic_coordinates(topics.weights), shares, topics.labels()).plot(ax)
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 import numpy as np
 
 from sktopic._utils.types import Floats
-from sktopic.inspection._topics import Topics
+from sktopic.base._topics import Topics
 from sktopic.inspection._words import Method, ranked_columns
 from sktopic.plotting._base import MOST_ROWS, Display, PanelGrid, check_size
 from sktopic.plotting._style import BLUE, ORANGE, numbers, shorten, two_lines
@@ -35,7 +35,7 @@ class WordPanels(Display):
 
     @classmethod
     def _of(cls, estimator: Any, asked: TopicChoice, top_n: int, method: Method) -> Self:
-        topics = Topics.of(estimator)
+        topics = Topics(estimator)
         if asked is None:
             asked = range(len(topics))
         elif isinstance(asked, str) or not isinstance(asked, Iterable):

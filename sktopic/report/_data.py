@@ -9,10 +9,10 @@ from sktopic._utils.messages import check_count
 from sktopic._utils.progress import progress_bar
 from sktopic._utils.types import Floats
 from sktopic._version import __version__
+from sktopic.base._topics import Topics
 from sktopic.inspection._map import directions, topic_coordinates
 from sktopic.inspection._reading import Reading
 from sktopic.inspection._table import coherences
-from sktopic.inspection._topics import Topics
 from sktopic.report._documents import describe_documents
 from sktopic.report._facts import (
     check_scores,
@@ -40,14 +40,14 @@ def report_data(
     verbose: bool = False,
 ) -> dict[str, Any]:
     """Return the report's content as strict JSON values; the arguments are `write_report`'s."""
-    topics, given = Topics.of(estimator), check_scores(extra_scores)
+    topics, given = Topics(estimator), check_scores(extra_scores)
     max_documents = check_count("max_documents", max_documents, least=0)
     if len(topics) > MOST_TOPICS:
         raise ValueError(
             f"The model has {len(topics):,} topics, but a report shows at most {MOST_TOPICS:,}. "
             "Use sktopic.inspection.topic_table."
         )
-    reading, model = Reading(topics, X), type(topics.step.model).__name__
+    reading, model = Reading(topics, X), topics.model_name
 
     with progress_bar(4, "Reporting", "step", verbose) as bar:
         shares = reading.shares

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from sktopic._utils.types import Floats
+from sktopic.base._topics import Topics
 from sktopic.inspection._reading import Reading
-from sktopic.inspection._topics import Topics
 from sktopic.metrics import exclusivity, inverted_rbo, topic_diversity
 from sktopic.report._json import clipped, rounded
 
@@ -52,7 +52,7 @@ def _measure(reading: Reading, coherences: Floats) -> Iterator[tuple[str, float,
         yield "Coherence (NPMI)", coherences[scored].mean(), meaning
     if len(topics) < 2:
         return
-    top_words = topics.step.top_words(10)
+    top_words = topics.top_words(10)
     top_n = len(top_words[0])
     meaning = "The fraction of all topics' top words that are distinct, from 0 to 1."
     yield "Topic diversity", float(topic_diversity(top_words, top_n=top_n)), meaning
@@ -76,8 +76,8 @@ def describe_set_aside(reading: Reading, with_texts: bool) -> dict[str, Any]:
 
 def describe_settings(estimator: Any, topics: Topics) -> list[dict[str, Any]]:
     """Return the parameters of the model and of earlier steps, and those that a search chose."""
-    model = topics.step.model
-    steps = [model, *topics.step.before, getattr(model, "vectorizer_", None)]
+    model = topics.model
+    steps = [model, *topics.before, getattr(model, "vectorizer_", None)]
     groups = [(type(s).__name__, _parameters(s)) for s in steps if hasattr(s, "get_params")]
     if chosen := getattr(estimator, "best_params_", None):
         rows = [_parameter(name, value, is_default=False) for name, value in chosen.items()]

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from sktopic._utils.types import Floats
+from sktopic.base._topics import Topics, as_shares
 from sktopic.inspection._reading import Reading
-from sktopic.inspection._topics import Topics, as_shares
 from sktopic.inspection._words import ranked_columns
 from sktopic.report._json import clipped, rounded, to_json
 

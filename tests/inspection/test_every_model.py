@@ -1,12 +1,15 @@
 """Every inspection, and the report, works on every model in every wrapping, or says why not."""
 
 import json
+import re
 from importlib.util import find_spec
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from inspection.clusters import ClusterTopics
 from numpy.testing import assert_allclose
 from planted import plant
 from sklearn import decomposition
@@ -20,7 +23,9 @@ from sklearn.svm import LinearSVC
 import sktopic
 from sktopic import LDA
 from sktopic.base import BaseTopicModel
+from sktopic.base._tags import tags_of
 from sktopic.inspection import (
+    covariate_effects,
     propose_names,
     rank_words,
     similar_documents,
@@ -29,7 +34,7 @@ from sktopic.inspection import (
     topic_table,
     word_topics,
 )
-from sktopic.neural._base import NeuralTopicModel
+from sktopic.report import write_report
 from sktopic.report._data import report_data
 
 pytestmark = [
@@ -72,13 +77,41 @@ def inspect_all(estimator, X, is_signed=False):
 
 @pytest.mark.parametrize("cls", CLASSES, ids=lambda cls: cls.__name__)
 def test_every_model(cls, unavailable):
-    if issubclass(cls, NeuralTopicModel) and not find_spec("torch"):
+    if tags_of(cls()).needs_torch and not find_spec("torch"):
         unavailable("needs the neural extra")
     model = cls(n_components=3, max_iter=3, random_state=0).fit(TEXTS, CORPUS.labels)
-    words = inspect_all(model, TEXTS, is_signed=model.components_.min() < 0)
+    words = inspect_all(model, TEXTS, is_signed=tags_of(model).word_weights == "signed")
     assert all(TEXTS[w.row][w.start : w.end] == w.word for w in words.itertuples())
     names = propose_names(model, TEXTS)
     assert topic_table(model.set_topic_names(names))["name"].tolist() == names
+
+
+@pytest.mark.parametrize("part", ["inspection", "metrics", "plotting", "report"])
+def test_no_family_of_models_is_imported(part):
+    pattern = r"^ *(?:from|import) (?:sktopic\.(?:gibbs|neural)|\w+\.decomposition|sktopic )\S*"
+    paths = list(Path(sktopic.__file__).with_name(part).glob("*.py"))
+    assert paths
+    assert not [p.name for p in paths if re.search(pattern, p.read_text(encoding="utf-8"), re.M)]
+
+
+def test_a_model_on_the_base_class_alone(tmp_path):
+    model = ClusterTopics(3, random_state=0).fit(TEXTS)
+    words = inspect_all(model, TEXTS)
+    assert all(TEXTS[w.row][w.start : w.end] == w.word for w in words.itertuples())
+    assert_allclose(topic_table(model)["share"], model.doc_topic_.mean(axis=0))
+    means = covariate_effects(model, TEXTS, "1", covariates={"year": range(30)})["estimate"]
+    assert_allclose(means, model.transform(TEXTS).mean(axis=0))
+    write_report(model, TEXTS, page := tmp_path / "report.html")
+    assert "Topics found by ClusterTopics" in page.read_text(encoding="utf-8")
+
+
+def test_signed_weights_are_known_by_the_kind_of_model_or_else_by_their_values():
+    counts = CORPUS.counts.toarray() + 1
+    positive = decomposition.TruncatedSVD(1).fit(counts)
+    assert positive.components_.min() > 0
+    for model in positive, decomposition.FactorAnalysis(2, random_state=0).fit(counts):
+        with pytest.raises(ValueError, match="signed loadings"):
+            rank_words(model, method="frex")
 
 
 def lda():

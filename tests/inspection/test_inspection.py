@@ -12,6 +12,7 @@ from scipy.spatial.distance import cdist, cosine, pdist
 from sklearn import decomposition
 
 from sktopic import LDA, LSI, NMF, LabeledLDA, PolylingualLDA, VariationalLDA
+from sktopic.base._topics import Topics
 from sktopic.inspection import (
     propose_names,
     rank_words,
@@ -22,7 +23,6 @@ from sktopic.inspection import (
     word_topics,
 )
 from sktopic.inspection._map import topic_coordinates
-from sktopic.inspection._topics import Topics
 from sktopic.inspection._words import _log_word_probabilities
 from sktopic.metrics import make_topic_scorer
 
@@ -101,7 +101,7 @@ def test_shares_of_scikit_learns_lda_leave_its_prior_out():
 def test_relevance_compares_with_how_often_words_occur():
     X = np.array([[60, 0, 20], [0, 3, 1]] * 20)
     lda = LDA(2, doc_topic_prior=0.01, max_iter=50, random_state=0).fit(X)
-    assert_allclose(np.exp(_log_word_probabilities(Topics.of(lda))), X.sum(0) / X.sum(), atol=0.01)
+    assert_allclose(np.exp(_log_word_probabilities(Topics(lda))), X.sum(0) / X.sum(), atol=0.01)
 
 
 def test_shares_of_lsi_are_its_squared_singular_values():
@@ -245,7 +245,7 @@ def test_a_phrase_that_topics_share_names_none():
 def test_labels_are_names():
     model = LabeledLDA(max_iter=5, random_state=0).fit(NEWS, DESKS)
     assert propose_names(model, NEWS) == ["money", "sport"]
-    assert Topics.of(model).labels() == ["0: money", "1: sport"]
+    assert Topics(model).labels() == ["0: money", "1: sport"]
 
 
 def test_identical_and_empty_topics_get_different_names():

@@ -127,6 +127,25 @@ def test_purity_and_nmi():
     assert topic_nmi(theta, labels) == pytest.approx(2 - 2 * joint / (classes + clusters))
 
 
+@pytest.mark.parametrize("no_topic", [[0, 0, 0], [1 / 3] * 3, [5, 5, 5]])
+def test_rows_without_a_largest_topic_are_a_group_of_their_own(no_topic):
+    theta = [[0.8, 0.1, 0.1], [0.6, 0.2, 0.2], [0.1, 0.8, 0.1], no_topic, no_topic, no_topic]
+    labels = list("xxyyyx")
+    # The groups are xx, y and yyx. Counted as topic 0, the last rows would give a purity of 4/6.
+    assert topic_purity(theta, labels) == (2 + 1 + 2) / 6
+    information = np.log(2) - (np.log(3) - 2 / 3 * np.log(2)) / 2
+    groups = np.log(3) / 3 + np.log(6) / 6 + np.log(2) / 2
+    assert topic_nmi(theta, labels) == pytest.approx(2 * information / (np.log(2) + groups))
+
+
+def test_a_single_topic_is_the_largest_wherever_it_has_a_share():
+    theta, labels = [[1], [0.5], [0], [0]], list("xxyy")
+    assert topic_purity(theta, labels) == 1
+    assert topic_nmi(theta, labels) == pytest.approx(1)
+    assert topic_purity(np.zeros((4, 2)), labels) == 0.5
+    assert topic_nmi(np.zeros((4, 2)), labels) == 0
+
+
 def test_kl_vacuous_against_the_corpuss_frequencies():
     rng = np.random.default_rng(0)
     phi, counts = rng.dirichlet(np.ones(6), 3), rng.integers(1, 9, (4, 6))

@@ -1,8 +1,10 @@
 import pickle
+from importlib.util import find_spec
 
 import numpy as np
 import pandas as pd
 import pytest
+from inspection.clusters import ClusterTopics
 from planted import plant
 from sklearn.compose import make_column_transformer
 from sklearn.decomposition import NMF, PCA, LatentDirichletAllocation, TruncatedSVD
@@ -15,8 +17,10 @@ from sklearn.pipeline import Pipeline, make_pipeline, make_union
 from sklearn.preprocessing import FunctionTransformer
 from sklearn.svm import LinearSVC
 
-from sktopic import LDA, metrics
-from sktopic.base._locate import locate
+from sktopic import LDA, LSI, PolylingualLDA, ZeroShotTM, metrics
+from sktopic._utils.catalog import models
+from sktopic.base._tags import tags_of
+from sktopic.base._topics import Topics
 from sktopic.metrics import evaluate, get_scorer_names, make_topic_scorer, npmi_coherence
 from sktopic.metrics._reference import Index
 from sktopic.preprocessing import TextVectorizer
@@ -76,44 +80,125 @@ def test_each_scorer_is_its_function(model):
         assert scorer(model, TEXTS, *labels) == pytest.approx(value), name
 
 
-@pytest.mark.parametrize(
-    ("estimator", "refusals"),
-    [
-        (make_pipeline(CountVectorizer(), LatentDirichletAllocation(3, random_state=0)), {}),
-        (
-            make_pipeline(TfidfVectorizer(), NMF(3, max_iter=2000, random_state=0)),
-            {"kl_diversity": "infinite", "neg_perplexity": "no perplexity"},
-        ),
-        (
-            make_pipeline(CountVectorizer(), TruncatedSVD(3, random_state=0)),
-            dict.fromkeys(
-                [
-                    "exclusivity",
-                    "kl_background",
-                    "kl_diversity",
-                    "kl_uniform",
-                    "kl_vacuous",
-                    "kl_vacuous_empirical",
-                    "log_odds_ratio",
-                    "nmi",
-                    "purity",
-                    "wess_diversity",
-                ],
-                "negative",
-            )
-            | {"neg_perplexity": "no perplexity"},
-        ),
-    ],
-    ids=["LDA", "NMF", "LSI"],
-)
-def test_scikit_learns_models_get_a_finite_score_or_a_reason(estimator, refusals):
-    estimator.fit(TEXTS)
+ON_PHI = "exclusivity kl_diversity kl_uniform kl_vacuous kl_vacuous_empirical log_odds_ratio"
+ON_PHI, ON_THETA = [*ON_PHI.split(), "wess_diversity"], ["kl_background", "nmi", "purity"]
+
+
+def check_every_scorer(estimator):
+    """Each scorer gives a number, unless the model's tags or zeros call for this very refusal."""
+    model = estimator[-1] if isinstance(estimator, Pipeline) else estimator
+    tags, refusals = tags_of(model), {}
+    if not tags.has_likelihood:
+        refusals["neg_perplexity"] = f"{type(model).__name__} gives words no probability"
+    if tags.word_weights == "signed":
+        refusals |= dict.fromkeys(ON_PHI, "phi has negative entries")
+        refusals |= dict.fromkeys(ON_THETA, "theta has negative entries")
+    elif not model.components_.all():
+        refusals["kl_diversity"] = "The divergence is infinite"
     for name in get_scorer_names():
         if name in refusals:
-            with pytest.raises(ValueError, match=refusals[name]):
+            with pytest.raises(ValueError, match=f"^{refusals[name]}"):
                 scorer_for(name)(estimator, TEXTS, LABELS)
         else:
-            assert np.isfinite(scorer_for(name)(estimator, TEXTS, LABELS))
+            assert np.isfinite(scorer_for(name)(estimator, TEXTS, LABELS)), name
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.usefixtures("toy_encoder")
+@pytest.mark.parametrize("name", models())
+def test_the_tags_say_which_scorers_take_a_model(name, unavailable):
+    model = models()[name](n_components=3, max_iter=3, random_state=0)
+    if tags_of(model).needs_torch and not find_spec("torch"):
+        unavailable("needs the neural extra")
+    check_every_scorer(model.fit(TEXTS, LABELS))
+
+
+@pytest.mark.parametrize(
+    ("vectorizer", "theirs", "word_weights", "has_likelihood"),
+    [
+        (CountVectorizer(), LatentDirichletAllocation(3), "non_negative", True),
+        (TfidfVectorizer(), NMF(3, max_iter=2000), "non_negative", False),
+        (CountVectorizer(), TruncatedSVD(3), "signed", False),
+        (TfidfVectorizer(), PCA(3), "signed", False),
+    ],
+    ids=["LDA", "NMF", "LSI", "PCA"],
+)
+def test_the_tags_of_scikit_learns_models_are_guessed(
+    vectorizer, theirs, word_weights, has_likelihood
+):
+    tags = tags_of(theirs)
+    assert (tags.word_weights, tags.has_likelihood) == (word_weights, has_likelihood)
+    check_every_scorer(make_pipeline(vectorizer, theirs.set_params(random_state=0)).fit(TEXTS))
+
+
+def test_a_model_on_the_base_class_alone():
+    model = ClusterTopics(3, random_state=0).fit(TEXTS)
+    check_every_scorer(model)
+    assert evaluate(model, TEXTS, LABELS).loc["ClusterTopics", "nmi"] > 0.3
+    with pytest.raises(ValueError, match=r"'ClusterTopics' by neg_perplexity.*no perplexity"):
+        evaluate(model, TEXTS, metrics="neg_perplexity")
+
+
+@pytest.mark.parametrize("model", [LSI(1), TruncatedSVD(1)], ids=["ours", "theirs"])
+def test_loadings_that_happen_to_be_positive_are_no_probabilities(model):
+    assert model.fit(CORPUS.counts.toarray() + 1).components_.min() > 0
+    with pytest.raises(ValueError, match="has signed loadings"):
+        make_topic_scorer("kl_uniform")(model)
+    with pytest.raises(ValueError, match="has signed loadings"):
+        metrics.topic_similarity(model, metric="jensen_shannon")
+
+
+@pytest.mark.parametrize("form", ["texts", "pipeline", "counts"])
+def test_a_document_without_a_known_word_has_no_topic(form):
+    X = ["cat dog cat dog"] * 4 + ["bank loan bank loan"] * 2 + ["zebra", ""]
+    labels, words = list("ppppmmzz"), CountVectorizer(vocabulary=["cat", "dog", "bank", "loan"])
+    model = LDA(2, doc_topic_prior=[0.2, 0.1], random_state=0)
+    if form == "counts":
+        X = words.transform(X)
+    elif form == "pipeline":
+        model = make_pipeline(words, model)
+    else:
+        model.set_params(vectorizer=words)
+    theta = model.fit(X).transform(X)
+    assert theta[6:] == pytest.approx(np.array([[2 / 3, 1 / 3]] * 2))
+    assert metrics.topic_purity(theta, labels) == 6 / 8
+
+    expected = {
+        "purity": 1,
+        "nmi": 1,
+        "kl_background": metrics.kl_background(theta[:6]),
+        "kl_vacuous": metrics.kl_vacuous(Topics(model).components, theta[:6]),
+    }
+    table = evaluate(model, X, labels, metrics=list(expected))
+    assert table.iloc[0].to_dict() == pytest.approx(expected)
+    for name, value in expected.items():
+        given = X if form == "counts" else iter(X)
+        assert make_topic_scorer(name)(model, given, labels) == pytest.approx(value)
+
+
+@pytest.mark.usefixtures("toy_encoder")
+def test_a_model_of_embeddings_gives_no_topic_to_blank_texts_alone(unavailable):
+    if not find_spec("torch"):
+        unavailable("needs the neural extra")
+    model = ZeroShotTM(3, max_iter=2, random_state=0).fit(TEXTS)
+    assert Topics(model).is_empty([TEXTS[0], "zebra crossing", " "]).tolist() == [0, 0, 1]
+
+
+def test_another_librarys_model_may_read_texts_itself(model):
+    class Theirs:
+        top_words, transform = model.top_words, model.transform
+
+    scorer = make_topic_scorer("nmi")
+    assert scorer(Theirs(), TEXTS, LABELS) == scorer(model, TEXTS, LABELS)
+
+
+def test_word_frequencies_in_several_languages_follow_the_models_columns():
+    texts = ["zebra zebra zebra taxi", "ape taxi"] * 10
+    table = pd.DataFrame({"text": texts, "language": ["a", "b"] * 10, "group": np.arange(20) // 2})
+    model = PolylingualLDA(2, vectorizer=CountVectorizer(), max_iter=5, random_state=0).fit(table)
+    assert model.words_.tolist() == ["ape", "taxi", "zebra"]
+    expected = metrics.kl_vacuous(model.components_, frequencies=[10, 20, 30])
+    assert make_topic_scorer("kl_vacuous_empirical")(model, table) == pytest.approx(expected)
 
 
 def test_perplexity_of_scikit_learns_lda_does_not_depend_on_the_test_sets_size(model):
@@ -148,7 +233,7 @@ def reverse(texts):
 def test_the_topic_step_is_found_anywhere(estimator, X):
     estimator.fit(X, LABELS)
     found = pickle.loads(pickle.dumps(estimator))
-    step = locate(found)
+    step = Topics(found)
     words = np.array(sorted({w for tokens in TOKENS for w in tokens} & set(step.words)))
     assert step.words.tolist() == words.tolist()
     expected = npmi_coherence(words[np.argsort(-step.model.components_)[:, :10]], TOKENS)
@@ -356,7 +441,7 @@ def test_evaluate_reads_x_as_the_pipeline_does():
 def test_the_topic_model_is_preferred_to_a_look_alike_and_found_when_frozen():
     theirs = LatentDirichletAllocation(3, max_iter=2)
     pipeline = make_pipeline(CountVectorizer(), make_union(TruncatedSVD(2), theirs)).fit(TEXTS)
-    assert locate(make_pipeline(FrozenEstimator(pipeline), LinearSVC())).model is theirs
+    assert Topics(make_pipeline(FrozenEstimator(pipeline), LinearSVC())).model is theirs
     forked = make_pipeline(
         make_union(CountVectorizer(), TfidfVectorizer(norm=None, use_idf=False)), lda()
     )

@@ -5,6 +5,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 import pytest
+from inspection.clusters import ClusterTopics
 from matplotlib import pyplot
 from matplotlib.patches import PathPatch
 from matplotlib.text import Text
@@ -15,9 +16,10 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.pipeline import make_pipeline
 
 from sktopic import LDA, LSI, NMF, ProdLDA
-from sktopic.inspection import rank_words
+from sktopic.inspection import covariate_effects, rank_words
 from sktopic.plotting import (
     ConvergenceDisplay,
+    CovariateEffectsDisplay,
     DocumentTopicsDisplay,
     TopicMapDisplay,
     TopWordsDisplay,
@@ -117,6 +119,25 @@ def test_a_map_of_100_topics_hides_no_number_and_cuts_off_no_label():
     assert not overlapping([Text.get_window_extent(text) for text in display.ax_.texts])
     key = display.ax_.get_legend().get_window_extent()
     assert all(display.figure_.bbox.contains(*corner) for corner in key.corners())
+
+
+def test_a_model_on_the_base_class_alone(corpus):
+    texts = corpus.texts
+    model = ClusterTopics(3, random_state=0).fit(texts).set_topic_names(["a", "b", "c"])
+    for kind in TopWordsDisplay, WordCloudDisplay:
+        assert kind.from_estimator(model, top_n=4).words == model.top_words(4)
+    assert TopicMapDisplay.from_estimator(model).shares == pytest.approx(model.doc_topic_.mean(0))
+    of_document = DocumentTopicsDisplay.from_estimator(model, texts[0])
+    assert of_document.weights == pytest.approx(model.transform(texts[:1])[0])
+    of_word = WordTopicsDisplay.from_estimator(model, model.words_[0])
+    assert of_word.weights == pytest.approx(model.components_[:, 0])
+    effects = covariate_effects(model, texts, "year", covariates={"year": range(len(texts))})
+    ax = CovariateEffectsDisplay.from_table(effects, model).ax_
+    largest_first = effects.query("term == 'year'").sort_values("estimate", ascending=False)
+    labels = [f"{row.topic}: {row.name}" for row in largest_first.itertuples()]
+    assert [text.get_text() for text in ax.get_yticklabels()] == labels
+    with pytest.raises(ValueError, match="ClusterTopics kept no trace of its fit"):
+        ConvergenceDisplay.from_estimator(model)
 
 
 def test_a_documents_largest_topics_come_first(lda, corpus):
