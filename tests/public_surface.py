@@ -1,4 +1,4 @@
-"""Everything that is public, as lines of words. Run this file to add what is new to the listing."""
+"""What the manual shows, as lines of words. Run this file to add what is new to the listing."""
 
 import inspect
 import pkgutil
@@ -6,21 +6,20 @@ import re
 import sys
 from importlib import import_module
 from pathlib import Path
-from types import SimpleNamespace
 
 import click
 
 import sktopic
-from sktopic.base import BaseTopicModel
+from sktopic.base import BaseTopicModel, LikelihoodMixin, TopicTags
 from sktopic.cli import group
-from sktopic.dashboard._app import create_app
 
 LISTING = Path(__file__).with_suffix(".txt")
 HEADER = """\
 # What every later release keeps. Do not edit: `python tests/public_surface.py` adds what is new.
 # After (), "name=" is optional, and what follows * goes by keyword. A model also has what is listed
-# for BaseTopicModel (NMF and LSI have no perplexity), and what it inherits from scikit-learn.
+# for its bases, and what it inherits from scikit-learn.
 """
+FOR_SCIKIT_LEARN = r"set_\w+_request|get_metadata_routing|get_n_splits"  # to call, not for users
 
 
 def listed():
@@ -36,7 +35,6 @@ def present():
         **dict(_command("sktopic", group)),
         "scorers": sktopic.metrics.get_scorer_names(),
         "environment": sorted(set(re.findall(r'"(SKTOPIC_\w+)"', source))),
-        **{f"dashboard {method}": sorted(_routes(method)) for method in ("GET", "POST")},
     }
     return {subject: words for subject, words in found.items() if words}
 
@@ -63,47 +61,43 @@ def _offers(subject, words):
     return {"its existence", *words, *names, *places} - {"*"}
 
 
-def _modules(module):
-    yield module
-    for inner in pkgutil.iter_modules(getattr(module, "__path__", [])):
-        if not inner.name.startswith("_"):
-            yield from _modules(import_module(f"{module.__name__}.{inner.name}"))
-
-
 def _library():
-    modules, seen = list(_modules(sktopic)), set()
-    yield "modules", [module.__name__ for module in modules]
-    for module in modules:
-        yield f"{module.__name__} names", sorted(module.__all__)
-        for name in sorted(module.__all__):
-            value = getattr(module, name)
-            if value not in seen and value.__module__.startswith("sktopic."):
-                seen.add(value)
+    """List each name where the API reference has it: in ``sktopic``, or else in its package."""
+    inner = (m.name for m in pkgutil.iter_modules(sktopic.__path__, "sktopic."))
+    for package in [sktopic, *(import_module(name) for name in inner if "._" not in name)]:
+        names = sorted(set(package.__all__) - set(() if package is sktopic else sktopic.__all__))
+        yield f"{package.__name__} names", names
+        for name in names:
+            if (value := getattr(package, name)).__module__.startswith("sktopic."):
                 describe = _class if inspect.isclass(value) else _function
-                yield from describe(f"{module.__name__}.{name}", value)
+                yield from describe(f"{package.__name__}.{name}", value)
 
 
 def _class(path, cls):
-    yield from _function(path, cls)
+    # A display comes from its class methods, and tags from a model.
+    if not (inspect.isabstract(cls) or cls is TopicTags or path.endswith("Display")):
+        yield from _function(path, cls)
     members = _members(cls)
-    if BaseTopicModel in cls.__mro__[1:]:
-        common = _members(BaseTopicModel)
+    bases = [base for base in (BaseTopicModel, LikelihoodMixin) if base in cls.__mro__[1:]]
+    for common in map(_members, bases):
         members = {k: v for k, v in members.items() if common.get(k, "absent") != v}
-        yield f"{path} bases", ["BaseTopicModel"]
-    yield f"{path} attributes", [name for name, lines in members.items() if not lines]
+    attributes = [name for name, lines in members.items() if not lines]
+    yield f"{path} has", [*(base.__name__ for base in bases), *attributes]
     for lines in members.values():
         yield from ((f"{path}.{subject}", words) for subject, words in lines)
 
 
 def _members(cls):
     """Return the lines of each of our own methods, and none for each attribute."""
-    members = {name: [] for name in re.findall(r"^(\w+_) : ", inspect.getdoc(cls), re.M)}
+    section = inspect.getdoc(cls).partition("Attributes\n")[2].partition("\n\n")[0]
+    entries = " ".join(re.findall(r"^(\w[\w, ]*) : ", section, re.M))
+    members = {name: [] for name in re.findall(r"\w+", entries)}
     ours = (base for base in cls.__mro__ if base.__module__.startswith("sktopic."))
-    for name in {name for base in ours for name in vars(base)}:
-        is_scikit_learns = re.fullmatch(r"set_\w+_request", name)
-        if not (name[0] == "_" or is_scikit_learns or name in inspect.signature(cls).parameters):
-            value = getattr(cls, name)
-            members[name] = list(_function(name, value)) if callable(value) else []
+    for name in {name for base in ours for name in vars(base) if name[0] != "_"}:
+        if isinstance(getattr(cls, name), property):
+            members[name] = []
+        elif inspect.isroutine(getattr(cls, name)) and not re.fullmatch(FOR_SCIKIT_LEARN, name):
+            members[name] = list(_function(name, getattr(cls, name)))
     return dict(sorted(members.items()))
 
 
@@ -133,14 +127,6 @@ def _command(path, command):
     yield f"command {path} choices", choices
     for name, inner in getattr(command, "commands", {}).items():
         yield from _command(f"{path} {name}", inner)
-
-
-def _routes(method):
-    for rule in create_app(SimpleNamespace(supervisor=None)).url_map.iter_rules():
-        if method in rule.methods and not re.search(r"^/static/|\.js$", rule.rule):
-            start, *options = re.split(r"<any\((.*)\):\w+>$", rule.rule)
-            ends = re.findall(r"[\w.]+", "".join(options)) or [""]
-            yield from (re.sub(r"<\w+:", "<", start) + end for end in ends)
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ from docutils import nodes
 from sphinx import addnodes
 
 import sktopic
-from sktopic.base import BaseTopicModel
+from sktopic.base import BaseTopicModel, LikelihoodMixin
 from sktopic.cli import group
 
 UNLINKED_PAGES = "cli", "migrating"  # there, `evaluate` and `LDA` are commands or others' names
@@ -48,14 +48,13 @@ def _methods(cls: type) -> list[str]:
 
 
 def _class_entry(cls: type) -> Iterator[str]:
-    shared = []
-    if issubclass(cls, BaseTopicModel) and cls is not BaseTopicModel:
-        for name in _methods(BaseTopicModel):
-            if inspect.getdoc(getattr(cls, name)) == inspect.getdoc(getattr(BaseTopicModel, name)):
-                shared.append(name)
+    shared: dict[str, str] = {}  # each method that a base's page describes, and its link
+    for base in BaseTopicModel, LikelihoodMixin:
+        for name in _methods(base) if base in cls.__mro__[1:] else ():
+            if inspect.getdoc(getattr(cls, name)) == inspect.getdoc(getattr(base, name)):
+                shared.setdefault(name, f":meth:`~sktopic.base.{base.__name__}.{name}`")
     if shared:
-        links = ", ".join(f":meth:`~sktopic.base.BaseTopicModel.{name}`" for name in shared)
-        yield f"\n   .. rubric:: Methods\n\n   As in every model: {links}.\n"
+        yield f"\n   .. rubric:: Methods\n\n   Inherited: {', '.join(shared.values())}.\n"
     for name in _methods(cls):
         if name not in shared:
             yield f"\n   .. automethod:: {name}\n"
