@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from sktopic.datasets._columns import Layout
+from sktopic.datasets._columns import TableSchema
 from sktopic.datasets._pieces import Pieces
 
 if TYPE_CHECKING:
@@ -23,15 +23,15 @@ class Chunks:
         typed: bool,
     ) -> None:
         self._pieces, self._path, self._stamp = pieces, path, _stamp(path)
-        self._layout = Layout(pieces(), path, text_column, id_column, typed)
-        self.n_documents = self._layout.n_rows
+        self._schema = TableSchema(pieces(), path, text_column, id_column, typed)
+        self.n_documents = self._schema.n_rows
         self.attrs: dict[str, Any] = {}  # of each table
 
     def __iter__(self) -> Iterator["pd.DataFrame"]:
         first_row = 0
         for columns in self._pieces():
             self._check_unchanged()
-            table = self._layout.table(columns, first_row)
+            table = self._schema.table(columns, first_row)
             table.attrs |= self.attrs
             first_row += len(table)
             yield table
@@ -39,7 +39,7 @@ class Chunks:
 
     def no_rows(self) -> "pd.DataFrame":
         """Return a table with the columns alone."""
-        return self._layout.table([("", [])], 0)
+        return self._schema.table([("", [])], 0)
 
     def __repr__(self) -> str:
         return f"<chunks of the {self.n_documents:,} documents in {self._path}>"

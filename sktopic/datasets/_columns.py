@@ -16,10 +16,10 @@ from sktopic.datasets._titled import Titled, find_titled
 if TYPE_CHECKING:
     import pandas as pd
 
-__all__ = ["TEXT_NAMES", "Layout", "TextColumnError"]
+__all__ = ["TEXT_NAMES", "TableSchema", "TextColumnError"]
 
 
-class Layout:
+class TableSchema:
     """The table's columns, settled by a look at all pieces, so that every piece gets the same.
 
     Unless the file is `typed`, numbers are recognised among the strings.

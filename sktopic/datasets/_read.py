@@ -19,7 +19,7 @@ from sktopic._utils.messages import warn
 from sktopic.datasets import _literature
 from sktopic.datasets._bags import LDAC_START, UCI_START, read_ldac, read_uci, read_vocabulary
 from sktopic.datasets._chunks import Chunks
-from sktopic.datasets._columns import TEXT_NAMES, Layout
+from sktopic.datasets._columns import TEXT_NAMES, TableSchema
 from sktopic.datasets._folders import list_files, octis_file, read_exports, read_folder, read_octis
 from sktopic.datasets._literature._records import TEXT, Record, to_columns
 from sktopic.datasets._literature._wos_table import headings, is_wos_header, read_wos_rows
@@ -240,7 +240,7 @@ def _corpus(source: Source, opened: Opened) -> "pd.DataFrame | Chunks":
         return chunks
     whole = list(pieces())
     del pieces, opened  # and with them the file's text
-    table = Layout(whole, cutter.path, *columns, typed).table(whole[0], 0)
+    table = TableSchema(whole, cutter.path, *columns, typed).table(whole[0], 0)
     table.attrs = _attrs(table, reading)
     return table
 
