@@ -23,7 +23,8 @@ CHECKSUMS = DATA / "checksums.json"
 NEWEST = DATA / f"model-v{newest_version()}"
 MODELS = [name for name in sktopic.__all__ if isinstance(getattr(sktopic, name), type)]
 PREDICTORS = ["LinearRegression", "LinearSVC", "LogisticRegression", "Ridge"]
-NAMES = [*MODELS, *PREDICTORS, "Pipeline", "consensus", "stream", "values"]
+# Of what skops stores, "Ridge" is the sample: its few attributes outlast scikit-learn's releases.
+NAMES = [*MODELS, "Ridge", "Pipeline", "consensus", "stream", "values"]
 
 THEMES = ["black cat. dog fur paw", "bank loan. cash debt fee", "rain wind. snow fog sun"]
 CORPUS = pd.DataFrame(

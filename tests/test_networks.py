@@ -119,7 +119,7 @@ def test_combined_suggestions_match_a_plain_version(fitted):
         features = tfidf[free] @ tfidf[own], np.log1p(shared), np.log1p(degrees), [1] * len(free)
         topics = logit(fitted.predict_links([(own, i) for i in free], rows[rows["id"] == own]))
         expected = expit(
-            fitted._likeness.weights[int(bool(near[own]))] @ np.array(features) + 0.2 * topics
+            fitted._link_features.weights[int(bool(near[own]))] @ np.array(features) + 0.2 * topics
         )
         assert_allclose(found["score"], np.sort(expected)[::-1][:5], rtol=1e-4)
         assert_allclose(found["score"], expected[np.searchsorted(free, found["target"])], rtol=1e-4)

@@ -12,12 +12,14 @@ from sktopic._data.columns import document_ids, edge_cells
 from sktopic._data.rows import row_seeds
 from sktopic._utils.memory import require_memory
 from sktopic._utils.messages import name_some, warn
+from sktopic._utils.saved import Sizes, are_below, saved
 from sktopic.base._documents import Documents
 
 Pairs = NDArray[np.intp]
 BYTES_PER_PAIR = 150
 
 
+@saved("Catalog", ids=list, row_of=dict, listed_by=dict)
 @dataclass(frozen=True)
 class Catalog:
     """The documents that edges may lead to."""
@@ -112,6 +114,13 @@ class Catalog:
                 f"{column!r} has ids such as {first!r}, but the documents have ids such as "
                 f"{self.ids[0]!r}. Text never matches a number; convert one of them.",
             )
+
+    def _is_in_range(self, sizes: Sizes) -> bool:
+        listed = [
+            row for by_id in self.listed_by.values() for rows in by_id.values() for row in rows
+        ]
+        n_rows = sizes["documents"]
+        return len(self.ids) == n_rows and are_below([*self.row_of.values(), *listed], n_rows)
 
 
 def undirected(pairs: Pairs, size: int) -> sparse.csr_array:

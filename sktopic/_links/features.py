@@ -13,12 +13,19 @@ from scipy import sparse
 from sktopic._data.counts import Counts
 from sktopic._links.edges import pairs_of
 from sktopic._utils.compat import logistic_regression
+from sktopic._utils.saved import Array, saved
 from sktopic._utils.threads import one_blas_thread
 
 MOST_LINKS, NON_LINKS_PER_LINK = 500, 30  # plenty for four weights
 PAIRS_AT_ONCE = 2**20
 
 
+@saved(
+    "Likeness",
+    idf=Array("words", np.float32, least=1),
+    profiles=Array("documents words", np.float32, container=sparse.csr_array),
+    weights=Array("two four"),
+)
 @dataclass(frozen=True)
 class LinkFeatures:
     """Logistic regressions from three features of a pair of documents to a link.
@@ -36,12 +43,12 @@ class LinkFeatures:
         words = counts.floats(np.float32)
         uses = np.bincount(words.indices, minlength=words.shape[1])
         idf = (1 + np.log((1 + words.shape[0]) / (1 + uses))).astype(np.float32)
-        likeness = cls(idf, _profiles(words, idf), np.zeros((2, 4)))
-        features, is_link = likeness._examples(edges)
+        unweighted = cls(idf, _profiles(words, idf), np.zeros((2, 4)))
+        features, is_link = unweighted._examples(edges)
         if is_link.all():  # everything is linked
-            return likeness
+            return unweighted
         weights = [_regress(features * used, is_link) for used in ([1, 0, 1], [1, 1, 1])]
-        return replace(likeness, weights=np.array(weights))
+        return replace(unweighted, weights=np.array(weights))
 
     def logits(
         self, counts: Counts, linked: sparse.csr_array, edges: sparse.csr_array
@@ -68,8 +75,8 @@ class LinkFeatures:
     def _examples(self, edges: sparse.csr_array) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
         rng = np.random.default_rng(0)
         sources, targets = pairs_of(edges)[rng.permutation(edges.nnz)[:MOST_LINKS]].T
-        strangers = rng.integers(edges.shape[0], size=(len(sources), NON_LINKS_PER_LINK))
-        others = np.column_stack([targets, strangers])
+        non_links = rng.integers(edges.shape[0], size=(len(sources), NON_LINKS_PER_LINK))
+        others = np.column_stack([targets, non_links])
         is_link = np.broadcast_to(np.arange(others.shape[1]) == 0, others.shape)
         features = np.empty((*others.shape, 3))
         # A link that is to be found is not yet among its target's.
@@ -79,7 +86,7 @@ class LinkFeatures:
         for rows, *tables in self._features(self.profiles[sources], linked, edges):
             for feature, table in enumerate(tables):
                 features[rows, :, feature] = np.take_along_axis(table, others[rows], 1)
-            usable[rows, 1:] &= np.take_along_axis(linked[rows].toarray(), strangers[rows], 1) == 0
+            usable[rows, 1:] &= np.take_along_axis(linked[rows].toarray(), non_links[rows], 1) == 0
         return features[usable], is_link[usable]
 
 

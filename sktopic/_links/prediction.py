@@ -17,6 +17,7 @@ from sktopic._links.features import LinkFeatures
 from sktopic._utils.memory import FLOATS_AT_ONCE, require_memory
 from sktopic._utils.messages import check_count, check_option, name_some, warn
 from sktopic._utils.progress import progress_bar
+from sktopic._utils.saved import Array, saved
 from sktopic._utils.types import Floats
 from sktopic.base import BaseTopicModel, TopicTags
 from sktopic.base._documents import Documents, read_documents
@@ -28,6 +29,12 @@ if TYPE_CHECKING:
 TOPICS_WEIGHT = 0.2
 
 
+@saved(
+    "Nodes",
+    shares=Array("documents topics"),
+    words=[None, Array("documents words", container=sparse.csr_array)],
+    blocks=[None, Array("documents", np.signedinteger)],
+)
 @dataclass(frozen=True)
 class Nodes:
     """Documents as a link function sees them."""
@@ -51,13 +58,19 @@ class Nodes:
         return Nodes(shares, words, np.append(self.blocks, more.blocks))
 
 
+@saved(
+    _catalog=Catalog,
+    _training_nodes=Nodes,
+    _edges=Array("documents documents", np.floating, container=sparse.csr_array),
+    _link_features=[None, LinkFeatures],
+)
 class LinkPredictorMixin(BaseTopicModel):
     """A model sets `_training_nodes` and `_link_function`, with its two kinds of logits."""
 
     _edge_columns: ClassVar[tuple[str, ...]] = ("links",)
     _training_nodes: Nodes
     _link_function: Any
-    _likeness: Any
+    _link_features: Any
 
     def _new_nodes(self, documents: Documents) -> Nodes:
         """Return new documents as the link function sees them."""
@@ -137,7 +150,7 @@ class LinkPredictorMixin(BaseTopicModel):
             [self._catalog.row_of.get(i, -1) for i in documents.column("id") or [None] * n_rows]
         )
         best, logits = np.empty((n_rows, n), dtype=int), np.empty((n_rows, n))
-        parts: Iterable[tuple[slice, Any]] = self._likeness.logits(
+        parts: Iterable[tuple[slice, Any]] = self._link_features.logits(
             documents.counts, linked, self._edges
         )
         weight = TOPICS_WEIGHT
@@ -147,10 +160,10 @@ class LinkPredictorMixin(BaseTopicModel):
             )
             weight = 1
         with progress_bar(n_rows, "Suggesting", "document", getattr(self, "verbose", False)) as bar:
-            for rows, likeness in parts:
+            for rows, by_features in parts:
                 scores = self._link_function.all_logits(nodes.take(rows), self._training_nodes)
                 scores *= weight
-                scores += likeness
+                scores += by_features
                 scores[linked[rows].nonzero()] = -np.inf
                 scores[own[rows] >= 0, own[rows][own[rows] >= 0]] = -np.inf
                 top = np.sort(np.argpartition(scores, -n, axis=1)[:, -n:], axis=1)
@@ -200,7 +213,7 @@ class LinkPredictorMixin(BaseTopicModel):
         self._edges = self._catalog.within(documents, "links")
         self.ids_ = np.fromiter(self._catalog.ids, dtype=object, count=len(self._catalog.ids))
         self.n_links_ = self._edges.nnz // 2
-        self._likeness = (
+        self._link_features = (
             LinkFeatures.learn(documents.counts, self._edges) if self.n_links_ else None
         )
 

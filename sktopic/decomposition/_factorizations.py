@@ -1,4 +1,4 @@
-"""NMF and LSI, which approximate the matrix of counts by a product of two."""
+"""NMF and LSI, which approximate the count matrix by a product of two smaller matrices."""
 
 from abc import abstractmethod
 from dataclasses import KW_ONLY
@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 from scipy import linalg, optimize, sparse
 from sklearn import decomposition
+from sklearn.base import BaseEstimator
 from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.utils.extmath import randomized_svd, svd_flip
 from sklearn.utils.validation import check_is_fitted
@@ -18,6 +19,7 @@ from sktopic._utils.estimator import COUNT, estimator
 from sktopic._utils.memory import require_memory
 from sktopic._utils.messages import warn
 from sktopic._utils.progress import progress_bar
+from sktopic._utils.saved import Array, saved
 from sktopic._utils.seeds import RandomStateLike, draw_seed
 from sktopic._utils.threads import one_blas_thread, using
 from sktopic._utils.types import Floats
@@ -31,6 +33,7 @@ from sktopic.preprocessing._vocabulary import Vocabulary
 _STARTS = ["random", "nndsvd", "nndsvda", "nndsvdar"]
 
 
+@saved(_weighting=[None, BaseEstimator])
 @estimator
 class Factorization(BaseTopicModel):
     """Base class of the models that minimise a squared error, and give no probabilities.
@@ -139,6 +142,7 @@ class Factorization(BaseTopicModel):
         return tags
 
 
+@saved(_masses=Array("topics", least=0), _memory=Memory)
 @estimator
 class NMF(Factorization, StreamingMixin):
     """Non-negative matrix factorisation, by scikit-learn's coordinate descent.
@@ -146,8 +150,8 @@ class NMF(Factorization, StreamingMixin):
     It is quick, and does well on short texts. The factors are scaled so that the rows of
     `components_` and of θ sum to 1. A document without known words gets equal shares.
 
-    `partial_fit` keeps the sums through which the earlier documents bear on the topics, so all
-    batches count alike. The first one fixes the IDF weights.
+    `partial_fit` keeps sufficient statistics of the earlier documents, so all batches count
+    equally. The first batch fixes the IDF weights.
 
     Parameters
     ----------
@@ -159,11 +163,11 @@ class NMF(Factorization, StreamingMixin):
     l1_ratio : float
         The share of that penalty that is L1, and makes the factors sparse; the rest is L2.
     regularization : {"both", "components", "transformation"}
-        Whether it falls on both factors, on the topics' or on the documents'.
+        Whether the penalty applies to both factors, only to the topics' or only to the documents'.
     max_iter : int
-        The most passes.
+        The maximum number of passes over the data.
     tol : float
-        How small a pass's progress, against the first's, ends the fit.
+        The fit stops once a pass's progress falls to this fraction of the first pass's.
     verbose : int or bool
         Whether to print each pass's progress.
 
@@ -289,13 +293,13 @@ class LSI(Factorization):
     """Latent semantic indexing, by scikit-learn's randomised singular value decomposition.
 
     `components_` holds signed loadings, with the largest of each row positive, and `transform`
-    signed scores. So it suits features and similarity more than reading, and metrics that need
-    probabilities refuse it. Topics beyond the matrix's smaller side are all zeros.
+    signed scores. It is better for features and similarity than for readable topics, and metrics
+    that need probabilities refuse it. Topics beyond the number of documents or words are all zeros.
 
     Parameters
     ----------
     max_iter : int
-        The number of power iterations; more are more exact.
+        The number of power iterations; more give a more accurate result.
 
     Attributes
     ----------

@@ -9,21 +9,23 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
+from sktopic._utils.saved import Array, saved
 from sktopic._utils.types import Floats
 
 Penalty = tuple[float, float]  # L1 and L2
 
 
+@saved("NMFMemory", gram=Array("topics topics", least=0), products=Array("topics words", least=0))
 @dataclass(frozen=True)
 class Memory:
-    """WᵀW and WᵀX: all that the best H depends on, however many documents there were."""
+    """WᵀW and WᵀX, the sufficient statistics for H. Their size does not grow with X."""
 
     gram: Floats
     products: Floats
 
     @classmethod
     def of(cls, weights: Floats, matrix: sparse.csr_array) -> "Memory":
-        """Sum up some documents."""
+        """Compute the statistics of some documents."""
         return cls(weights.T @ weights, weights.T @ matrix)
 
     def __add__(self, other: "Memory") -> "Memory":
@@ -55,7 +57,7 @@ def factorize_next(
 
 
 def _descend(factor: Floats, gram: Floats, products: Floats, penalty: Penalty) -> float:
-    """Set each row in turn to its best, given the others. Return a measure of the gain."""
+    """Optimise each row in turn, given the others. Return a measure of the gain."""
     (l1, l2), gain = penalty, 0.0
     for k, row in enumerate(factor):
         if (curvature := gram[k, k] + l2) > 0:

@@ -12,10 +12,12 @@ from sklearn.decomposition import LatentDirichletAllocation
 from sktopic._utils.compat import Interval, StrOptions
 from sktopic._utils.estimator import estimator
 from sktopic._utils.memory import require_memory
+from sktopic._utils.saved import Array, saved
 from sktopic._utils.seeds import RandomStateLike, draw_seed
 from sktopic._utils.threads import one_blas_thread
 from sktopic.base import LikelihoodMixin, TopicTags
 from sktopic.base._documents import Documents
+from sktopic.base._foreign import topic_sizes
 from sktopic.base._model import N_TOPICS_SPACE
 from sktopic.base._streaming import StreamingMixin
 from sktopic.decomposition import _learned_priors
@@ -25,8 +27,15 @@ _PRIOR = [StrOptions({"auto"}), Interval(Real, *_learned_priors.BOUNDS, closed="
 _LARGE_COUNT = [Interval(Integral, 1, 10**12, closed="both")]
 
 
+@saved(
+    "VariationalSolver",
+    n_components="topics",
+    n_jobs="one",
+    components_=Array("topics words", least=0),
+    exp_dirichlet_component_=Array("topics words", least=0),
+)
 class VariationalSolver(LatentDirichletAllocation):
-    """scikit-learn's, without its cap of 1 on the priors, which its updates do not need.
+    """scikit-learn's solver, without its cap of 1 on the priors, which its updates do not need.
 
     Its kernel takes one fixed α for all topics, so a prior that is "auto" needs other updates.
     """
@@ -36,6 +45,11 @@ class VariationalSolver(LatentDirichletAllocation):
         "doc_topic_prior": _PRIOR,
         "topic_word_prior": _PRIOR,
     }
+    # Only what scikit-learn documents is saved, since the rest changes with its releases.
+    _saved_attributes = (
+        *("components_", "exp_dirichlet_component_", "doc_topic_prior_", "topic_word_prior_"),
+        *("n_batch_iter_", "n_iter_", "n_features_in_", "random_state_"),
+    )
 
     @property
     def _learns_priors(self) -> bool:
@@ -60,11 +74,12 @@ class VariationalSolver(LatentDirichletAllocation):
         return _learned_priors.transform(self, X) if self._learns_priors else super().transform(X)
 
 
+@saved(_solver=VariationalSolver)
 @estimator
 class VariationalLDA(LikelihoodMixin, StreamingMixin):
     """Latent Dirichlet allocation, by scikit-learn's variational Bayes.
 
-    `LDA` is faster and finds better topics. This one can learn from batches, by `partial_fit`.
+    `LDA` is faster and finds better topics. Both can learn from batches, by `partial_fit`.
 
     Parameters
     ----------
@@ -74,21 +89,21 @@ class VariationalLDA(LikelihoodMixin, StreamingMixin):
         α; None means ``1 / n_components``. Unlike in scikit-learn, it may be above 1. "auto"
         starts from there, and learns a value for each topic.
     topic_word_prior : "auto" or float
-        β, likewise. "auto" learns one value for all.
+        β; None means ``1 / n_components``. "auto" learns a single value for all words.
     learning_method : {"batch", "online"}
         Whether `fit` updates the topics after each pass, or after each `batch_size` documents.
     learning_decay : float
-        Online, step t has the size ``(learning_offset + t) ** -learning_decay``.
+        In online learning, step t has the size ``(learning_offset + t) ** -learning_decay``.
     learning_offset : float
-        The larger, the smaller the first steps.
+        A larger value makes the first online steps smaller.
     batch_size : int
-        The documents in an online step.
+        The number of documents in an online step.
     total_samples : int
         About how many documents `partial_fit` will see in all.
     max_iter : int
         The number of passes in `fit`.
     max_doc_update_iter : int
-        The most updates of one document's θ.
+        The maximum number of updates of one document's θ.
     vectorizer : transformer
         Turns texts into counts; a clone is fitted. None means ``TextVectorizer()``.
     vocabulary : list of str or mapping
@@ -187,6 +202,11 @@ class VariationalLDA(LikelihoodMixin, StreamingMixin):
         self._solver, self.components_, self.doc_topic_ = solver, phi, theta
         self.doc_topic_prior_ = np.full(len(phi), solver.doc_topic_prior_)
         self.topic_word_prior_, self.n_iter_ = solver.topic_word_prior_, solver.n_iter_
+
+    @property
+    def _topic_sizes(self) -> NDArray[np.float64] | None:
+        """Each topic's expected number of training tokens."""
+        return topic_sizes(self._solver)
 
     def _infer(self, documents: Documents) -> NDArray[np.float64]:
         if not documents.counts.shape[0]:

@@ -1,4 +1,4 @@
-"""What the models that are fitted by Gibbs sampling share."""
+"""The base class of the models that are fitted by Gibbs sampling."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -14,6 +14,7 @@ from sktopic._data.counts import Counts
 from sktopic._utils.compat import Interval, StrOptions
 from sktopic._utils.estimator import RUN_CONSTRAINTS, estimator
 from sktopic._utils.progress import progress_bar
+from sktopic._utils.saved import Array, Sizes, saved
 from sktopic._utils.seeds import RandomStateLike, draw_seed
 from sktopic._utils.threads import Team
 from sktopic._utils.types import Floats
@@ -27,7 +28,7 @@ from sktopic.gibbs._sampler.factors import Factor
 from sktopic.gibbs._sampler.grid import Grid
 from sktopic.gibbs._sampler.inference import add_prior_and_normalize, infer_counts
 from sktopic.gibbs._sampler.modifiers import Modifiers
-from sktopic.gibbs._sampler.plan import MAX_TOPICS, plan
+from sktopic.gibbs._sampler.plan import LEAST_PRIOR, MAX_TOPICS, MOST_PRIOR, plan
 from sktopic.gibbs._sampler.priors import LARGEST_PRIOR, SMALLEST_PRIOR, DocPrior, Priors, WordPrior
 from sktopic.gibbs._sampler.start import cluster_documents, first_state
 from sktopic.gibbs._sampler.training import Training
@@ -40,22 +41,28 @@ PRIORS_SPACE = dict.fromkeys(["doc_topic_prior", "topic_word_prior"], (1e-4, 10.
 PRIOR = [StrOptions({"auto"}), Interval(Real, SMALLEST_PRIOR, LARGEST_PRIOR, closed="both")]
 
 
+@saved(
+    components_=Array("topics words", least=0, most=1),
+    doc_topic_prior_=Array("topics", least=LEAST_PRIOR, most=MOST_PRIOR),
+    topic_word_prior_=Real,
+    _state=ChainState,
+)
 @estimator
 class GibbsTopicModel(LikelihoodMixin):
-    """Base class of LDA, and of the models whose conditional is LDA's times some factors.
+    """Base class of LDA, and of the models that multiply its topic probabilities by factors.
 
     Parameters
     ----------
     n_components : int
         The number of topics, at most 65,535.
     doc_topic_prior : "auto", float or array of shape (n_components,)
-        α; the smaller, the fewer topics in a document. "auto" learns a value for each
-        topic, every tenth sweep from the twentieth on. Anything else stays fixed.
-        Where labels or constraints on documents would mislead it, "auto" is 0.1.
+        α, the Dirichlet prior on θ. A smaller value gives fewer topics per document. "auto" learns
+        one for each topic, every tenth sweep from sweep 20 on; any other value stays fixed. With
+        labels or document constraints, "auto" means 0.1.
     topic_word_prior : "auto" or float
-        β; the smaller, the fewer words in a topic. "auto" learns one value for all.
+        β, the prior on φ. A smaller value gives fewer words per topic. "auto" learns one value.
     max_iter : int
-        The number of sweeps over the corpus.
+        The number of sweeps over the corpus. A sweep redraws the topic of every token.
     max_doc_update_iter : int
         The number of sweeps over each document in `transform` and `score`.
     vectorizer : transformer
@@ -66,10 +73,10 @@ class GibbsTopicModel(LikelihoodMixin):
         Whether `fit` continues the last chain for `max_iter` more sweeps. The documents
         and `n_components` must be the same.
     checkpoint : str or path
-        A file for the state of `fit`. If it exists, the same fit goes on from there, and ends
-        as an unbroken one would have. In a folder, each fit has a file of its own.
+        A file in which `fit` saves its state. If it exists, the same fit resumes from it, with the
+        result of an unbroken run. If it is a folder, each fit gets its own file there.
     checkpoint_interval : float
-        The fewest seconds before each writing of it.
+        The minimum number of seconds between writes of the checkpoint.
     n_jobs : int
         The number of threads. None means 1, and -1 one for each core.
     verbose : int or bool
@@ -80,10 +87,10 @@ class GibbsTopicModel(LikelihoodMixin):
     Attributes
     ----------
     components_ : ndarray of shape (n_components, n_words)
-        φ. Rows sum to 1.
+        φ, each topic's word probabilities. Rows sum to 1.
     doc_topic_ : ndarray of shape (n_documents, n_components)
-        θ of the training documents, from the training chain. `transform` samples them
-        afresh, and so differs a little.
+        θ, the topic shares of the training documents, estimated during training. `transform`
+        samples them again, so its result differs a little.
     words_ : ndarray of shape (n_words,)
         The word of each column of `components_`.
     doc_topic_prior_ : ndarray of shape (n_components,)
@@ -92,11 +99,11 @@ class GibbsTopicModel(LikelihoodMixin):
         β, as given or learned.
     log_likelihood_ : ndarray of shape (n_records,)
         log p(words, topics) per token, after every tenth sweep and the last. It levels off
-        as the chain settles. To compare models, use `score`.
+        as the chain converges. To compare models, use `score`.
     log_likelihood_iter_ : ndarray of shape (n_records,)
-        The sweep of each record.
+        The sweep after which each value of `log_likelihood_` was recorded.
     n_iter_ : int
-        The length of the chain in sweeps, with those before a warm start.
+        The length of the chain in sweeps, including those before a warm start.
     sampler_ : str
         The sampler that was used.
     vectorizer_ : transformer or None
@@ -139,7 +146,7 @@ class GibbsTopicModel(LikelihoodMixin):
         return int(self.n_components)
 
     def _factors(self, documents: Documents, n_topics: int, seed: int) -> list[Factor]:
-        """Return what the model adds to LDA on these documents. Each subclass adds its own."""
+        """Return the factors that multiply LDA's topic probabilities. Subclasses add theirs."""
         return []
 
     def _vocabulary_sizes(self) -> Sequence[int]:
@@ -147,13 +154,13 @@ class GibbsTopicModel(LikelihoodMixin):
         return ()
 
     def _n_sweeps(self) -> int | None:
-        """Return the length of the chain, or None to let it settle."""
+        """Return the length of the chain, or None to run until it converges."""
         return int(self.max_iter)
 
     def _starts_from_clusters(self, priors: Priors, factors: Sequence[Factor]) -> bool:
         """Tell whether the chain starts from clusters of the documents, and not at random."""
         if factors or len(self._vocabulary_sizes()) > 1 or np.ptp(priors.docs.alpha):
-            return False  # clusters know nothing of these
+            return False  # the clustering would ignore these
         return self._n_sweeps() is None or any(prior.is_learned for prior in priors)
 
     def _cluster(self, counts: Counts, n_topics: int, seed: int) -> NDArray[np.uint16] | None:
@@ -163,12 +170,12 @@ class GibbsTopicModel(LikelihoodMixin):
         return clusters
 
     def _keep_priors(self, priors: Priors) -> None:
-        """Keep what the priors learned."""
+        """Store the learned priors as attributes."""
         self.doc_topic_prior_: Floats = priors.docs.alpha
         self.topic_word_prior_: float = priors.words.beta
 
     def _conclude(self, documents: Documents, factors: Sequence[Factor], expected: Floats) -> None:
-        """Keep what the factors learned. `expected` holds the documents' topic counts."""
+        """Store what the factors learned. `expected` holds the documents' topic counts."""
 
     def _fit(self, documents: Documents) -> None:
         self._fit_chain(documents, draw_seed(self.random_state))
@@ -184,7 +191,7 @@ class GibbsTopicModel(LikelihoodMixin):
         priors = self._starting_priors(documents, n_topics, resuming=last is not None)
         factors = self._factors(documents, n_topics, seed)
         if priors.docs.is_learned and any(factor.supervises for factor in factors):
-            # It would sink towards 0, and `transform` would stick at a document's first topic.
+            # A learned α would fall towards 0, and `transform` would stick on its first topic.
             priors = priors._replace(docs=DocPrior(np.full(n_topics, SUPERVISED_ALPHA), False))
         with self._training(
             documents.counts, priors, factors, seed, last, checkpointer.is_resuming
@@ -227,7 +234,7 @@ class GibbsTopicModel(LikelihoodMixin):
             yield Training(chain, priors, factors, self._n_sweeps())
 
     def _keep_topics(self, training: Training) -> None:
-        """Set all but `doc_topic_`. This uses the words' expected counts up."""
+        """Set all results but `doc_topic_`. This overwrites the words' expected counts."""
         chain, priors, words = training.chain, training.priors, training.expected.words
         self._state: ChainState = chain.state()
         self._keep_priors(priors)
@@ -250,7 +257,7 @@ class GibbsTopicModel(LikelihoodMixin):
         return add_prior_and_normalize(expected, modifiers.alphas(self.doc_topic_prior_), axis=1)
 
     def _expect(self, documents: Documents) -> tuple[Floats, Modifiers]:
-        """Return new documents' expected topic counts, and what they were sampled under."""
+        """Return new documents' expected topic counts, and the modifiers that were used."""
         return self._sample(documents, Modifiers()), Modifiers()
 
     def _sample(self, documents: Documents, modifiers: Modifiers) -> Floats:
@@ -278,6 +285,11 @@ class GibbsTopicModel(LikelihoodMixin):
         if not isinstance(self.topic_word_prior, str):
             return Priors(docs, WordPrior(float(self.topic_word_prior), False))
         return Priors(docs, WordPrior(self.topic_word_prior_ if resuming else FIRST_BETA, True))
+
+    def _is_in_range(self, sizes: Sizes) -> bool:
+        n_sampled = sizes.get("cap", sizes["topics"])
+        is_carried = LEAST_PRIOR <= self.topic_word_prior_ <= MOST_PRIOR
+        return is_carried and sizes["topics"] <= MAX_TOPICS and self._state.n_topics == n_sampled
 
 
 def _check_alpha(prior: ArrayLike, n_topics: int) -> NDArray[np.float64]:

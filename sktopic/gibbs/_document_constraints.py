@@ -18,6 +18,7 @@ from sktopic._links.prediction import Nodes
 from sktopic._utils.compat import Interval, StrOptions
 from sktopic._utils.estimator import estimator
 from sktopic._utils.messages import warn
+from sktopic._utils.saved import saved
 from sktopic._utils.types import Floats
 from sktopic.base import TopicTags
 from sktopic.base._documents import Documents
@@ -35,11 +36,11 @@ class RTMWithConstraints(RTM):
     ----------
     constraint_fraction : float
         The share of all pairs of labelled training documents to constrain by `y`: a pair with
-        a label in common is must-linked, and any other cannot-linked. The table's own
-        constraints come first. None, NaN and -1 mean no label.
+        a label in common is must-linked, and any other cannot-linked. Constraints in the table take
+        precedence. None, NaN and -1 mean no label.
     draw_cannot_links : bool
-        If False, `constraint_fraction` gives as many pairs, but draws only must-links, as the
-        thesis's experiments do. If fewer pairs than that share a label, it takes them all.
+        If False, `constraint_fraction` gives the same number of pairs, but draws only must-links,
+        as the thesis's experiments do. If fewer pairs than that share a label, it takes them all.
     transform_constraints : bool
         Whether `transform` reads its rows' constraints. If these come from labels, that leaks
         the labels into θ.
@@ -109,18 +110,18 @@ class RTMWithConstraints(RTM):
 
 @estimator
 class ConstrainedRTM(RTMWithConstraints):
-    """`RTM` that is told which documents share topics, and which do not (D-CRTM).
+    """`RTM` with constraints on which documents should share topics (the thesis's D-CRTM).
 
-    A token's weight for a topic grows with that topic's part in each must-linked document,
-    and shrinks with its part in each cannot-linked one.
+    A token becomes more likely to take a topic if that topic is prominent in must-linked documents,
+    and less likely if it is prominent in cannot-linked ones.
 
     Parameters
     ----------
     potential : {"normalized", "unnormalized"}
-        Whether that part is one plus the topic's share, or its count.
+        Whether prominence is one plus the topic's share of the document, or its token count.
     constraint_floor : float
-        λ of the unnormalised potential. Counts below it are taken as λ, so the larger it is,
-        the weaker the constraints.
+        λ of the unnormalised potential. Counts below it are taken as λ, so a larger value weakens
+        the constraints.
 
     References
     ----------
@@ -158,24 +159,25 @@ class ConstrainedRTM(RTMWithConstraints):
         return Term("CountPotential", edges, float(self.constraint_floor))
 
 
+@saved(_constraint_function=LinkFunction)
 @estimator
 class BiRTM(RTMWithConstraints):
     """`RTM` with the constraints between documents as a second network.
 
-    A must-link is an observed link in it and a cannot-link an observed non-link, under a
-    link function of its own.
+    In that network, a must-link is an observed link and a cannot-link is an observed non-link. The
+    network has its own link function.
 
     Parameters
     ----------
     constraint_weight : float
-        The power of each constraint's likelihood.
+        The power to which each constraint's likelihood is raised.
 
     Attributes
     ----------
     constraint_coef_ : ndarray of shape (n_components,)
-        η′, the second function's coefficients.
+        η′, the coefficients of the constraints' link function.
     constraint_intercept_ : float
-        ν′, its intercept.
+        ν′, the intercept of the constraints' link function.
 
     References
     ----------
@@ -226,7 +228,7 @@ class BiRTM(RTMWithConstraints):
 
 
 def _members(documents: Documents) -> sparse.csr_array:
-    """Return documents × labels."""
+    """Return the documents × labels indicator matrix."""
     n_rows = documents.n_rows
     classes, label_sets = read_labels(documents.y, n_rows)
     rows = np.repeat(np.arange(n_rows), list(map(len, label_sets)))
@@ -247,7 +249,7 @@ def _draw_any_pairs(
 def _draw_must_links(
     members: sparse.csr_array, fraction: float, rng: np.random.Generator
 ) -> sparse.csr_array:
-    """Draw as many pairs, each within a label (thesis, section 4.2.4).
+    """Draw the same number of pairs, each within one label (thesis, section 4.2.4).
 
     A pair that shares several labels may be drawn for each, and then counts once.
     """

@@ -12,6 +12,7 @@ from sklearn.preprocessing import normalize
 from sktopic._data.counts import offsets
 from sktopic._utils.estimator import estimator
 from sktopic._utils.messages import warn
+from sktopic._utils.saved import Array, saved
 from sktopic._utils.types import Floats
 from sktopic.base import TopicTags
 from sktopic.base._documents import Documents
@@ -19,30 +20,31 @@ from sktopic.gibbs._base import PRIOR, GibbsTopicModel
 from sktopic.gibbs._sampler.chain import Chain
 from sktopic.gibbs._sampler.factors import Factor
 from sktopic.gibbs._sampler.merges import merge_topics
+from sktopic.gibbs._sampler.plan import LEAST_PRIOR, MOST_PRIOR
 from sktopic.gibbs._sampler.priors import DocPrior, Priors, within_bounds
 from sktopic.gibbs._sampler.tables import Tally
 
 CONCENTRATION_RATE = 0.1  # of the Gamma(1, rate) hyperprior on both concentrations
 MERGE_EVERY = 20  # sweeps
-# The process always has a few passing topics of a token or two, which are not "in use".
+# The process always has a few short-lived topics of a token or two, which are not "in use".
 FEWEST_TOKENS, SMALLEST_SHARE = 10, 0.01
 
 
 @dataclass
 class HierarchicalPrior(DocPrior):
-    """α₀ times topic weights that are drawn from Dirichlet(γ / K); `is_learned` is about α₀."""
+    """α₀ times topic weights that are drawn from Dirichlet(γ / K); `is_learned` refers to α₀."""
 
     gamma: float
     learns_gamma: bool
     memory = "alpha", "gamma"
 
     def learn(self, chain: Chain, tally: Tally) -> None:
-        """Draw the concentrations and the weights, given tables drawn for the counts."""
+        """Draw the concentrations and the weights, given sampled table counts."""
         rng, n_topics = np.random.default_rng([chain.seed, chain.n_sweeps]), len(self.alpha)
         tables, alpha_sum = draw_tables(tally, self.alpha, rng), float(self.alpha.sum())
         if self.is_learned:
             alpha_sum = draw_concentration(alpha_sum, tables.sum(), chain.grid.doc_sizes, rng)
-        if self.learns_gamma:  # the corpus seats the tables as a document does its tokens
+        if self.learns_gamma:  # at the corpus level, the tables are the customers
             seated = Tally(np.arange(n_topics), tables, np.ones_like(tables))
             dishes = draw_tables(seated, np.full(n_topics, self.gamma / n_topics), rng)
             self.gamma = draw_concentration(
@@ -60,7 +62,7 @@ class HierarchicalPrior(DocPrior):
 
 
 def draw_tables(tally: Tally, prior: Floats, rng: np.random.Generator) -> NDArray[np.int64]:
-    """Seat the counts in Chinese restaurants; return each topic's number of tables."""
+    """Draw each topic's number of tables in the Chinese restaurant process."""
     topics, n_rows = np.repeat(tally.topics, tally.counts), np.repeat(tally.n_rows, tally.counts)
     n_seated = np.arange(len(topics)) - np.repeat(offsets(tally.counts)[:-1], tally.counts)
     opened = rng.binomial(n_rows, prior[topics] / (prior[topics] + n_seated))
@@ -70,7 +72,7 @@ def draw_tables(tally: Tally, prior: Floats, rng: np.random.Generator) -> NDArra
 def draw_concentration(
     old: float, n_tables: int, sizes: NDArray[np.int64], rng: np.random.Generator
 ) -> float:
-    """Take a Gibbs step for the concentration of restaurants with these numbers of guests."""
+    """Take a Gibbs step for the concentration of restaurants with these customer counts."""
     sizes = sizes[sizes > 0]
     # The auxiliary variables of Teh et al., appendix A.
     fractions = rng.beta(old + 1, sizes)
@@ -79,28 +81,29 @@ def draw_concentration(
     return float(within_bounds(rng.gamma(shape) / rate))
 
 
+@saved(_all_alpha=Array("cap", least=LEAST_PRIOR, most=MOST_PRIOR))
 @estimator
 class HDP(GibbsTopicModel):
     """The hierarchical Dirichlet process: LDA that finds its own number of topics.
 
-    The chain starts with as many topics as it may have. Those that the corpus does not need
+    The chain starts with `n_components` topics. Those that the corpus does not need
     die out or are merged, and new ones can arise. The largest topic comes first.
 
     Parameters
     ----------
     n_components : int
-        The most topics that there may be. A warning tells if all are in use.
+        The maximum number of topics. You get a warning if all are in use.
     doc_topic_prior : "auto" or float
         α₀, the documents' concentration, which is the sum of α over the topics. "auto" learns it.
     topic_word_prior : "auto" or float
-        β. A greater one, such as 0.5, gives fewer and broader topics than "auto" learns.
+        β. A larger value, such as 0.5, gives fewer and broader topics than "auto" does.
     topic_concentration : "auto" or float
-        γ; the greater, the more readily new topics arise. "auto" learns it.
+        γ. With a larger value, new topics arise more readily. "auto" learns it.
 
     Attributes
     ----------
     n_components_ : int
-        The number of topics in use: with ten tokens, or in a tiny corpus 1 % of them.
+        The number of topics in use: those with at least ten tokens, or 1 % of a tiny corpus.
     components_ : ndarray of shape (n_topics, n_words)
         φ of the topics in use. Rows sum to 1.
     doc_topic_ : ndarray of shape (n_documents, n_topics)
@@ -135,7 +138,7 @@ class HDP(GibbsTopicModel):
     _search_space: ClassVar[dict[str, Any]] = {
         **GibbsTopicModel._search_space,
         "n_components": (20, 500),
-        "topic_word_prior": (1e-3, 1.0, "log-uniform"),  # more can leave a single topic
+        "topic_word_prior": (1e-3, 1.0, "log-uniform"),  # larger can leave a single topic
         "topic_concentration": (0.1, 100.0, "log-uniform"),
     }
 

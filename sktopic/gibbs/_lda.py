@@ -19,6 +19,7 @@ from sktopic._utils.estimator import estimator, forget
 from sktopic._utils.memory import require_memory
 from sktopic._utils.messages import warn
 from sktopic._utils.progress import progress_bar
+from sktopic._utils.saved import Array, saved
 from sktopic._utils.seeds import draw_seed
 from sktopic._utils.types import Floats
 from sktopic.base._documents import Documents, grow_words
@@ -32,42 +33,43 @@ from sktopic.gibbs._sampler.training import Training
 COPIES_FOR_CONSENSUS = 4  # of φ and θ, at the peak
 
 
+@saved(_topic_sizes=Array("topics", least=0), _exposure=Real)
 @estimator
 class LDA(GibbsTopicModel, StreamingMixin):
     """Latent Dirichlet allocation, fitted by collapsed Gibbs sampling.
 
     Each document is a mixture θ of topics, and each topic a distribution φ over words. Both
     are estimated from the tokens' conditional topic probabilities, averaged over the end
-    of the chain. One seed gives one model, with any number of threads.
+    of the chain. The same seed gives the same model with any number of threads.
 
-    For a corpus that outgrows memory, `partial_fit` takes batches, and `fit` a Dask collection.
+    If the corpus exceeds memory, pass batches to `partial_fit`, or a Dask collection to `fit`.
 
     Parameters
     ----------
     max_iter : "auto" or int
-        The number of sweeps over the corpus. "auto" runs until the chain has settled and has
-        been averaged, which takes from 290 to 1,000 sweeps.
+        The number of sweeps over the corpus. "auto" runs until the chain has converged and its
+        estimates have been averaged, which takes from 290 to 1,000 sweeps.
     init : {"auto", "spectral", "random"}
-        How tokens get their first topics. "spectral" clusters the documents, which leads to
-        better and steadier topics; it needs five documents a topic, and at most 500 topics.
-        "auto" takes it unless `max_iter` and both priors are all given, or α differs by topic.
+        How tokens get their first topics. "spectral" clusters the documents, which gives better and
+        more stable topics; it needs five documents per topic, and at most 500 topics. "auto"
+        chooses it unless you set `max_iter` and both priors, or α differs by topic.
     n_init : int
-        The number of chains. The topics of several are matched and averaged, and
+        The number of chains. If there are several, their topics are matched and averaged, and
         `topic_stability_` tells how well they agreed.
     sampler : {"auto", "dense", "sparse"}
         Both draw from the same distribution. The sparse one is faster with many topics,
-        and "auto" takes it from 160 on, unless the corpus is small.
+        and "auto" chooses it from 160 topics on, unless the corpus is small.
     half_life : float
-        For `partial_fit`: after how many more documents a batch counts half. None never forgets.
+        In `partial_fit`, how many later documents halve a batch's weight. None never forgets.
     grow_vocabulary : bool
         For `partial_fit` on texts: whether a batch's new words get columns, after the old ones.
-        The vectorizer's limits apply within each batch, but `max_features` to the whole.
+        The vectorizer's limits apply within each batch, except `max_features`, which is overall.
 
     Attributes
     ----------
     topic_stability_ : ndarray of shape (n_components,)
         Only with ``n_init > 1``: the Jaccard overlap of each topic's ten top words between two
-        chains, averaged over all pairs. It is 1 if they always agree, and 1/3 if on five words.
+        chains, averaged over all pairs. It is 1 if they always agree, and 1/3 if they share five.
 
     References
     ----------
@@ -123,7 +125,7 @@ class LDA(GibbsTopicModel, StreamingMixin):
             The documents: strings, lists of tokens, a data frame with a ``text`` column, or a
             documents × words matrix, dense or sparse. A Dask data frame, series, bag or array
             of these stays on the workers of the current ``distributed.Client``; `doc_topic_`
-            is then that of an even sample of at most 10,000 documents.
+            then covers an evenly spaced sample of at most 10,000 documents.
         y : ignored
             Present for use in a Pipeline.
 
@@ -168,11 +170,11 @@ class LDA(GibbsTopicModel, StreamingMixin):
     def _starts_from_clusters(self, priors: Priors, factors: Sequence[Factor]) -> bool:
         if self.init == "auto":
             return super()._starts_from_clusters(priors, factors)
-        return self.init == "spectral" and not factors  # a later batch starts from the past
+        return self.init == "spectral" and not factors  # later batches have a streaming prior
 
     def _keep_topics(self, training: Training) -> None:
         forget(self, "topic_stability_")
-        # With φ and α, these two give all that `partial_fit` needs of the past.
+        # With φ and α, these two are all that `partial_fit` needs for its streaming prior.
         self._topic_sizes: Floats = training.expected.words.sum(axis=0)
         self._exposure: float = training.priors.docs.total_exposure(training.chain)
         super()._keep_topics(training)
@@ -196,7 +198,7 @@ class LDA(GibbsTopicModel, StreamingMixin):
         self._fit_chains(partial(self._fit_chain, documents))
 
     def _fit_chains(self, fit_chain: Callable[[int, int | None], None]) -> None:
-        """Run the chains in turn. All that is not averaged is the last one's."""
+        """Run the chains in turn. Results that are not averaged come from the last one."""
         seed, n_chains = draw_seed(self.random_state), int(self.n_init)
         if n_chains == 1:
             return fit_chain(seed, None)

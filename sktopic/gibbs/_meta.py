@@ -11,6 +11,7 @@ import numpy as np
 from sktopic._utils.compat import HasMethods, Interval
 from sktopic._utils.estimator import estimator
 from sktopic._utils.memory import require_memory
+from sktopic._utils.saved import Array, saved
 from sktopic._utils.types import Floats
 from sktopic.base import TopicTags
 from sktopic.base._documents import Documents
@@ -25,28 +26,33 @@ from sktopic.preprocessing import SentenceEncoder
 BYTES_PER_WEIGHT = 8 * 40  # most of them the optimiser's
 
 
+@saved(
+    _intercepts=Array("two topics"),
+    doc_feature_weights_=Array("doc_features topics"),
+    word_feature_weights_=Array("word_features topics"),
+)
 @estimator
 class MetaLDA(GibbsTopicModel):
-    """LDA in which features shape the priors: a document's its α, and a word's its β.
+    """LDA in which document features shape the prior α, and word features the prior β.
 
-    Each feature multiplies the prior of each topic by an amount that is learned. Documents
-    that share features so tend to share topics, and so do words, which helps most with short
+    Each feature multiplies the prior of each topic by an amount that is learned. Documents or words
+    that share features therefore tend to share topics, which helps most with short
     texts and rare words.
 
     Parameters
     ----------
     doc_features : str or list of str
         Columns of the table. Each category is a feature, and a cell may hold a list of them;
-        numbers and dates are standardised, and later held to the training range. A missing
+        numbers and dates are standardised, and later clipped to the training range. A missing
         value, or a category that `fit` never saw, has no effect and gives a warning. Texts
         without a table get the mean prior.
     embeddings : mapping, path, str or array of shape (n_words, width)
         Word vectors: a dict, a word2vec or GloVe file, a sentence encoder's name, or a row for
         each word. Each dimension gives two binary features, unless all are binary already.
     embedding_size : int
-        Longer vectors are first reduced to so many principal components.
+        Longer vectors are first reduced to this many principal components.
     feature_penalty : float
-        The shape and rate of the Gamma prior on each multiplier; the greater, the nearer to 1.
+        The shape and rate of the Gamma prior on the multipliers. Larger values keep them near 1.
     doc_topic_prior : "auto", float or array of shape (n_components,)
         α, before the features act on it. "auto" learns it.
     topic_word_prior : "auto" or float
@@ -59,7 +65,7 @@ class MetaLDA(GibbsTopicModel):
     doc_feature_weights_ : ndarray of shape (n_doc_features, n_components)
         The log of the amount by which each feature multiplies each topic's α.
     word_feature_weights_ : ndarray of shape (n_word_features, n_components)
-        The same for β.
+        The log of the amount by which each word feature multiplies each topic's β.
     doc_topic_prior_ : ndarray of shape (n_components,)
         The mean α of the training documents.
     topic_word_prior_ : float

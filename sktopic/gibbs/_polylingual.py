@@ -16,6 +16,7 @@ from sktopic._data.texts import is_missing, require_texts, rereadable, table_of
 from sktopic._utils.estimator import estimator, forget
 from sktopic._utils.messages import check_option, name_some, warn
 from sktopic._utils.ranking import top_words
+from sktopic._utils.saved import Array, saved
 from sktopic._utils.types import Floats
 from sktopic.base import TopicTags
 from sktopic.base._documents import Documents, as_read_by, fit_vectorizer, rounds_weights
@@ -26,24 +27,25 @@ from sktopic.preprocessing._by_language import vectorizer_for
 MAX_LANGUAGES = 1000
 
 
+@saved(_stacked_components=[None, Array("topics stacked", least=0, most=1)])
 @estimator
 class PolylingualLDA(GibbsTopicModel):
     """Topics in several languages at once, learned from documents that are aligned.
 
     X is a table with a row for each text, its language and its group. The texts of a group,
     such as translations or articles on one subject, share their θ. A group may lack languages.
-    `transform` takes each text by itself; without a language, it takes the one whose
+    `transform` treats each text separately. If no language is given, it assumes the one whose
     vocabulary has most of the text's words.
 
     Parameters
     ----------
     language_column : str
-        The column of languages. ISO 639-1 codes such as "de" bring their stop words, and "zh"
+        The column of languages. ISO 639-1 codes such as "de" select their stop words, and "zh"
         and "ja" their segmenters.
     group_column : str
-        The column whose value aligned texts share. A text without one stands alone.
+        The column in which aligned texts have the same value. A text without one is unaligned.
     vectorizer : transformer, or dict from language to transformer
-        A clone is fitted for each language; a `TextVectorizer` for all is set to each in turn.
+        A clone is fitted for each language. A shared `TextVectorizer` is told each one's language.
 
     Attributes
     ----------
@@ -52,9 +54,9 @@ class PolylingualLDA(GibbsTopicModel):
     language_components_ : dict from str to ndarray of shape (n_components, n_language_words)
         Each language's φ. Rows sum to 1.
     language_words_ : dict from str to ndarray of shape (n_language_words,)
-        The words of those columns.
+        The word of each column of `language_components_`.
     components_ : ndarray of shape (n_components, n_words)
-        The languages' φ mixed by their shares of each topic, over the words of all.
+        φ over the words of all languages, each language weighted by its share of the topic.
 
     References
     ----------

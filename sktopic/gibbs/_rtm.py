@@ -12,6 +12,7 @@ from sktopic._links.edges import Catalog, pairs_of
 from sktopic._links.prediction import LinkPredictorMixin, Nodes
 from sktopic._utils.compat import Interval, StrOptions
 from sktopic._utils.estimator import estimator
+from sktopic._utils.saved import Array, saved
 from sktopic._utils.types import Floats
 from sktopic.base._documents import Documents
 from sktopic.gibbs._base import GibbsTopicModel
@@ -22,25 +23,26 @@ from sktopic.gibbs._sampler.modifiers import Modifiers
 _POSITIVE = Interval(Real, 1e-10, 1e4, closed="both")
 
 
+@saved(_lengths=Array("documents", np.int64, least=0), _link_function=LinkFunction)
 @estimator
 class RTM(LinkPredictorMixin, GibbsTopicModel):
     """The relational topic model: LDA in which linked documents tend to share topics.
 
     `X` is a table with the columns ``text``, ``id`` and ``links``. Links have no direction.
-    `transform` draws a document towards the training documents that it is linked to, which
-    stay as they are. The sweep runs on one thread.
+    `transform` pulls a document's topics towards those of the training documents that it links to,
+    which stay fixed. Training runs on one thread.
 
     Parameters
     ----------
     link_weight : "auto" or float
-        The power of each link's likelihood. At 1, as in the paper, the words of a long
-        document drown its links. "auto" raises it with the documents' length, as far as
-        the topics of the text alone predict the links.
+        The power to which each link's likelihood is raised. At 1, as in the paper, the words of a
+        long document outweigh its links. "auto" raises it with the documents' length, to the extent
+        that topics learned from the text alone predict the links.
     link_penalty : float
         The L2 penalty on η, the link function's coefficients.
     negative_ratio : float
-        How many non-links are drawn for each link, to learn that function, and push back in
-        the sweep. Predicted probabilities are for pairs in this mix.
+        How many non-links (unlinked pairs) are drawn per link, to learn the link function and to
+        counterbalance the links in the sweep. Predicted probabilities assume this ratio.
     link_new_rows : bool
         Whether `transform` also uses the links among the rows that it is given. A row's θ
         then depends on its batch.
@@ -50,9 +52,9 @@ class RTM(LinkPredictorMixin, GibbsTopicModel):
     link_coef_ : ndarray of shape (n_components,)
         η: how much sharing each topic adds to the log-odds of a link.
     link_intercept_ : float
-        ν: those log-odds for documents that share none.
+        ν: the log-odds of a link between documents that share no topic.
     link_weight_ : float
-        The links' weight, as given or found.
+        The links' weight, as given or as chosen by "auto".
     ids_ : ndarray of shape (n_documents,)
         The training documents' ids.
     n_links_ : int
@@ -142,7 +144,7 @@ class RTM(LinkPredictorMixin, GibbsTopicModel):
         catalog.warn_of_reused_ids(documents)
         expected, modifiers, nodes = self._sample_among(documents, catalog, known, lengths)
         if self.link_new_rows and documents.column("id") is not None:
-            # Once more, with the new rows as they have just been found among the neighbours.
+            # Sample again, with the new rows' first estimates added to the neighbours.
             catalog, known = catalog.extended(documents), known.extended(nodes)
             lengths = np.append(lengths, documents.counts.doc_lengths)
             expected, modifiers, again = self._sample_among(documents, catalog, known, lengths)
@@ -152,7 +154,7 @@ class RTM(LinkPredictorMixin, GibbsTopicModel):
     def _sample_among(
         self, documents: Documents, catalog: Catalog, known: Nodes, lengths: Any
     ) -> tuple[Floats, Modifiers, Nodes]:
-        """Sample new documents among frozen neighbours."""
+        """Sample new documents, with their neighbours' topics held fixed."""
         own_lengths = np.maximum(documents.counts.doc_lengths, 1)[:, None]
         nodes = Nodes(np.empty((len(own_lengths), 0)))  # without topics as yet
         modifiers = Modifiers(neighbours=(known.shares, lengths))
@@ -174,7 +176,7 @@ class RTM(LinkPredictorMixin, GibbsTopicModel):
     def _modify(
         self, modifiers: Modifiers, nodes: Nodes, documents: Documents, catalog: Catalog
     ) -> None:
-        """Add whatever new documents are sampled under besides their links."""
+        """Add any modifiers for new documents besides those of their links."""
 
     def _topic_prior(self) -> Floats:
         return self.doc_topic_prior_

@@ -12,6 +12,7 @@ from sktopic._links.edges import Catalog
 from sktopic._links.prediction import Nodes
 from sktopic._utils.compat import Interval
 from sktopic._utils.estimator import estimator
+from sktopic._utils.saved import Array, Sizes, are_below, saved
 from sktopic._utils.types import Floats
 from sktopic.base._documents import Documents
 from sktopic.gibbs._relational.blocks import BlockLinkFunction, BlockModel, Blocks, links_to_blocks
@@ -23,9 +24,14 @@ from sktopic.gibbs._sampler.modifiers import Modifiers, Rows
 _PRIOR = [Interval(Real, 1e-10, 1e10, closed="both")]
 
 
+@saved(
+    blocks_=Array("documents", np.signedinteger),
+    block_topic_=Array("blocks topics"),
+    _block_model=[None, BlockModel],
+)
 @estimator
 class WSBRTM(RTM):
-    """`RTM` whose documents fall into blocks, each with its own topics and rates of linking.
+    """`RTM` whose documents form communities (blocks) with their own topics and link rates.
 
     A block's topics are the prior of its documents' θ, scaled to the sum of α. A link depends
     on shared topics, shared words and the two blocks. A new document joins the block that
@@ -38,11 +44,11 @@ class WSBRTM(RTM):
     block_prior : float
         γ, the Dirichlet prior on the blocks' sizes.
     block_topic_prior : float
-        α′, that on each block's topics.
+        α′, the Dirichlet prior on each block's topic shares.
     rate_shape : float
         a, the shape of the Gamma prior on the rate of links between two blocks.
     rate_inverse_scale : float
-        b, its inverse scale.
+        b, the inverse scale of that Gamma prior.
 
     Attributes
     ----------
@@ -143,6 +149,9 @@ class WSBRTM(RTM):
             return None
         table = self._block_model.priors(self.doc_topic_prior_)
         return Rows(np.where(lengths > 0, blocks, -1) % len(table), table)
+
+    def _is_in_range(self, sizes: Sizes) -> bool:
+        return not sizes["blocks"] or are_below(self.blocks_.tolist(), sizes["blocks"])
 
 
 def _word_shares(documents: Documents) -> sparse.csr_array:

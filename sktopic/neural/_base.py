@@ -1,4 +1,4 @@
-"""What the neural models share: their parameters, and the way to the network and back."""
+"""The base class of the neural models: their parameters, training and inference."""
 
 import os
 from dataclasses import KW_ONLY, replace
@@ -14,6 +14,7 @@ from sktopic._utils.device import find_device
 from sktopic._utils.estimator import COUNT, RUN_CONSTRAINTS, estimator
 from sktopic._utils.extras import import_extra
 from sktopic._utils.memory import require_memory
+from sktopic._utils.saved import Sizes, saved
 from sktopic._utils.seeds import RandomStateLike, draw_seed
 from sktopic._utils.types import Floats
 from sktopic.base import LikelihoodMixin, TopicTags
@@ -34,6 +35,7 @@ DEFAULT_VALIDATION_FRACTION = 0.1
 SHAPE = "n_layers", "n_neurons", "activation", "inference_network"  # fixed by the first batch
 
 
+@saved(_design=Design, _weights=dict, _frozen=dict, _n_seen=Integral)
 @estimator
 class NeuralTopicModel(LikelihoodMixin, StreamingMixin):
     """Base class of the models that are variational autoencoders.
@@ -45,21 +47,21 @@ class NeuralTopicModel(LikelihoodMixin, StreamingMixin):
     n_layers : int
         The number of the encoder's hidden layers.
     n_neurons : int
-        The width of each.
+        The number of units in each hidden layer.
     activation : {"softplus", "relu", "leakyrelu", "rrelu", "elu", "selu", "sigmoid", "tanh"}
-        Their non-linearity.
+        The hidden layers' activation function.
     dropout : float
-        The share of the last hidden layer that is dropped; in a product of experts, of θ too.
+        The dropout rate of the last hidden layer and, in a product of experts, also of θ.
     optimizer : {"adam", "sgd", "rmsprop", "adagrad", "adadelta", "asgd"}
-        One of PyTorch's.
+        The PyTorch optimiser to train with.
     learning_rate : float
-        Its step size.
+        The optimiser's step size.
     momentum : float
-        For "sgd" and "rmsprop"; for "adam", its β₁.
+        The momentum of "sgd" and "rmsprop", or β₁ of "adam".
     weight_decay : float
         The L2 penalty on all weights.
     batch_size : "auto" or int
-        The most documents in a step. "auto" is 200, or less to make 12 steps an epoch.
+        The largest minibatch. "auto" is 200 documents, or fewer so that an epoch has 12 steps.
     max_iter : int
         The number of epochs; in `partial_fit`, over each batch.
     early_stopping : bool
@@ -70,22 +72,22 @@ class NeuralTopicModel(LikelihoodMixin, StreamingMixin):
     n_iter_no_change : int
         How many epochs without progress end the training.
     callbacks : list of skorch callbacks
-        They find ``train_loss``, and with a validation share ``valid_loss``, in the history.
+        Their history has ``train_loss``, and ``valid_loss`` if documents are held out.
     device : str
         Where to train. "auto" takes a CUDA GPU if it works and has room, and else the CPU.
-        One seed gives one model on each kind of device. `transform` uses the CPU.
+        A seed gives the same model on the same kind of device. `transform` uses the CPU.
     vectorizer : transformer
         Turns texts into counts; a clone is fitted. None means ``TextVectorizer()``.
     vocabulary : list of str or mapping
         The words of a count matrix's columns. With texts, the only words to count.
     warm_start : bool
-        Whether `fit` goes on from the last weights, with a new optimiser. The words and the
+        Whether `fit` continues from the last weights, with a new optimiser. The words and the
         network's shape must be the same.
     checkpoint : str or path
-        A file in which `fit` keeps its state. The same fit goes on from it after a crash,
-        to the model that an unbroken run gives. The file stays when the fit is over.
+        A file in which `fit` saves its state. After a crash, the same fit resumes from it, with the
+        result of an unbroken run. The file remains after the fit.
     checkpoint_interval : float
-        The seconds between two writes, which wait for the end of an epoch.
+        The minimum number of seconds between writes, which happen at the end of an epoch.
     n_jobs : int
         The number of threads for training. None means 1, and -1 one for each core.
     verbose : int or bool
@@ -96,8 +98,8 @@ class NeuralTopicModel(LikelihoodMixin, StreamingMixin):
     Attributes
     ----------
     loss_curve_ : ndarray of shape (n_epochs,)
-        The negative ELBO for a training document, in each epoch. `partial_fit` keeps only
-        its last batch's epochs.
+        The negative evidence lower bound (ELBO) per training document, in each epoch. `partial_fit`
+        keeps only its last batch's epochs.
     validation_loss_curve_ : ndarray
         The same for the held-out documents, if any, at their posterior means.
     """
@@ -177,18 +179,18 @@ class NeuralTopicModel(LikelihoodMixin, StreamingMixin):
         return design, start, {"prior.mean": every, "prior.log_variance": every}
 
     def _orient(self, latents: Floats) -> None:
-        """Settle what the topics are, if the network leaves that open. Later batches keep it."""
+        """Fix the topics' axes, if the model does not identify them. Later batches keep them."""
 
     def _conclude(self, network: "Fitted", latents: Floats) -> None:
         """Set `components_`, and the model's own attributes."""
         self.components_ = softmax(self._topic_logits(network), axis=1)
 
     def _topic_logits(self, network: "Fitted") -> Floats:
-        """Return what gives φ by a softmax."""
+        """Return the logits whose softmax is φ."""
         return network.topic_logits()
 
     def _resumed(self, start: Weights, frozen: Frozen) -> Weights:
-        """Return the last weights, but for those that the parameters fix."""
+        """Return the last weights, with the frozen ones reset to their starting values."""
         weights = {name: value.copy() for name, value in self._weights.items()}
         for name, rows in frozen.items():
             weights[name][rows] = start[name][rows]
@@ -244,7 +246,7 @@ class NeuralTopicModel(LikelihoodMixin, StreamingMixin):
         self.loss_curve_, self.validation_loss_curve_ = np.empty(0), np.empty(0)
         trained = self._train(inputs, self._weights)
         self._n_seen += documents.counts.n_tokens
-        # Going all the way would forget the earlier batches, and let topics change places.
+        # Taking the full step would forget the earlier batches, and let topics change places.
         share = float(documents.counts.n_tokens / self._n_seen)
         weights = {
             k: np.asarray(old + share * (trained[k] - old)) for k, old in self._weights.items()
@@ -346,3 +348,6 @@ class NeuralTopicModel(LikelihoodMixin, StreamingMixin):
         tags = super().__sklearn_tags__()
         tags.needs_torch = True
         return tags
+
+    def _is_in_range(self, sizes: Sizes) -> bool:
+        return self._design.n_layers <= len(self._weights)  # it is built before they are read

@@ -1,4 +1,4 @@
-"""What an estimator asks of the network, in terms that need no PyTorch."""
+"""The description of a network and of its inputs, in types that need no PyTorch."""
 
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from sktopic._data.counts import Counts
+from sktopic._utils.saved import saved
 
 ACTIVATIONS = {"elu", "leakyrelu", "relu", "rrelu", "selu", "sigmoid", "softplus", "tanh"}
 OPTIMIZERS = {"adadelta", "adagrad", "adam", "asgd", "rmsprop", "sgd"}
@@ -17,6 +18,7 @@ Frozen = dict[str, NDArray[np.bool_]]
 """For some weights, which rows keep their starting values."""
 
 
+@saved("Design", n_topics="topics", n_words="words")
 @dataclass(frozen=True)
 class Design:
     """The parts of a VAE and their sizes."""

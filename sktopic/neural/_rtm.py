@@ -11,6 +11,7 @@ from sktopic._links.edges import Pairs
 from sktopic._links.prediction import LinkPredictorMixin, Nodes
 from sktopic._utils.compat import Interval
 from sktopic._utils.estimator import estimator
+from sktopic._utils.saved import Sizes, saved
 from sktopic._utils.types import Floats
 from sktopic.base._documents import Documents
 from sktopic.neural._design import Design, Frozen, Inputs, Weights
@@ -20,6 +21,34 @@ if TYPE_CHECKING:
     from sktopic.neural._torch._vae import Fitted
 
 
+@saved("LinkPerceptron", design=Design, weights=dict)
+@dataclass(frozen=True)
+class LinkPerceptron:
+    """The trained part of the network that scores a pair of documents."""
+
+    design: Design
+    weights: Weights
+
+    def logits(self, left: Nodes, right: Nodes, pairs: Pairs) -> Floats:
+        """Return the log-odds of a link for some pairs."""
+        return self._network().link_logits(left.shares[pairs[:, 0]], right.shares[pairs[:, 1]])
+
+    def all_logits(self, left: Nodes, right: Nodes) -> Floats:
+        """Return the log-odds for all pairs, as left × right."""
+        network = self._network()
+        rows = [network.link_logits(shares[None], right.shares) for shares in left.shares]
+        return np.reshape(rows, (len(left.shares), len(right.shares)))
+
+    def _network(self) -> "Fitted":
+        from sktopic.neural._torch._vae import Fitted
+
+        return Fitted(self.design, self.weights)
+
+    def _is_in_range(self, sizes: Sizes) -> bool:
+        return self.design.n_layers <= len(self.weights)
+
+
+@saved(_link_function=LinkPerceptron)
 @estimator
 class NeuralRTM(LinkPredictorMixin, DirichletModel):
     """A stacked autoencoder of documents, trained together with a perceptron for their links.
@@ -30,7 +59,7 @@ class NeuralRTM(LinkPredictorMixin, DirichletModel):
     Parameters
     ----------
     link_weight : float
-        The weight of a document's link, and of the non-link drawn beside it, in the loss.
+        The weight in the loss of each link, and of the random non-link that is paired with it.
 
     Attributes
     ----------
@@ -73,7 +102,7 @@ class NeuralRTM(LinkPredictorMixin, DirichletModel):
 
     @available_if(lambda self: False)
     def partial_fit(self, X: Any, y: object = None) -> Self:
-        """Do not exist, since links reach from one batch into another."""
+        """Raise an error: links reach across batches, so this model has no `partial_fit`."""
         raise NotImplementedError
 
     def _inputs(self, documents: Documents, fitting: bool) -> Inputs:
@@ -97,26 +126,3 @@ class NeuralRTM(LinkPredictorMixin, DirichletModel):
 
     def _topic_prior(self) -> Floats:
         return np.exp(self.prior_mean_)
-
-
-@dataclass(frozen=True)
-class LinkPerceptron:
-    """The trained part of the network that scores a pair of documents."""
-
-    design: Design
-    weights: Weights
-
-    def logits(self, left: Nodes, right: Nodes, pairs: Pairs) -> Floats:
-        """Return the log-odds of a link for some pairs."""
-        return self._network().link_logits(left.shares[pairs[:, 0]], right.shares[pairs[:, 1]])
-
-    def all_logits(self, left: Nodes, right: Nodes) -> Floats:
-        """Return them for all pairs, as left × right."""
-        network = self._network()
-        rows = [network.link_logits(shares[None], right.shares) for shares in left.shares]
-        return np.reshape(rows, (len(left.shares), len(right.shares)))
-
-    def _network(self) -> "Fitted":
-        from sktopic.neural._torch._vae import Fitted
-
-        return Fitted(self.design, self.weights)

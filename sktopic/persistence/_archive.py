@@ -20,6 +20,7 @@ FORMAT, MANIFEST, MODEL = "sktopic-model", "manifest.json", "model.json"
 ARRAY_KINDS = "biufUMm"  # none of them holds a pointer
 
 MOST_ARRAYS = 10_000
+MOST_DEPTH = 40
 MOST_JSON_BYTES = 2**29
 MOST_INDEX_BYTES = 2**22  # of the manifest, and of the zip's own list of members
 MOST_EXPANSION = 20  # `save` does not compress, but a tool that repacks the file may
@@ -44,7 +45,7 @@ class UnknownNameError(RefusedFileError):
 
 
 def write_archive(file: BinaryIO, version: int, tree: Any, arrays: Arrays) -> None:
-    """Write the members. They carry no date, so one model always gives the same bytes."""
+    """Write the members. They carry no date, so one topic model always gives the same bytes."""
     document = json.dumps(tree, allow_nan=False, separators=(",", ":")).encode("ascii")
     if len(arrays) > MOST_ARRAYS or len(document) > MOST_JSON_BYTES:
         raise ValueError(
@@ -155,8 +156,13 @@ def _check_sizes(archive: zipfile.ZipFile, n_bytes: int) -> None:
             f"is too large to be a saved model: its {n_bytes:,} bytes would unpack to {total:,}, "
             f"of which {n_json_bytes:,} are JSON. Use the file as sktopic.save wrote it."
         )
+    require_room(total, n_json_bytes)
+
+
+def require_room(n_bytes: int, n_json_bytes: int) -> None:
+    """Raise MemoryError unless an archive can be read, and its JSON parsed."""
     require_memory(
-        total + MEMORY_PER_JSON_BYTE * n_json_bytes, "Loading this model", "Free some memory."
+        n_bytes + MEMORY_PER_JSON_BYTE * n_json_bytes, "Loading this model", "Free some memory."
     )
 
 

@@ -9,12 +9,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from sklearn.base import BaseEstimator
 
-from sktopic.persistence._archive import Arrays, UnknownNameError
+from sktopic.persistence._archive import MOST_DEPTH, Arrays
 from sktopic.persistence._checks import check_estimator
-from sktopic.persistence._encoding import MOST_DEPTH
 from sktopic.persistence._estimators import Parts, assemble
-from sktopic.persistence._tags import BIT_GENERATORS, CONSTANTS, ESTIMATORS, RECORDS
+from sktopic.persistence._skops import unpack
+from sktopic.persistence._tags import BIT_GENERATORS, CONSTANTS, class_of, look_up
 from sktopic.persistence._upgrades import Upgrade
 
 PATTERN_FLAGS = re.ASCII | re.IGNORECASE | re.MULTILINE | re.DOTALL | re.VERBOSE | re.UNICODE
@@ -40,22 +41,24 @@ def decode(node: Any, arrays: Arrays, upgrades: Sequence[Upgrade] = (), depth: i
         return parts
 
     match node["type"]:
-        case "estimator":
-            cls = _look_up(node["class"], ESTIMATORS)
+        case "estimator" if issubclass(cls := class_of(node["class"]), BaseEstimator):
             parts = Parts(named(node["parameters"]), named(node["attributes"]), node["output"])
             check_estimator(estimator := assemble(cls, upgraded(parts)))
             return estimator
-        case "record":
-            cls = _look_up(node["class"], RECORDS)
+        case "record" if not issubclass(cls := class_of(node["class"]), BaseEstimator):
             return cls(**upgraded(Parts({}, named(node["fields"]), None)).attributes)
+        case "estimator" | "record":
+            raise ValueError(f"{node['class']} is no {node['type']}.")
         case "array":
             return arrays[node["member"]]
     return _build(named(node))
 
 
 def _build(node: dict[str, Any]) -> Any:
-    """Return plain data, from a node whose parts are decoded already."""
+    """Return a value, from a node whose parts are decoded already."""
     match node:
+        case {"type": "skops", "array": np.ndarray() as content, "held": list(held)}:
+            return unpack(content.tobytes(), held, node["scikit-learn"])
         case {"type": "float", "value": "nan" | "inf" | "-inf" as value}:
             return float(value)
         case {"type": "tuple" | "set" | "frozenset" as kind, "items": list(items)}:
@@ -67,7 +70,7 @@ def _build(node: dict[str, Any]) -> Any:
         case {"type": "path", "path": str(path)}:
             return Path(path)
         case {"type": "constant", "name": name}:
-            return _look_up(name, CONSTANTS)
+            return look_up(name, CONSTANTS)
         case {"type": "rows", "array": np.ndarray() as array} if array.size:
             return list(array)
         case {"type": "objects", "shape": tuple(shape), "items": list(items)}:
@@ -89,12 +92,6 @@ def _build(node: dict[str, Any]) -> Any:
     raise ValueError(f"A node of type {node['type']!r} is unknown or malformed.")
 
 
-def _look_up(tag: str, table: dict[str, Any]) -> Any:
-    if tag not in table:
-        raise UnknownNameError(f"names {tag!r:.100}")
-    return table[tag]
-
-
 def _sparse(data: Any, indices: Any, indptr: Any, shape: tuple[int, int]) -> sparse.csr_array:
     matrix = sparse.csr_array((data, indices, indptr), shape)
     matrix.check_format()
@@ -106,6 +103,6 @@ def _sparse(data: Any, indices: Any, indptr: Any, shape: tuple[int, int]) -> spa
 def _bit_generator(state: dict[str, Any]) -> Any:
     if not 0 <= state["state"].get("pos", 0) <= MT19937_WORDS:  # NumPy would read from there
         raise ValueError("A random generator's position is outside its state.")
-    generator = _look_up(state["bit_generator"], BIT_GENERATORS)(0)
+    generator = look_up(state["bit_generator"], BIT_GENERATORS)(0)
     generator.state = state
     return generator

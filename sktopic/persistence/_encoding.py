@@ -10,22 +10,25 @@ from typing import Any
 import narwhals.stable.v2 as nw
 import numpy as np
 import pandas as pd
+import sklearn
 from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.base import BaseEstimator
 
 from sktopic._utils.compat import BaseSearchCV
 from sktopic._utils.threads import using
-from sktopic.persistence._archive import ARRAY_KINDS
+from sktopic.persistence._archive import ARRAY_KINDS, MOST_DEPTH
 from sktopic.persistence._checks import check_estimator
 from sktopic.persistence._estimators import check_reach, take_apart
-from sktopic.persistence._tags import BIT_GENERATORS, CONSTANTS, ESTIMATORS, RECORDS, tag_of
+from sktopic.persistence._skops import Place, is_foreign, pack, unpack
+from sktopic.persistence._tags import BIT_GENERATORS, CONSTANTS, tag_of, tag_of_class
 
-MOST_DEPTH = 40
 PLAIN_TYPES = {type(None), bool, int, str}
 FEWEST_STACKED = 50
-
-Place = tuple[str, ...]  # the steps from the model to a value, such as ("LDA", ".vectorizer")
+OTHER_WAYS = (
+    "You can save the steps before it, as in pipeline[:-1], or use pickle if you will trust the "
+    "file."
+)
 
 
 class Encoder:
@@ -48,7 +51,7 @@ class Encoder:
                 return value
             case BaseEstimator():
                 return self._estimator(value, place)
-            case _ if tag := tag_of(type(value), RECORDS):
+            case _ if tag := tag_of_class(type(value)):
                 return {
                     "type": "record",
                     "class": tag,
@@ -111,7 +114,9 @@ class Encoder:
             if not hasattr(estimator, "best_estimator_"):
                 raise _refusal(place, "It has no best_estimator_. Fit it with refit=True.")
             return self.encode(estimator.best_estimator_, (*place, ".best_estimator_"))
-        if (tag := tag_of(type(estimator), ESTIMATORS)) is None:
+        if is_foreign(estimator):
+            return self._foreign(estimator, place)
+        if (tag := tag_of_class(type(estimator))) is None:
             raise _refusal(place, _why_not(estimator))
         with using(estimator):  # half of a fit is no model
             parts = take_apart(estimator)
@@ -128,6 +133,19 @@ class Encoder:
         except ValueError as error:
             raise _refusal(place, str(error)) from None
         return node
+
+    def _foreign(self, estimator: Any, place: Place) -> Any:
+        try:
+            content, held = pack(estimator, place)
+            unpack(content, [value for value, _ in held], sklearn.__version__)  # as `load` will
+        except Exception as error:  # skops has errors of its own
+            raise _refusal(place, f"{error} {OTHER_WAYS}") from None
+        return {
+            "type": "skops",
+            "scikit-learn": sklearn.__version__,
+            "array": self.encode(np.frombuffer(content, np.uint8), place),
+            "held": [self.encode(*value_and_place) for value_and_place in held],
+        }
 
     def _named(self, values: Mapping[str, Any], place: Place) -> dict[str, Any]:
         return {name: self.encode(value, (*place, f".{name}")) for name, value in values.items()}
@@ -155,11 +173,9 @@ def _are_like_vectors(items: Collection[Any]) -> bool:
 
 def _why_not(value: Any) -> str:
     if isinstance(value, BaseEstimator):
-        foreign = [tag for tag, cls in ESTIMATORS.items() if cls.__module__.startswith("sklearn.")]
         return (
-            f"It is a {type(value).__name__}, and a file holds only sktopic's own classes, and "
-            f"scikit-learn's {', '.join(foreign)}. Save the steps before it, as in "
-            "pipeline[:-1]; or use pickle, if you will trust the file."
+            f"It is a {type(value).__name__}, and a file holds only the classes of sktopic and "
+            f"scikit-learn. {OTHER_WAYS}"
         )
     what = f"a {type(value).__name__}"
     if callable(value):

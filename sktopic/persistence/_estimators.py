@@ -6,20 +6,13 @@ from typing import Any, NamedTuple
 
 import sklearn
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
-from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
 from sklearn.pipeline import Pipeline
-from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, Normalizer, StandardScaler
-from sklearn.svm import LinearSVC
 
 from sktopic._utils.messages import warn
 from sktopic.base import BaseTopicModel
-from sktopic.decomposition._variational import VariationalSolver
 from sktopic.persistence._archive import UnknownNameError
+from sktopic.persistence._tags import is_of_version_1
 from sktopic.preprocessing import SentenceEncoder
-
-# These predict by NumPy's arithmetic on documented attributes. Their parameters matter only to
-# `fit`, and come and go with scikit-learn's releases, so only those that the user set are stored.
-LINEAR_MODELS = LinearRegression, LinearSVC, LogisticRegression, Ridge
 
 # These describe a machine and not a model. No file may choose where a cache is read or written.
 LOCAL_PARAMETERS: dict[type, set[str]] = {
@@ -28,34 +21,11 @@ LOCAL_PARAMETERS: dict[type, set[str]] = {
     SentenceEncoder: {"cache_dir", "device"},
 }
 
-# Of scikit-learn's classes only documented attributes are stored, since the others change.
-_INPUT = "n_features_in_", "feature_names_in_"
+# Of scikit-learn's classes only documented attributes are stored, since the others change. A
+# subclass of ours lists them as its `_saved_attributes`.
 DOCUMENTED_ATTRIBUTES: dict[type, list[str]] = {
     CountVectorizer: ["vocabulary_", "fixed_vocabulary_", "idf_"],
-    TfidfTransformer: ["idf_", *_INPUT],
-    **{cls: ["coef_", "intercept_", "classes_", "n_iter_", *_INPUT] for cls in LINEAR_MODELS},
-    MaxAbsScaler: ["scale_", "max_abs_", "n_samples_seen_", *_INPUT],
-    MinMaxScaler: [
-        "scale_",
-        "min_",
-        "data_min_",
-        "data_max_",
-        "data_range_",
-        "n_samples_seen_",
-        *_INPUT,
-    ],
-    Normalizer: [*_INPUT],
-    StandardScaler: ["scale_", "mean_", "var_", "n_samples_seen_", *_INPUT],
-    VariationalSolver: [
-        "components_",
-        "exp_dirichlet_component_",
-        "doc_topic_prior_",
-        "topic_word_prior_",
-        "n_batch_iter_",
-        "n_iter_",
-        "n_features_in_",
-        "random_state_",
-    ],
+    TfidfTransformer: ["idf_", "n_features_in_", "feature_names_in_"],
 }
 SCIKIT_LEARNS_OWN = "__", "_skl", "_metadata_request"  # how such attributes' names start
 
@@ -74,10 +44,8 @@ def take_apart(estimator: Any) -> Parts:
     held = vars(estimator) | {
         name: getattr(estimator, name) for name in _documented(cls) if hasattr(estimator, name)
     }
-    defaults = cls().get_params() if cls in LINEAR_MODELS else {}
-    unset = {name for name, value in defaults.items() if repr(value) == repr(parameters[name])}
     return Parts(
-        {k: v for k, v in parameters.items() if k not in unset and not _is_local(cls, k)},
+        {k: v for k, v in parameters.items() if not _is_local(cls, k)},
         {k: v for k, v in held.items() if k not in parameters and _is_stored_attribute(cls, k)},
         vars(estimator).get("_sklearn_output_config", {}).get("transform"),
     )
@@ -115,11 +83,12 @@ def check_reach(estimator: Any) -> None:
 
 
 def _documented(cls: type) -> list[str]:
-    return next((names for c, names in DOCUMENTED_ATTRIBUTES.items() if issubclass(cls, c)), [])
+    listed = (names for c, names in DOCUMENTED_ATTRIBUTES.items() if issubclass(cls, c))
+    return next(listed, getattr(cls, "_saved_attributes", []))
 
 
 def _is_scikit_learns(cls: type) -> bool:
-    return bool(_documented(cls)) or not cls.__module__.startswith("sktopic.")
+    return bool(_documented(cls)) or cls.__module__.startswith("sklearn.")
 
 
 def _is_local(cls: type, name: str) -> bool:
@@ -140,7 +109,7 @@ def _known_parameters(cls: type, stored: dict[str, Any]) -> dict[str, Any]:
 
 
 def _is_stored_attribute(cls: type, name: str) -> bool:
-    if _is_scikit_learns(cls):
+    if _is_scikit_learns(cls) and not is_of_version_1(cls):
         return name in _documented(cls)
     shadows = inspect.getattr_static(cls, name, None) is not None
     is_parameter = name in inspect.signature(cls).parameters

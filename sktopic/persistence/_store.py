@@ -15,16 +15,15 @@ from sktopic.persistence._upgrades import UPGRADES, newest_version
 
 
 def save(estimator: BaseEstimator, path: str | os.PathLike[str]) -> None:
-    """Write a fitted model to one file, which every later release can `load`.
+    """Write a fitted model to one file, which later releases can `load`.
 
     The file holds JSON and arrays, and no pickle. It is written whole or not at all.
 
     Parameters
     ----------
     estimator : estimator
-        One of sktopic's models or transformers; one of scikit-learn's text vectorizers, scalers
-        or plain linear models; or a Pipeline of these. Of a fitted search, the best estimator is
-        saved.
+        One of sktopic's models or transformers, or one of scikit-learn's estimators, such as a
+        Pipeline that holds them. Of a fitted search, the best estimator is saved.
     path : str or path
         The file, by convention ``*.sktopic``. One that exists is replaced.
 

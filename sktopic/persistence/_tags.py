@@ -1,77 +1,29 @@
-"""All that a file may name. A tag is promised for ever, wherever its class moves."""
+"""All that a file may name, outside skops's parts. A tag stays, wherever its class moves."""
 
+from importlib import import_module
 from typing import Any
 
 import numpy as np
-from sklearn import linear_model, preprocessing, svm
-from sklearn.feature_extraction import text
-from sklearn.frozen import FrozenEstimator
-from sklearn.pipeline import Pipeline
 
-import sktopic.decomposition
-import sktopic.gibbs
-import sktopic.neural
-from sktopic._links.edges import Catalog
-from sktopic._links.features import LinkFeatures
-from sktopic._links.prediction import Nodes
-from sktopic.decomposition._online import Memory
-from sktopic.decomposition._variational import VariationalSolver
-from sktopic.gibbs._knowledge.features import DocumentFeatures
-from sktopic.gibbs._knowledge.languages import Languages
-from sktopic.gibbs._relational.blocks import BlockLinkFunction, BlockModel
-from sktopic.gibbs._relational.links import LinkFunction
-from sktopic.gibbs._sampler.chain import ChainState
-from sktopic.gibbs._sampler.modifiers import NonLinkMoments
-from sktopic.neural._design import Design
-from sktopic.neural._rtm import LinkPerceptron
-from sktopic.preprocessing import EntityMarker, SentenceEncoder, TextVectorizer
-from sktopic.preprocessing._placeholders import Placeholders
-from sktopic.preprocessing._rules import Rules
+import sktopic
+from sktopic._utils import catalog
+from sktopic._utils.saved import TAGGED
+from sktopic.persistence._archive import UnknownNameError
 
-MODELS: dict[str, type] = {
-    name: getattr(family, name)
-    for family in (sktopic.gibbs, sktopic.decomposition, sktopic.neural)
-    for name in family.__all__
+# These hold topic models or feed them, so they open under any scikit-learn, and without skops.
+AROUND_MODELS = {
+    "sktopic.preprocessing": ["TextVectorizer", "SentenceEncoder", "EntityMarker"],
+    "sklearn.pipeline": ["Pipeline"],
+    "sklearn.frozen": ["FrozenEstimator"],
+    "sklearn.feature_extraction.text": [
+        *("CountVectorizer", "TfidfVectorizer", "HashingVectorizer", "TfidfTransformer")
+    ],
 }
-
-ESTIMATORS: dict[str, type] = MODELS | {
-    "TextVectorizer": TextVectorizer,
-    "SentenceEncoder": SentenceEncoder,
-    "EntityMarker": EntityMarker,
-    "Languages": Languages,
-    "Pipeline": Pipeline,
-    "FrozenEstimator": FrozenEstimator,
-    "CountVectorizer": text.CountVectorizer,
-    "TfidfVectorizer": text.TfidfVectorizer,
-    "HashingVectorizer": text.HashingVectorizer,
-    "TfidfTransformer": text.TfidfTransformer,
-    "LinearRegression": linear_model.LinearRegression,
-    "LinearSVC": svm.LinearSVC,
-    "LogisticRegression": linear_model.LogisticRegression,
-    "Ridge": linear_model.Ridge,
-    "MaxAbsScaler": preprocessing.MaxAbsScaler,
-    "MinMaxScaler": preprocessing.MinMaxScaler,
-    "Normalizer": preprocessing.Normalizer,
-    "StandardScaler": preprocessing.StandardScaler,
-    "VariationalSolver": VariationalSolver,
-}
-
-# The dataclasses and named tuples that fitted models hold.
-RECORDS: dict[str, type] = {
-    "BlockLinkFunction": BlockLinkFunction,
-    "BlockModel": BlockModel,
-    "Catalog": Catalog,
-    "ChainState": ChainState,
-    "Design": Design,
-    "DocumentFeatures": DocumentFeatures,
-    "Likeness": LinkFeatures,
-    "LinkFunction": LinkFunction,
-    "LinkPerceptron": LinkPerceptron,
-    "NMFMemory": Memory,
-    "Nodes": Nodes,
-    "Placeholders": Placeholders,
-    "TextRules": Rules,
-    "Strangers": NonLinkMoments,
+# Version 1 stored these by their public attributes. Now they are only read that way.
+OF_VERSION_1 = {
+    "sklearn.linear_model": ["LinearRegression", "LogisticRegression", "Ridge"],
+    "sklearn.preprocessing": ["MaxAbsScaler", "MinMaxScaler", "Normalizer", "StandardScaler"],
+    "sklearn.svm": ["LinearSVC"],
 }
 
 # What a vectorizer may have as its dtype, tokenizer or analyzer.
@@ -89,6 +41,39 @@ CONSTANTS: dict[str, Any] = {
 BIT_GENERATORS: dict[str, type] = {"MT19937": np.random.MT19937, "PCG64": np.random.PCG64}
 
 
+def class_of(tag: str) -> type:
+    """Return the class that a file names. A model's parts declare their tags as it is imported."""
+    if cls := _by_name(tag, AROUND_MODELS | OF_VERSION_1):
+        return cls
+    if tag not in TAGGED:
+        catalog.models()
+    return look_up(tag, TAGGED)
+
+
+def tag_of_class(cls: type) -> str | None:
+    """Return the tag under which a class is written, if it has one. A subclass has none."""
+    return cls.__name__ if _by_name(cls.__name__) is cls else tag_of(cls, TAGGED)
+
+
+def is_of_version_1(cls: type) -> bool:
+    """Tell whether a class has a tag only in old files."""
+    return any(cls.__name__ in names for names in OF_VERSION_1.values())
+
+
+def look_up(tag: str, table: dict[str, Any]) -> Any:
+    """Return what a tag stands for."""
+    if tag not in table:
+        raise UnknownNameError(f"names {tag!r:.100}")
+    return table[tag]
+
+
 def tag_of(value: object, table: dict[str, Any]) -> str | None:
-    """Return the tag of this very object, if it has one. A subclass has none."""
-    return next((tag for tag, known in table.items() if known is value), None)
+    """Return the tag of this very object, if it has one."""
+    return next((tag for tag, known in table.copy().items() if known is value), None)
+
+
+def _by_name(name: str, homes: dict[str, list[str]] = AROUND_MODELS) -> type | None:
+    if name in catalog.MODEL_NAMES:
+        return getattr(sktopic, name)
+    home = next((module for module, names in homes.items() if name in names), None)
+    return getattr(import_module(home), name) if home else None

@@ -6,9 +6,12 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from sklearn.base import clone
 
+from sktopic._utils.threads import catch_warnings
 from sktopic.persistence._estimators import Parts
 from sktopic.preprocessing import SentenceEncoder, TextVectorizer
+from sktopic.preprocessing._earlier_defaults import STEPS_ADDED_IN_2
 from sktopic.preprocessing._encoder import ENGLISH_MODEL, WITHOUT_PROMPTS
 from sktopic.preprocessing._placeholders import Placeholders
 from sktopic.preprocessing._rules import Rules
@@ -21,13 +24,14 @@ It is called for each estimator and record in a file, inner ones first, with rea
 arrays. A record's fields are its attributes.
 """
 
-# What `TextVectorizer` did before it had these parameters.
-STEPS_ADDED_IN_2: dict[str, Any] = {"fix_text": False, "placeholders": None, "strip_social": False}
+RENAMED_IN_2 = {"_likeness": "_link_features", "strangers": "non_links"}
 
 
 def _to_version_2(tag: str, parts: Parts) -> None:
     """Keep the way in which version 1 read texts and weights."""
     parameters, attributes, _ = parts
+    for old in RENAMED_IN_2.keys() & attributes.keys():
+        attributes[RENAMED_IN_2[old]] = attributes.pop(old)
     if tag == "TextVectorizer":
         parameters |= STEPS_ADDED_IN_2
         if attributes:
@@ -46,12 +50,26 @@ def _to_version_2(tag: str, parts: Parts) -> None:
                 keep_whole=None if prefix is None else re.compile(re.escape(prefix) + r"\S+"),
                 **STEPS_ADDED_IN_2,
             )
+        if attributes["vectorizer_"] is None and any("ß" in word for word in attributes["words_"]):
+            attributes["vectorizer_"] = _folding_reader(
+                parameters["vectorizer"], attributes["words_"]
+            )
         if tag in ("CombinedTM", "ZeroShotTM"):
             attributes["_encoder_name"], name = None, parameters["encoder"]
             if isinstance(name, str | os.PathLike) and name not in WITHOUT_PROMPTS:
                 parameters["encoder"] = SentenceEncoder(name, prompt=None)
             if tag == "CombinedTM" and parameters["encoder"] == ENGLISH_MODEL:  # the default
                 parameters["encoder"], attributes["_encoder_name"] = "auto", ENGLISH_MODEL
+
+
+def _folding_reader(vectorizer: Any, words: Any) -> TextVectorizer | None:
+    """Version 1 counted "Straße" as "strasse", even for a model that had both columns."""
+    if not isinstance(vectorizer, TextVectorizer):
+        return None
+    with catch_warnings(action="ignore"):  # of the words that no text can reach
+        reader = clone(vectorizer).set_params(vocabulary=words.tolist()).fit([""])
+    reader._spellings = spellings_of(map(fold_spelling, words))
+    return reader
 
 
 def _add_rules(language: Any, attributes: dict[str, Any]) -> None:

@@ -1,9 +1,9 @@
 """Texts that only stand for a missing one: "[deleted]", "N/A", "No abstract available".
 
-People word these freely, so they are recognised by their parts. `placeholders.txt` gives each
-language's words a role. A placeholder has no other words, and has either one that says nothing
-`alone`, or a `negation` and a `noun` for the text itself. A `filler` may stand anywhere. What
-does not follow this pattern is listed as a `phrase`.
+People word these freely, so they are recognised by their parts. `placeholders.txt` gives words a
+role in each language. A placeholder consists only of such words, and has either a word with the
+role `alone`, or both a `negation` and a `noun` (a word for the text itself). A `filler` may stand
+anywhere. A placeholder that does not follow this pattern is listed whole, as a `phrase`.
 """
 
 import re
@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Any
 
+from sktopic._utils.saved import saved
 from sktopic.preprocessing._cleaning import strip_markup
 from sktopic.preprocessing._vocabulary import check_words
 from sktopic.preprocessing._word_lists import read_lines
@@ -25,16 +26,17 @@ _WORD = re.compile(r"n't|[^\W_](?:(?!n't)[^\W_]|(?<=n)/(?=a\b))*", re.I)
 _IN_BRACKETS = re.compile(r"""\[[^][<>'",]++\]|<\w++ [\w .]++>""")
 
 
+@saved("Placeholders")
 @dataclass(frozen=True)
 class Placeholders:
-    """Whole `phrases`; and for each language, the role of each word that can make one up."""
+    """Whole `phrases`, and each language's `roles` of the words that placeholders are made of."""
 
     phrases: frozenset[str]
     roles: dict[str, dict[str, str]]
 
     @classmethod
     def of(cls, settings: Any) -> "Placeholders":
-        """Return those that a `TextVectorizer`'s settings ask for."""
+        """Return the placeholders that a `TextVectorizer`'s settings ask for."""
         is_auto = isinstance(settings.placeholders, str)
         lists = settings.extra_placeholders, None if is_auto else settings.placeholders
         own = [text for texts in lists if texts is not None for text in texts]
@@ -43,13 +45,13 @@ class Placeholders:
         return cls(base.phrases.union(map(_plain, own)), base.roles) if own else base
 
     def match(self, text: str) -> bool:
-        """Tell whether a text is one."""
+        """Tell whether a text is a placeholder."""
         if len(text) > self._longest:
             return bool(self.roles) and _BOT_FOOTER in text[-_FOOTER_LENGTH:]
         if "<" not in text and "[" not in text:
             for word in text.casefold().split():
                 if word not in self._words and word.isalpha():
-                    return False  # as for nearly every text, and soon
+                    return False  # the quick exit that nearly every text takes
         text = strip_markup(text)
         plain = _plain(text)
         if plain and plain in self.phrases:
@@ -73,7 +75,7 @@ class Placeholders:
 
 @cache
 def built_in_placeholders() -> Placeholders:
-    """Return those of all languages, as a program's own are English in any corpus."""
+    """Return the placeholders of all languages, since software writes English ones anywhere."""
     phrases: set[str] = set()
     roles: dict[str, dict[str, str]] = defaultdict(dict)
     for language, role, entries in (line.split(" ", 2) for line in read_lines("placeholders.txt")):

@@ -1,9 +1,10 @@
-"""What a `TextVectorizer` settles when it is fitted, besides its words."""
+"""What a `TextVectorizer` learns besides its vocabulary: languages, stop words and placeholders."""
 
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Any
 
+from sktopic._utils.saved import saved
 from sktopic.preprocessing._detection import Sample, find_cues
 from sktopic.preprocessing._languages import (
     SEGMENTER_OF,
@@ -14,21 +15,22 @@ from sktopic.preprocessing._languages import (
 )
 from sktopic.preprocessing._placeholders import Placeholders
 
-# English is quoted in every language. These are none of another's own words for a subject.
+# Texts in any language quote English. None of these is a content word in another language.
 QUOTED_ENGLISH = frozenset(
     """and been for from have of that the their there they this to were what which with would you
     your""".split()  # noqa: SIM905
 )
 
 
+@saved("TextRules")
 @dataclass(frozen=True)
 class Rules:
-    """A saved model keeps these, so that the lists of a later release do not change its θ."""
+    """A saved model stores these, so that the word lists of a later release do not change its θ."""
 
     languages: tuple[str, ...]  # the commonest first
     stop_lists: dict[str, frozenset[str]]  # the built-in ones that apply, by language
     segmenters: dict[str, str]  # by language
-    cues: dict[str, str] | None  # to a text's language; None if each gets the rules of all
+    cues: dict[str, str] | None  # each cue word's language; None if all texts share all the rules
     placeholders: Placeholders
 
     @classmethod
@@ -56,7 +58,7 @@ class Rules:
 
     @property
     def findings(self) -> tuple[Any, ...]:
-        """All that depends on the corpus."""
+        """The parts of the rules that depend on the corpus."""
         return self.languages, tuple(self.segmenters)
 
     @cached_property

@@ -71,7 +71,7 @@ def equation_21(n_docs, d, function, linked, unlinked=(), offset=lambda other: 0
             for other in others:
                 logit = function.coefficients @ (own * n_docs[other] / lengths[other])
                 logs[k] += log_expit(sign * (logit + function.intercept + offset(other)))
-        ratio, base, _ = function.strangers
+        ratio, base, _ = function.non_links
         non_links = log_expit(-base - function.coefficients * typical * own)
         logs[k] += (
             (len(linked) + len(unlinked)) * ratio * (shares.mean(axis=0) / typical) @ non_links

@@ -155,6 +155,7 @@ VECTORIZER = "parameters.steps.1.items.1"
     ("name", "place", "change", "message"),
     [
         ("LDA", "class", "os.system", "names 'os.system'"),
+        ("LDA", "attributes._state.class", "LDA", "LDA is no record"),
         ("LDA", "parameters.vectorizer", {"type": "constant", "name": "eval"}, "names 'eval'"),
         ("LDA", "parameters.max_doc_update_iter", -1, "max_doc_update_iter"),
         ("LDA", "parameters.surprise", 1, "'surprise', which this release does not know"),
@@ -174,7 +175,7 @@ VECTORIZER = "parameters.steps.1.items.1"
         ("RTM", f"{NODES}.shares", lambda shares: shares[:, :1], "shares"),
         ("RTM", f"{LINKS}.coefficients", lambda eta: eta[:1], "coefficients"),
         ("RTM", f"{LINKS}.strangers.fields.moments", lambda moments: moments[:1], "moments"),
-        ("RTM", f"{LINKS}.strangers", [1, 1, None], "strangers"),
+        ("RTM", f"{LINKS}.strangers", [1, 1, None], "non_links"),
         ("WSBRTM", "attributes.blocks_", lambda blocks: blocks + 2, "range"),
         ("WSBRTM", f"{NODES}.words.indices", lambda indices: indices + 99, "ind(ex|ices)"),
         ("WSBRTM", "attributes._block_model.fields.topics", lambda pi: pi[:, :1], "topics"),
@@ -251,8 +252,6 @@ def test_a_parameter_that_scikit_learn_has_dropped_is_left_out(load, name):
     assert np.array_equal(theta(model), theta(load(pack(members_of(name)))))
 
 
-def test_a_linear_model_keeps_only_what_was_set_and_predicts_though_that_is_outdated(load):
-    steps = json.loads(members_of("LogisticRegression")["model.json"])["parameters"]["steps"]
-    assert steps[2]["items"][1]["parameters"] == {"C": 3}
+def test_a_linear_model_of_version_1_predicts_though_a_parameter_is_outdated(load):
     model = load(forge("LogisticRegression", "parameters.steps.2.items.1.parameters.solver", "old"))
     assert np.array_equal(theta(model), theta(load(pack(members_of("LogisticRegression")))))

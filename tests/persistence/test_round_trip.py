@@ -3,9 +3,11 @@
 import json
 import re
 import zipfile
+from dataclasses import dataclass
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -37,10 +39,12 @@ from sklearn.svm import SVC
 
 import sktopic
 from sktopic import ETM, LDA, LSI, ConstrainedLDA, VariationalLDA
+from sktopic._utils import catalog
+from sktopic._utils.saved import TAGGED, Array, saved
 from sktopic.model_selection import BayesSearchCV
 from sktopic.persistence._decoding import decode
 from sktopic.persistence._encoding import Encoder
-from sktopic.persistence._tags import ESTIMATORS, RECORDS
+from sktopic.persistence._tags import AROUND_MODELS, OF_VERSION_1
 from sktopic.preprocessing import EntityMarker, SentenceEncoder, TextVectorizer
 
 pytestmark = [
@@ -82,6 +86,45 @@ def test_theta_and_names_are_identical_in_a_new_process(tmp_path):
     for name, line in zip(names, printed.splitlines(), strict=True):
         model = fitted(name)
         assert json.loads(line) == [theta(model).tolist(), list(model.get_feature_names_out())]
+
+
+def test_loading_an_lda_imports_no_other_family_and_not_skops():
+    printed = run_python(f"""
+        import sys, sktopic
+        sktopic.load({str(NEWEST / "LDA.sktopic")!r})
+        print(*sys.modules)
+    """).split()
+    assert "sktopic.gibbs._lda" in printed
+    others = {"skops", "sktopic.neural", "sktopic.decomposition", "sktopic._links"}
+    assert not others & set(printed)
+
+
+def test_a_new_model_and_its_record_need_only_their_declarations(monkeypatch, reloaded, tmp_path):
+    @dataclass
+    class Centres:
+        places: np.ndarray
+
+    class Clusters(LDA):
+        pass
+
+    model = Clusters(3, max_iter=2).fit(TEXTS)
+    monkeypatch.setattr(sktopic, "Clusters", Clusters, raising=False)
+    monkeypatch.setattr(catalog, "MODEL_NAMES", [*catalog.MODEL_NAMES, "Clusters"])
+    assert type(reloaded(model)) is Clusters
+    model.centres_ = Centres(np.eye(3))
+    with pytest.raises(ValueError, match=r"centres_ cannot be saved\. It is a Centres"):
+        reloaded(model)
+    with patch.dict(TAGGED):
+        saved("Centres", places=Array("topics topics"))(Centres)
+        saved(centres_=Centres)(Clusters)
+        assert_array_equal(reloaded(model).centres_.places, np.eye(3))
+        model.centres_ = Centres(np.eye(2))
+        with pytest.raises(ValueError, match=r"Centres\.places does not fit"):
+            reloaded(model)
+        with pytest.raises(ValueError, match="'ChainState' belongs to"):
+            saved("ChainState")(Centres)
+    with pytest.raises(ValueError, match="names 'Centres', which this release does not know"):
+        sktopic.load(tmp_path / "model.sktopic")
 
 
 @pytest.mark.parametrize("name", MODELS)
@@ -155,7 +198,8 @@ def test_every_model_and_every_tag_has_a_sample():
     for path in SAMPLES:
         with zipfile.ZipFile(path) as archive:
             tags.update(re.findall(r'"class":"(\w+)"', archive.read("model.json").decode()))
-    assert tags == ESTIMATORS.keys() | RECORDS.keys()
+    listed = [name for names in (AROUND_MODELS | OF_VERSION_1).values() for name in names]
+    assert tags == {*catalog.models(), *TAGGED, *listed}
 
 
 def test_every_kind_of_value_in_version_1():
@@ -281,7 +325,7 @@ class MyLDA(LDA):
             small_lda(vectorizer=TextVectorizer(tokenizer=lambda text: text.split())),
             r"LDA.vectorizer.tokenizer cannot be saved. It is code \(<lambda>\)",
         ),
-        (make_pipeline(small_lda(), SVC()), r"steps\[1\]\[1\] .* a SVC.*LinearSVC.*\[:-1\]"),
+        (make_pipeline(small_lda(), SVC()), r"steps\[1\]\[1\] .* SVC cannot.*LinearSVC.*\[:-1\]"),
         (MyLDA(max_iter=1), "It is a MyLDA"),
     ],
     ids=["lambda", "classifier", "subclass"],

@@ -14,6 +14,7 @@ from sktopic._data.covariates import has_written_dates, is_text, plain_column, t
 from sktopic._data.dask import is_printed_list, refuse_printed_list
 from sktopic._data.labels import SEVERAL
 from sktopic._utils.messages import name_some, warn
+from sktopic._utils.saved import saved
 from sktopic._utils.threads import one_blas_thread
 from sktopic._utils.types import Floats
 from sktopic.base._documents import Documents
@@ -21,18 +22,19 @@ from sktopic.base._documents import Documents
 FEW_CATEGORIES = 20
 
 
+@saved("DocumentFeatures")
 @dataclass(frozen=True)
 class DocumentFeatures:
     """A feature for each category, and a standardised one for each column of numbers or dates."""
 
     categories: dict[str, list[str]]
-    # The least, the greatest, the mean and the deviation. For dates written like 31/01/2024, a
+    # The minimum, maximum, mean and standard deviation. For dates written like 31/01/2024, a
     # fifth number says whether the day comes first, which a later batch may be too small to show.
     scales: dict[str, tuple[float, ...]]
 
     @classmethod
     def learn(cls, documents: Documents, columns: Sequence[str]) -> Self:
-        """Find what the columns hold."""
+        """Learn the categories and scales of the columns."""
         categories, scales = {}, {}
         for name, column in _columns(documents, columns).items():
             day_first = None

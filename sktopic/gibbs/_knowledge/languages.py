@@ -10,9 +10,11 @@ from sklearn.base import BaseEstimator
 
 from sktopic._data.counts import offsets
 from sktopic._data.texts import Texts, require_texts
+from sktopic._utils.saved import saved
 from sktopic.base._documents import Words, count_texts, tokenize
 
 
+@saved("Languages")
 class Languages(BaseEstimator):
     """Fitted vectorizers by language. Seen from outside, one vectorizer for all their words.
 

@@ -9,6 +9,7 @@ from scipy import sparse
 from scipy.special import gammaln
 
 from sktopic._links.prediction import Nodes
+from sktopic._utils.saved import Array, saved
 from sktopic._utils.types import Floats
 from sktopic.gibbs._relational.links import LinkFunction, Pairs
 from sktopic.gibbs._sampler.chain import Chain
@@ -20,6 +21,7 @@ SAMPLE_EVERY, N_TURNS = 10, 4  # sweeps; and groups of documents, which move one
 PAIRS_AT_ONCE = 2**16
 
 
+@saved("BlockModel", topics=Array("blocks topics", least=0, most=1))
 @dataclass(frozen=True)
 class BlockModel:
     """The blocks' parameters."""
@@ -30,7 +32,7 @@ class BlockModel:
     topics: Floats  # π, blocks × topics
 
     def log_chances(self, links_to: Floats, own_blocks: Any = None) -> Floats:
-        """Return documents × blocks, given each one's number of links to each block."""
+        """Return documents × blocks log-probabilities, given the links to each block."""
         logs = np.einsum("dm,lm->dl", links_to, np.log(self.rates))
         logs += np.log(self.shares) - (self.rates * self.sizes).sum(axis=1)
         return logs if own_blocks is None else logs + self.rates[own_blocks]
@@ -51,7 +53,7 @@ class Blocks(Factor):
     rate_prior: tuple[float, float]  # a and b
     seed: int
     first_sweep: int
-    blocks: Any = None  # where to start; then each document's
+    blocks: Any = None  # each document's block; may be given as a start
     model: BlockModel | None = field(default=None, init=False)
     memory = ("blocks",)
 
@@ -67,7 +69,7 @@ class Blocks(Factor):
     def sample(self, counts: NDArray[Any], alpha: Floats, stream: int) -> None:
         """Draw all blocks once, given the posterior means of their parameters."""
         rng = np.random.default_rng([self.seed, 2, stream])
-        if self.blocks is None:  # links are too sparse for a random start to find its way
+        if self.blocks is None:  # links are too sparse for a random start to converge
             self.blocks = _first_blocks(counts, self.n_blocks, rng)
         for rows in np.array_split(rng.permutation(len(counts)), N_TURNS):
             model = self.estimate(counts)
@@ -93,6 +95,7 @@ class Blocks(Factor):
         )
 
 
+@saved("BlockLinkFunction", word_coefficients=Array("words"))
 @dataclass(frozen=True)
 class BlockLinkFunction(LinkFunction):
     """Equation 22, which adds the words that two documents share and their blocks' rate."""
@@ -101,7 +104,7 @@ class BlockLinkFunction(LinkFunction):
     block_logits: Any = None  # ρ ∘ Ω, with a last row and column of 0 for no block
 
     def features(self, nodes: Nodes, pairs: Pairs) -> Any:
-        """Return topics, words and blocks side by side. Each ρ takes its Ω into itself."""
+        """Return topics, words and blocks side by side. Each ρΩ is learned as one weight."""
         low, high = np.sort(nodes.blocks[pairs], axis=1).T
         blocks = _indicator(low * len(self.block_logits) + high, self.block_logits.size)
         words = nodes.words[pairs[:, 0]] * nodes.words[pairs[:, 1]]
@@ -159,7 +162,7 @@ def _first_blocks(
 
 
 def _log_polya(counts: NDArray[Any], priors: Floats) -> Floats:
-    """Return documents × blocks, up to a constant: the priors all have the same sum."""
+    """Return documents × blocks log-likelihoods, up to a constant, as the priors' sums agree."""
     entries = sparse.coo_array(counts)
     gains = (gammaln(entries.data + p[entries.col]) - gammaln(p)[entries.col] for p in priors)
     return np.column_stack([np.bincount(entries.row, g, minlength=len(counts)) for g in gains])

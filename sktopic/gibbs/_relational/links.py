@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from sklearn.metrics import roc_auc_score
 from sktopic._links.edges import Pairs, draw_non_links, pairs_of
 from sktopic._links.prediction import Nodes
 from sktopic._utils.compat import logistic_regression
+from sktopic._utils.saved import Array, saved
 from sktopic._utils.threads import catch_warnings, one_blas_thread
 from sktopic._utils.types import Floats
 from sktopic.gibbs._sampler.chain import Chain
@@ -24,16 +26,17 @@ LONG_DOCUMENT = 50  # tokens; for link_weight="auto", which was chosen on traini
 MOST_EXAMPLES, MOST_FLOATS = 30_000, 2**23  # for one regression
 
 
+@saved("LinkFunction", coefficients=Array("topics"), intercept=Real, non_links=NonLinkMoments)
 @dataclass(frozen=True)
 class LinkFunction:
     """Equation 19: ``σ(η · (shares ∘ shares') + ν)``."""
 
     coefficients: Floats
     intercept: float = 0.0
-    strangers: NonLinkMoments = field(default=NonLinkMoments(), kw_only=True)
+    non_links: NonLinkMoments = field(default=NonLinkMoments(), kw_only=True)
 
     def features(self, nodes: Nodes, pairs: Pairs) -> Any:
-        """Return what the regression sees of each pair."""
+        """Return each pair's features for the regression."""
         return nodes.shares[pairs[:, 0]] * nodes.shares[pairs[:, 1]]
 
     def with_weights(self, weights: Floats, intercept: float) -> "LinkFunction":
@@ -52,17 +55,17 @@ class LinkFunction:
         )
 
     def all_logits(self, left: Nodes, right: Nodes) -> Floats:
-        """Return them for all pairs, as left × right."""
+        """Return the log-odds for all pairs, as left × right."""
         return (left.shares * self.coefficients) @ right.shares.T + self.intercept
 
     def frozen(self, shares: Floats) -> "LinkFunction":
-        """Return the function for new documents, whose strangers are these documents."""
+        """Return the function for new documents, with these documents as their non-links."""
         moments = np.array([shares.mean(axis=0), np.square(shares).mean(axis=0)])
-        return replace(self, strangers=self.strangers._replace(moments=moments))
+        return replace(self, non_links=self.non_links._replace(moments=moments))
 
     def term(self, edges: sparse.csr_array, offsets: Floats, weight: float) -> Term:
         """Return the factor of these edges."""
-        return Term("SigmoidLinks", edges, None, self.coefficients, offsets, weight, self.strangers)
+        return Term("SigmoidLinks", edges, None, self.coefficients, offsets, weight, self.non_links)
 
 
 @dataclass
@@ -71,7 +74,7 @@ class Links(Factor):
 
     edges: sparse.csr_array
     function: LinkFunction
-    weight: float | None  # None is set by the first regression
+    weight: float | None  # if None, the first regression sets it
     penalty: float
     negative_ratio: float
     seed: int
@@ -97,7 +100,7 @@ class Links(Factor):
         rng = np.random.default_rng([self.seed, stream])
         upper = sparse.triu(self.edges, format="csr")
         pairs, labels = pairs_of(upper), upper.data > 0
-        # For each edge, so many more non-links that there are enough for each link.
+        # The non-links to draw per edge, so that each link has `negative_ratio` of them.
         ratio = max(0, self.negative_ratio * labels.mean() - (1 - labels.mean()))
         room = int(min(MOST_EXAMPLES, MOST_FLOATS / counts.shape[1]) / (1 + ratio)) + 1
         if len(pairs) > room:
@@ -113,9 +116,9 @@ class Links(Factor):
                 regression.coef_[0], float(regression.intercept_[0])
             )
             offset = float(self.function.offsets(nodes, nodes, pairs[~labels]).mean())
-            self.function = replace(self.function, strangers=NonLinkMoments(ratio, offset))
+            self.function = replace(self.function, non_links=NonLinkMoments(ratio, offset))
             if self.weight is None:
-                # The links have not acted yet, so this is how far the text bears them out.
+                # The links have not acted yet, so this is how well the text alone predicts them.
                 auc = roc_auc_score(labels, np.einsum("ik,ik->i", *nodes.shares[pairs.T]))
                 self.weight = 2 + max(0, 2 * auc - 1) ** 2 * min(lengths.mean(), LONG_DOCUMENT) / 2
         return nodes

@@ -1,11 +1,13 @@
 """A Markov chain over the topics of all tokens."""
 
 from dataclasses import dataclass
+from numbers import Integral
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from sktopic._utils.saved import Array, Sizes, saved
 from sktopic._utils.threads import Team
 from sktopic.gibbs._kernels import _bookkeeping, load_kernels
 from sktopic.gibbs._sampler.grid import Grid
@@ -13,9 +15,16 @@ from sktopic.gibbs._sampler.modifiers import Modifiers
 from sktopic.gibbs._sampler.tables import Table, Tally, padded_floats, table_kinds
 
 
+@saved(
+    "ChainState",
+    topics=Array("tokens", np.uint16),
+    n_topics=Integral,
+    n_sweeps=Integral,
+    seed=Integral,
+)
 @dataclass(frozen=True)
 class ChainState:
-    """What it takes to continue a chain, besides the corpus and the priors."""
+    """The state needed to continue a chain, besides the corpus and the priors."""
 
     topics: NDArray[np.uint16]  # as `Grid.export_topics` orders them
     n_topics: int
@@ -29,6 +38,9 @@ class ChainState:
         topics = np.empty_like(grid.topics)
         _bookkeeping.random_topics(topics, n_topics, seed)
         return cls(topics, n_topics, 0, seed, grid.fingerprint)
+
+    def _is_in_range(self, sizes: Sizes) -> bool:
+        return self.topics.max(initial=0) < self.n_topics and 0 <= self.n_sweeps < 2**62
 
 
 class Expected(NamedTuple):
@@ -47,7 +59,7 @@ class Side(NamedTuple):
 
 
 class Chain:
-    """Holds the count tables, and moves them on by collapsed Gibbs sweeps."""
+    """Holds the count tables, and updates them by collapsed Gibbs sweeps."""
 
     def __init__(self, grid: Grid, state: ChainState, sparse: bool, team: Team) -> None:
         self.grid, self.team = grid, team

@@ -1,4 +1,4 @@
-"""What a model adds to LDA's conditional at one moment, and its form for the kernels."""
+"""The priors and factors that modify LDA's conditional in a sweep, as inputs for the kernels."""
 
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from sktopic._utils.saved import Array, saved
 from sktopic._utils.types import Floats
 from sktopic.gibbs._kernels import load_kernels
 from sktopic.gibbs._sampler.grid import Grid
@@ -20,16 +21,17 @@ class Rows(NamedTuple):
     table: NDArray[Any]
 
 
+@saved("Strangers", moments=[None, Array("two topics")])
 class NonLinkMoments(NamedTuple):
     """The non-links of equation 21d, summed up by topic instead of listed.
 
-    Without them, links would draw everything into one topic. The other ends are taken to have
+    Without them, links would pull everything into one topic. The other documents are taken to have
     either none of a topic or a typical share, such that its mean and mean square are right.
     """
 
     per_edge: float = 0.0
     offset: float = 0.0
-    moments: Floats | None = None  # those two, if they are frozen
+    moments: Floats | None = None  # the mean and mean square, once they are fixed
 
 
 class Term(NamedTuple):
@@ -41,25 +43,25 @@ class Term(NamedTuple):
     coefficients: Floats | None = None
     offsets: Floats | None = None  # for each edge
     weight: float = 1.0
-    strangers: NonLinkMoments = NonLinkMoments()
+    non_links: NonLinkMoments = NonLinkMoments()
 
     def compiled(self, edges: sparse.csr_array, entries: slice, n_topics: int) -> Any:
         """Return the kernel's term for these edges, which are some of the entries."""
         settings: tuple[Any, ...] = () if self.floor is None else (self.floor,)
         if self.offsets is not None:
-            settings = self.coefficients, self.offsets[entries], self.weight, self.strangers
+            settings = self.coefficients, self.offsets[entries], self.weight, self.non_links
         return getattr(load_kernels(), self.kind)(edges, n_topics, *settings)
 
 
 @dataclass
 class Modifiers:
-    """Whatever is None or empty is as in LDA. Terms or a response replace `doc_factors`."""
+    """Fields that are None or empty change nothing. Terms or a response replace `doc_factors`."""
 
     doc_priors: Rows | None = None
     doc_factors: Rows | None = None
-    word_priors: Rows | None = None  # these two by the grid's numbers
+    word_priors: Rows | None = None  # this and the next use the grid's word numbers
     word_factors: Rows | None = None
-    response: Any = None  # one of the kernels'
+    response: Any = None  # a response object of the kernels
     terms: list[Term] = field(default_factory=list)
     neighbours: tuple[Floats, NDArray[np.int64]] | None = None  # frozen shares and lengths
 

@@ -1,4 +1,4 @@
-"""Deciding how a corpus is sampled, and whether it can be, before anything large is made."""
+"""Deciding how a corpus is sampled, and whether it can be, before anything large is allocated."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +10,7 @@ from sktopic.gibbs._sampler.tables import table_kinds
 
 DEFAULT_N_TOPICS = 10
 MAX_TOPICS = 2**16 - 1
+LEAST_PRIOR, MOST_PRIOR = 1e-30, 1e30  # what single precision can carry
 MAX_TOKENS = 2**40
 
 FEWEST_TOPICS_FOR_SPARSE = 160
@@ -32,7 +33,7 @@ def plan(
     sampler: str,
     coupled: bool = False,
 ) -> SamplingPlan:
-    """Choose a layout from the data alone, or refuse data that is past a limit."""
+    """Choose a layout from the data alone, or refuse data that exceeds a limit."""
     n_tokens = counts.n_tokens
     check_limits(word_totals)
     sparse, is_small = is_sparse(sampler, n_topics, n_tokens), n_tokens < FEWEST_TOKENS_TO_DELAY
@@ -40,7 +41,7 @@ def plan(
     doublings = sum(
         n_tokens >= step for step in (SPARSE_GRID_STEPS if sparse else DENSE_GRID_STEPS)
     )
-    # Documents that read their neighbours' counts must take turns.
+    # Documents that read their neighbours' counts cannot be sampled in parallel.
     n_blocks = 1 if exact or coupled else 2**doublings
     layout = SamplingPlan(sparse, n_blocks, exact)
     require_memory(
@@ -80,5 +81,5 @@ def _peak_bytes(
     doc_table, word_table = table_kinds(layout.sparse)
     tables = doc_table.n_bytes(doc_sizes, n_topics) + word_table.n_bytes(word_sizes, n_topics)
     results = 8 * n_topics * (len(doc_sizes) + len(word_sizes))
-    tokens = (BYTES_PER_TOKEN + 4) * int(doc_sizes.sum())  # and two passing copies of topics
+    tokens = (BYTES_PER_TOKEN + 4) * int(doc_sizes.sum())  # 4 for two temporary topic copies
     return tokens + results + tables
