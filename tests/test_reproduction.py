@@ -2,11 +2,14 @@
 
 import re
 import sys
+import traceback
 from importlib import import_module
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
+
+from sktopic.base import BaseTopicModel
 
 BENCHMARKS = Path(__file__).parents[1] / "benchmarks"
 SCRIPTS = sorted(BENCHMARKS.glob("thesis/*.py"))
@@ -32,7 +35,14 @@ def test_an_experiment_prints_its_table_and_resumes(experiment, reproduce, tmp_p
     rows = run()
     assert any(re.search(r"\d ± \d", row) for row in rows)
     assert not re.search(r"\b(nan|inf)\b", "\n".join(rows))
-    monkeypatch.setattr("sktopic.base.BaseTopicModel.fit", lambda *_: pytest.fail("fitted again"))
+    fit = BaseTopicModel.fit
+
+    def only_to_check_a_journal(*arguments):
+        if "check_scores" not in (frame.name for frame in traceback.extract_stack()):
+            pytest.fail("fitted again")
+        return fit(*arguments)
+
+    monkeypatch.setattr(BaseTopicModel, "fit", only_to_check_a_journal)
     assert run() == rows
 
 

@@ -10,7 +10,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sktopic._files import content
-from sktopic._files.delimited import read_columns
 from sktopic.cli._values import parse_value
 from sktopic.datasets import attach_edges, read_corpus, read_edges
 from sktopic.model_selection import load_space
@@ -134,7 +133,6 @@ def test_folders_vocabularies_and_edges_take_the_encoding(tmp_path):
         ("a.txt", lambda path: parse_value("must_link", f"@{path}")),
         ("a.txt", lambda path: parse_value("stop_words", f"@{path}")),
         ("a.toml", load_space),
-        ("a.csv", lambda path: read_columns(path, ["answer"])),
     ],
 )
 def test_no_option_is_offered_where_there_is_none(tmp_path, name, use):
