@@ -3,11 +3,10 @@ import shutil
 import signal
 from importlib.util import find_spec
 from pathlib import Path
-from zlib import crc32
 
-import numpy as np
 import pytest
 from hypothesis import settings
+from own_inputs import Hasher
 
 from sktopic.gibbs._kernels import available_builds
 from sktopic.preprocessing import SentenceEncoder
@@ -15,6 +14,13 @@ from sktopic.preprocessing import SentenceEncoder
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.register_profile("thorough", settings.get_profile("quick"), max_examples=500)
 settings.load_profile("quick")
+
+
+@pytest.hookimpl(tryfirst=True)  # before -m deselects
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if {"browser", "cluster"} & set(getattr(item, "fixturenames", ())):
+            item.add_marker(pytest.mark.slow)
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -81,8 +87,7 @@ def toy_encoder(monkeypatch):
 
     def embed(self, texts):
         seen.extend(texts)
-        hashes = ([crc32(word.encode()) % 32 for word in text.split()] for text in texts)
-        return np.array([np.bincount(row, minlength=32) for row in hashes], dtype=np.float32)
+        return Hasher().transform(texts)
 
     monkeypatch.setattr(SentenceEncoder, "_embed", embed)
     return seen

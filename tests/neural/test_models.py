@@ -34,6 +34,7 @@ def quick(kind=ProdLDA, **settings):
 
 
 @COUNT_MODELS
+@pytest.mark.slow
 def test_the_defaults_recover_planted_topics(kind):
     corpus = plant(900, 3, 60, 40, seed=10)
     model = kind(3, random_state=0).fit(corpus.counts)
@@ -170,6 +171,7 @@ def test_a_fitted_model_holds_nothing_of_pytorchs(toy_encoder):
     assert b"skorch" not in stored
 
 
+@pytest.mark.slow
 def test_a_missing_extra_is_named():
     printed = run_python("""
         import sys
@@ -183,10 +185,12 @@ def test_a_missing_extra_is_named():
     assert 'pip install "sktopic[neural]"' in printed
 
 
+@pytest.mark.slow
 def test_a_large_sparse_matrix_trains_in_little_memory():
     import_extra("skorch", "neural")
     pytest.importorskip("resource")
-    printed = run_python("""
+    printed = run_python(
+        """
         import resource, sys
         import numpy as np
         from scipy import sparse
@@ -195,14 +199,16 @@ def test_a_large_sparse_matrix_trains_in_little_memory():
         def peak():
             return resource.getrusage(0).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
 
-        words = np.random.default_rng(0).integers(30_000, size=160_000)
-        X = sparse.csr_array((np.ones(160_000), words, np.arange(0, 160_001, 20)), (8000, 30_000))
+        words = np.random.default_rng(0).integers(30_000, size=400_000)
+        X = sparse.csr_array((np.ones(400_000), words, np.arange(0, 400_001, 20)), (20_000, 30_000))
         ProdLDA(max_iter=1).fit(X[:5, :99])
         before = peak()
         ProdLDA(max_iter=1).fit(X).transform(X)
         print(peak() - before)
-    """)
-    assert int(printed) < 2**28  # made dense, X alone would take 2**30
+    """,
+        timeout=600,
+    )
+    assert int(printed) < 2**29  # made dense, X alone would take more than 2**31
 
 
 @pytest.mark.parametrize("frozen", [True, False])
@@ -260,6 +266,31 @@ def test_the_encoder_sees_raw_text_and_only_where_needed(kind, toy_encoder):
     assert model.transform([]).shape == (0, 3)
 
 
+@CONTEXTUAL
+@pytest.mark.parametrize("form", [list, iter, lambda texts: pd.DataFrame({"text": texts})])
+def test_fit_transform_embeds_each_text_once(kind, form, toy_encoder):
+    model = quick(kind)
+    theta = model.fit_transform(form(TEXTS))
+    assert sorted(toy_encoder) == sorted(TEXTS)
+    assert_array_equal(theta, quick(kind).fit(TEXTS).transform(TEXTS))
+    assert_array_equal(model.transform(TEXTS[::-1]), theta[::-1])  # and keeps no embedding
+
+
+@CONTEXTUAL
+def test_without_words_it_warns_and_learns_from_the_counts(kind, toy_encoder):
+    corpus = plant(600, length=50)
+    with pytest.warns(UserWarning, match="nothing to embed.*vocabulary="):
+        model = kind(3, random_state=0).fit(corpus.counts[:500])
+    order, _ = match(model.components_, corpus.phi)
+    found = model.transform(corpus.counts[500:])[:, order].argmax(axis=1)
+    assert np.mean(found == corpus.labels[500:]) > 0.8
+    assert not toy_encoder
+    with pytest.raises(ValueError, match="cannot read text"):
+        model.transform(TEXTS)
+    quick(kind, vocabulary=CORPUS.words).fit(X)
+    assert len(toy_encoder) == len(TEXTS)
+
+
 def test_what_each_contextual_model_reads():
     other_words, other_vectors = (
         TABLE.assign(text=TEXTS[::-1]),
@@ -273,6 +304,7 @@ def test_what_each_contextual_model_reads():
 
 
 @CONTEXTUAL
+@pytest.mark.slow
 def test_the_held_out_half_is_hidden_from_the_encoder(kind):
     """With words drawn evenly and independently, no honest model beats guessing."""
     words = CORPUS.words[:20]
@@ -300,6 +332,7 @@ def test_given_embeddings_are_scored_only_with_their_encoder(kind, toy_encoder):
 
 
 @CONTEXTUAL
+@pytest.mark.slow
 def test_a_search_by_the_default_score_prefers_the_trained_model(kind, toy_encoder):
     space = {"learning_rate": Categorical([1e-9, 0.02])}
     search = BayesSearchCV(quick(kind, max_iter=20, momentum=0.9), space, cv=2, refit=False)
@@ -327,12 +360,11 @@ def test_bad_embeddings_are_refused_by_name(kind, toy_encoder):
         attach_embeddings(TEXTS, CORPUS.theta[1:])
     with pytest.raises(ValueError, match=r"encoder's embeddings have shape \(2, 2\)"):
         quick(kind, encoder=FunctionTransformer(lambda texts: np.eye(2))).fit(TEXTS)
-    with pytest.raises(ValueError, match="no words"):
-        quick(kind).fit(X)
     with pytest.warns(UserWarning, match="your own embeddings"):
         quick(kind).fit(attach_embeddings(TEXTS, np.eye(60, 32))).transform(TEXTS)
 
 
+@pytest.mark.slow
 def test_zero_shot_reads_words_that_it_never_saw(encoder_name):
     themes = (
         ["cat", "dog", "puppy", "fish", "horse", "mouse"],
