@@ -7,6 +7,8 @@ INSTALL ?= $(BIN)/python -m pip install --quiet
 BUILD_INTO := $(BIN)/python -m pip install --quiet --no-deps . --target
 KERNELS := $(shell find sktopic -name '*.pyx' -o -name '*.pxd' -o -name '*.pxi')
 SOURCES := pyproject.toml setup.py $(KERNELS) $(shell find sktopic -name '*.h')
+# The tests to run, by their markers. CI sets it to nothing, which means all.
+MARKED ?= not slow
 CHECKED_TESTS ?= gibbs metrics/test_coherence.py
 SANITIZED_TESTS ?= gibbs metrics preprocessing test_completion.py
 
@@ -16,7 +18,7 @@ BUILT_FOR_DOC := $(VENV)/built-for-$(if $(findstring doc,$(EXTRAS)),tests,doc)
 # Idle threads of OpenMP and OpenBLAS sleep, so that they take no time from other processes.
 POLITELY := OMP_WAIT_POLICY=passive OPENBLAS_THREAD_TIMEOUT=4
 PYTEST := $(POLITELY) PYTHONWARNDEFAULTENCODING=1 \
-	"$(CURDIR)/$(BIN)/python" -m pytest --numprocesses=2 --dist=worksteal
+	"$(CURDIR)/$(BIN)/python" -m pytest --numprocesses=auto --maxprocesses=8 --dist=worksteal
 
 .PHONY: demo test pytest lint doc test-checked test-sanitized test-oldest test-newest \
 	test-install venv clean
@@ -27,7 +29,7 @@ demo: $(VENV)/built
 test: lint pytest
 
 pytest: $(VENV)/built-for-tests
-	$(PYTEST)
+	$(PYTEST) -m "$(MARKED)"
 
 lint: $(VENV)/built-for-tests
 	$(BIN)/ruff check .
@@ -40,13 +42,11 @@ doc: $(BUILT_FOR_DOC)
 	$(POLITELY) $(BIN)/sphinx-build --fail-on-warning --quiet \
 		--doctree-dir build/doctrees doc build/html
 
-# The kernels' tests on a second build, which checks every array index. The slow ones that are left
-# out measure statistics, memory or recovery, on shapes like those of the others.
+# The kernels' tests on a second build, which checks every array index.
 test-checked: $(VENV)/built-for-tests
 	rm -rf build/checked-package
 	SKTOPIC_CHECKED_BUILD=1 $(BUILD_INTO) build/checked-package
-	cd build/checked-package && $(PYTEST) $(addprefix ../../tests/,$(CHECKED_TESTS)) \
-		-k "not (frequencies or planted_topics or memory or kill_9)"
+	cd build/checked-package && $(PYTEST) $(addprefix ../../tests/,$(CHECKED_TESTS))
 
 # The tests that generate their inputs, with more of them, under AddressSanitizer and
 # UndefinedBehaviorSanitizer. The first report ends the run. Needs GCC, on Linux.

@@ -5,10 +5,17 @@ import re
 import sys
 
 import pytest
+from joblib import cpu_count
 
 collect_ignore = ["sktopic/neural/_torch"]  # imports PyTorch, and has no examples
 # tests/ is on the path, and sentence-transformers 3 would take tests/datasets for Hugging Face's.
 sys.modules.setdefault("datasets", None)
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """Count the cores that this process may use. In a container, xdist counts the host's."""
+    return cpu_count()
 
 
 @pytest.hookimpl(wrapper=True)

@@ -18,9 +18,7 @@ BUILD = "build/checked" if CHECKED else "build/sanitized" if SANITIZED else "bui
 FLAGS = ["/O2", "/fp:precise"] if MSVC else ["-O3", "-g0", "-ffp-contract=off", "-fno-wrapv"]
 AVX2_FLAGS = ["/arch:AVX2"] if MSVC else ["-mavx2", "-mpopcnt"]
 SANITIZERS = ["-fsanitize=address,undefined,float-cast-overflow"] if SANITIZED else []
-if CHECKED and not MSVC:  # the later of two flags holds, and this one compiles faster
-    FLAGS += ["-O1"]
-if SANITIZED:
+if SANITIZED:  # the later of two flags holds
     FLAGS += [*SANITIZERS, "-fno-sanitize-recover=all", "-fno-omit-frame-pointer", "-O1", "-g1"]
 
 

@@ -53,6 +53,7 @@ def run_shell(code, page):
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
 @pytest.mark.parametrize("page", list(filter(blocks, PAGES)), ids=lambda page: page.name)
+@pytest.mark.slow
 def test_code_in_the_manual_runs(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("SKTOPIC_TRACEBACK", "1")

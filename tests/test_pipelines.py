@@ -25,6 +25,7 @@ def test_classifier_on_raw_texts():
 
 
 @pytest.mark.parametrize("n_jobs", [1, 2])
+@pytest.mark.slow
 def test_grid_search_by_coherence_finds_the_planted_size(n_jobs):
     search = GridSearchCV(
         topics_after_counts(),

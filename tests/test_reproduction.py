@@ -25,6 +25,7 @@ def reproduce(monkeypatch):
 @pytest.mark.usefixtures("shared", "toy_encoder")
 @pytest.mark.filterwarnings("ignore::UserWarning")
 @pytest.mark.parametrize("experiment", EXPERIMENTS)
+@pytest.mark.slow
 def test_an_experiment_prints_its_table_and_resumes(experiment, reproduce, tmp_path, monkeypatch):
     def run():
         arguments = [experiment, "--size", "quick", "--folder", str(tmp_path)]
@@ -46,6 +47,7 @@ def test_an_experiment_prints_its_table_and_resumes(experiment, reproduce, tmp_p
     assert run() == rows
 
 
+@pytest.mark.slow
 def test_a_stopped_run_computes_only_what_is_left(reproduce, tmp_path):
     run, seen = reproduce.Run("quick", tmp_path, jobs=1), []
 

@@ -29,6 +29,7 @@ def n_trials(experiment):
     return experiment.journal.read_bytes().count(b"\n") - 1 if experiment.journal.exists() else 0
 
 
+@pytest.mark.slow
 def test_the_queue_survives_killed_workers_and_a_killed_server(
     server, until, survey, fields, client, board, work, capsys
 ):
@@ -75,6 +76,7 @@ def test_the_queue_survives_killed_workers_and_a_killed_server(
     np.testing.assert_equal(read_journal(survivor.journal).run_scores_, unbroken.run_scores_)
 
 
+@pytest.mark.slow
 def test_a_worker_ends_with_its_server_without_the_help_of_linux(until):
     server = psutil.Popen([sys.executable, "-c", "input()"], stdin=PIPE)
     code = (

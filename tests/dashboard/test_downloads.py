@@ -40,6 +40,7 @@ def mirror(shared, tmp_path, monkeypatch):
         server.shutdown()
 
 
+@pytest.mark.slow
 def test_the_pages_name_the_cause_and_a_retry_works(mirror, client, board, fields, until, tmp_path):
     def resume_with(fault):
         mirror.fault = fault

@@ -68,6 +68,7 @@ def test_parquet_across_row_groups_and_folders(tmp_path):
 
 
 @pytest.mark.parametrize("name", ["a.csv", "a.tsv.gz", "a.json.gz", "a.txt"])
+@pytest.mark.slow
 def test_memory_does_not_grow_with_the_file(tmp_path, monkeypatch, name):
     monkeypatch.setattr(content, "BLOCK", 2**14)
     monkeypatch.setattr(_profile, "ROWS_TO_JUDGE_BY", 10)

@@ -89,6 +89,7 @@ def test_finished_chains_are_not_run_again(tmp_path):
         model.set_params(checkpoint=tmp_path / "state").fit(X)
 
 
+@pytest.mark.slow
 def test_after_kill_9_with_other_threads(tmp_path):
     path, large = tmp_path / "state", plant(1000, length=40).counts
     model = quick(path, max_iter=600, sampler="sparse")

@@ -203,6 +203,7 @@ def test_what_cannot_be_fitted_is_refused_before_it_is_allocated(X, n_topics, er
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="address-space limits are Linux's")
+@pytest.mark.slow
 def test_a_limit_on_the_process_is_respected():
     printed = run_python("""
         import resource, psutil, sktopic
@@ -217,6 +218,7 @@ def test_a_limit_on_the_process_is_respected():
 
 
 @SAMPLERS
+@pytest.mark.slow
 def test_memory_is_within_16_bytes_a_token(sampler):
     X = sparse.csr_array(np.ones((2000, 2000), dtype=np.int64))[:, ::-1]  # the worst case
     tracemalloc.start()

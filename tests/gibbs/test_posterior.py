@@ -63,6 +63,7 @@ CASES = {
 
 @SAMPLERS
 @pytest.mark.parametrize("case", CASES)
+@pytest.mark.slow
 def test_frequencies_match_the_enumerated_posterior(build, sampler, case):
     X, alpha, beta = CASES[case]
     alpha, n_draws = np.array(alpha), 20_000
@@ -85,6 +86,7 @@ def test_frequencies_match_the_enumerated_posterior(build, sampler, case):
     ("X", "alpha", "beta"),
     [*CASES.values(), ([[1, 0], [1, 0], [0, 1], [0, 1]], [1e-10, 3e-10], 0.5)],
 )
+@pytest.mark.slow
 def test_averaged_conditionals_match_the_enumerated_means(build, sampler, X, alpha, beta):
     alpha, n_sweeps = np.array(alpha), 200_000
     chain = make_chain(X, len(alpha), sampler)
@@ -121,6 +123,7 @@ def test_transform_matches_the_enumerated_mean(build):
     [("dense", 0, 0.5), ("sparse", 0, 0.5), ("sparse", 1, 0.5), ("sparse", 1, 100.0)],
 )
 @pytest.mark.parametrize("n_blocks", [1, 3])
+@pytest.mark.slow
 def test_batched_draws_follow_the_conditional(build, monkeypatch, sampler, share, beta, n_blocks):
     """On the path for large corpora, compare one sweep's draws with the formula."""
     monkeypatch.setattr(_tables, "FULL_LIST_SHARE", share)

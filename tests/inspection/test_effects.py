@@ -46,6 +46,7 @@ def test_estimates_and_errors_against_the_textbook_formulas():
     assert ((effects["p_value"] < 0.05) == (effects["low"] * effects["high"] > 0)).all()
 
 
+@pytest.mark.slow
 def test_intervals_cover_a_planted_effect_and_a_planted_absence():
     """Texts of eight words, in which regressing θ itself shrinks the effect."""
     rng, covered = np.random.default_rng(0), []

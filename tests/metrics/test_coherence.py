@@ -142,6 +142,7 @@ def test_stored_zeros_and_repeated_entries_are_not_occurrences():
     assert score == umass_coherence([["b", "a"]], [["a", "b"], ["b"]])
 
 
+@pytest.mark.slow
 def test_a_stream_is_read_in_memory_that_does_not_grow():
     documents = [list("abcxy" * 40), list("ab" * 90), list("cx" * 110)]
 
@@ -154,6 +155,7 @@ def test_a_stream_is_read_in_memory_that_does_not_grow():
     assert peak(20_000)[0] < 1.2 * peak(4000)[0]
 
 
+@pytest.mark.slow
 def test_memory_is_not_quadratic_in_the_vocabulary():
     words = [f"w{i}" for i in range(50_000)]
     topics = np.reshape(words, (-1, 10)).tolist()

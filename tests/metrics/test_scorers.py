@@ -277,6 +277,7 @@ def test_counts_never_switch_the_measure_silently():
 
 
 @pytest.mark.filterwarnings("ignore:.*never occur")
+@pytest.mark.slow
 def test_cross_validate_in_two_processes_without_labels():
     scoring = {
         name: scorer_for(name) for name in get_scorer_names() if name not in ("nmi", "purity")

@@ -54,6 +54,7 @@ def search(checkpoint=None, **settings):
 
 
 @pytest.mark.parametrize("n_points", [1, 3])
+@pytest.mark.slow
 def test_a_journal_cut_anywhere_resumes_to_the_same_history(tmp_path, n_points):
     path = tmp_path / "runs" / "bowl"
     unbroken = trials(search(path, n_points=n_points).fit(DATA))
@@ -68,6 +69,7 @@ def test_a_journal_cut_anywhere_resumes_to_the_same_history(tmp_path, n_points):
         assert path.read_bytes().startswith(whole[: whole.rfind(b"\n", 0, cut) + 1])
 
 
+@pytest.mark.slow
 def test_a_killed_writer_frees_the_journal(tmp_path):
     path = tmp_path / "journal"
     code = f"from test_journal import *; search({str(path)!r}).fit(DATA)"

@@ -75,6 +75,7 @@ def test_failed_trials_are_not_on_the_front():
 
 
 @pytest.mark.parametrize("scalarization", ["tchebyshev", "linear"])
+@pytest.mark.slow
 def test_proposals_lie_near_the_front(scalarization):
     """The front is where extra is 0."""
     scoring = {"a": lambda e, X: e.x**0.5 - e.extra, "b": lambda e, X: (1 - e.x) ** 0.5 - e.extra}

@@ -24,6 +24,7 @@ def is_alive(process):
     return False
 
 
+@pytest.mark.slow
 def test_busy_and_idle_workers_end_with_a_killed_search(tmp_path):
     code = """if True:
         import time
@@ -55,6 +56,7 @@ def test_busy_and_idle_workers_end_with_a_killed_search(tmp_path):
             worker.kill()
 
 
+@pytest.mark.slow
 def test_a_users_initializer_still_runs():
     def prepare(value):
         os.environ["PREPARED"] = value

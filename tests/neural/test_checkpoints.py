@@ -88,6 +88,7 @@ def test_a_warm_start_resumes_too(tmp_path):
     assert_same(model.fit(X), expected)
 
 
+@pytest.mark.slow
 def test_kill_9_without_a_seed(tmp_path, monkeypatch):
     path, settings = tmp_path / "fit.npz", TINY | {"validation_fraction": 0.2}
     code = f"""if True:

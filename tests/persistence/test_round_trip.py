@@ -68,6 +68,7 @@ def small_lda(**params):
     return LDA(3, max_iter=10, random_state=0).set_params(**params)
 
 
+@pytest.mark.slow
 def test_theta_and_names_are_identical_in_a_new_process(tmp_path):
     names = [name for name in MODELS if find_spec("skorch") or name not in sktopic.neural.__all__]
     names.append("Pipeline")

@@ -144,6 +144,7 @@ for i in itertools.count(0, 50):
 """
 
 
+@pytest.mark.slow
 def test_the_cache_survives_two_writers_that_are_killed(tmp_path):
     command = [sys.executable, "-c", WRITER, str(tmp_path)]
     with (

@@ -60,6 +60,7 @@ def test_mistakes(marker, X, message):
         marker.transform(X)
 
 
+@pytest.mark.slow
 def test_a_real_model_reads_past_its_window(downloaded):
     text = (
         "Angela Merkel spoke in New York. "

@@ -80,6 +80,7 @@ def test_the_cache_of_pieces_changes_nothing(texts, phrases):
     assert tokenize(["filler " * 2500, *texts, *texts])[1:] == 2 * tokenize(texts)
 
 
+@pytest.mark.slow
 def test_no_text_takes_quadratic_time():
     printed = run_python(r"""
         from sktopic.preprocessing import TextVectorizer

@@ -188,6 +188,7 @@ def test_scikit_learn_conventions():
         assert LDA(2, max_iter=1).fit_transform(TEN).shape == (10, 2)
 
 
+@pytest.mark.slow
 def test_no_text_makes_splitting_quadratic():
     printed = run_python("""
         from sktopic.preprocessing import TextVectorizer
