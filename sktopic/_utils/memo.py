@@ -1,4 +1,4 @@
-"""Work that is done once, although a search pickles its owner anew for each task."""
+"""A cache that lasts in a worker process, although its owner is pickled anew for each task."""
 
 import pickle
 from collections import OrderedDict
@@ -16,7 +16,7 @@ _lock = RLock()
 
 
 class Memo:
-    """A dictionary that travels empty. All its copies in one process are the same object."""
+    """A dictionary that is pickled empty. All copies unpickled in a process are one object."""
 
     def __init__(self, identity: UUID | None = None) -> None:
         self._identity = identity or uuid4()

@@ -17,7 +17,6 @@ from sklearn.utils.validation import check_array, validate_data
 
 from sktopic._data.columns import EMBEDDING_COLUMN
 from sktopic._data.counts import Counts
-from sktopic._data.reuse import apply_once, fit_once, transform
 from sktopic._data.texts import (
     NoTextColumnError,
     Texts,
@@ -41,7 +40,7 @@ BYTES_PER_WORD = 128  # its name, and its place in a few arrays
 
 
 class Embeddings(NamedTuple):
-    """A vector for each document, and whether that document says nothing."""
+    """A vector for each document, and whether the document is empty or a mere placeholder."""
 
     vectors: NDArray[np.float32]
     is_blank: NDArray[np.bool_]
@@ -57,7 +56,7 @@ class Documents:
     y: Any = None
     declared: Sequence[str] = ()  # the columns that the model's tags name
     embed: Callable[["Documents"], "Embeddings"] | None = None
-    is_whole: bool = True  # or else the counts are those of half of each text
+    is_whole: bool = True  # False if the counts cover only half of each text, to score the rest
 
     @cached_property
     def counts(self) -> Counts:
@@ -103,7 +102,7 @@ class Documents:
         return {name: table.get_column(name) for name in table.columns if name in self.declared}
 
     def halves(self, rows: slice, seen: Counts) -> "Documents":
-        """Return some rows with these counts, and with nothing that tells of their other words."""
+        """Return some rows with the `seen` counts, without texts or embeddings of the rest."""
         halves = replace(self, X=None, count=lambda: seen, is_whole=False)
         if self.table is not None:
             kept = [name for name in self.columns if name != EMBEDDING_COLUMN]
@@ -121,7 +120,7 @@ class Documents:
         return self.words
 
     def word_vectors(self, source: Any, fate: str) -> NDArray[np.float64]:
-        """Return a row for each word; of zeros, with a warning of its `fate`, if it has none."""
+        """Return a vector for each word. An unknown word gets zeros; `fate` ends the warning."""
         n_words = self.counts.shape[1]
         if hasattr(source, "loc") and all(isinstance(word, str) for word in source.index):
             source = dict(zip(source.index, source.to_numpy(), strict=True))  # pandas, by word
@@ -244,7 +243,7 @@ def count_texts(vectorizer: Any, words: Words, texts: Texts) -> Counts:
     if is_tokenized(texts) and not _reads_tokens(vectorizer):
         columns = {word: i for i, word in enumerate(words)}
         return Counts.check(Sequences.of_tokens(texts).counts(columns))
-    matrix = apply_once(transform, vectorizer, texts)
+    matrix = vectorizer.transform(texts)
     is_ours = type(vectorizer) is TextVectorizer
     return Counts.of_whole_numbers(matrix) if is_ours else check_matrix(matrix)
 
@@ -267,7 +266,7 @@ def text_reader(model: Any, words: Words) -> Any:
     if model.vectorizer is None:
         settings = tuple(vars(model._default_vectorizer()).items())
         return _default_reader(settings, tuple(words.tolist()))
-    return _fit_vectorizer(unfitted_vectorizer(model, words), [""])[0]
+    return fit_vectorizer(unfitted_vectorizer(model, words), [""])[0]
 
 
 @lru_cache(maxsize=2)  # checking the words takes far longer than reading a text
@@ -328,10 +327,6 @@ def unfitted_vectorizer(model: Any, words: Words | None) -> Any:
 
 def fit_vectorizer(vectorizer: Any, texts: Texts) -> tuple[Any, Any]:
     """Return the fitted vectorizer and the counts, for strings or lists of tokens."""
-    return fit_once(_fit_vectorizer, vectorizer, texts)
-
-
-def _fit_vectorizer(vectorizer: Any, texts: Texts) -> tuple[Any, Any]:
     if not is_tokenized(texts) or _reads_tokens(vectorizer):
         return vectorizer, vectorizer.fit_transform(texts)
     if not all(hasattr(vectorizer, name) for name in _NO_SPLITTING):

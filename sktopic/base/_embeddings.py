@@ -158,13 +158,6 @@ class EmbeddingMixin(BaseTopicModel):
             chosen or self.encoder, device=self._encoder_device(), verbose=verbose
         )
 
-    def _embed_ahead(self, X: Any) -> None:
-        """Fill the cache, before a search's folds ask for parts of X."""
-        encoder = self._sentence_encoder()
-        has_column = EMBEDDING_COLUMN in getattr(X, "columns", ())
-        if isinstance(encoder, SentenceEncoder) and not has_column:
-            encoder._embed_ahead(X)
-
     def __sklearn_tags__(self) -> TopicTags:
         tags = super().__sklearn_tags__()
         tags.reads_embeddings = True

@@ -29,7 +29,7 @@ class BayesSearchCV(BaseSearch):
 
     A candidate's score is the median, over `n_repeats` seeds, of its mean over the folds. All
     candidates get the same seeds and folds, and none is tried twice. The arguments before
-    `n_repeats` are those of scikit-optimize's class of this name.
+    `n_repeats` are those of scikit-optimize's class of this name, without its unused ``iid``.
 
     Parameters
     ----------
@@ -39,11 +39,9 @@ class BayesSearchCV(BaseSearch):
     scoring : str, callable, list, dict or None
         Names of sktopic's and scikit-learn's scorers, "topic_stability", or scorers. Of
         several, the one that `refit` names is maximised, or else the first. None means the
-        estimator's ``score``.
+        estimator's ``score``, or "npmi" for a topic model without a likelihood, such as `NMF`.
     fit_params : dict
         For the estimator's ``fit``.
-    iid : ignored
-        Holds its place among scikit-optimize's arguments.
     refit : bool, str or callable
         Whether to fit the best candidate on all the data. "simplest" takes
         `simplest_index_` instead, and a callable picks an index from `cv_results_`.
@@ -88,7 +86,7 @@ class BayesSearchCV(BaseSearch):
     fit_params: dict[str, Any] | None = None
     n_jobs: int | None = 1
     n_points: int = 1
-    iid: object = "deprecated"
+    _: KW_ONLY  # scikit-optimize has `iid` here, so later arguments would shift by one
     refit: bool | str | Callable[[dict[str, Any]], int] = True
     cv: Any = None
     verbose: int | bool = 0
@@ -96,14 +94,12 @@ class BayesSearchCV(BaseSearch):
     random_state: RandomStateLike = None
     error_score: Literal["raise"] | float = np.nan
     return_train_score: bool = False
-    _: KW_ONLY
     acquisition: Literal["ei", "pi", "ucb"] = "ei"
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         **BaseSearch._parameter_constraints,
         "optimizer_kwargs": [Mapping, None],
         "fit_params": [dict, None],
-        "iid": ["boolean", StrOptions({"deprecated"})],
         "acquisition": [StrOptions(set(ACQUISITIONS))],
     }
     _progress_name = "best"

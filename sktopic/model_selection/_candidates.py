@@ -5,9 +5,9 @@ from typing import Any
 from zlib import crc32
 
 from sklearn.base import clone
-from sklearn.pipeline import Pipeline
 
-from sktopic.model_selection._runs import Fold, Run, Task, run
+from sktopic.model_selection._folds import Fold
+from sktopic.model_selection._runs import Run, Task, run
 from sktopic.model_selection._scoring import explain
 from sktopic.model_selection._version_1 import restore_defaults
 
@@ -15,9 +15,10 @@ from sktopic.model_selection._version_1 import restore_defaults
 def configure(
     estimator: Any, params: dict[str, Any], seed: int, version: int, reseed: bool = False
 ) -> Any:
-    """Return a clone with these parameters, seeded wherever it has no seed, or everywhere.
+    """Return a clone with these parameters and with seeds.
 
-    A part's seed also depends on its name, or the members of an ensemble would be alike.
+    Each ``random_state`` that is None gets a seed, and with `reseed` every one does. A part's
+    seed also depends on its name, or the members of an ensemble would all be alike.
     """
     estimator = clone(estimator).set_params(**clone(params, safe=False))
     if version == 1:
@@ -46,7 +47,7 @@ def configure_and_run(
         if task.raises:
             raise
         return Run(fit_error=explain(error))
-    # Or all runs would take one file for their own.
+    # Otherwise all runs would write to the model's one checkpoint file.
     estimator.set_params(**dict.fromkeys(nested(estimator, "checkpoint")))
     if n_threads is not None:  # joblib and Dask limit BLAS and OpenMP, but not our own threads
         wanted = nested(estimator, "n_jobs")
@@ -62,14 +63,6 @@ def nested(estimator: Any, name: str) -> dict[str, Any]:
 
 
 def embed_ahead(task: Task, estimator: Any, params: dict[str, Any]) -> None:
-    """Embed the corpus, or all runs that share a cache would begin by embedding the same texts."""
-    # A mistake shows again in the runs, which record it.
-    with suppress(Exception), task.reuse.active(), task.reuse.memo.lock:
-        step = configure(estimator, params, 0, task.version)
-        while isinstance(step, Pipeline):
-            step = step[0]
-        done = task.reuse.memo.items.setdefault("embedded", set())
-        key = task.reuse.folder, str(getattr(step, "encoder", step))
-        if hasattr(step, "_embed_ahead") and key not in done:
-            done.add(key)
-            step._embed_ahead(task.X)
+    """Fill the cache of embeddings for a candidate."""
+    with suppress(Exception):  # the same error comes up in the runs, which record it
+        task.cache.embed_ahead(configure(estimator, params, 0, task.version), task.X)

@@ -15,14 +15,15 @@ from tempfile import TemporaryDirectory
 from typing import Any, Self
 from uuid import uuid4
 
-from distributed import KilledWorker, WorkerPlugin, get_worker
+from distributed import KilledWorker, SchedulerPlugin, WorkerPlugin, get_worker
 from distributed.comm import get_address_host
 from joblib import cpu_count
 from sklearn import config_context, get_config
 
 from sktopic._utils.messages import warn
 from sktopic.model_selection._candidates import configure_and_run, embed_ahead
-from sktopic.model_selection._runs import Fold, Run, Task
+from sktopic.model_selection._folds import Fold
+from sktopic.model_selection._runs import Run, Task
 
 SECONDS_BETWEEN_LOOKS = 30.0
 
@@ -35,6 +36,7 @@ class Cluster:
 
     def __enter__(self) -> Self:
         try:
+            self._client.register_plugin(_Janitor(self._shared.name, self._client.id))
             self._client.register_plugin(self._shared)
         except BaseException:  # or the scheduler would go on sending it to new workers
             self.__exit__()
@@ -44,6 +46,8 @@ class Cluster:
     def __exit__(self, *exception: object) -> None:
         with suppress(Exception):  # a lost worker or cluster must not cost the finished trials
             self._client.unregister_worker_plugin(self._shared.name)
+        with suppress(Exception):
+            self._client.unregister_scheduler_plugin(self._shared.name)
 
     def runs(
         self, candidates: Sequence[dict[str, Any]], seeds: list[int]
@@ -68,7 +72,7 @@ class Cluster:
             self._client.cancel(futures)
 
     def _result(self, future: Any) -> Run:
-        """Wait for as long as it takes, since workers may yet join, but not in silence."""
+        """Wait without limit, since workers may yet join, and warn while there are none."""
         while True:
             try:
                 return future.result(timeout=SECONDS_BETWEEN_LOOKS)
@@ -93,11 +97,24 @@ class _Shared(WorkerPlugin):
         self.folder = TemporaryDirectory(
             "-sktopic", dir=worker.local_directory, ignore_cleanup_errors=True
         )
-        self.task = replace(self.task, reuse=replace(self.task.reuse, folder=self.folder.name))
+        self.task = replace(self.task, cache=replace(self.task.cache, folder=self.folder.name))
 
     def teardown(self, worker: Any) -> None:
-        self.task.reuse.memo.items.clear()
+        self.task.cache.memo.items.clear()
         self.folder.cleanup()
+
+
+class _Janitor(SchedulerPlugin):
+    """Removes a search's data from the cluster if its client is killed."""
+
+    def __init__(self, name: str, client: str) -> None:
+        self.name, self.client = name, client
+
+    def remove_client(self, scheduler: Any, client: str) -> None:
+        if client == self.client:
+            scheduler.remove_plugin(self.name)
+            if self.name in scheduler.worker_plugins:
+                scheduler.loop.add_callback(scheduler.unregister_worker_plugin, None, self.name)
 
 
 def _trial(

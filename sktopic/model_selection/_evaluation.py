@@ -20,8 +20,9 @@ from sktopic._utils.messages import warn
 from sktopic._utils.types import Floats
 from sktopic.metrics import topic_stability
 from sktopic.model_selection._candidates import configure_and_run, embed_ahead
+from sktopic.model_selection._folds import Fold
 from sktopic.model_selection._history import Trial
-from sktopic.model_selection._runs import Fold, Run, Task
+from sktopic.model_selection._runs import Run, Task
 from sktopic.model_selection._scoring import SOLE, STABILITY, explain
 
 if TYPE_CHECKING:
@@ -51,7 +52,7 @@ class Evaluator:
     def workers(self) -> Iterator[None]:
         """If joblib's backend is Dask, keep the search's data on that cluster meanwhile."""
         backend, _ = get_active_backend()
-        if not type(backend).__name__.startswith("Dask"):  # the class itself would import Dask
+        if not type(backend).__name__.startswith("Dask"):  # isinstance would import Dask
             yield
             return
         from sktopic.model_selection._cluster import Cluster
@@ -77,7 +78,7 @@ class Evaluator:
                 yield from self.evaluate([candidate])
 
     def repeat(self, trial: Trial) -> Run:
-        """Make a trial's first run again, here; with stability alone, under every seed."""
+        """Repeat a trial's first run here, or all its seeds if stability is the only score."""
         job = partial(configure_and_run, self.task, self.estimator, trial.params)
         seeds = self.seeds[:1] if self.task.scorers else self.seeds
         runs = [job(seed, len(self.seeds) > 1, None, self.folds[0]) for seed in seeds]
@@ -167,7 +168,7 @@ class Evaluator:
 
 
 def _ending_with_us() -> dict[str, Any]:
-    """Return the options with which joblib's processes end when this one is killed."""
+    """Return the options that make joblib's workers exit when this process is killed."""
     backend, _ = get_active_backend()
     if not isinstance(backend, LokyBackend) or not hasattr(backend, "backend_kwargs"):
         return {}  # before 1.5, joblib takes no initializer

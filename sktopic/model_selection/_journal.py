@@ -84,7 +84,7 @@ def read(path: Path) -> Contents | None:
 
 
 class Journal:
-    """The one writer of a journal, or with no file a writer of nothing."""
+    """Appends trials to a journal. Without a file, its methods do nothing."""
 
     def __init__(self, path: Path | None = None, file: BinaryIO | None = None) -> None:
         self._path, self._file = path, file
@@ -145,7 +145,7 @@ class Journal:
 
 @contextmanager
 def open_journal(checkpoint: str | os.PathLike[str] | None) -> Iterator[Journal]:
-    """Become the writer. The operating system frees the lock of a process that dies."""
+    """Lock and open a journal. The operating system frees the lock of a process that dies."""
     if checkpoint is None:
         yield Journal()
         return

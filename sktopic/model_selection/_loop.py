@@ -62,7 +62,7 @@ class Loop:
                         bar.set_postfix_str(status, refresh=True)
 
     def _comparable(self, trial: Trial) -> Trial:
-        """Refuse a likelihood of other tokens than before; if it is only watched, drop it."""
+        """Refuse a likelihood over other tokens than earlier trials'; drop it if only watched."""
         for name, tokens in list(trial.tokens.items()):
             first = next((known for known in self.history.trials if name in known.tokens), trial)
             if first.tokens[name] == tokens:
@@ -72,7 +72,7 @@ class Loop:
                 f"the test documents, so its {name} cannot be compared. {WHY_NOT} Search the "
                 "vocabulary by a coherence or a classifier's score, as with scoring='npmi'."
             )
-            if self.evaluator.task.version > 1:  # or it goes on as it began
+            if self.evaluator.task.version > 1:  # version 1 only warned
                 if name in self.history.objectives:
                     raise ValueError(problem)
                 del trial.tokens[name]

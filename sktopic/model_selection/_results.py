@@ -1,13 +1,16 @@
 """A history as users read it: the table of trials, and which of them tie."""
 
 import os
+from collections import Counter
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import stats
+from sklearn.exceptions import FitFailedWarning
 from sklearn.utils import Bunch
 
+from sktopic._utils.messages import warn
 from sktopic._utils.types import Floats
 from sktopic.model_selection._history import History
 from sktopic.model_selection._journal import journal_path, read
@@ -72,8 +75,28 @@ def summarize(history: History, error_score: float = np.nan) -> dict[str, Any]:
     }
 
 
+def report_failures(history: History, has_journal: bool) -> None:
+    """Warn of failed trials, or raise if none succeeded."""
+    reasons = Counter(trial.error for trial in history.trials if trial.error)
+    listed = "".join(f"\n{n} × {reason}" for reason, n in reasons.most_common(3))
+    if not history.trials:
+        raise ValueError("No point of the space meets space_constraint.")
+    if not history.succeeded.any():
+        again = " To try them again, delete the checkpoint." if has_journal else ""
+        raise ValueError(
+            f"All the first {len(history.trials)} trials failed. For a traceback, set "
+            f"error_score='raise'.{again}{listed}"
+        )
+    if reasons:
+        warn(
+            f"{reasons.total()} of {len(history.trials)} trials failed, and are ranked last. "
+            f"See cv_results_['error'].{listed}",
+            FitFailedWarning,
+        )
+
+
 def ties(runs: Floats, best: int) -> NDArray[np.bool_]:
-    """Tell which of trials × repeats × folds are not shown to be worse than the best.
+    """Tell which trials are not significantly worse than the best, from all their runs.
 
     This is a paired t-test. The variance of the mean difference is that between seeds plus
     that between folds, which counts the residual twice and so errs towards a tie.
@@ -134,5 +157,5 @@ def open_search(source: Any) -> Any:
 
 
 def score_key(by: Any, source: Any) -> Any:
-    """Let a sole scorer also go by its own name."""
+    """Return "score" for the name of a search's only scorer, and anything else as it is."""
     return SOLE if isinstance(by, str) and by == source.scoring else by

@@ -9,15 +9,28 @@ from typing import Any
 import numpy as np
 import sklearn
 import sklearn.metrics
+from sklearn.pipeline import Pipeline
 from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping, process_routing
 
 from sktopic._utils.compat import accepts_sample_weight
+from sktopic.base import BaseTopicModel
+from sktopic.base._tags import tags_of
 from sktopic.metrics import get_scorer_names, make_topic_scorer
 from sktopic.metrics._corpus import SearchedRows
 from sktopic.metrics._scorers import TopicScorer
+from sktopic.model_selection._sharing import with_plain_vectorizers
 
 SOLE = "score"  # the name of a scorer that was not given in a list or a dict
 STABILITY = "topic_stability"
+
+
+def default_scoring(estimator: Any) -> str | None:
+    """Return what ``scoring=None`` means. None stands for the estimator's own ``score``."""
+    while isinstance(estimator, Pipeline):
+        estimator = estimator.steps[-1][1]
+    # Such a model has no score, or one that always improves with more topics.
+    is_unscored = isinstance(estimator, BaseTopicModel) and not tags_of(estimator).has_likelihood
+    return "npmi" if is_unscored else None
 
 
 def named(scoring: Any) -> dict[str, Any]:
@@ -37,7 +50,7 @@ def named(scoring: Any) -> dict[str, Any]:
 
 
 def resolve(entries: Mapping[str, Any], estimator: Any) -> dict[str, Callable[..., Any]]:
-    """Return the scorers of one fitted model, which stability is not."""
+    """Return a scorer for each entry but stability, which compares several fits."""
     scorers = {}
     for name, entry in entries.items():
         if not isinstance(entry, str) or entry in sklearn.metrics.get_scorer_names():
@@ -57,7 +70,7 @@ def resolve(entries: Mapping[str, Any], estimator: Any) -> dict[str, Callable[..
 def with_reference(
     scorers: dict[str, Callable[..., Any]], corpus: Callable[[], Any]
 ) -> dict[str, Callable[..., Any]]:
-    """Let each coherence that has no reference count in the corpus, and not in a test fold."""
+    """Make each coherence without a reference count words in the corpus, not the test fold."""
     lacking = {n: s for n, s in scorers.items() if isinstance(s, TopicScorer) and s.lacks_reference}
     if not lacking:
         return scorers
@@ -72,7 +85,7 @@ class Scorers:
     scorers: dict[str, Callable[..., Any]]
     raises: bool = False
     errors: dict[str, str] = field(default_factory=dict)
-    weights: list[Any] = field(default_factory=list)  # without routing: for each call in turn
+    weights: list[Any] = field(default_factory=list)  # sample weights for each call, in order
 
     def __call__(self, estimator: Any, X: Any, y: Any = None, **params: Any) -> dict[str, float]:
         """Return every score by name."""
@@ -84,7 +97,10 @@ class Scorers:
             if weights and accepts_sample_weight(scorer):
                 metadata = weights
             with self.guard(name):
-                result = scorer(estimator, *((X,) if y is None else (X, y)), **metadata)
+                # A user's function may save the model, so it gets no vectorizer of the search's.
+                is_known = type(scorer).__module__.startswith(("sklearn.", "sktopic."))
+                model = estimator if is_known else with_plain_vectorizers(estimator)
+                result = scorer(model, *((X,) if y is None else (X, y)), **metadata)
                 several = result if isinstance(result, Mapping) else {name: result}
                 scores |= {key: float(value) for key, value in several.items()}
         return dict.fromkeys(self.errors, np.nan) | scores

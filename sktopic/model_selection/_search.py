@@ -3,9 +3,7 @@
 import os
 import warnings
 from abc import abstractmethod
-from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from copy import copy
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, replace
 from numbers import Integral, Real
 from tempfile import TemporaryDirectory
@@ -13,48 +11,40 @@ from time import perf_counter
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
-from sklearn.base import is_classifier
-from sklearn.exceptions import FitFailedWarning
-from sklearn.model_selection import (
-    GroupKFold,
-    KFold,
-    StratifiedGroupKFold,
-    StratifiedKFold,
-    check_cv,
-)
 from sklearn.utils import indexable
 from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping, process_routing
 from sklearn.utils.validation import check_is_fitted
 
 from sktopic._data.records import from_hugging_face, from_records
-from sktopic._data.reuse import Reuse
 from sktopic._utils.compat import BaseSearchCV, Interval, StrOptions, index_params, safe_indexing
 from sktopic._utils.description import describe, fingerprint
 from sktopic._utils.estimator import LIMIT, estimator
-from sktopic._utils.messages import warn
 from sktopic._utils.seeds import RANDOM_STATE_CONSTRAINT, draw_seed
 from sktopic._utils.types import Floats
 from sktopic.model_selection._candidates import configure
 from sktopic.model_selection._corpus_features import corpus_features
 from sktopic.model_selection._evaluation import Evaluator
+from sktopic.model_selection._folds import Fold, make_folds, rows_in_use
 from sktopic.model_selection._history import History
-from sktopic.model_selection._journal import Journal, open_journal
+from sktopic.model_selection._journal import VERSION, Journal, open_journal
 from sktopic.model_selection._loop import Loop
 from sktopic.model_selection._proposals import SURROGATES, Strategy
-from sktopic.model_selection._results import summarize
+from sktopic.model_selection._results import report_failures, summarize
 from sktopic.model_selection._resuming import check_scores
-from sktopic.model_selection._runs import Fold, Task
+from sktopic.model_selection._runs import Task
 from sktopic.model_selection._scoring import (
     SOLE,
     STABILITY,
     Scorers,
+    default_scoring,
     is_routing,
     named,
     resolve,
     with_reference,
 )
-from sktopic.model_selection._space import Point, Space
-from sktopic.model_selection._space_sources import check_names, spaces_and_budgets
+from sktopic.model_selection._sharing import Cache
+from sktopic.model_selection._space import Space
+from sktopic.model_selection._space_sources import check_names, spaces_and_budgets, start_points
 from sktopic.model_selection._splitters import PublishedSplit
 
 
@@ -164,7 +154,7 @@ class BaseSearch(BaseSearchCV):
         "random_state": RANDOM_STATE_CONSTRAINT,
     }
     _progress_name: ClassVar[str]
-    _trusts_journal = False  # set where a recorded trial is only to be refitted
+    _trusts_journal = False  # True skips the check of a journal's scores, to refit a trial
 
     @abstractmethod
     def _objectives(self) -> list[str]:
@@ -213,9 +203,9 @@ class BaseSearch(BaseSearchCV):
         spaces = spaces_and_budgets(self.search_spaces, self.estimator, self.n_iter)
         for space, _ in spaces:
             check_names(space, self.estimator)
-        starts = self._starts([space for space, _ in spaces])
-        entries, objectives, strategy = self._entries(), self._objectives(), self._strategy()
-        scorers = resolve(entries, self.estimator)
+        starts = start_points(self.start_points or (), [space for space, _ in spaces])
+        objectives, strategy = self._objectives(), self._strategy()
+        resolve(self._entries(VERSION), self.estimator)  # fail before a journal is created
         X, y = indexable(_as_input(X, self.estimator), y)
         params = (getattr(self, "fit_params", None) or {}) | params
         run_params, split_params, fit_params = self._route(groups, params)
@@ -223,31 +213,31 @@ class BaseSearch(BaseSearchCV):
         with open_journal(self.checkpoint) as journal, TemporaryDirectory("-sktopic") as folder:
             seed = self._seed(journal)
             fold_seed, *seeds = _derive_seeds(seed, 1 + int(self.n_repeats))
-            folds = self._folds(X, y, split_params, fold_seed, journal.version)
+            folds = make_folds(self, X, y, split_params, fold_seed, journal.version)
             history = History(objectives, (len(seeds), len(folds)))
-            features = _features_if_corpus(X)
+            features, entries = _features_if_corpus(X), self._entries(journal.version)
             if self.checkpoint is not None:
                 header = self._header((X, y, sorted(params.items())), spaces, folds, history)
-                for trial in journal.begin(header | {"seed": seed, "corpus": features}):
+                header |= {"scorers": describe(entries), "seed": seed, "corpus": features}
+                for trial in journal.begin(header):
                     known = spaces[trial.space][0].params(trial.point)
                     history.trials.append(replace(trial, params=known))
 
-            stable = [name for name in entries if name not in scorers]
-            reuse, raises = Reuse(len(folds), folder), self.error_score == "raise"
-            bound = scorers
+            scorers = bound = resolve(entries, self.estimator)
             if journal.version > 1:
-                bound = with_reference(scorers, lambda: _rows_in_use(X, folds))
+                bound = with_reference(scorers, lambda: rows_in_use(X, folds))
+            stable = [name for name in entries if name not in scorers]
             task = Task(
                 X,
                 y,
                 run_params,
                 bound,
-                bool(stable),
-                self.return_train_score,
-                raises,
-                reuse,
-                tuple(name for name, entry in entries.items() if entry is None),
-                journal.version,
+                needs_topics=bool(stable),
+                scores_training=self.return_train_score,
+                raises=self.error_score == "raise",
+                cache=Cache(len(folds), folder),
+                own_scores=tuple(name for name, entry in entries.items() if entry is None),
+                version=journal.version,
             )
             evaluator = Evaluator(
                 self.estimator,
@@ -283,14 +273,13 @@ class BaseSearch(BaseSearchCV):
                 with warnings.catch_warnings(), evaluator.workers():
                     loop.run(spaces, starts, bool(self.verbose))
             finally:
-                reuse.memo.items.clear()
+                task.cache.memo.items.clear()
                 if history.succeeded.any():
                     self._store(history, seeds, scorers, features)
-            self._report_failures(history)
+            report_failures(history, self.checkpoint is not None)
             self._choose(history)
             if self.refit is not False:
-                with reuse.active():
-                    self._refit(X, y, fit_params, folds[0])
+                self._refit(X, y, fit_params, folds[0], task.cache)
         return self
 
     def make_estimator(self, index: int) -> Any:
@@ -353,8 +342,11 @@ class BaseSearch(BaseSearchCV):
             )
         )
 
-    def _entries(self) -> dict[str, Any]:
-        entries = named(self.scoring)
+    def _entries(self, version: int | None = None) -> dict[str, Any]:
+        """Return `scoring` and `watch` by name, under a journal's version or the last fit's."""
+        version = version or getattr(self, "_version", VERSION)
+        is_default = self.scoring is None and version > 1
+        entries = named(default_scoring(self.estimator) if is_default else self.scoring)
         if self.watch:
             watched = named([self.watch] if isinstance(self.watch, str) else self.watch)
             if both := sorted(watched.keys() & entries.keys()):
@@ -368,20 +360,6 @@ class BaseSearch(BaseSearchCV):
         is_named = isinstance(self.refit, str) and self.refit in self.run_scores_
         return self.refit if is_named else self.objectives_[0]
 
-    def _starts(self, spaces: list[Space]) -> list[list[Point]]:
-        starts: list[list[Point]] = [[] for _ in spaces]
-        for params in self.start_points or ():
-            points = [s.point(params) if isinstance(params, Mapping) else None for s in spaces]
-            if not any(points):
-                raise ValueError(
-                    f"The start point {params!r} is not in the search space. It must be a dict "
-                    f"with a value within the space for each of {list(spaces[0].dimensions)}."
-                )
-            own, point = next((own, p) for own, p in zip(starts, points, strict=True) if p)
-            if point not in own:
-                own.append(point)
-        return starts
-
     def _route(self, groups: Any, params: dict[str, Any]) -> tuple[Any, Any, Any]:
         """Return the parameters for `cross_validate`, the splitter and the refit."""
         if not is_routing():
@@ -393,26 +371,7 @@ class BaseSearch(BaseSearchCV):
     def _seed(self, journal: Journal) -> int:
         if journal.contents is not None and not isinstance(self.random_state, Integral):
             return journal.contents.header["seed"]
-        return draw_seed(self.random_state) >> 11  # JSON's other readers keep 53 bits
-
-    def _folds(self, X: Any, y: Any, params: dict[str, Any], seed: int, version: int) -> list[Fold]:
-        cv = check_cv(self.cv, y, classifier=is_classifier(self.estimator))
-        if version > 1 and isinstance(self.cv, Integral | None):
-            # Corpora often come sorted by label, source or date.
-            is_stratified = isinstance(cv, StratifiedKFold)
-            if params.get("groups") is None:
-                kind = StratifiedKFold if is_stratified else KFold
-            else:
-                kind = StratifiedGroupKFold if is_stratified else GroupKFold
-            cv = kind(cv.n_splits, shuffle=True)
-        if getattr(cv, "random_state", 0) is None:  # or a resumed search would get other folds
-            cv = copy(cv)
-            cv.random_state = seed
-        source = cv if hasattr(self.cv, "split") else None
-        folds = [Fold(np.asarray(a), np.asarray(b), source) for a, b in cv.split(X, y, **params)]
-        if not folds:
-            raise ValueError("cv gave no splits. If it is a generator, it may have been used up.")
-        return folds
+        return draw_seed(self.random_state) >> 11  # other programs read only 53 bits from JSON
 
     def _header(
         self, data: Any, spaces: list[tuple[Space, int]], folds: list[Fold], history: History
@@ -420,7 +379,6 @@ class BaseSearch(BaseSearchCV):
         return {
             "data": fingerprint(data),
             "spaces": [space.description() for space, _ in spaces],
-            "scorers": describe(self._entries()),
             "scoring": self.scoring if isinstance(self.scoring, str) else None,
             "objectives": history.objectives,
             "estimator": describe(self.estimator),
@@ -429,36 +387,12 @@ class BaseSearch(BaseSearchCV):
             "folds": fingerprint([(fold.train, fold.test) for fold in folds]),
         }
 
-    def _store(
-        self,
-        history: History,
-        seeds: list[int],
-        scorers: dict[str, Callable[..., Any]],
-        features: Any,
-    ) -> None:
+    def _store(self, history: History, seeds: list[int], scorers: Any, features: Any) -> None:
         error_score = np.nan if self.error_score == "raise" else self.error_score
         self.__dict__.update(summarize(history, error_score))
         self.seeds_, self.n_splits_, self.corpus_features_ = seeds, history.shape[1], features
         self.multimetric_ = list(self.run_scores_) != [SOLE]
         self.scorer_ = scorers[SOLE] if list(scorers) == [SOLE] else scorers
-
-    def _report_failures(self, history: History) -> None:
-        reasons = Counter(trial.error for trial in history.trials if trial.error)
-        listed = "".join(f"\n{n} × {reason}" for reason, n in reasons.most_common(3))
-        if not history.trials:
-            raise ValueError("No point of the space meets space_constraint.")
-        if not history.succeeded.any():
-            again = "" if self.checkpoint is None else " To try them again, delete the checkpoint."
-            raise ValueError(
-                f"All the first {len(history.trials)} trials failed. For a traceback, set "
-                f"error_score='raise'.{again}{listed}"
-            )
-        if reasons:
-            warn(
-                f"{reasons.total()} of {len(history.trials)} trials failed, and are ranked last. "
-                f"See cv_results_['error'].{listed}",
-                FitFailedWarning,
-            )
 
     def _choose(self, history: History) -> None:
         index = self._conclude(history)
@@ -472,14 +406,16 @@ class BaseSearch(BaseSearchCV):
         self.best_params_ = self.cv_results_["params"][self.best_index_]
         self.best_score_ = float(history.scores(self._main_score())[self.best_index_])
 
-    def _refit(self, X: Any, y: Any, params: dict[str, Any], fold: Fold) -> None:
+    def _refit(self, X: Any, y: Any, params: dict[str, Any], fold: Fold, cache: Cache) -> None:
         if isinstance(self.cv, PublishedSplit):  # its test rows stay unseen
             rows = np.union1d(fold.train, fold.test)
             params = index_params(X, params, rows)
             X, y = safe_indexing(X, rows), None if y is None else safe_indexing(y, rows)
         start, estimator = perf_counter(), self.make_estimator(self.best_index_)
+        estimator = cache.share_embeddings(estimator, X, is_kept=True)
         estimator.fit(*((X,) if y is None else (X, y)), **params)
-        self.best_estimator_, self.refit_time_ = estimator, perf_counter() - start
+        self.best_estimator_ = cache.stop_sharing_embeddings(estimator)
+        self.refit_time_ = perf_counter() - start
         if hasattr(estimator, "feature_names_in_"):
             self.feature_names_in_ = estimator.feature_names_in_
 
@@ -489,16 +425,8 @@ def _derive_seeds(seed: int, n: int) -> list[int]:
     return (np.random.SeedSequence(seed).generate_state(n) >> 1).tolist()
 
 
-def _rows_in_use(X: Any, folds: list[Fold]) -> Any:
-    """Return X without the rows that no fold has, such as a published split's test rows."""
-    is_used = np.zeros(X.shape[0] if hasattr(X, "shape") else len(X), dtype=bool)
-    for fold in folds:
-        is_used[fold.train] = is_used[fold.test] = True
-    return X if is_used.all() else safe_indexing(X, np.flatnonzero(is_used))
-
-
 def _as_input(X: Any, estimator: Any) -> Any:
-    """Return X in a form that has rows. Others' estimators may want records as they are."""
+    """Return X so that it can be split by row. Records become a table only for our models."""
     X = list(X) if isinstance(X, Iterator) else from_hugging_face(X)
     while getattr(estimator, "steps", None):
         estimator = estimator.steps[0][1]

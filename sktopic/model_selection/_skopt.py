@@ -13,14 +13,13 @@ from sktopic.model_selection._proposals import Strategy, make_optimizer
 from sktopic.model_selection._space import Point, Range, Space
 
 _SURROGATES = {"GP": "GP", "RF": "RF", "ET": "ET", "DUMMY": None}
-# gp_hedge learns as it goes, and so could not resume.
+# gp_hedge keeps state between steps that a journal cannot restore, so EI replaces it.
 _ACQUISITIONS = {"EI": "EI", "PI": "PI", "LCB": "LCB", "GP_HEDGE": "EI"}
 _FIELDS = {
     "base_estimator": "surrogate",
     "acq_func": "acquisition",
     "acq_func_kwargs": "margins",
     "n_initial_points": "n_initial_points",
-    "n_random_starts": "n_initial_points",
     "space_constraint": "constraint",
 }
 
@@ -39,7 +38,7 @@ def with_optimizer_kwargs(strategy: Strategy, options: Mapping[str, Any]) -> Str
 
 
 def skopt_space(space: Space) -> skopt.Space:
-    """Return the user's own dimensions; choices that are objects go by their text."""
+    """Return a space as scikit-optimize's. A choice that is an object becomes a text label."""
     dimensions = []
     for name, d in space.dimensions.items():
         if isinstance(d, Range) and d.size > 1:

@@ -1,7 +1,7 @@
 """Where search spaces come from: the user's code, a model's defaults or a file."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
 from numbers import Integral
 from pathlib import Path
@@ -14,7 +14,7 @@ from skopt.space import Categorical
 from sktopic._files.content import decode
 from sktopic._files.structured import parse_settings
 from sktopic.base import BaseTopicModel
-from sktopic.model_selection._space import Choices, Space
+from sktopic.model_selection._space import Choices, Point, Space
 
 FORMAT = "sktopic-space-1"
 LARGEST_FILE = 2**20
@@ -47,17 +47,20 @@ def default_space(estimator: Any) -> dict[str, Any]:
     (5, 150)
     """
     parts = {"": estimator} | {f"{k}__": v for k, v in estimator.get_params(deep=True).items()}
+    models = {prefix: part for prefix, part in parts.items() if isinstance(part, BaseTopicModel)}
     space = {
         prefix + name: dimension[:]
-        for prefix, part in parts.items()
-        if isinstance(part, BaseTopicModel)
-        for name, dimension in part._search_space.items()
+        for prefix, model in models.items()
+        for name, dimension in model._search_space.items()
     }
     if not space:
-        raise ValueError(
-            f"This {type(estimator).__name__} holds none of sktopic's models, and so has no "
-            "default space. Pass search_spaces."
+        names = " and ".join(type(model).__name__ for model in models.values())
+        cause = (
+            f"{names} declares no parameters to tune"
+            if models
+            else f"This {type(estimator).__name__} holds none of sktopic's models"
         )
+        raise ValueError(f"{cause}, and so has no default space. Pass search_spaces.")
     return space
 
 
@@ -123,8 +126,24 @@ def spaces_and_budgets(given: Any, estimator: Any, n_iter: int) -> list[tuple[Sp
     return [(Space.of(space), int(n)) for space, n in pairs]
 
 
+def start_points(given: Sequence[Any], spaces: list[Space]) -> list[list[Point]]:
+    """Return each space's start points. A point goes to the first space that contains it."""
+    starts: list[list[Point]] = [[] for _ in spaces]
+    for params in given:
+        points = [s.point(params) if isinstance(params, Mapping) else None for s in spaces]
+        if not any(points):
+            raise ValueError(
+                f"The start point {params!r} is not in the search space. It must be a dict "
+                f"with a value within the space for each of {list(spaces[0].dimensions)}."
+            )
+        own, point = next((own, p) for own, p in zip(starts, points, strict=True) if p)
+        if point not in own:
+            own.append(point)
+    return starts
+
+
 def check_names(space: Space, estimator: Any) -> None:
-    """Refuse a parameter that the estimator lacks, even with other steps chosen."""
+    """Refuse a parameter that neither the estimator nor any step that the space offers has."""
     known = set(estimator.get_params(deep=True))
     for name, dimension in space.dimensions.items():
         for choice in dimension.values if isinstance(dimension, Choices) else ():
@@ -145,6 +164,7 @@ def check_names(space: Space, estimator: Any) -> None:
 
 
 def dimension_from_file(name: str, entry: Any) -> Any:
+    """Return one entry of a TOML or JSON space as the searches take it."""
     if isinstance(entry, list):
         is_pair = len(entry) == 2 and all(type(x) in (int, float) for x in entry)
         return Categorical(entry) if is_pair else list(map(_with_tuples, entry))

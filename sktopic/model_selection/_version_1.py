@@ -6,6 +6,7 @@ from sklearn.base import BaseEstimator
 
 from sktopic.base import BaseTopicModel
 from sktopic.preprocessing import TextVectorizer
+from sktopic.preprocessing._earlier_defaults import STEPS_ADDED_IN_2
 from sktopic.preprocessing._encoder import ENGLISH_MODEL
 from sktopic.preprocessing._languages import check_languages, stop_words_of
 from sktopic.preprocessing._word_lists import words_for
@@ -16,14 +17,13 @@ BEFORE_AUTO: dict[str, dict[str, Any]] = {
     "SentenceEncoder": {"model": ENGLISH_MODEL},
     "CombinedTM": {"encoder": ENGLISH_MODEL},
 }
-LATER_STEPS: dict[str, Any] = {"fix_text": False, "placeholders": None, "strip_social": False}
 LATER_STOP_WORDS = """arent btw couldnt gonna gotta hadnt haha hahaha hasnt havent idk kinda lmao
     lol omg pls plz shouldnt tbh theres theyre thx ur wanna wasnt werent whats wouldnt youre
     youve"""
 
 
 def restore_defaults(estimator: Any) -> None:
-    """Change an unfitted estimator and all its parts, in place."""
+    """Give an unfitted estimator and all its parts the defaults of version 1, in place."""
     for part in _parts(estimator):
         if isinstance(part, BaseTopicModel) and getattr(part, "vectorizer", "") is None:
             part.set_params(vectorizer=part._default_vectorizer())
@@ -34,14 +34,14 @@ def restore_defaults(estimator: Any) -> None:
         if type(part).__name__ in BEFORE_AUTO:
             part.set_params(**_before_auto(type(part).__name__, part.get_params(deep=False)))
         if isinstance(part, TextVectorizer):
-            part.set_params(**LATER_STEPS)
+            part.set_params(**STEPS_ADDED_IN_2)
             if isinstance(part.stop_words, str) and not any(part is other for other in common):
                 codes = check_languages(part.language) if part.stop_words == "auto" else ["en"]
                 part.set_params(stop_words=sorted(set().union(*map(_stop_words, codes or ()))))
 
 
 def as_described_then(description: Any) -> Any:
-    """Return a description with those defaults."""
+    """Return an estimator's description as version 1 would have written it."""
     match description:
         case {"name": str(name), "arguments": dict(arguments)}:
             earlier = as_described_then(arguments) | _before_auto(name, arguments)

@@ -12,10 +12,9 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import BaseEstimator, TransformerMixin, clone
+from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 
-from sktopic._data.reuse import embedding_folder
 from sktopic._data.texts import require_texts
 from sktopic._utils.compat import Interval
 from sktopic._utils.device import find_device
@@ -38,8 +37,8 @@ class SentenceEncoder(TransformerMixin, BaseEstimator):
     """Embed texts, or the words of a vocabulary, with a sentence-transformers model.
 
     The model is loaded on first use and shared by all copies in a process, so the encoder
-    is cheap to clone and to pickle. A text longer
-    than the model's window is cut into chunks, whose vectors are averaged by length.
+    is cheap to clone and to pickle. A text longer than the model's window is cut into chunks,
+    whose vectors are averaged, weighted by their lengths.
 
     It needs the ``embeddings`` extra.
 
@@ -131,8 +130,8 @@ class SentenceEncoder(TransformerMixin, BaseEstimator):
             )
         distinct = list(dict.fromkeys(texts))
         cache = None
-        if (folder := self.cache_dir or embedding_folder()) is not None:
-            cache = EmbeddingCache(Path(folder).expanduser(), self._cache_key())
+        if self.cache_dir:
+            cache = EmbeddingCache(Path(self.cache_dir).expanduser(), self._cache_key())
         vectors = cache.get(distinct) if cache else {}
 
         # Texts of like length waste the least on padding.
@@ -161,10 +160,6 @@ class SentenceEncoder(TransformerMixin, BaseEstimator):
         tags.input_tags.string = True
         tags.input_tags.two_d_array = False
         return tags
-
-    def _embed_ahead(self, X: Any) -> None:
-        """Fill the cache, before a search's folds ask for parts of X."""
-        clone(self).fit_transform(X)
 
     def _cache_key(self) -> str:
         """Return what, besides its text, a vector depends on. The model need not be loaded."""
@@ -274,7 +269,7 @@ def _identify(model: str | os.PathLike[str]) -> str:
 @lru_cache(maxsize=2)
 def _load(name: str, device: str, identity: str) -> Any:
     library = import_extra("sentence_transformers", "embeddings")
-    if device == "auto":  # the library would take a GPU untried
+    if device == "auto":  # the library would pick a GPU without checking that it works
         device = find_device(library.util.get_device_name(), or_cpu=True)
     try:
         network = library.SentenceTransformer(name, device=device, trust_remote_code=False)

@@ -54,24 +54,13 @@ def test_a_script_for_scikit_optimize_runs():
         "degree": Integer(1, 3),
         "kernel": ["rbf", "poly"],
     }
-    arguments = (
-        SVC(),
-        space,
-        {"base_estimator": "RF"},
-        6,
-        "accuracy",
-        None,
-        1,
-        2,
-        "deprecated",
-        True,
-        3,
-    )
+    arguments = SVC(), space, {"base_estimator": "RF"}, 6, "accuracy", None, 1, 2
+    settings = {"refit": True, "cv": 3, "return_train_score": True}
     before = pickle.dumps(space["C"].transformer)
-    ours = BayesSearchCV(*arguments, return_train_score=True, random_state=0).fit(*IRIS)
+    ours = BayesSearchCV(*arguments, **settings, random_state=0).fit(*IRIS)
     assert pickle.dumps(space["C"].transformer) == before
     assert space["C"].name is None
-    theirs = skopt.BayesSearchCV(*arguments, return_train_score=True).fit(*IRIS)
+    theirs = skopt.BayesSearchCV(*arguments, **settings).fit(*IRIS)
     assert ours.cv_results_.keys() >= theirs.cv_results_.keys()
     assert ours.optimizer_results_[0].fun == -ours.best_score_
     assert ours.optimizer_results_[0].space.dimension_names == ["C", "degree", "kernel"]
@@ -235,6 +224,7 @@ def test_a_search_ends_if_all_the_first_trials_fail():
         search(estimator=Bowl(fails="raise"), error_score="raise").fit(DATA)
 
 
+@pytest.mark.slow
 def test_workers_give_the_same_history_and_survive_a_crash():
     space = {"n_components": [2, 3, 4, 9]}
     settings = {"n_repeats": 2, "n_points": 2, "watch": {"threads": lambda e, X: e.n_jobs}}
@@ -250,11 +240,13 @@ def test_workers_give_the_same_history_and_survive_a_crash():
     assert spread.best_estimator_.n_jobs == -1
 
 
+@pytest.mark.slow
 def test_a_crash_in_a_lone_run_spares_the_search():
     with pytest.warns(FitFailedWarning, match="Terminated"):
         search({"n_components": (5, 6)}, Bowl(fails="crash"), n_jobs=2).fit(DATA)
 
 
+@pytest.mark.slow
 def test_workers_last_the_whole_search():
     fitted = search(n_jobs=2, n_repeats=2, n_iter=4, watch={"pid": lambda e, X: os.getpid()})
     assert len(np.unique(fitted.fit(DATA).run_scores_["pid"])) <= 2

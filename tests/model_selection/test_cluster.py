@@ -1,6 +1,8 @@
 """Searches on a cluster of real processes. What is defined in a test travels by value."""
 
 import os
+import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -10,11 +12,12 @@ from joblib import cpu_count, parallel_config
 from planted import plant
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import FitFailedWarning
+from sklearn.pipeline import make_pipeline
 from toys import DATA, trials
 
 from sktopic import LDA
-from sktopic._data.reuse import embedding_folder
 from sktopic.model_selection import BayesSearchCV, ParetoSearchCV
+from sktopic.preprocessing import SentenceEncoder
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*never occur in the reference")
 SETTINGS = {"cv": 2, "n_iter": 4, "n_points": 2, "surrogate": "random", "random_state": 0}
@@ -33,6 +36,7 @@ def toy_search(on_fit, **settings):
 
         def fit(self, X, y=None):
             on_fit(self)
+            self.is_fitted_ = True
             return self
 
         def score(self, X, y=None):
@@ -73,12 +77,18 @@ def test_the_same_results_from_a_corpus_that_each_worker_gets_once(
 
 
 def test_workers_have_their_own_folders_and_a_share_of_the_cores(cluster, tmp_path):
-    def note(model):
-        assert Path(embedding_folder()).is_dir()
-        assert model.n_jobs == max(1, cpu_count() // 2)
-        (tmp_path / str(os.getpid())).write_text(embedding_folder(), encoding="utf-8")
+    class Noting(SentenceEncoder):
+        def transform(self, X):
+            assert Path(self.cache_dir).is_dir()
+            (tmp_path / str(os.getpid())).write_text(self.cache_dir, encoding="utf-8")
+            return np.zeros((len(X), 1))
 
-    on_dask(toy_search(note, error_score="raise"), DATA)
+    def check_threads(model):
+        assert model.n_jobs == max(1, cpu_count() // 2)
+
+    search = toy_search(check_threads, error_score="raise")
+    pipeline = make_pipeline(Noting("any"), search.estimator)
+    on_dask(search.set_params(estimator=pipeline, search_spaces={"toy__x": (0.0, 1.0)}), TEXTS)
     homes = dict(
         cluster.run(lambda dask_worker: (os.getpid(), dask_worker.local_directory)).values()
     )
@@ -101,6 +111,37 @@ def test_ctrl_c_keeps_the_trials_and_the_checkpoint_goes_on(cluster, tmp_path):
     assert len(search.cv_results_["params"]) == 1
     assert not leftovers(cluster)
     assert trials(on_dask(search, DATA)) == expected
+
+
+def test_a_killed_client_leaves_no_corpus_behind(cluster, tmp_path):
+    code = """if True:
+        import sys, time
+        from distributed import Client
+        from joblib import parallel_config
+        from sktopic import LDA
+        from sktopic.model_selection import BayesSearchCV
+
+        def wait(result):
+            print("searching", flush=True)
+            time.sleep(1000)
+
+        with Client(sys.argv[1]), parallel_config(backend="dask"):
+            BayesSearchCV(LDA(max_iter=1), cv=2).fit(["cat dog", "bank loan"] * 9, callback=wait)
+    """
+    command = [sys.executable, "-c", code, cluster.scheduler.address]
+    environment = os.environ | {"TMPDIR": str(tmp_path)}
+    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE) as client:
+        try:
+            assert client.stdout.readline().strip() == b"searching"
+            assert len(leftovers(cluster)) == 2
+        finally:
+            client.kill()
+    deadline = time.monotonic() + 30
+    while leftovers(cluster) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    assert not leftovers(cluster)
+    scheduler = cluster.cluster.scheduler
+    assert not any("sktopic" in name for name in [*scheduler.plugins, *scheduler.worker_plugins])
 
 
 def test_errors_are_recorded_or_raised(cluster):

@@ -111,8 +111,9 @@ def test_likelihoods_over_different_vocabularies_are_refused(estimator, name, sc
 
 def test_the_refusal_holds_for_other_scores_of_fit_on_a_front_and_after_resuming(tmp_path):
     space = {"vectorizer__max_features": [10, 3000]}
+    own = BayesSearchCV(NMF(3, vectorizer=CountVectorizer()), space, scoring={"own": None}, cv=2)
     with pytest.raises(ValueError, match="knows different words"):
-        BayesSearchCV(NMF(3, vectorizer=CountVectorizer()), space, cv=2).fit(TEXTS)
+        own.fit(TEXTS)
     front = ParetoSearchCV(lda(vectorizer=CountVectorizer()), space, cv=2, checkpoint=tmp_path)
     front.set_params(scoring=["topic_diversity", "neg_perplexity"], n_iter=1).fit(TEXTS)
     with pytest.raises(ValueError, match="its neg_perplexity cannot be compared"):

@@ -1,9 +1,11 @@
 """Searches over real topic models."""
 
 import gc
+import pickle
 import tracemalloc
 from collections import Counter
 
+import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
@@ -11,19 +13,24 @@ from numpy.testing import assert_allclose
 from planted import plant
 from sklearn.compose import make_column_transformer
 from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import KFold, cross_validate
+from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
 from toys import DATA, Bowl, small
 
-from sktopic import LDA, CombinedTM
+from sktopic import LDA, LSI, NMF, CombinedTM, PolylingualLDA, load, save
 from sktopic.metrics import make_topic_scorer, topic_stability
-from sktopic.model_selection import BayesSearchCV, PublishedSplit, WholeCorpus
-from sktopic.preprocessing import SentenceEncoder
+from sktopic.model_selection import BayesSearchCV, PublishedSplit, WholeCorpus, default_space
+from sktopic.preprocessing import SentenceEncoder, TextVectorizer
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*(never occur in the reference|means two choices)")
 CORPUS = plant()
 TEXTS, LABELS = CORPUS.texts, CORPUS.labels
+BILINGUAL = pd.DataFrame(
+    {"text": TEXTS, "language": ["en", "de"] * 30, "group": np.arange(60) // 2}
+)
 CALLS = Counter()
 
 
@@ -87,11 +94,100 @@ def test_a_searched_vectorizer_is_fitted_for_each_setting():
     assert type(search.best_estimator_[0]) is Counting
 
 
-@pytest.mark.parametrize("first", [SentenceEncoder(), CombinedTM(3, max_iter=1)])
-def test_each_document_is_embedded_once(toy_encoder, first):
+@pytest.mark.parametrize(
+    ("model", "X", "n_fits"),
+    [
+        (lda(), TEXTS, 2),
+        (OneVsRestClassifier(make_pipeline(lda(), LogisticRegression())), TEXTS, 2),
+        (PolylingualLDA(max_iter=5), BILINGUAL, 4),
+    ],
+)
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_the_default_vectorizer_is_shared_too(monkeypatch, model, X, n_fits):
+    def counted(self, X, y=None, fit=TextVectorizer.fit_transform):
+        CALLS["fit"] += 1
+        return fit(self, X)
+
+    monkeypatch.setattr(TextVectorizer, "fit_transform", counted)
+    (name,) = (name for name in model.get_params() if name.endswith("n_components"))
+    search = BayesSearchCV(model, {name: (2, 4)}, scoring=lambda *_: 0, cv=2, error_score="raise")
+    CALLS.clear()
+    search.set_params(refit=False).fit(X, LABELS)
+    assert CALLS["fit"] == n_fits
+
+
+@pytest.mark.parametrize("steps", [[lda()], [TextVectorizer(), lda()]])
+def test_a_scorer_may_save_its_model(tmp_path, steps):
+    def scoring(model, X):
+        save(model, tmp_path / "model")
+        return (load(tmp_path / "model").transform(X) == model.transform(X)).all()
+
+    search = BayesSearchCV(make_pipeline(*steps), {"lda__n_components": [2]}, scoring=scoring, cv=2)
+    assert search.set_params(error_score="raise").fit(TEXTS).best_score_ == 1
+
+
+@pytest.mark.parametrize(
+    ("first", "X"),
+    [
+        (SentenceEncoder(), TEXTS),
+        (FrozenEstimator(SentenceEncoder()), TEXTS),
+        (make_column_transformer((SentenceEncoder(), "body")), pd.DataFrame({"body": TEXTS})),
+        (CombinedTM(3, max_iter=1), TEXTS),
+        (CombinedTM(3, max_iter=1, encoder=SentenceEncoder(batch_size=4)), TEXTS),
+    ],
+)
+def test_each_document_is_embedded_once_and_the_best_keeps_no_cache(toy_encoder, first, X):
     pipeline = make_pipeline(first, LogisticRegression())
-    BayesSearchCV(pipeline, {"logisticregression__C": [0.1, 1.0]}, cv=2).fit(TEXTS, LABELS)
+    search = BayesSearchCV(pipeline, {"logisticregression__C": [0.1, 1.0]}, cv=2)
+    best = search.set_params(error_score="raise").fit(X, LABELS).best_estimator_
     assert sorted(toy_encoder) == sorted(TEXTS)
+    assert repr(best) == repr(search.make_estimator(search.best_index_))
+    assert not any(mark in pickle.dumps(best) for mark in (b"-sktopic", b"_sharing"))
+
+
+@pytest.mark.parametrize("model", [NMF(), make_pipeline(CountVectorizer(), LSI())])
+def test_a_model_without_a_likelihood_is_scored_by_npmi(model):
+    (name,) = (name for name in model.get_params() if name.endswith("n_components"))
+    search = BayesSearchCV(model, {name: [3, 12]}, cv=2, random_state=0)
+    scores = search.fit(TEXTS).run_scores_["score"]
+    assert search.best_params_ == {name: 3}
+    assert (scores == search.set_params(scoring="npmi").fit(TEXTS).run_scores_["score"]).all()
+
+
+def test_a_model_without_a_default_space_says_so(monkeypatch):
+    monkeypatch.setattr(LSI, "_search_space", {})
+    with pytest.raises(ValueError, match=r"LSI declares no parameters.*Pass search_spaces"):
+        default_space(make_pipeline(LSI()))
+
+
+@pytest.mark.slow
+def test_worker_processes_share_their_work(tmp_path):
+    def note(lines):
+        with (tmp_path / "log").open("a", encoding="utf-8") as log:
+            log.writelines(f"{line}\n" for line in lines)
+
+    class Encoder(SentenceEncoder):
+        def _embed(self, texts):
+            note(texts)
+            return np.ones((len(texts), 1), dtype=np.float32)
+
+    class Vectorizer(CountVectorizer):
+        def fit_transform(self, X, y=None):
+            note(["fitted"])
+            return super().fit_transform(X)
+
+    def logged(first):
+        (tmp_path / "log").unlink(missing_ok=True)
+        pipeline, space = (
+            make_pipeline(first, LogisticRegression()),
+            {"logisticregression__C": (1, 6)},
+        )
+        search = BayesSearchCV(pipeline, space, cv=2, n_jobs=2, surrogate="random", refit=False)
+        search.set_params(error_score="raise").fit(TEXTS, LABELS)
+        return (tmp_path / "log").read_text(encoding="utf-8").splitlines()
+
+    assert sorted(logged(Encoder("any"))) == sorted(TEXTS)
+    assert 2 <= len(logged(Vectorizer())) <= 2 * 2  # folds × workers, of 12 fits
 
 
 def test_a_scorer_sees_only_the_test_fold():
@@ -141,6 +237,7 @@ def test_a_published_splits_test_rows_stay_unseen(frame):
             search.set_params(cv=cv).fit(X)
 
 
+@pytest.mark.slow
 def test_memory_does_not_grow_with_the_trials():
     texts, used = plant(n_documents=400, n_words=1500, beta=1).texts, []
 

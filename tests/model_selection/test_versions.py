@@ -1,14 +1,15 @@
 """Journals of each version go on as they began. Run this file to write the newest's sample."""
 
+import json
 import shutil
 from pathlib import Path
 
 import pytest
 from numpy.testing import assert_allclose
+from sklearn.model_selection import cross_val_score
 
-from sktopic import LDA
-from sktopic.model_selection import BayesSearchCV, _journal, _version_1, read_journal
-from sktopic.persistence._upgrades import STEPS_ADDED_IN_2
+from sktopic import LDA, NMF
+from sktopic.model_selection import BayesSearchCV, _journal, read_journal
 
 DATA = Path(__file__).parents[1] / "data"
 # Today's vectorizer reads numbers, tags, slang and placeholders otherwise than the first did.
@@ -52,8 +53,30 @@ def test_the_versions_score_differently():
     assert (old != new).all()
 
 
-def test_journals_and_saved_models_leave_out_the_same_steps():
-    assert _version_1.LATER_STEPS == STEPS_ADDED_IN_2
+def test_a_journal_of_version_1_keeps_a_models_own_score(tmp_path, monkeypatch):
+    def nmf_search(n_iter, checkpoint):
+        space, settings = {"n_components": [2, 3, 4]}, {"surrogate": "random", "random_state": 0}
+        return BayesSearchCV(NMF(), space, n_iter=n_iter, cv=2, checkpoint=checkpoint, **settings)
+
+    with monkeypatch.context() as then:
+        then.setattr(_journal, "VERSION", 1)
+        nmf_search(1, path := tmp_path / "journal").fit(TEXTS)
+    header = json.loads(path.read_text(encoding="utf-8").splitlines()[0])
+    assert header["scorers"] == {"dict": [{"tuple": ["score", None]}]}
+    resumed = nmf_search(3, path).fit(TEXTS)
+    for trial, runs in enumerate(resumed.run_scores_["score"]):
+        assert_allclose(runs[0], cross_val_score(resumed.make_estimator(trial), TEXTS, cv=2))
+    assert resumed.score(TEXTS) == resumed.best_estimator_.score(TEXTS)
+
+
+def test_a_journal_may_describe_a_parameter_that_is_gone(tmp_path):
+    inner = BayesSearchCV(LDA(max_iter=5), {"n_components": [2]}, cv=2)
+    outer = BayesSearchCV(inner, {"n_iter": [1]}, cv=2, checkpoint=(path := tmp_path / "journal"))
+    expected = outer.set_params(error_score="raise").fit(TEXTS).best_score_
+    text = path.read_text(encoding="utf-8")
+    assert '"n_points": 1' in text
+    path.write_text(text.replace('"n_points": 1', '"n_points": 1, "iid": "deprecated"'), "utf-8")
+    assert outer.fit(TEXTS).best_score_ == expected
 
 
 def test_a_journal_of_version_1_keeps_its_estimator(tmp_path):
