@@ -165,13 +165,10 @@ class Topics:
         """Pass X through the steps before the model."""
         return pass_through(self.before, X)
 
-    def transform(self, X: Any) -> Floats:
-        """Return the model's own output for X."""
-        return np.asarray(self._require("transform")(self.model_input(X)))
-
     def theta(self, X: Any) -> Floats:
         """Return the documents' topic shares, or their signed scores."""
-        theta, scales = self.transform(X), _foreign.topic_scales(self.model)
+        theta = np.asarray(self._require("transform")(self.model_input(X)))
+        scales = _foreign.topic_scales(self.model)
         return theta if scales is None else as_shares(theta * scales)
 
     def count(self, given: Any) -> Counts:

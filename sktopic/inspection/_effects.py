@@ -135,7 +135,7 @@ def _shares(topics: Topics, X: Any) -> tuple[Floats, NDArray[np.bool_]]:
             "bias. θ is used instead, so effects are drawn towards 0. Refit with fewer topics or "
             "a lower topic_word_prior.",
         )
-    return topics.transform(X), ~Reading(topics, X).is_empty
+    return topics.theta(X), ~Reading(topics, X).is_empty
 
 
 def _unmixed(topics: Topics, counts: Counts) -> Floats | None:

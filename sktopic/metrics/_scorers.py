@@ -126,7 +126,7 @@ class TopicScorer:
             case "words":
                 return view.words
             case "theta":
-                return view.transform(Rows(X).documents)
+                return view.theta(Rows(X).documents)
             case "view":
                 return view
             case "X":

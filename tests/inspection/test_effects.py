@@ -6,6 +6,7 @@ import polars as pl
 import pytest
 from numpy.testing import assert_allclose
 from planted import match, plant
+from sklearn import decomposition
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.pipeline import make_pipeline
 
@@ -44,6 +45,14 @@ def test_estimates_and_errors_against_the_textbook_formulas():
         effects["std_error"], np.sqrt(np.diag(solver @ np.diag(inflated**2) @ solver.T))
     )
     assert ((effects["p_value"] < 0.05) == (effects["low"] * effects["high"] > 0)).all()
+
+
+def test_effects_do_not_depend_on_how_scikit_learn_scales_nmf():
+    X, desks = np.array([[9.0, 1], [7, 3], [2, 6], [7, 13]]), {"desk": ["a", "a", "b", "b"]}
+    model = decomposition.NMF(2, init="random", random_state=0).fit(X)
+    model.components_ = np.diag([100, 0.01])  # a word for each topic, so θ is X's row shares
+    effects = covariate_effects(model, X, "desk", covariates=desks)
+    assert_allclose(effects["estimate"], [0.8, -0.5, 0.2, 0.5])
 
 
 @pytest.mark.slow

@@ -131,6 +131,16 @@ def test_the_tags_of_scikit_learns_models_are_guessed(
     check_every_scorer(make_pipeline(vectorizer, theirs.set_params(random_state=0)).fit(TEXTS))
 
 
+@pytest.mark.parametrize("name", ["nmi", "purity", "kl_vacuous", "kl_background"])
+def test_scores_do_not_depend_on_how_scikit_learn_scales_nmf(name):
+    X, labels = np.array([[9.0, 1], [1, 3], [3, 2], [2, 8]]), [0, 1, 0, 1]
+    model = NMF(2, init="random", random_state=0).fit(X)
+    model.components_ = np.diag([100, 0.01])  # a word for each topic, so θ is X's row shares
+    inputs = {"kl_vacuous": (np.eye(2), X), "kl_background": (X,)}.get(name, (X, labels))
+    metric = getattr(metrics, name if name.startswith("kl") else f"topic_{name}")
+    assert make_topic_scorer(name)(model, X, labels) == pytest.approx(metric(*inputs))
+
+
 def test_a_model_on_the_base_class_alone():
     model = ClusterTopics(3, random_state=0).fit(TEXTS)
     check_every_scorer(model)
