@@ -44,6 +44,15 @@ class BaseTopicModel(
     ``_infer``, which are given checked documents. It declares what it is in its `TopicTags`, and
     what a search tunes by default in ``_search_space``. `LikelihoodMixin` adds a perplexity.
 
+    Parameters
+    ----------
+    vectorizer : transformer
+        Turns texts into counts; a clone is fitted. None means ``TextVectorizer()``.
+    vocabulary : list of str or mapping
+        The words of a count matrix's columns. With texts, the only words to count.
+    random_state : int, RandomState, Generator or None
+        The seed. None takes a fresh one from the operating system.
+
     Attributes
     ----------
     components_ : ndarray of shape (n_topics, n_words)

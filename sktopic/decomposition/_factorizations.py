@@ -47,12 +47,6 @@ class Factorization(BaseTopicModel):
         "sublinear" first turns a count into 1 + log(count), so that a word's repeats weigh
         less, and a topic's word weights are flatter than the words' frequencies. A matrix with
         fractions holds weights already, and is taken as it is.
-    vectorizer : transformer
-        Turns texts into counts; a clone is fitted. None means ``TextVectorizer()``.
-    vocabulary : list of str or mapping
-        The words of a count matrix's columns. With texts, the only words to count.
-    random_state : int, RandomState, Generator or None
-        The seed. None takes a fresh one from the operating system.
     """
 
     n_components: int = 10

@@ -104,14 +104,8 @@ class VariationalLDA(LikelihoodMixin, StreamingMixin):
         The number of passes in `fit`.
     max_doc_update_iter : int
         The maximum number of updates of one document's θ.
-    vectorizer : transformer
-        Turns texts into counts; a clone is fitted. None means ``TextVectorizer()``.
-    vocabulary : list of str or mapping
-        The words of a count matrix's columns. With texts, the only words to count.
     verbose : int or bool
         Whether to print each pass.
-    random_state : int, RandomState, Generator or None
-        The seed. None takes a fresh one from the operating system.
 
     Attributes
     ----------

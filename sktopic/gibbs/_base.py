@@ -65,10 +65,6 @@ class GibbsTopicModel(LikelihoodMixin):
         The number of sweeps over the corpus. A sweep redraws the topic of every token.
     max_doc_update_iter : int
         The number of sweeps over each document in `transform` and `score`.
-    vectorizer : transformer
-        Turns texts into counts; a clone is fitted. None means ``TextVectorizer()``.
-    vocabulary : list of str or mapping
-        The words of a count matrix's columns. With texts, the only words to count.
     warm_start : bool
         Whether `fit` continues the last chain for `max_iter` more sweeps. The documents
         and `n_components` must be the same.
@@ -81,8 +77,6 @@ class GibbsTopicModel(LikelihoodMixin):
         The number of threads. None means 1, and -1 one for each core.
     verbose : int or bool
         Whether to show a progress bar with the time left.
-    random_state : int, RandomState, Generator or None
-        The seed. None takes a fresh one from the operating system.
 
     Attributes
     ----------
@@ -91,8 +85,6 @@ class GibbsTopicModel(LikelihoodMixin):
     doc_topic_ : ndarray of shape (n_documents, n_components)
         θ, the topic shares of the training documents, estimated during training. `transform`
         samples them again, so its result differs a little.
-    words_ : ndarray of shape (n_words,)
-        The word of each column of `components_`.
     doc_topic_prior_ : ndarray of shape (n_components,)
         α, as given or learned.
     topic_word_prior_ : float
@@ -106,8 +98,6 @@ class GibbsTopicModel(LikelihoodMixin):
         The length of the chain in sweeps, including those before a warm start.
     sampler_ : str
         The sampler that was used.
-    vectorizer_ : transformer or None
-        The fitted vectorizer, if the model was fitted on text.
     """
 
     n_components: int = 10

@@ -76,10 +76,6 @@ class NeuralTopicModel(LikelihoodMixin, StreamingMixin):
     device : str
         Where to train. "auto" takes a CUDA GPU if it works and has room, and else the CPU.
         A seed gives the same model on the same kind of device. `transform` uses the CPU.
-    vectorizer : transformer
-        Turns texts into counts; a clone is fitted. None means ``TextVectorizer()``.
-    vocabulary : list of str or mapping
-        The words of a count matrix's columns. With texts, the only words to count.
     warm_start : bool
         Whether `fit` continues from the last weights, with a new optimiser. The words and the
         network's shape must be the same.
@@ -92,8 +88,6 @@ class NeuralTopicModel(LikelihoodMixin, StreamingMixin):
         The number of threads for training. None means 1, and -1 one for each core.
     verbose : int or bool
         Whether to show a progress bar with the time left.
-    random_state : int, RandomState, Generator or None
-        The seed. None takes a fresh one from the operating system.
 
     Attributes
     ----------

@@ -21,7 +21,6 @@ saved(
     _words_are_named=bool,
     topic_names_=dict,
     vectorizer_=[None, BaseEstimator],
-    n_iter_=Integral,
 )(BaseTopicModel)
 
 

@@ -6,6 +6,7 @@ import time
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from planted import plant
@@ -14,7 +15,8 @@ from sklearn.base import clone
 
 import sktopic
 from sktopic import LDA
-from sktopic.base._checkpoint import Checkpoint
+from sktopic._utils.description import fingerprint
+from sktopic.base._checkpoint import VERSION, Checkpoint
 
 X = plant().counts
 SAMPLE = Path(__file__).parents[1] / "data" / "checkpoint-v1-lda.npz"
@@ -110,13 +112,37 @@ LDA(**{model.get_params() | {"checkpoint": str(path)}}).fit(plant(1000, length=4
     assert_array_equal(resumed.components_, whole.components_)
 
 
-def test_a_checkpoint_of_version_1_is_taken_up(tmp_path):
-    path = shutil.copy(SAMPLE, tmp_path)
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_checkpoint_of_each_version_is_taken_up(tmp_path, version):
+    path = shutil.copy(SAMPLE.with_name(f"checkpoint-v{version}-lda.npz"), tmp_path)
     with np.load(path) as saved:
         first = saved["log_likelihoods"]
     model = quick(path, random_state=None).fit([[3, 0, 1], [0, 4, 2]])
     assert model.n_iter_ == 50
     assert_allclose(model.log_likelihood_[: len(first)], first, rtol=0)
+
+
+def test_only_the_columns_that_a_model_reads_count(tmp_path):
+    table = pd.DataFrame({"text": ["cat dog", "bank loan"], "id": [1, 2], "links": [[2], []]})
+    other = table.assign(links=[[], []])
+    quick(tmp_path / "lda").fit(table).fit(other)
+    rtm = sktopic.RTM(2, max_iter=50, checkpoint=tmp_path / "rtm", checkpoint_interval=0)
+    rtm.fit(table).fit(table.assign(year=2000))
+    with pytest.raises(ValueError, match="differs in 'X'"):
+        rtm.fit(other)
+
+
+def test_version_1_digested_the_columns_that_any_model_reads(tmp_path):
+    table = pd.DataFrame({"text": ["cat dog", "bank loan"], "id": [1, 2]})
+    model = quick(path := tmp_path / "state.npz").fit(table)
+    with np.load(path) as saved:
+        arrays = dict(saved)
+    header = json.loads(arrays["header"].item()) | {"version": 1}
+    header["settings"]["X"] = fingerprint([model.vectorizer_.transform(table), [table["id"]]])
+    np.savez(path, **arrays | {"header": np.bytes_(json.dumps(header))})
+    with pytest.raises(ValueError, match="differs in 'X'"):
+        model.fit(table.assign(id=[3, 4]))
+    model.fit(table)
 
 
 def test_another_fits_file_is_refused_and_kept(tmp_path):
@@ -201,7 +227,7 @@ def test_damaged_files_are_refused(tmp_path):
     content = path.read_bytes()
     with np.load(path) as saved:
         arrays = dict(saved)
-    newer = json.dumps(json.loads(arrays["header"].item()) | {"version": 2})
+    newer = json.dumps(json.loads(arrays["header"].item()) | {"version": VERSION + 1})
     for change, message in [
         ({"topics": arrays["topics"] + 3}, "damaged"),
         ({"topics": arrays["topics"][1:]}, "damaged"),

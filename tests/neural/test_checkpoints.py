@@ -20,7 +20,7 @@ from sktopic.base._checkpoint import Checkpoint
 from sktopic.datasets import make_document_network
 from sktopic.neural._design import OPTIMIZERS
 
-SAMPLE = Path(__file__).parents[1] / "data" / "checkpoint-v1-neural.npz"
+SAMPLE = Path(__file__).parents[1] / "data" / "checkpoint-v2-neural.npz"
 X = np.arange(40 * 6).reshape(40, 6) ** 2 % 7
 TINY = {"n_components": 2, "n_neurons": 3, "max_iter": 5, "checkpoint_interval": 0}
 
@@ -109,9 +109,11 @@ def test_kill_9_without_a_seed(tmp_path, monkeypatch):
     assert_same(resumed, ProdLDA(**settings).fit(X))
 
 
-def test_the_sample_is_resumed(tmp_path):
-    model = sample_model(shutil.copy(SAMPLE, tmp_path)).fit(X)
-    assert_array_equal(model.loss_curve_[:2], np.load(SAMPLE)["train_loss"])
+@pytest.mark.parametrize("version", [1, 2])
+def test_the_samples_are_resumed(tmp_path, version):
+    sample = SAMPLE.with_name(f"checkpoint-v{version}-neural.npz")
+    model = sample_model(shutil.copy(sample, tmp_path)).fit(X)
+    assert_array_equal(model.loss_curve_[:2], np.load(sample)["train_loss"])
     assert_allclose(model.components_, sample_model(None).fit(X).components_, atol=0.01)
 
 
