@@ -126,7 +126,7 @@ def test_only_the_columns_that_a_model_reads_count(tmp_path):
     table = pd.DataFrame({"text": ["cat dog", "bank loan"], "id": [1, 2], "links": [[2], []]})
     other = table.assign(links=[[], []])
     quick(tmp_path / "lda").fit(table).fit(other)
-    rtm = sktopic.RTM(2, max_iter=50, checkpoint=tmp_path / "rtm", checkpoint_interval=0)
+    rtm = sktopic.RTM(2, max_iter=250, checkpoint=tmp_path / "rtm", checkpoint_interval=0)
     rtm.fit(table).fit(table.assign(year=2000))
     with pytest.raises(ValueError, match="differs in 'X'"):
         rtm.fit(other)
