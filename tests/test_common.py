@@ -317,9 +317,10 @@ def test_2_the_order_of_sparse_indices_does_not_matter(fitted_on_counts, counted
 
 
 @pytest.mark.slow
-def test_3_one_seed_gives_one_model_at_any_n_jobs(template, tags):
-    is_threaded = "n_jobs" in template.get_params() and not tags.needs_torch
-    large = with_table(template, plant(3000 if is_threaded else 700, n_words=300, length=50))
+def test_3_one_seed_gives_one_model_at_any_n_jobs(template, fitted, tags):
+    corpus = plant(3000 if hasattr(fitted, "sampler_") else 700, n_words=300, length=50)
+    large = with_table(template, corpus)
+    large.X["text"] = corpus.tokens  # of strings, the commonest words would be dropped
     first, *others = (large.fit(n_jobs=n) for n in (1, 2, 4))
     for other in others:
         assert is_same(other, first)
