@@ -115,8 +115,7 @@ class DesignMatrix:
         return matrix
 
 
-def _covariates(table: Any, names: list[str], where: str) -> pd.DataFrame:
-    table = to_pandas(table, where)
+def _covariates(table: pd.DataFrame, names: list[str], where: str) -> pd.DataFrame:
     if absent := [name for name in names if name not in table.columns]:
         raise ValueError(
             f"The formula uses {name_some(absent)}, but {where} has the columns "

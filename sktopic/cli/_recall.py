@@ -17,11 +17,11 @@ from sktopic._utils.messages import name_some, warn
 from sktopic.base._documents import tokenize
 from sktopic.base._locate import locate
 from sktopic.base._topics import Topics
-from sktopic.datasets._columns import TEXT_NAMES, TextColumnError
+from sktopic.datasets._columns import TextColumnError
 from sktopic.datasets._folders import TEXT_SUFFIXES
 from sktopic.datasets._profile import CHARACTERS_TO_JUDGE_BY, ROWS_TO_JUDGE_BY
 from sktopic.datasets._read import Options
-from sktopic.datasets._text_column import FEWEST_WORDS_IN_PROSE, MOST_OPTIONS
+from sktopic.datasets._text_column import FEWEST_WORDS_IN_PROSE, MOST_OPTIONS, TEXT_NAMES
 
 LAYOUT = "format", "delimiter", "header_row", "column_names", "sheet"
 CLEAR_LEAD = 0.1  # in the share of a column's words that the model knows

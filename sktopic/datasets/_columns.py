@@ -3,35 +3,35 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+import pandas as pd
 
 from sktopic._data.columns import EDGE_COLUMNS
+from sktopic._data.reading_options import KEY, digests
 from sktopic._files.sheet import is_blank, plain_name
 from sktopic.datasets._pieces import Columns
 from sktopic.datasets._profile import Profile, without_errors
 from sktopic.datasets._surveys import wordings_of
-from sktopic.datasets._text_column import TEXT_NAMES, choose_text
-from sktopic.datasets._titled import Titled, find_titled
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-__all__ = ["TEXT_NAMES", "TableSchema", "TextColumnError"]
+from sktopic.datasets._text_column import choose_text
+from sktopic.datasets._titled import find_titled
 
 
 class TableSchema:
     """The table's columns, settled by a look at all pieces, so that every piece gets the same.
 
-    Unless the file is `typed`, numbers are recognised among the strings.
+    Unless the file is `typed`, numbers are recognised among the strings. `reading` holds the
+    options that a model may remember.
     """
 
     def __init__(
         self,
-        pieces: Iterable[Columns],
         path: Path,
         text_column: str | None,
         id_column: str | None,
         typed: bool,
+        reading: dict[str, Any],
+        pieces: Iterable[Columns],
     ) -> None:
         profiles: list[Profile] = []
         self.path, self.n_rows = path, 0
@@ -54,29 +54,24 @@ class TableSchema:
         chosen = {} if id_column is None else {_find_id_column(samples, path, id_column): "id"}
         # Ids such as titles are no candidates for the text.
         samples = [(name, [] if i in chosen else cells) for i, (name, cells) in enumerate(samples)]
-        self._titled = titled = self._find_titled(samples, text_column)
+        if titled := find_titled(samples, text_column):
+            types = [profile.examples.keys() for profile in self._profiles.values()]
+            if any(types[i] & {list, dict, bytes} for i in (titled.title, *titled.bodies)):
+                titled = None
+        self._titled = titled
         place = titled.bodies[0] if titled else find_text_column(samples, path, text_column)
         if place in chosen:
             raise ValueError(f"{path}: {id_column!r} is the text. Name another id_column.")
         self._names = _tidy_names([name for name, _ in samples], chosen | {place: "text"})
-        self._headings = {
-            name: heading.strip()
-            for name, (heading, _) in zip(self._names, samples, strict=True)
-            if heading.strip() != name
-        }
+        in_file = dict(zip(self._names, (heading.strip() for heading, _ in samples), strict=True))
         if titled:
-            self._headings["text"] = titled.heading
+            in_file["text"] = titled.heading
+        changed = {name: heading for name, heading in in_file.items() if heading != name}
+        columns_read = {"heading": in_file.pop("text"), "passed_over": digests(in_file.values())}
+        self.attrs: dict[str, Any] = {"headings": changed, KEY: reading | columns_read}
 
-    def _find_titled(self, samples: Columns, text_column: str | None) -> Titled | None:
-        if (titled := find_titled(samples, text_column)) is None:
-            return None
-        profiles = list(self._profiles.values())
-        types = {kind for i in (titled.title, *titled.bodies) for kind in profiles[i].examples}
-        return None if types & {list, dict, bytes} else titled
-
-    def table(self, columns: Columns, first_row: int) -> "pd.DataFrame":
+    def table(self, columns: Columns, first_row: int) -> pd.DataFrame:
         """Build a piece's table, whose index counts the rows of the whole."""
-        import pandas as pd
 
         def texts_of(place: int) -> list[Any]:
             profile, cells = self._profiles[place], _cells(columns, place)
@@ -85,19 +80,19 @@ class TableSchema:
 
         table = {}
         for name, (place, profile) in zip(self._names, self._profiles.items(), strict=True):
-            if name == "text":
-                if titled := self._titled:
-                    places = list(self._profiles)
-                    parts = (places[i] for i in (titled.title, *titled.bodies))
-                    texts = list(map(titled.text, *(texts_of(part) for part in parts)))
-                else:
-                    texts = texts_of(place)
-                table[name] = pd.Series(texts, dtype=object if list in profile.examples else None)
-            else:
+            if name != "text":
                 table[name] = profile.series(_cells(columns, place), name in EDGE_COLUMNS)
+                continue
+            if titled := self._titled:
+                places = list(self._profiles)
+                parts = (texts_of(places[i]) for i in (titled.title, *titled.bodies))
+                texts = list(map(titled.text, *parts))
+            else:
+                texts = texts_of(place)
+            table[name] = pd.Series(texts, dtype=object if list in profile.examples else None)
         frame = pd.DataFrame(table)
         frame.index = pd.RangeIndex(first_row, first_row + len(frame))
-        frame.attrs["headings"] = dict(self._headings)
+        frame.attrs = self.attrs
         return frame
 
 

@@ -6,12 +6,11 @@ from collections import Counter
 from collections.abc import Iterator
 from importlib import import_module
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+import pandas as pd
 
 from sktopic.datasets._numpydoc import prose, sections, see_also
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 SUBPACKAGES = {
     "numpy": """fft linalg polynomial.chebyshev polynomial.hermite polynomial.laguerre
@@ -27,7 +26,7 @@ FEWEST_WORDS = 20
 MOST_REPEATS = 8  # a paragraph in more docstrings than this is boilerplate
 
 
-def load_docstrings() -> "pd.DataFrame":
+def load_docstrings() -> pd.DataFrame:
     """Build a corpus from the docstrings of the installed NumPy, SciPy and scikit-learn.
 
     There are about 2,000 documents, one for each public function or class; the exact
@@ -50,8 +49,6 @@ def load_docstrings() -> "pd.DataFrame":
     >>> "scipy.signal.buttord" in corpus.loc["scipy.signal.butter", "links"]
     True
     """
-    import pandas as pd
-
     if sys.flags.optimize >= 2:
         raise RuntimeError("Python runs with -OO, which removes docstrings. Run it without.")
     parsed = [(name, sections(docstring)) for name, docstring in _docstrings()]

@@ -49,7 +49,7 @@ def resolve_home(data_home: DataHome) -> Path:
     return Path(data_home or os.environ.get("SKTOPIC_DATA") or "~/sktopic_data").expanduser()
 
 
-def fetch_file(name: str, data_home: DataHome, download_if_missing: bool, verbose: bool) -> Path:
+def fetch_file(data_home: DataHome, download_if_missing: bool, verbose: bool, name: str) -> Path:
     """Return the path of a sound copy. A failed download leaves nothing behind."""
     path, url = resolve_home(data_home) / name, url_of(name)
     fault = _fault(name, path.read_bytes()) if path.is_file() else "is missing"

@@ -4,9 +4,10 @@ import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import narwhals.stable.v2 as nw
+import pandas as pd
 
 from sktopic._data.columns import EDGE_COLUMNS, document_ids, edge_cells, with_lists
 from sktopic._data.records import from_hugging_face, from_records
@@ -14,9 +15,6 @@ from sktopic._files.content import MAX_EXPANDED_BYTES, PASS_ENCODING, decode, re
 from sktopic._files.delimited import split_rows
 from sktopic._files.sheet import Row, plain_name
 from sktopic._utils.messages import warn
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 # A header's cell may be one of these, or have one as a word, as `citing_paper_id` does.
 SOURCES = "source", "src", "from", "citing", "id1", "id_1", "doc1", "node1"
@@ -31,7 +29,7 @@ def read_edges(
     *,
     encoding: str | None = None,
     max_expanded_bytes: int = MAX_EXPANDED_BYTES,
-) -> "pd.DataFrame":
+) -> pd.DataFrame:
     r"""Read a file with a pair of ids, or of words, on each line.
 
     Spaces, tabs, commas or semicolons stand between them. In a constraint file, ``M`` or
@@ -70,15 +68,13 @@ def read_edges(
     return _parse(decode(data, path, encoding, PASS_ENCODING), path)
 
 
-def read_utf8_edges(path: str | os.PathLike[str]) -> "pd.DataFrame":
+def read_utf8_edges(path: str | os.PathLike[str]) -> pd.DataFrame:
     """Read edges for a user who has no way to name an encoding."""
     path = Path(path).expanduser()
     return _parse(decode(read_bytes(path), path), path)
 
 
-def _parse(text: str, path: Path) -> "pd.DataFrame":
-    import pandas as pd
-
+def _parse(text: str, path: Path) -> pd.DataFrame:
     rows = _split(text, path)
     header = next((i for i, (_, cells) in enumerate(rows[:30]) if _is_header(cells)), None)
     if header is not None and any(len(c) == len(rows[header][1]) for _, c in rows[:header]):
@@ -94,14 +90,11 @@ def _parse(text: str, path: Path) -> "pd.DataFrame":
         sources, targets = _places(names, SOURCES), _places(names, TARGETS)
         if len(sources) > 1 or len(targets) > 1:
             raise _unclear_header(path, rows[header])
-        kinds = (i for i, n in enumerate(names) if plain_name(n) in ("kind", "type", "constraint"))
-        width, rows, places = len(names), rows[header + 1 :], [*sources, *targets, next(kinds, -1)]
-        if (
-            places[2] < 0
-            or not rows
-            or plain_name([*rows[0][1], *[""] * width][places[2]]) not in KINDS
-        ):
-            places.pop()
+        kinds = [i for i, n in enumerate(names) if plain_name(n) in ("kind", "type", "constraint")]
+        width, rows, places = len(names), rows[header + 1 :], [*sources, *targets]
+        first = rows[0][1] if rows else []
+        if kinds and kinds[0] < len(first) and plain_name(first[kinds[0]]) in KINDS:
+            places.append(kinds[0])
 
     edges = []
     for line, cells in rows:
@@ -215,11 +208,7 @@ def attach_edges(
     table = nw.from_native(corpus, eager_only=True)
     ids = document_ids(table)
     found: dict[str, list[dict[Any, None]]] = {}
-    for column, source in {
-        "links": links,
-        "must_link": must_link,
-        "cannot_link": cannot_link,
-    }.items():
+    for column, source in zip(EDGE_COLUMNS, (links, must_link, cannot_link), strict=True):
         if source is None:
             continue
         is_file = isinstance(source, str | os.PathLike)
@@ -239,7 +228,13 @@ def attach_edges(
                 if kind != "links":
                     found[kind][row_of[b]][ids[row_of[a]]] = None
         if unknown:
-            _warn_of_unknown(unknown, len(edges), column, ids)
+            is_all = len(unknown) == len(edges)
+            amount = "No id matches: all" if is_all else f"{len(unknown):,} of the"
+            warn(
+                f"{amount} {len(edges):,} pairs for {column} name an id that the corpus lacks, and "
+                f"were left out. One is {unknown[0]!r}; the corpus has ids such as {ids[:3]!r}. "
+                "Note that the text '12' is not the number 12.",
+            )
     lists = {name: [list(cell) for cell in column] for name, column in found.items()}
     return with_lists(table, lists if "id" in table.columns else {"id": ids} | lists)
 
@@ -273,15 +268,4 @@ def _no_id_column(
         f"The corpus has no column 'id', and the pairs for {column}, such as {pairs[0]!r}, are not "
         f"its row numbers. Name the column that has those ids: read it with {which}, or rename it "
         "to 'id'."
-    )
-
-
-def _warn_of_unknown(
-    unknown: list[tuple[Any, Any]], n_edges: int, column: str, ids: list[Any]
-) -> None:
-    amount = "No id matches: all" if len(unknown) == n_edges else f"{len(unknown):,} of the"
-    warn(
-        f"{amount} {n_edges:,} pairs for {column} name an id that the corpus lacks, and were left "
-        f"out. One is {unknown[0]!r}; the corpus has ids such as {ids[:3]!r}. Note that the text "
-        "'12' is not the number 12.",
     )

@@ -3,6 +3,7 @@
 from typing import Any
 
 import narwhals.stable.v2 as nw
+import pandas as pd
 from numpy.typing import ArrayLike
 
 from sktopic._data.columns import check_embeddings, with_lists
@@ -30,8 +31,6 @@ def attach_embeddings(corpus: Any, embeddings: ArrayLike) -> Any:
     >>> attach_embeddings(["a cat", "a loan"], [[1, 0], [0, 1]]).columns.tolist()
     ['text', 'embedding']
     """
-    import pandas as pd
-
     if not nw.dependencies.is_into_dataframe(corpus := rereadable(corpus)):
         index = corpus.index if isinstance(corpus, pd.Series) else None
         corpus = pd.DataFrame({TEXT_COLUMN: require_texts(corpus, "corpus")}, index=index)

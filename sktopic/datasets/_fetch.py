@@ -3,14 +3,12 @@
 from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+import pandas as pd
 
 from sktopic.datasets._download import DataHome, checksums, fetch_file, resolve_home
 from sktopic.datasets._edges import attach_edges, read_edges
 from sktopic.datasets._read import read_corpus
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _OCTIS = "Terragni, Fersini, Galuzzi, Tropeano and Candelieri (2021), OCTIS"
 _STTM = "Qiang, Qian, Li, Yuan and Wu (2019), Short text topic modeling techniques"
@@ -39,7 +37,7 @@ def fetch_octis(
     data_home: DataHome = None,
     download_if_missing: bool = True,
     verbose: bool = False,
-) -> "pd.DataFrame":
+) -> pd.DataFrame:
     """Fetch one of OCTIS's preprocessed corpora, with its published split.
 
     Files come from a pinned commit, and are checked by their checksums; "20NewsGroup" by its
@@ -73,7 +71,7 @@ def fetch_octis(
     (2225, 3)
     """
     name = _choose(name, OCTIS_CREDITS)
-    path = fetch_file(f"octis/{name}/corpus.tsv", data_home, download_if_missing, verbose)
+    path = fetch_file(data_home, download_if_missing, verbose, f"octis/{name}/corpus.tsv")
     return _credited(read_corpus(path, format="octis"), _OCTIS, OCTIS_CREDITS[name])
 
 
@@ -83,7 +81,7 @@ def fetch_short_texts(
     data_home: DataHome = None,
     download_if_missing: bool = True,
     verbose: bool = False,
-) -> "pd.DataFrame":
+) -> pd.DataFrame:
     """Fetch one of the labelled corpora of short texts that STTM collects.
 
     They have no published split. Use ``corpus["text"].str.split()`` for the published tokens.
@@ -116,9 +114,7 @@ def fetch_short_texts(
     (2472, 2)
     """
     name = _choose(name, STTM_LABEL_FILES)
-    fetch = partial(
-        fetch_file, data_home=data_home, download_if_missing=download_if_missing, verbose=verbose
-    )
+    fetch = partial(fetch_file, data_home, download_if_missing, verbose)
     corpus = read_corpus(fetch(f"sttm/{name}.txt"), format="lines")
     corpus["label"] = list(map(int, _lines(fetch(f"sttm/{STTM_LABEL_FILES[name]}"))))
     return _credited(corpus, _STTM, *["Phan et al. (2008)"] * (name == "SearchSnippets"))
@@ -126,7 +122,7 @@ def fetch_short_texts(
 
 def fetch_wiki20k(
     *, data_home: DataHome = None, download_if_missing: bool = True, verbose: bool = False
-) -> "pd.DataFrame":
+) -> pd.DataFrame:
     """Fetch 20,000 preprocessed abstracts of English Wikipedia.
 
     They have no labels and no published split.
@@ -156,7 +152,7 @@ def fetch_wiki20k(
     (20000, 1)
     """
     name = "wiki20k/dbpedia_sample_abstract_20k_prep.txt"
-    corpus = read_corpus(fetch_file(name, data_home, download_if_missing, verbose), format="lines")
+    corpus = read_corpus(fetch_file(data_home, download_if_missing, verbose, name), format="lines")
     return _credited(corpus, "Bianchi, Terragni and Hovy (2021)", "DBpedia; Wikipedia")
 
 
@@ -166,7 +162,7 @@ def fetch_network(
     data_home: DataHome = None,
     download_if_missing: bool = True,
     verbose: bool = False,
-) -> "pd.DataFrame":
+) -> pd.DataFrame:
     """Fetch a network of linked documents, with its published split.
 
     The texts are bags of words, in which entities start with ``ENTITY/``; fit on
@@ -200,12 +196,8 @@ def fetch_network(
     >>> fetch_network("Cora").shape  # doctest: +SKIP
     (2708, 5)
     """
-    import pandas as pd
-
     name = _choose(name, NETWORK_CREDITS)
-    fetch = partial(
-        fetch_file, data_home=data_home, download_if_missing=download_if_missing, verbose=verbose
-    )
+    fetch = partial(fetch_file, data_home, download_if_missing, verbose)
     folder = f"networks/{name.lower()}_processed"
     words = _lines(fetch(f"{folder}/train_vocab.txt"))
     parts: list[pd.DataFrame] = []
@@ -230,7 +222,7 @@ def fetch_entity_constraints(
     data_home: DataHome = None,
     download_if_missing: bool = True,
     verbose: bool = False,
-) -> "pd.DataFrame":
+) -> pd.DataFrame:
     """Fetch the must-links between the entities and words of a network.
 
     They were drawn from embeddings, at the thesis's thresholds.
@@ -261,12 +253,8 @@ def fetch_entity_constraints(
     >>> fetch_entity_constraints("Cora").columns.tolist()  # doctest: +SKIP
     ['source', 'target', 'kind', 'between']
     """
-    import pandas as pd
-
     prefix = f"networks/{_choose(name, ['Cora', 'WebKB']).lower()}_processed/entity_"
-    fetch = partial(
-        fetch_file, data_home=data_home, download_if_missing=download_if_missing, verbose=verbose
-    )
+    fetch = partial(fetch_file, data_home, download_if_missing, verbose)
     parts = [
         read_edges(fetch(file)).assign(between=Path(file).parent.name.removesuffix("_constraints"))
         for file in checksums()
@@ -277,7 +265,7 @@ def fetch_entity_constraints(
 
 def fetch_20newsgroups(
     *, data_home: DataHome = None, download_if_missing: bool = True
-) -> "pd.DataFrame":
+) -> pd.DataFrame:
     """Fetch the raw posts of 20 Newsgroups, without headers, quotes and signatures.
 
     scikit-learn does the download, and checks its checksum.
@@ -305,7 +293,6 @@ def fetch_20newsgroups(
     >>> fetch_20newsgroups().shape  # doctest: +SKIP
     (18846, 3)
     """
-    import pandas as pd
     from sklearn import datasets
 
     home, parts = resolve_home(data_home), []
@@ -339,6 +326,6 @@ def _lines(path: Path) -> list[str]:
     return [line.decode("latin-1").strip() for line in path.read_bytes().splitlines()]
 
 
-def _credited(table: "pd.DataFrame", *credits: str) -> "pd.DataFrame":
+def _credited(table: pd.DataFrame, *credits: str) -> pd.DataFrame:
     table.attrs["citation"] = "; ".join(credits)
     return table

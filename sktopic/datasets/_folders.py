@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from sktopic._data.reading_options import suffix_of
 from sktopic._files.content import Content, Text, decode, read_bytes
 from sktopic._utils.messages import warn
 from sktopic.datasets._literature import BY_SUFFIX, read_records, recognise
@@ -63,7 +64,7 @@ def list_files(
         subfolders[:] = filter(_is_visible, subfolders)
         skipped += [path for name in subfolders if (path := Path(parent, name)).is_symlink()]
         for path in (Path(parent, name) for name in filter(_is_visible, names)):
-            suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+            suffix = suffix_of(path)
             if not path.is_file():
                 skipped.append(path)
             elif finds_exports and (format := _export_format(path, suffix, encoding)):

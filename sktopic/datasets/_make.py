@@ -4,6 +4,7 @@ from itertools import pairwise
 from numbers import Integral, Real
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import sparse
 from sklearn.utils import Bunch, check_scalar
@@ -64,8 +65,6 @@ def make_topic_corpus(
     >>> topic_stability([planted.components, lda], metric="cosine") > 0.99
     True
     """
-    import pandas as pd
-
     sizes = {"n_documents": n_documents, "n_components": n_components, "n_words": n_words}
     for name, size in sizes.items():
         check_scalar(size, name, Integral, min_val=1)

@@ -2,14 +2,13 @@
 
 import ast
 import re
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+import pandas as pd
 
 from sktopic._data.columns import EDGE_COLUMNS
 from sktopic._files.cells import ERRORS
 from sktopic._files.sheet import is_blank, plain_name
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 ROWS_TO_JUDGE_BY, CHARACTERS_TO_JUDGE_BY = 2000, 2000
 SPELLINGS_TO_REMEMBER = 10_000
@@ -51,10 +50,8 @@ class Profile:
         if self._are_integers or self._are_decimals:
             self._look_for_numbers([cell for cell in cells if isinstance(cell, str)])
 
-    def series(self, cells: Any, holds_edges: bool) -> "pd.Series":
+    def series(self, cells: Any, holds_edges: bool) -> pd.Series:
         """Return some of the cells, in the type that suits them all."""
-        import pandas as pd
-
         if not isinstance(cells, list):
             return cells
         examples = [*self.examples.values(), *self._extremes]

@@ -8,9 +8,11 @@ from dataclasses import dataclass, replace
 from functools import partial
 from numbers import Integral
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, overload
+from typing import Any, NamedTuple, overload
 
-from sktopic._data.reading_options import KEY, TYPES, digests, suffix_of
+import pandas as pd
+
+from sktopic._data.reading_options import TYPES, suffix_of
 from sktopic._files.content import MAX_EXPANDED_BYTES, Content, Text, read_bytes
 from sktopic._files.delimited import find_rows
 from sktopic._files.products import is_report
@@ -19,42 +21,20 @@ from sktopic._utils.messages import warn
 from sktopic.datasets import _literature
 from sktopic.datasets._bags import LDAC_START, UCI_START, read_ldac, read_uci, read_vocabulary
 from sktopic.datasets._chunks import Chunks
-from sktopic.datasets._columns import TEXT_NAMES, TableSchema
+from sktopic.datasets._columns import TableSchema
 from sktopic.datasets._folders import list_files, octis_file, read_exports, read_folder, read_octis
 from sktopic.datasets._literature._records import TEXT, Record, to_columns
 from sktopic.datasets._literature._wos_table import headings, is_wos_header, read_wos_rows
 from sktopic.datasets._pieces import Columns, Cutter, Pieces
 from sktopic.datasets._records import ASSIGNMENT, read_json, read_parquet
 from sktopic.datasets._sheets import read_workbook, to_pieces
+from sktopic.datasets._text_column import TEXT_NAMES
 
-if TYPE_CHECKING:
-    import pandas as pd
-
-FORMATS = (
-    "csv",
-    "tsv",
-    "xlsx",
-    "json",
-    "jsonl",
-    "parquet",
-    "lines",
-    "folder",
-    "octis",
-    "ldac",
-    "uci",
-    *_literature.FORMATS,
-)
-_BY_SUFFIX = {
-    f".{name}": name for name in ("csv", "tsv", "xlsx", "json", "jsonl", "parquet", "ldac", "uci")
-}
-_BY_SUFFIX |= {
-    ".tab": "tsv",
-    ".xlsm": "xlsx",
-    ".ndjson": "jsonl",
-    ".pq": "parquet",
-    ".lda-c": "ldac",
-    **_literature.BY_SUFFIX,
-}
+_TABLES, _BAGS = ("csv", "tsv", "xlsx", "json", "jsonl", "parquet"), ("ldac", "uci")
+FORMATS = *_TABLES, "lines", "folder", "octis", *_BAGS, *_literature.FORMATS
+_BY_SUFFIX = {f".{name}": name for name in _TABLES + _BAGS} | _literature.BY_SUFFIX
+_BY_SUFFIX |= {".tab": "tsv", ".xlsm": "xlsx", ".ndjson": "jsonl", ".pq": "parquet"}
+_BY_SUFFIX[".lda-c"] = "ldac"
 PAGE_SUFFIXES = ".htm", ".html"
 _UNREADABLE = {
     b"%PDF": "a PDF file. Extract its text first",
@@ -79,14 +59,6 @@ class Options:
     max_expanded_bytes: int = MAX_EXPANDED_BYTES
 
 
-class Source(NamedTuple):
-    """A file that exists, with options that make sense."""
-
-    cutter: Cutter
-    options: Options
-    reading: dict[str, Any]  # what a model may remember of them
-
-
 class Opened(NamedTuple):
     """A file whose format is known."""
 
@@ -98,7 +70,7 @@ class Opened(NamedTuple):
 @overload
 def read_corpus(
     path: str | os.PathLike[str], *, chunk_size: None = None, **options: Any
-) -> "pd.DataFrame": ...
+) -> pd.DataFrame: ...
 
 
 @overload
@@ -119,7 +91,7 @@ def read_corpus(  # type: ignore[misc]
     vocabulary: str | os.PathLike[str] | Sequence[str] | None = None,
     max_expanded_bytes: int = MAX_EXPANDED_BYTES,
     chunk_size: int | None = None,
-) -> "pd.DataFrame | Chunks":
+) -> pd.DataFrame | Chunks:
     r"""Read documents from a file or a folder, into a table that every model takes.
 
     Files may be gzipped, and as people really save them: in UTF-16, with semicolons, with a
@@ -197,19 +169,30 @@ def read_corpus(  # type: ignore[misc]
         vocabulary,
         max_expanded_bytes,
     )
-    source = _source(Path(path).expanduser(), options, chunk_size)
-    return _corpus(source, _open(source, None))
+    return read_file(Path(path).expanduser(), options, chunk_size, None)
 
 
 def read_file(
     path: Path, options: Options, chunk_size: int | None, data: bytes | None
-) -> "pd.DataFrame | Chunks":
+) -> pd.DataFrame | Chunks:
     """Do as `read_corpus` does. `data` is the content of a pipe that has been read already."""
-    source = _source(path, options, chunk_size)
-    return _corpus(source, _open(source, data))
+    _check_arguments(path, options, chunk_size)
+    reading = _reading(path, options)
+    if path.is_dir() and options.format != "folder" and (corpus_file := octis_file(path)):
+        path, options = corpus_file, replace(options, format="octis")
+    path = path if chunk_size is None else path.absolute()
+    cutter = Cutter(path, chunk_size, options.max_expanded_bytes)
+    pieces, typed, text_column = _open(cutter, options, data)
+    text_column = text_column or options.text_column
+    schema_of = partial(TableSchema, path, text_column, options.id_column, typed, reading)
+    if chunk_size is not None:
+        return Chunks(path, pieces, schema_of)
+    whole = list(pieces())
+    del pieces  # and with them the file's text
+    return schema_of(whole).table(whole[0], 0)
 
 
-def _source(path: Path, options: Options, chunk_size: int | None) -> Source:
+def _check_arguments(path: Path, options: Options, chunk_size: int | None) -> None:
     format, delimiter, column_names = options.format, options.delimiter, options.column_names
     if format not in (None, *FORMATS):
         raise ValueError(f"format must be one of {', '.join(FORMATS)}, not {format!r}.")
@@ -223,26 +206,6 @@ def _source(path: Path, options: Options, chunk_size: int | None) -> Source:
         raise FileNotFoundError(f"There is no file or folder at {path}.")
     if chunk_size is not None and not (path.is_file() or path.is_dir()):
         raise ValueError(f"{path} can be read only once, and chunks need more. Save it as a file.")
-    reading = _reading(path, options)
-    if path.is_dir() and format != "folder" and (corpus_file := octis_file(path)):
-        path, options = corpus_file, replace(options, format="octis")
-    limit = options.max_expanded_bytes
-    cutter = Cutter(path if chunk_size is None else path.absolute(), chunk_size, limit)
-    return Source(cutter, options, reading)
-
-
-def _corpus(source: Source, opened: Opened) -> "pd.DataFrame | Chunks":
-    (cutter, options, reading), (pieces, typed, own_text_column) = source, opened
-    columns = own_text_column or options.text_column, options.id_column
-    if cutter.size is not None:
-        chunks = Chunks(pieces, cutter.path, *columns, typed)
-        chunks.attrs = _attrs(chunks.no_rows(), reading)
-        return chunks
-    whole = list(pieces())
-    del pieces, opened  # and with them the file's text
-    table = TableSchema(whole, cutter.path, *columns, typed).table(whole[0], 0)
-    table.attrs = _attrs(table, reading)
-    return table
 
 
 def _reading(path: Path, options: Options) -> dict[str, Any]:
@@ -253,19 +216,11 @@ def _reading(path: Path, options: Options) -> dict[str, Any]:
     return given | {"suffix": suffix_of(path)}
 
 
-def _attrs(table: "pd.DataFrame", reading: dict[str, Any]) -> dict[str, Any]:
-    in_file = {name: str(table.attrs["headings"].get(name, name)) for name in table}
-    columns = {"heading": in_file.pop("text"), "passed_over": digests(in_file.values())}
-    return {**table.attrs, KEY: reading | columns}
-
-
-def _open(source: Source, data: bytes | None) -> Opened:
+def _open(cutter: Cutter, options: Options, data: bytes | None) -> Opened:
     """Find the format, and prepare to read it."""
-    cutter, options, _ = source
-    path, limit, sheet, vocabulary = cutter.path, cutter.limit, options.sheet, options.vocabulary
-    text_column, format, encoding = options.text_column, options.format, options.encoding
-    delimiter, header_row = options.delimiter, options.header_row
-    column_names = options.column_names
+    path, limit, encoding = cutter.path, cutter.limit, options.encoding
+    text_column, format, delimiter = options.text_column, options.format, options.delimiter
+    layout = options.column_names, options.header_row
     if path.is_dir():
         files, exports = list_files(path, encoding, finds_exports=format != "folder")
         if exports:
@@ -276,7 +231,7 @@ def _open(source: Source, data: bytes | None) -> Opened:
         data = read_bytes(path, limit)
     content = Content(path, data)
     names = TEXT_NAMES if text_column is None else {plain_name(text_column)}
-    is_laid_out = (delimiter, header_row, column_names) != (None,) * 3
+    is_laid_out = (delimiter, *layout) != (None,) * 3
     may_be_export = format is None and not is_laid_out
     format = format or _BY_SUFFIX.get(suffix_of(path))
     start = content.read(4)
@@ -285,11 +240,11 @@ def _open(source: Source, data: bytes | None) -> Opened:
             content = replace(content, data=content.whole(limit))
         return Opened(partial(read_parquet, content, cutter), True)
     if format == "xlsx" or (start == b"PK\x03\x04" and b"xl/workbook.xml" in content.whole(limit)):
-        rows = read_workbook(content.whole(limit), path, sheet, names, limit)
+        rows = read_workbook(content.whole(limit), cutter, options.sheet, names)
         header = rows[0][1] if rows and (may_be_export or format == "wos") else []
         if is_wos_header(header) and not (text_column and has_name(header, names)):
             return _open_records(list(read_wos_rows(rows, path)), cutter, text_column)
-        return Opened(to_pieces(rows.__iter__, cutter, names, column_names, header_row), False)
+        return Opened(to_pieces(rows.__iter__, cutter, names, *layout), False)
     if start in _UNREADABLE:
         raise ValueError(f"{path} is {_UNREADABLE[start]}.")
 
@@ -305,11 +260,12 @@ def _open(source: Source, data: bytes | None) -> Opened:
             if format == "tsv" and _BY_SUFFIX.get(path.suffix.lower()) != "tsv" and text.has("\t"):
                 delimiter = delimiter or "\t"
             split = find_rows(text, names, delimiter)
-            return Opened(to_pieces(split, cutter, names, column_names, header_row), False)
+            return Opened(to_pieces(split, cutter, names, *layout), False)
         case "json" | "jsonl":
             return Opened(read_json(text, cutter, names, by_line=format == "jsonl"), True)
         case "ldac" | "uci":
-            listed = Path(vocabulary) if isinstance(vocabulary, str | os.PathLike) else vocabulary
+            given = options.vocabulary
+            listed = Path(given) if isinstance(given, str | os.PathLike) else given
             words = read_vocabulary(listed, path, encoding, limit)
             read_bags = read_ldac if format == "ldac" else read_uci
             texts = read_bags(cutter.whole(text), words, path, limit)

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from sktopic._files.content import Content, Text, check_expansion
+from sktopic._files.content import Content, Text
 from sktopic._files.sheet import plain_name
 from sktopic._files.structured import without_repeats
 from sktopic._utils.extras import import_extra
@@ -29,19 +29,18 @@ def read_json(text: Text, cutter: Cutter, names: Collection[str], by_line: bool)
     """Read JSON Lines, or one JSON value: `by_line` is what the file's name says."""
     head = text.head(2**20).lstrip()
     if ASSIGNMENT.match(head):
-        script = cutter.whole(text).rstrip().removesuffix(";")
-        variable, _, value = script.partition("=")
+        variable, _, value = cutter.whole(text).rstrip().removesuffix(";").partition("=")
         content = _parse(value, text.path, variable.count("\n"))
-        return cutter.held(_from_value(content, text.path, names, cutter.limit))
-    if (by_line and not re.match(r"\[\s*\{", head)) or _has_several_values(head):
+    elif (by_line and not re.match(r"\[\s*\{", head)) or _has_several_values(head):
         return lambda: _read_lines(text, cutter)
-    try:
-        content = _parse(cutter.whole(text), text.path, 0)
-    except ValueError as error:
-        if "Extra data" not in str(error):
-            raise
-        return lambda: _read_lines(text, cutter)
-    return cutter.held(_from_value(content, text.path, names, cutter.limit))
+    else:
+        try:
+            content = _parse(cutter.whole(text), text.path, 0)
+        except ValueError as error:
+            if "Extra data" not in str(error):
+                raise
+            return lambda: _read_lines(text, cutter)
+    return cutter.held(_from_value(content, cutter, names))
 
 
 def _has_several_values(head: str) -> bool:
@@ -52,10 +51,10 @@ def _has_several_values(head: str) -> bool:
     return bool(head[end:].strip())
 
 
-def _from_value(content: Any, path: Path, names: Collection[str], limit: int) -> Columns:
+def _from_value(content: Any, cutter: Cutter, names: Collection[str]) -> Columns:
     """Read a list of records or strings, an object that holds one, or pandas' layouts."""
     if not isinstance(content, dict):
-        return _from_records(content if isinstance(content, list) else [content], path, limit)
+        return _from_records(content if isinstance(content, list) else [content], cutter)
 
     if "kind" in content:  # a listing of Reddit's
         content = _unwrapped(content)
@@ -70,16 +69,16 @@ def _from_value(content: Any, path: Path, names: Collection[str], limit: int) ->
     has_text = any(key.strip().lower() == "text" for key in content)
     lists = [key for key, v in content.items() if v and (_all(v, dict) or _all(v, str))]
     if lists and not (has_text and not any(plain_name(key) == "text" for key in lists)):
-        return _from_holder(content, lists, path, names, limit)
+        return _from_holder(content, lists, cutter, names)
     if _all(values, dict) and values:
         if has_text or all(key.isdigit() for inner in values for key in inner):  # by column
             keys = dict.fromkeys(key for inner in values for key in inner)
-            check_expansion(path, 8 * len(keys) * len(values), limit)
+            cutter.check(8 * len(keys) * len(values))
             return [(name, [inner.get(key) for key in keys]) for name, inner in content.items()]
-        return _from_records([{"id": key} | inner for key, inner in content.items()], path, limit)
+        return _from_records([{"id": key} | inner for key, inner in content.items()], cutter)
     if _all(values, str) and not has_text:
         return [("id", list(content)), ("text", values)]
-    return _from_records([content], path, limit)
+    return _from_records([content], cutter)
 
 
 def _read_lines(text: Text, cutter: Cutter) -> Iterator[Columns]:
@@ -96,7 +95,7 @@ def _read_lines(text: Text, cutter: Cutter) -> Iterator[Columns]:
     for piece in cutter.cut(lines, lambda item: len(item[1])):
         piece.reverse()  # so that each line is dropped once it is parsed
         records = [record(*piece.pop()) for _ in range(len(piece))]
-        columns = _from_records(records, text.path, cutter.limit, known)
+        columns = _from_records(records, cutter, known)
         known = [name for name, _ in columns]
         yield columns
 
@@ -135,17 +134,17 @@ def read_parquet(content: Content, cutter: Cutter) -> Iterator[Columns]:
 
 
 def _from_holder(
-    content: dict[str, Any], lists: list[str], path: Path, names: Collection[str], limit: int
+    content: dict[str, Any], lists: list[str], cutter: Cutter, names: Collection[str]
 ) -> Columns:
     """Read the one list of an object that can be the documents, and name what else it has."""
     named = [key for key in lists if plain_name(key) in names]
     of_records = [key for key in lists if _all(content[key], dict)]
     if len(chosen := named or of_records or lists) > 1:
-        raise ValueError(f"{path} has several lists: {chosen}. Save each by itself.")
+        raise ValueError(f"{cutter.path} has several lists: {chosen}. Save each by itself.")
     key = chosen[0]
     if others := [k for k in content if k != key and (k in lists or plain_name(k) in names)]:
-        warn(f"{path}: the list {key!r} was read, and not {others}.")
-    return _from_records(content[key], path, limit) if key in of_records else [(key, content[key])]
+        warn(f"{cutter.path}: the list {key!r} was read, and not {others}.")
+    return _from_records(content[key], cutter) if key in of_records else [(key, content[key])]
 
 
 def _unwrapped(record: dict[str, Any]) -> dict[str, Any]:
@@ -186,9 +185,9 @@ def _is_too_deep(value: Any) -> bool:
     return bool(level)
 
 
-def _from_records(records: list[Any], path: Path, limit: int, known: Sequence[str] = ()) -> Columns:
+def _from_records(records: list[Any], cutter: Cutter, known: Sequence[str] = ()) -> Columns:
     """Return the columns that earlier pieces had, and then any new ones."""
-    check_expansion(path, 8 * len(records) * len(known), limit)
+    cutter.check(8 * len(records) * len(known))
     columns: dict[str, list[Any]] = {name: [None] * len(records) for name in known}
     spellings = {name.strip().lower(): name for name in reversed(known)}
     for row, record in enumerate(records):
@@ -196,13 +195,13 @@ def _from_records(records: list[Any], path: Path, limit: int, known: Sequence[st
         if record is None or isinstance(record, str) or is_tokens:
             record = {"text": record}
         if not isinstance(record, dict):
-            raise ValueError(f"{path}, record {row + 1}: {_NO_RECORD}")
+            raise ValueError(f"{cutter.path}, record {row + 1}: {_NO_RECORD}")
         for key, value in _unwrapped(record).items():
             # "Text" in one record is "text" in another, unless a record has both.
             name = spellings.setdefault(key.strip().lower(), key)
             name = key if name in record else name
             if name not in columns:
-                check_expansion(path, 8 * len(records) * (len(columns) + 1), limit)
+                cutter.check(8 * len(records) * (len(columns) + 1))
                 columns[name] = [None] * len(records)
             columns[name][row] = value
     return list(columns.items())

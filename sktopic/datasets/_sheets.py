@@ -6,10 +6,9 @@ import warnings
 import zipfile
 from collections.abc import Collection, Iterator, Sequence
 from itertools import islice, zip_longest
-from pathlib import Path
 from typing import Any
 
-from sktopic._files.content import ExpansionError, check_expansion
+from sktopic._files.content import ExpansionError
 from sktopic._files.delimited import Rows
 from sktopic._files.sheet import Row, find_header, has_name, is_blank, n_filled
 from sktopic._utils.messages import warn
@@ -36,9 +35,7 @@ def to_pieces(
     names = [
         "" if name is None else name if isinstance(name, str) else str(name) for name in header
     ]
-    n_named = max(
-        (i + 1 for i, name in enumerate(header) if not is_blank(name)), default=len(header)
-    )
+    n_named = max((i + 1 for i, name in enumerate(names) if name.strip()), default=len(names))
 
     def checked() -> Iterator[list[Any]]:
         for line, cells in without_totals(lambda: islice(rows(), n_above, None)):
@@ -61,29 +58,27 @@ def to_pieces(
 
 
 def read_workbook(
-    data: bytes, path: Path, sheet: str | None, likely_names: Collection[str], limit: int
+    data: bytes, cutter: Cutter, sheet: str | None, likely_names: Collection[str]
 ) -> list[Row]:
     """Return the non-empty rows of the sheet that was named, or of the only one that will do."""
     import openpyxl
 
+    path = cutter.path
     if not data.startswith(b"PK"):
         raise ValueError(
             f"{path} is not an xlsx workbook, or has a password. Save it as xlsx or CSV."
         )
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            check_expansion(path, sum(member.file_size for member in archive.infolist()), limit)
+            cutter.check(sum(member.file_size for member in archive.infolist()))
             parts = (archive.read(name) for name in archive.namelist() if "worksheets/" in name)
             has_bare_formulas = any(map(_FORMULA_WITHOUT_VALUE.search, parts))
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", module="openpyxl")  # about styles and extensions
             book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-            pages = [
-                p
-                for p in book.worksheets
-                if p.title == sheet or (sheet is None and p.sheet_state == "visible")
-            ]
-            sheets = {page.title: rows for page in pages if (rows := _rows(page, path, limit))}
+            visible = [page for page in book.worksheets if page.sheet_state == "visible"]
+            pages = visible if sheet is None else [p for p in book.worksheets if p.title == sheet]
+            sheets = {page.title: rows for page in pages if (rows := _rows(page, cutter))}
         if not book.worksheets:
             raise LookupError("it has no sheet")
     except (ExpansionError, MemoryError):
@@ -99,11 +94,8 @@ def read_workbook(
 
     if len(sheets) <= 1 and pages:
         return next(iter(sheets.values()), [])
-    named = [
-        t
-        for t, rows in sheets.items()
-        if has_name(rows[find_header(rows, likely_names)][1], likely_names)
-    ]
+    headers = {title: rows[find_header(rows, likely_names)][1] for title, rows in sheets.items()}
+    named = [title for title, header in headers.items() if has_name(header, likely_names)]
     # A sheet of notes has one column.
     named = named or [title for title, rows in sheets.items() if len(rows[0][1]) > 1]
     if len(named) != 1:
@@ -120,7 +112,7 @@ def _unescaped(cell: str) -> str:
     return cell.replace("\r\n", "\n")
 
 
-def _rows(page: Any, path: Path, limit: int) -> list[Row]:
+def _rows(page: Any, cutter: Cutter) -> list[Row]:
     page.reset_dimensions()  # some programs state them wrongly, which would cut the sheet short
     rows: list[Row] = []
     n_cells = widest = 0
@@ -134,5 +126,5 @@ def _rows(page: Any, path: Path, limit: int) -> list[Row]:
                 cells.pop()
             rows.append((line, cells))
             widest = max(widest, len(cells))
-        check_expansion(path, 16 * max(n_cells, widest * len(rows)), limit)
+        cutter.check(16 * max(n_cells, widest * len(rows)))
     return [(line, cells + [None] * (widest - len(cells))) for line, cells in rows]

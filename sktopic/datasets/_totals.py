@@ -3,14 +3,17 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 from typing import Any
 
 from sktopic._files.cells import kind_of
+from sktopic._files.delimited import Rows
 from sktopic._files.sheet import ROWS_TO_LOOK_AT, Row, is_blank
 
+Body = Callable[[], Iterator[list[Any]]]  # starts a pass over the rows that may be summed up
 MOST_TOTALS_ROWS = 4
 _LABEL = re.compile(
     r"(?:(?P<total>(?:grand |sub-?|overall )?total(?:s|e|t|es|en)?|totaal|totaux|sum|summe|somme"
@@ -31,7 +34,7 @@ _NOTE = re.compile(
 )
 
 
-def without_totals(rows: Callable[[], Iterable[Row]]) -> Iterator[Row]:
+def without_totals(rows: Rows) -> Iterator[Row]:
     """Yield the rows, holding back the last few until it is known whether they sum up the rest."""
     held: list[Row] = []
     n_above, start = 0, int(_starts_with_totals(rows))
@@ -44,24 +47,22 @@ def without_totals(rows: Callable[[], Iterable[Row]]) -> Iterator[Row]:
         foot = [held[place][1], *(cells for _, cells in held[place + 1 :] if not _is_note(cells))]
         if not (n_rows := n_above + place) or not all(map(_may_sum, foot)):
             continue
-
-        def above(n_rows: int = n_rows) -> Iterator[list[Any]]:
-            return (cells for _, cells in islice(rows(), start, start + n_rows))
-
+        above = partial(_cells, rows, start, start + n_rows)
         if all(_sums_up(cells, above) for cells in foot):
             del held[place:]
             break
     yield from held
 
 
-def _starts_with_totals(rows: Callable[[], Iterable[Row]]) -> bool:
-    def below() -> Iterator[list[Any]]:
-        return (cells for _, cells in islice(rows(), 1, None))
+def _cells(rows: Rows, start: int, stop: int | None) -> Iterator[list[Any]]:
+    return (cells for _, cells in islice(rows(), start, stop))
 
-    _, first = next(iter(rows()), (0, []))
+
+def _starts_with_totals(rows: Rows) -> bool:
+    _, first = next(rows(), (0, []))
     label = next(filter(None, map(_label, first)), None)
     is_total = label and label["total"] and _may_sum(first)
-    return bool(is_total) and _has_statistic(first, below, label)
+    return bool(is_total) and _has_statistic(first, partial(_cells, rows, 1, None), label)
 
 
 def _label(cell: Any) -> re.Match[str] | None:
@@ -80,7 +81,7 @@ def _may_sum(cells: list[Any]) -> bool:
     return all(_label(cell) or _AMOUNT.fullmatch(str(cell)) for cell in others)
 
 
-def _sums_up(row: list[Any], above: Callable[[], Iterator[list[Any]]]) -> bool:
+def _sums_up(row: list[Any], above: Body) -> bool:
     """Tell totals from a last answer that happens to be "Total" or "Average", or is empty."""
     labels = [(place, label) for place, label in enumerate(map(_label, row)) if label]
     if not labels:
@@ -103,18 +104,13 @@ def _sums_up(row: list[Any], above: Callable[[], Iterator[list[Any]]]) -> bool:
     return _has_statistic(row, above, label)
 
 
-def _has_statistic(
-    row: list[Any], above: Callable[[], Iterator[list[Any]]], label: re.Match[str] | None
-) -> bool:
+def _has_statistic(row: list[Any], above: Body, label: re.Match[str] | None) -> bool:
     """Try both ways to write a thousand, since "2.010" alone does not tell which a file has."""
     return any(_has_sum_or_mean(row, above, label, thousands) for thousands in ",.")
 
 
 def _has_sum_or_mean(
-    row: list[Any],
-    above: Callable[[], Iterator[list[Any]]],
-    label: re.Match[str] | None,
-    thousands: str,
+    row: list[Any], above: Body, label: re.Match[str] | None, thousands: str
 ) -> bool:
     """Tell whether some number is the sum or the mean of its column, and no ordinary value."""
     numbers = (_number(cell, thousands) for cell in row)

@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import pandas as pd
+
 from sktopic._files.sheet import plain_name
 from sktopic.datasets._pieces import Columns
 
@@ -49,7 +51,6 @@ def to_record(values: Mapping[str, str], sources: Mapping[str, Sequence[str]]) -
 
 def to_columns(records: Sequence[Record], text_column: str | None) -> Columns:
     """Return the columns. The text is `TEXT`, unless the user has named another."""
-    import pandas as pd
 
     def cells(name: str) -> list[Any]:
         return [record.get(name) or None for record in records]

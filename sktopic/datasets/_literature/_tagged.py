@@ -5,8 +5,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from rispy import RisParser
-
 from sktopic._files.content import iter_lines
 from sktopic.datasets._literature._records import Record, to_record
 
@@ -99,41 +97,6 @@ DIALECTS = {
 }
 
 
-class _Parser(RisParser):
-    """Gives the lines of each tag that we read. It gets one record at a time, with its end."""
-
-    def __init__(self, dialect: Dialect, start: str) -> None:
-        tags = [start, *(tag for tags in dialect.sources.values() for tag in tags)]
-        self.START_TAG, self.dialect = "", dialect  # so that the first field is like the others
-        super().__init__(
-            mapping={tag: tag for tag in ["", *tags]},
-            list_tags=tags,
-            delimiter_tags_mapping={},
-            skip_unknown_tags=True,
-        )
-
-    def parse_line(self, line: str) -> tuple[str | None, str]:
-        """Return a line's tag, if it has one, and the rest."""
-        if line == END:
-            return END, ""
-        found = self.dialect.tag.match(line)
-        return (
-            (found[1] or found[2], line[found.end() :].strip()) if found else (None, line.strip())
-        )
-
-    def record(self, lines: list[str]) -> Record:
-        """Return the record that these lines hold."""
-        (found,) = self.parse_lines(iter(["", *lines, END]))
-        values = {
-            tag: ("; " if tag in self.dialect.lists else " ").join(filter(None, parts))
-            for tag, parts in found.items()
-        }
-        for tag in "AID", "LID":  # PubMed's identifiers, each followed by its kind
-            dois = (part for part in found.get(tag, ()) if part.endswith(" [doi]"))
-            values[tag] = next(dois, "").removesuffix(" [doi]")
-        return to_record(values, self.dialect.sources)
-
-
 def is_tagged(head: str, dialect: Dialect) -> bool:
     """Tell an export from other text, even from one that quotes a record."""
     if not dialect.start.search(head):
@@ -154,28 +117,45 @@ def is_tagged(head: str, dialect: Dialect) -> bool:
 
 
 def read_tagged(text: str, path: Path, dialect: Dialect) -> Iterator[Record]:
-    """Yield the records. They are told apart here, as rispy drops one that lacks its end."""
+    """Yield the records, even those that lack their end."""
     first = dialect.start.search(text)
     start = next(filter(None, first.groups())) if first else dialect.usual_start
-    parser = _Parser(dialect, start)
-    lines: list[str] = []
-    seen: set[str | None] = set()
+    fields: dict[str, list[str]] = {}  # the lines of each tag in the open record
+    last_tag = start
     for number, line in enumerate(_lines(text), start=1):
-        tag, _ = parser.parse_line(line)
+        tag, value = _split(line, dialect)
+        last_tag = tag or last_tag
         if tag in (start, END):
-            if lines:
-                yield parser.record(lines)
-            lines, seen = [line] if tag == start else [], {tag}
-        elif lines and not (tag in dialect.once and tag in seen):
-            lines.append(line)
-            seen.add(tag)
-        elif tag in parser.list_tags:
+            if fields:
+                yield _record(fields, dialect)
+            fields = {start: [value]} if tag == start else {}
+        elif fields and not (tag in dialect.once and tag in fields):
+            fields.setdefault(last_tag, []).append(value)
+        elif any(tag in tags for tags in dialect.sources.values()):
             raise ValueError(
                 f"{path}, line {number}: this {tag} field belongs to a record that lacks its first "
                 f"line, {start}. Mend that record, or export the file again."
             )
-    if lines:
-        yield parser.record(lines)
+    if fields:
+        yield _record(fields, dialect)
+
+
+def _split(line: str, dialect: Dialect) -> tuple[str | None, str]:
+    """Return a line's tag, if it has one, and the rest."""
+    if found := dialect.tag.match(line):
+        return found[1] or found[2], line[found.end() :].strip()
+    return (END, "") if line == END else (None, line.strip())
+
+
+def _record(fields: dict[str, list[str]], dialect: Dialect) -> Record:
+    values = {
+        tag: ("; " if tag in dialect.lists else " ").join(filter(None, lines))
+        for tag, lines in fields.items()
+    }
+    for tag in "AID", "LID":  # PubMed's identifiers, each followed by its kind
+        dois = (line for line in fields.get(tag, ()) if line.endswith(" [doi]"))
+        values[tag] = next(dois, "").removesuffix(" [doi]")
+    return to_record(values, dialect.sources)
 
 
 def _lines(text: str) -> Iterator[str]:
