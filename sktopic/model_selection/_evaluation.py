@@ -1,6 +1,7 @@
 """From candidates to trials: seeding their runs, spreading them over workers, summing up."""
 
 import os
+import warnings
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 from contextlib import closing, contextmanager
@@ -16,7 +17,6 @@ from sklearn.utils.parallel import Parallel, delayed
 
 from sktopic._utils.description import fingerprint
 from sktopic._utils.lifetime import watch
-from sktopic._utils.messages import warn
 from sktopic._utils.types import Floats
 from sktopic.metrics import topic_stability
 from sktopic.model_selection._candidates import configure_and_run, embed_ahead
@@ -164,7 +164,7 @@ class Evaluator:
         """Pass on one warning of each kind, of the hundreds that a search's fits would give."""
         if key not in self._warned:
             self._warned.add(key)
-            warn(message, category)
+            warnings.warn(message, category, stacklevel=1)  # it may be any library's
 
 
 def _ending_with_us() -> dict[str, Any]:
