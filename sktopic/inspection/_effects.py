@@ -111,17 +111,10 @@ def covariate_effects(
         results["p_value"] = 2 * student.sf(np.abs(estimates) / np.maximum(errors, 1e-12))
     rows = pd.DataFrame({"term": design.terms}) if at is None else to_pandas(at, "`at`")
     ids = np.repeat(np.arange(shares.shape[1]), len(rows))
-    names = np.array(topics.names, dtype=object)
-    parts = (
-        pd.DataFrame({"topic": ids, "name": names[ids]}),
-        pd.concat([rows] * shares.shape[1], ignore_index=True),
-        pd.DataFrame({name: values.T.ravel() for name, values in results.items()}),
-    )
-    taken = {*parts[0], *parts[2]}
-    return pd.concat(
-        [parts[0], parts[1].rename(columns=lambda c: f"at_{c}" if c in taken else c), parts[2]],
-        axis=1,
-    )
+    named = pd.DataFrame({"topic": ids, "name": np.array(topics.names, dtype=object)[ids]})
+    found = pd.DataFrame({name: values.T.ravel() for name, values in results.items()})
+    rows = rows.rename(columns=lambda c: f"at_{c}" if c in {*named, *found} else c)
+    return pd.concat([named, pd.concat([rows] * shares.shape[1], ignore_index=True), found], axis=1)
 
 
 def _shares(topics: Topics, X: Any) -> tuple[Floats, NDArray[np.bool_]]:

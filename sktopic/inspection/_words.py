@@ -71,13 +71,11 @@ def ranked_columns(
 ) -> list[NDArray[np.intp]]:
     """Return the columns of each topic's best words."""
     n = check_count("The number of words", n)
-    return [_best_columns(scores, n) for scores in _scores(topics, method, weight)]
-
-
-def _best_columns(scores: Floats, n: int) -> NDArray[np.intp]:
-    """Return where the `n` highest scores are, leaving out those of minus infinity."""
-    best = np.array(top_words(scores[None], np.arange(len(scores)), n)[0])
-    return best[scores[best] > -np.inf]
+    ranked = []
+    for scores in _scores(topics, method, weight):
+        best = np.array(top_words(scores[None], np.arange(len(scores)), n)[0])
+        ranked.append(best[scores[best] > -np.inf])  # not the words that the topic lacks
+    return ranked
 
 
 def _log_word_probabilities(topics: Topics) -> Floats:

@@ -8,20 +8,8 @@ import numpy as np
 from sktopic._data.counts import Counts
 from sktopic.base._likelihood import log_mixture, mean_log_probability
 from sktopic.base._topics import Topics
+from sktopic.metrics import _coherence, _diversity, _labels, _significance
 from sktopic.metrics._checks import Scores, check_distributions
-from sktopic.metrics._coherence import cv_coherence, npmi_coherence, uci_coherence, umass_coherence
-from sktopic.metrics._diversity import (
-    embedding_diversity,
-    exclusivity,
-    inverted_rbo,
-    jaccard_similarity,
-    kl_diversity,
-    log_odds_ratio,
-    topic_diversity,
-)
-from sktopic.metrics._embedding_coherence import embedding_coherence
-from sktopic.metrics._labels import topic_nmi, topic_purity
-from sktopic.metrics._significance import kl_background, kl_uniform, kl_vacuous
 from sktopic.preprocessing._word_vectors import UnknownVector
 
 
@@ -44,34 +32,36 @@ def _perplexity(view: Topics, X: Any) -> float:
 
 def _kl_vacuous_empirical(phi: Any, counts: Any) -> Scores:
     """Return each topic's divergence from the corpus's word frequencies."""
-    return kl_vacuous(phi, frequencies=counts)
+    return _significance.kl_vacuous(phi, frequencies=counts)
 
 
 def _wess_diversity(
     phi: Any, words: Any, embeddings: Any, unknown: UnknownVector = "drop"
 ) -> Scores:
-    return embedding_diversity(phi, embeddings, metric="wess", unknown=unknown, vocabulary=words)
+    return _diversity.embedding_diversity(
+        phi, embeddings, metric="wess", unknown=unknown, vocabulary=words
+    )
 
 
 METRICS: dict[str, Callable[..., Any]] = {
-    "npmi": npmi_coherence,
-    "uci": uci_coherence,
-    "umass": umass_coherence,
-    "cv": cv_coherence,
-    "embedding_coherence": embedding_coherence,
-    "topic_diversity": topic_diversity,
-    "inverted_rbo": inverted_rbo,
-    "neg_jaccard_similarity": jaccard_similarity,
-    "embedding_diversity": embedding_diversity,
+    "npmi": _coherence.npmi_coherence,
+    "uci": _coherence.uci_coherence,
+    "umass": _coherence.umass_coherence,
+    "cv": _coherence.cv_coherence,
+    "embedding_coherence": _coherence.embedding_coherence,
+    "topic_diversity": _diversity.topic_diversity,
+    "inverted_rbo": _diversity.inverted_rbo,
+    "neg_jaccard_similarity": _diversity.jaccard_similarity,
+    "embedding_diversity": _diversity.embedding_diversity,
     "wess_diversity": _wess_diversity,
-    "kl_diversity": kl_diversity,
-    "log_odds_ratio": log_odds_ratio,
-    "exclusivity": exclusivity,
-    "kl_uniform": kl_uniform,
-    "kl_vacuous": kl_vacuous,
+    "kl_diversity": _diversity.kl_diversity,
+    "log_odds_ratio": _diversity.log_odds_ratio,
+    "exclusivity": _diversity.exclusivity,
+    "kl_uniform": _significance.kl_uniform,
+    "kl_vacuous": _significance.kl_vacuous,
     "kl_vacuous_empirical": _kl_vacuous_empirical,
-    "kl_background": kl_background,
-    "purity": topic_purity,
-    "nmi": topic_nmi,
+    "kl_background": _significance.kl_background,
+    "purity": _labels.topic_purity,
+    "nmi": _labels.topic_nmi,
     "neg_perplexity": _perplexity,
 }

@@ -1,10 +1,10 @@
-"""Coherence: whether a topic's top words occur together in a reference corpus."""
+"""Coherence: whether a topic's top words belong together, in a reference corpus or as vectors."""
 
-from collections.abc import Callable
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
+from sktopic._utils.messages import check_option
 from sktopic._utils.types import Floats
 from sktopic.metrics._checks import RankedWords, Scores, check_topics, summarize
 from sktopic.metrics._cooccurrence import (
@@ -14,8 +14,9 @@ from sktopic.metrics._cooccurrence import (
     check_epsilon,
     cooccurrences,
 )
+from sktopic.metrics._embedding_similarity import cosines, topic_vectors
 from sktopic.preprocessing._vocabulary import Vocabulary
-from sktopic.preprocessing._word_vectors import unit
+from sktopic.preprocessing._word_vectors import UnknownVector, unit
 
 
 def npmi_coherence(
@@ -75,10 +76,9 @@ def npmi_coherence(
     array([ 0.42, -0.92])
     """
     check_epsilon(epsilon, zero_allowed=True)
-    return _coherence(
-        lambda counted: min(1, max(-1, _mean_over_pairs(counted.npmi(epsilon)))),
-        topics, texts, top_n, average, window_size, unknown, vocabulary,
-    )  # fmt: skip
+    counted = _count(topics, texts, top_n, window_size, unknown, vocabulary)
+    scores = [_mean_over_pairs(topic.npmi(epsilon)) for topic in counted]
+    return summarize(np.clip(scores, -1, 1), average)
 
 
 def uci_coherence(
@@ -121,10 +121,8 @@ def uci_coherence(
     0.29
     """
     check_epsilon(epsilon, zero_allowed=False)
-    return _coherence(
-        lambda counted: _mean_over_pairs(counted.pmi(epsilon)),
-        topics, texts, top_n, average, window_size, unknown, vocabulary,
-    )  # fmt: skip
+    counted = _count(topics, texts, top_n, window_size, unknown, vocabulary)
+    return summarize([_mean_over_pairs(topic.pmi(epsilon)) for topic in counted], average)
 
 
 def umass_coherence(
@@ -168,10 +166,9 @@ def umass_coherence(
     -0.41
     """
     check_epsilon(epsilon, zero_allowed=False)
-    return _coherence(
-        lambda counted: _mean_over_pairs(counted.log_conditional(epsilon)),
-        topics, texts, top_n, average, window_size, unknown, vocabulary,
-    )  # fmt: skip
+    counted = _count(topics, texts, top_n, window_size, unknown, vocabulary)
+    scores = [_mean_over_pairs(topic.log_conditional(epsilon)) for topic in counted]
+    return summarize(scores, average)
 
 
 def cv_coherence(
@@ -216,22 +213,72 @@ def cv_coherence(
     0.92
     """
     check_epsilon(epsilon, zero_allowed=True)
-    return _coherence(
-        lambda counted: _profile_agreement(counted, epsilon),
-        topics, texts, top_n, average, window_size, unknown, vocabulary,
-    )  # fmt: skip
+    counted = _count(topics, texts, top_n, window_size, unknown, vocabulary)
+    return summarize([_profile_agreement(topic, epsilon) for topic in counted], average)
 
 
-def _coherence(
-    confirm: Callable[[Cooccurrence], float],
+def embedding_coherence(
+    topics: RankedWords,
+    embeddings: Any,
+    *,
+    top_n: int | None = 10,
+    average: bool = True,
+    method: Literal["pairwise", "centroid"] = "pairwise",
+    unknown: UnknownVector = "drop",
+) -> Scores:
+    """Return how close the vectors of each topic's top words lie to each other.
+
+    Parameters
+    ----------
+    topics : list of list of str
+        Each topic's words, best first.
+    embeddings : mapping, KeyedVectors, path or str
+        A mapping from words to vectors; gensim's ``KeyedVectors``; a word2vec (text or
+        binary), fastText ``.vec`` or GloVe file, gzipped or not; or a `SentenceEncoder`, or
+        the name or folder of one. Only an encoder that you name is ever downloaded.
+    top_n : int or None, default=10
+        How many words of each topic to use; None for all.
+    average : bool, default=True
+        Whether to return the mean over topics, or each topic's score.
+    method : {"pairwise", "centroid"}, default="pairwise"
+        The mean cosine over pairs of words, or between each word and their mean vector.
+    unknown : {"drop", "raise"}, default="drop"
+        Whether words without a vector are left out, with a warning that gives the coverage.
+
+    Returns
+    -------
+    coherence : float or ndarray of shape (n_topics,)
+        From -1 to 1; greater is better.
+
+    References
+    ----------
+    S. Terragni, PhD thesis, section 3.4.1.
+
+    Examples
+    --------
+    >>> from sktopic.metrics import embedding_coherence
+    >>> vectors = {"cat": [1, 0], "dog": [1, 0], "loan": [0, 1]}
+    >>> embedding_coherence([["cat", "dog"], ["cat", "loan"]], vectors, average=False)
+    array([1., 0.])
+    """
+    check_option("method", method, ["pairwise", "centroid"])
+    scores = []
+    for words in topic_vectors(check_topics(topics, top_n, 2), embeddings, unknown, fewest=2):
+        if method == "pairwise":
+            scores.append(_mean_over_pairs(cosines(words, words)))
+        else:
+            scores.append(cosines(words, words.mean(axis=0, keepdims=True)).mean())
+    return summarize(scores, average)
+
+
+def _count(
     topics: RankedWords,
     texts: Any,
     top_n: int | None,
-    average: bool,
     window_size: int | None,
     unknown: Unknown,
     vocabulary: Vocabulary | None,
-) -> Scores:
+) -> list[Cooccurrence]:
     blocks = [(words, words) for words in check_topics(topics, top_n, fewest_words=2)]
     counted = cooccurrences(blocks, texts, window_size, unknown, vocabulary)
     for number, topic in enumerate(counted):
@@ -240,7 +287,7 @@ def _coherence(
                 f"Topic {number} has fewer than two words that occur in the reference, so "
                 "unknown='drop' leaves no pair. Use a larger reference, or unknown='worst'."
             )
-    return summarize([confirm(topic) for topic in counted], average)
+    return counted
 
 
 def _mean_over_pairs(scores: Floats) -> float:

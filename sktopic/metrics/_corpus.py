@@ -41,10 +41,8 @@ class Corpus:
             return
         if texts == []:
             raise ValueError("The reference has no documents.")
-        self.is_counts, self._is_tokenized = (
-            texts is None and not self.streamed,
-            is_tokenized(texts or []),
-        )
+        self.is_counts = texts is None and not self.streamed
+        self._is_tokenized = is_tokenized(texts or [])
         if self._is_tokenized or (texts and isinstance(self.documents, Sequence)):
             self.documents = texts  # a copy, which the caller cannot change
 
@@ -60,12 +58,9 @@ class Corpus:
             return self.tokens(topics)
         if self.is_counts:
             words = self._column_words(topics)
-            key: object = words
-        else:
-            _require_words(topics)
-            key = None if self._is_tokenized else _tokenizer_key(topics)
-        if self.is_counts:
-            return _remember(self._memo, key, lambda: Index.of_counts(self.documents, words))
+            return _remember(self._memo, words, lambda: Index.of_counts(self.documents, words))
+        _require_words(topics)
+        key = None if self._is_tokenized else _tokenizer_key(topics)
         return _remember(self._memo, key, lambda: Index.of_tokens(self.tokens(topics)))
 
     def _column_words(self, topics: Topics) -> list[str]:

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from scipy.special import rel_entr
 
 from sktopic.metrics._checks import check_distributions, check_topics
-from sktopic.metrics._vectors import topic_vectors
+from sktopic.metrics._embedding_similarity import topic_vectors
 from sktopic.preprocessing._word_vectors import UnknownVector, unit
 
 
@@ -55,10 +55,8 @@ def cross_lingual_scores(
     >>> cross_lingual_scores([[0.9, 0.1], [0.4, 0.6]], [[0.8, 0.2], [0.6, 0.4]])
     {'matches': 0.5, 'kl': 0.058...}
     """
-    left, right = (
-        check_distributions(original, "original"),
-        check_distributions(translated, "translated"),
-    )
+    left = check_distributions(original, "original")
+    right = check_distributions(translated, "translated")
     if left.shape != right.shape:
         raise ValueError(
             f"original has shape {left.shape} and translated {right.shape}. Give the same "

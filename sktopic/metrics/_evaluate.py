@@ -1,6 +1,5 @@
 """One table of metrics for several models."""
 
-from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from inspect import signature
@@ -83,9 +82,10 @@ def evaluate(
     if metrics is None:
         has_theta = y is not None and not any(isinstance(m, WordLists) for m in named.values())
         metrics = ["npmi", "topic_diversity", "inverted_rbo", *["nmi"] * has_theta]
-    scorers = _scorers(
-        metrics, None if reference is None else Corpus(reference), vocabulary, options
-    )
+    if not isinstance(metrics, Mapping):
+        metrics = {name: name for name in ([metrics] if isinstance(metrics, str) else metrics)}
+    corpus = None if reference is None else Corpus(reference)
+    scorers = _scorers(metrics, corpus, vocabulary, options)
     table = pd.DataFrame(
         index=pd.Index(named, name="model", tupleize_cols=False), columns=list(scorers), dtype=float
     )
@@ -98,22 +98,15 @@ def evaluate(
                 except ValueError as error:
                     raise ValueError(f"Cannot score {name!r} by {metric}: {error}") from error
                 bar.update(1)
-    if len(named) > 1 and _has_likelihood(metrics):
+    likelihoods = (m == PERPLEXITY or getattr(m, "is_likelihood", False) for m in metrics.values())
+    if len(named) > 1 and any(likelihoods):
         require_same_tokens({name: (model, X) for name, model in named.items()})
     return table
-
-
-def _has_likelihood(metrics: Any) -> bool:
-    given = metrics.values() if isinstance(metrics, Mapping) else metrics
-    listed = [metrics] if isinstance(metrics, str) else given
-    return any(m == PERPLEXITY or getattr(m, "is_likelihood", False) for m in listed)
 
 
 def _scorers(
     metrics: Any, corpus: Corpus | None, vocabulary: Vocabulary | None, options: dict[str, Any]
 ) -> dict[str, Callable[..., float]]:
-    if not isinstance(metrics, Mapping):
-        metrics = {name: name for name in ([metrics] if isinstance(metrics, str) else metrics)}
     if "embeddings" in options:
         options["embeddings"] = WordVectors.of(options["embeddings"])
     scorers, unused = {}, set(options)
@@ -143,8 +136,7 @@ def _by_name(models: Any) -> dict[Any, Any]:
         }
     models = [models] if is_estimator(models) else list(models)
     names = [type(locate(model).model).__name__ for model in models]
-    repeated = {name for name, n in Counter(names).items() if n > 1}
     return {
-        f"{name} {i}" if name in repeated else name: model
+        f"{name} {i}" if names.count(name) > 1 else name: model
         for i, (name, model) in enumerate(zip(names, models, strict=True))
     }

@@ -102,7 +102,7 @@ def pair_probabilities(
     terms: Sequence[str],
     pairs: Int64,
     window_size: int | None,
-    vocabulary: Vocabulary | None = None,
+    vocabulary: Vocabulary | None,
 ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     """Return the share of windows that hold each term, and the share that hold each pair.
 

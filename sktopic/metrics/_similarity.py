@@ -14,6 +14,7 @@ from sktopic.metrics._checks import check_distributions
 from sktopic.metrics._cooccurrence import Unknown, cooccurrences
 from sktopic.metrics._embedding_similarity import (
     cosines,
+    topic_vectors,
     wecs,
     weps,
     werbo_centroid,
@@ -22,7 +23,6 @@ from sktopic.metrics._embedding_similarity import (
 )
 from sktopic.metrics._given import as_topics, require_words
 from sktopic.metrics._overlap import jaccard, rbo
-from sktopic.metrics._vectors import topic_vectors
 from sktopic.preprocessing._vocabulary import Vocabulary
 from sktopic.preprocessing._word_vectors import WordVectors
 

@@ -8,8 +8,7 @@ from sktopic.base import BaseTopicModel
 from sktopic.preprocessing import TextVectorizer
 from sktopic.preprocessing._earlier_defaults import STEPS_ADDED_IN_2
 from sktopic.preprocessing._encoder import ENGLISH_MODEL
-from sktopic.preprocessing._languages import check_languages, stop_words_of
-from sktopic.preprocessing._word_lists import words_for
+from sktopic.preprocessing._languages import check_languages, stop_words_of, words_for
 
 # By class, what stood in the place of today's "auto".
 BEFORE_AUTO: dict[str, dict[str, Any]] = {

@@ -16,11 +16,10 @@ from typing import Any
 import numpy as np
 
 from sktopic.preprocessing._cleaning import strip_addresses, strip_markup, strip_social
-from sktopic.preprocessing._languages import language_names, stop_words_of
+from sktopic.preprocessing._languages import language_names, read_lines, stop_words_of
 from sktopic.preprocessing._placeholders import built_in_placeholders
 from sktopic.preprocessing._repairs import repair
 from sktopic.preprocessing._scanning import ADDRESSES, MARKUP, SOCIAL, needs_of, text_hashes
-from sktopic.preprocessing._word_lists import read_lines
 
 SMALLEST_SAMPLE, LARGEST_SAMPLE = 100, 1000  # between these, a tenth of the documents
 LONGEST_EXCERPT, LONGEST_JUDGED = 600, 120  # characters: before cleaning, and after it
@@ -204,11 +203,9 @@ def _identify(texts: list[str], n_english: int, least: float) -> tuple[str, ...]
 
 def _count_signs(code: str, words: set[str]) -> int:
     """Count the evidence for a language other than character n-grams, which names can mimic."""
-    if code == "en":
+    if code == "en" or any(map(_BEYOND_LATIN.search, words)):
         return LEAST_SIGNS
     own = stop_words_of(code) - stop_words_of("en")
-    if any(map(_BEYOND_LATIN.search, words)):
-        return LEAST_SIGNS
     return sum(len(word) > 1 and (word in own or not word.isascii()) for word in words)
 
 

@@ -4,11 +4,11 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, lru_cache, partial
+from importlib.resources import files
 from importlib.util import find_spec
 from typing import Any
 
 from sktopic._utils.extras import import_extra
-from sktopic.preprocessing._word_lists import read_lines, words_for
 
 SEGMENTERS = {"jieba": "rjieba", "janome": "janome"}  # each with its package
 SEGMENTER_OF = {"zh": "jieba", "ja": "janome"}
@@ -20,6 +20,18 @@ _CJK_CURE = (
     "Install sktopic[cjk], for the segmenters jieba and janome, and have 'auto', 'zh' or 'ja' as "
     "its language"
 )
+
+
+@cache
+def read_lines(name: str) -> list[str]:
+    """Return the lines of a text file in this folder."""
+    return files(__package__).joinpath(name).read_text(encoding="utf-8").splitlines()
+
+
+def words_for(language: str, name: str) -> set[str]:
+    """Return a language's words, from a file whose lines each start with a language's code."""
+    lines = map(str.split, read_lines(name))
+    return {word for code, *words in lines if code == language for word in words}
 
 
 @cache

@@ -15,8 +15,8 @@ from typing import Any
 
 from sktopic._utils.saved import saved
 from sktopic.preprocessing._cleaning import strip_markup
+from sktopic.preprocessing._languages import read_lines
 from sktopic.preprocessing._vocabulary import check_words
-from sktopic.preprocessing._word_lists import read_lines
 
 LONGEST_WORDED = 80  # characters
 # Reddit's AutoModerator ends its notices with this and a link.

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import KW_ONLY
 from functools import lru_cache, partial
 from numbers import Real
 from typing import Any, ClassVar, Literal, Self
@@ -15,7 +16,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from sktopic._data.texts import Texts, is_stream, is_tokenized, require_texts
 from sktopic._utils.compat import Interval, RealNotInt, StrOptions
-from sktopic._utils.estimator import LIMIT
+from sktopic._utils.estimator import LIMIT, estimator
 from sktopic._utils.messages import warn
 from sktopic.preprocessing._languages import (
     SEGMENTERS,
@@ -39,6 +40,7 @@ _FREQUENCY_LIMIT = [StrOptions({"auto"}), LIMIT, Interval(RealNotInt, 0, 1, clos
 _WORDS = ["array-like", set, frozenset, None]
 
 
+@estimator
 class TextVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
     """Count the words of raw texts, with defaults that suit topic models.
 
@@ -49,77 +51,77 @@ class TextVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
 
     Parameters
     ----------
-    language : "auto", str, list of str or None, default="auto"
+    language : "auto", str, list of str or None
         The language, which determines stop words, lemmas and how words are split: a name such as
         "German" or a code such as "de". "auto" detects it in `fit`. If there are several
         languages, each document is processed in its own.
-    stop_words : "auto", "english", collection of str or None, default="auto"
+    stop_words : "auto", "english", collection of str or None
         Words to remove, ignoring case. "auto" uses the list for `language`. The English list
         has function words and words such as "said", but none that could name a subject.
-    extra_stop_words : collection of str, default=None
+    extra_stop_words : collection of str
         Words to remove in addition to `stop_words`.
-    placeholders : "auto", collection of str or None, default="auto"
+    placeholders : "auto", collection of str or None
         Texts that stand for a missing one, and count as empty. Case and punctuation are ignored.
         "auto" recognises "[deleted]", "N/A", "No comment" and the like in many languages.
-    extra_placeholders : collection of str, default=None
+    extra_placeholders : collection of str
         Texts to treat as empty in addition to `placeholders`.
-    lemmatize : bool, default=False
+    lemmatize : bool
         Whether to put words in their dictionary form, with simplemma.
-    phrases : bool, default=False
+    phrases : bool
         Whether to learn phrases of up to four words, and count each as one token: "new_york".
         A phrase never spans punctuation or a stop word.
-    phrase_threshold : float, default=0.5
+    phrase_threshold : float
         The minimum NPMI (a measure of association, from -1 to 1) for joining two adjacent words.
-    phrase_min_df : int, default=5
+    phrase_min_df : int
         The minimum number of documents in which two words must be adjacent to be joined.
-    keep_whole : collection of str or compiled pattern, default=None
+    keep_whole : collection of str or compiled pattern
         Terms such as "C++" or "New York" to keep as one token, spelt as you give them but with
         underscores for spaces. With a pattern, each match is kept as one token. Only the
         frequency limits can remove these tokens.
-    tokenizer : "jieba", "janome" or callable, default=None
+    tokenizer : "jieba", "janome" or callable
         How to split a text into words: a segmenter for Chinese or Japanese from the ``cjk``
         extra, or your own function from a string to a list. Lower-casing, stop words and the
         other steps for single words still apply. None chooses according to the language.
-    lowercase : bool, default=True
+    lowercase : bool
         Whether to ignore case, so that "Straße" and "STRASSE" are one word. It is shown in the
         spelling that the corpus uses more.
-    normalize : {"NFKC", "NFC"} or None, default="NFKC"
+    normalize : {"NFKC", "NFC"} or None
         The Unicode normal form.
-    strip_accents : bool, default=False
+    strip_accents : bool
         Whether to remove accents, and Arabic and Hebrew vowel points.
-    fix_text : bool, default=True
+    fix_text : bool
         Whether to repair garbled characters ("cafÃ©"), words that are hyphenated at the end of
         a line, and escape sequences that were left in the text.
-    strip_markup : bool, default=True
+    strip_markup : bool
         Whether to remove HTML and XML tags, and decode character entities.
-    strip_urls : bool, default=True
+    strip_urls : bool
         Whether to remove web and e-mail addresses.
-    strip_social : bool, default=True
+    strip_social : bool
         Whether to remove @names, forum markup and emoji codes such as ":smile:". With
         `strip_urls`, short links such as "bit.ly/abc" are removed too.
-    keep_numbers : bool or "auto", default="auto"
+    keep_numbers : bool or "auto"
         Whether to keep words that start with a digit. "auto" keeps names such as "5G" and
         "401k", but not "2024", "5th" or "3kg".
-    min_length : int, default=2
+    min_length : int
         The minimum length of a word. A Chinese, Japanese or Korean character counts as two.
-    max_length : int or None, default=None
+    max_length : int or None
         The maximum length of a word, in characters.
-    min_df : int, float or "auto", default="auto"
+    min_df : int, float or "auto"
         Remove words that are in fewer documents than this count or fraction. "auto" is 1 for
         fewer than 50 non-empty documents, 2 from 50 on, 3 from 500 on, and 5 from 5,000 on.
-    max_df : int, float or "auto", default="auto"
+    max_df : int, float or "auto"
         Remove words that are in more documents than this count or fraction. "auto" is 0.5 if
         there are at least 50 documents. For both limits, "auto" is skipped if it would remove
         more than half of the tokens.
-    min_count : int, default=1
+    min_count : int
         Remove words that occur fewer times than this in the whole corpus.
-    max_count : int, default=None
+    max_count : int
         Remove words that occur more often than this in the whole corpus.
-    max_features : int, default=None
+    max_features : int
         Keep only this many of the most frequent words.
-    vocabulary : list of str or mapping, default=None
+    vocabulary : list of str or mapping
         Count exactly these words, in this order; no limit or stop word applies to them.
-    verbose : int or bool, default=0
+    verbose : int or bool
         Whether to show a progress bar.
 
     Attributes
@@ -148,6 +150,36 @@ class TextVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
     >>> german.languages_, list(german.vocabulary_)
     (['de'], ['alt', 'haus', 'stadt'])
     """
+
+    _: KW_ONLY
+    language: str | Sequence[str] | None = "auto"
+    stop_words: Literal["auto", "english"] | Collection[str] | None = "auto"
+    extra_stop_words: Collection[str] | None = None
+    placeholders: Literal["auto"] | Collection[str] | None = "auto"
+    extra_placeholders: Collection[str] | None = None
+    lemmatize: bool = False
+    phrases: bool = False
+    phrase_threshold: float = 0.5
+    phrase_min_df: int = 5
+    keep_whole: Collection[str] | re.Pattern[str] | None = None
+    tokenizer: Literal["jieba", "janome"] | Callable[[str], Iterable[str]] | None = None
+    lowercase: bool = True
+    normalize: Literal["NFKC", "NFC"] | None = "NFKC"
+    strip_accents: bool = False
+    fix_text: bool = True
+    strip_markup: bool = True
+    strip_urls: bool = True
+    strip_social: bool = True
+    keep_numbers: bool | Literal["auto"] = "auto"
+    min_length: int = 2
+    max_length: int | None = None
+    min_df: FrequencyLimit = "auto"
+    max_df: FrequencyLimit = "auto"
+    min_count: int = 1
+    max_count: int | None = None
+    max_features: int | None = None
+    vocabulary: Vocabulary | None = None
+    verbose: int | bool = 0
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         "language": [str, list, tuple, None],
@@ -179,67 +211,6 @@ class TextVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
         "vocabulary": [Collection, None],
         "verbose": ["verbose"],
     }
-
-    def __init__(
-        self,
-        *,
-        language: str | Sequence[str] | None = "auto",
-        stop_words: Literal["auto", "english"] | Collection[str] | None = "auto",
-        extra_stop_words: Collection[str] | None = None,
-        placeholders: Literal["auto"] | Collection[str] | None = "auto",
-        extra_placeholders: Collection[str] | None = None,
-        lemmatize: bool = False,
-        phrases: bool = False,
-        phrase_threshold: float = 0.5,
-        phrase_min_df: int = 5,
-        keep_whole: Collection[str] | re.Pattern[str] | None = None,
-        tokenizer: Literal["jieba", "janome"] | Callable[[str], Iterable[str]] | None = None,
-        lowercase: bool = True,
-        normalize: Literal["NFKC", "NFC"] | None = "NFKC",
-        strip_accents: bool = False,
-        fix_text: bool = True,
-        strip_markup: bool = True,
-        strip_urls: bool = True,
-        strip_social: bool = True,
-        keep_numbers: bool | Literal["auto"] = "auto",
-        min_length: int = 2,
-        max_length: int | None = None,
-        min_df: FrequencyLimit = "auto",
-        max_df: FrequencyLimit = "auto",
-        min_count: int = 1,
-        max_count: int | None = None,
-        max_features: int | None = None,
-        vocabulary: Vocabulary | None = None,
-        verbose: int | bool = 0,
-    ) -> None:
-        self.language = language
-        self.stop_words = stop_words
-        self.extra_stop_words = extra_stop_words
-        self.placeholders = placeholders
-        self.extra_placeholders = extra_placeholders
-        self.lemmatize = lemmatize
-        self.phrases = phrases
-        self.phrase_threshold = phrase_threshold
-        self.phrase_min_df = phrase_min_df
-        self.keep_whole = keep_whole
-        self.tokenizer = tokenizer
-        self.lowercase = lowercase
-        self.normalize = normalize
-        self.strip_accents = strip_accents
-        self.fix_text = fix_text
-        self.strip_markup = strip_markup
-        self.strip_urls = strip_urls
-        self.strip_social = strip_social
-        self.keep_numbers = keep_numbers
-        self.min_length = min_length
-        self.max_length = max_length
-        self.min_df = min_df
-        self.max_df = max_df
-        self.min_count = min_count
-        self.max_count = max_count
-        self.max_features = max_features
-        self.vocabulary = vocabulary
-        self.verbose = verbose
 
     def fit(self, X: Any, y: object = None) -> Self:
         """Learn the vocabulary of strings, token lists or a table's ``text`` column.
@@ -330,7 +301,8 @@ class TextVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
                 {(spell(a, spellings), spell(b, spellings)): s for (a, b), s in pairs.items()}
                 for pairs in phrases
             ]
-        self.vocabulary_, self.phrases_, self._rules = _columns(words), phrases, rules
+        self.vocabulary_ = {word: column for column, word in enumerate(words)}
+        self.phrases_, self._rules = phrases, rules
         self._spellings = spellings_of([*words, *("_".join(p) for pairs in phrases for p in pairs)])
         # Words that were given, or came in token lists, are exempt from the filters.
         self._spared = frozenset(given if raw else words)
@@ -460,7 +432,3 @@ def _warn_of_missing_lists(settings: Any, rules: Rules) -> None:
             f"There is no list of stop words for {name_languages(codes)}, so its function words "
             "may be in the topics. Give them to TextVectorizer as extra_stop_words.",
         )
-
-
-def _columns(words: list[str]) -> dict[str, int]:
-    return {word: column for column, word in enumerate(words)}
