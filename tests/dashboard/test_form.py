@@ -12,13 +12,13 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from sktopic._roster import MODEL_NAMES, NEED_ONE_OF
 from werkzeug.datastructures import MultiDict
 
 import sktopic
-from sktopic._utils.catalog import models
+from sktopic._utils.catalog import MODEL_NAMES, models
 from sktopic._utils.compat import Interval
 from sktopic._utils.estimator import estimator
+from sktopic.base._tags import tags_of
 from sktopic.dashboard._corpora import BUILT_IN, SAMPLE
 from sktopic.dashboard._form import PREPROCESSING, ExperimentForm, usual_plan
 from sktopic.dashboard._plan import FIRST_PLAN, Plan, as_dimension
@@ -39,12 +39,12 @@ def test_a_fresh_form_gives_each_models_default_space(name, client, monkeypatch)
     assert client.get(f"/new?model={name}").status_code == 200
     form = ExperimentForm.of(usual_plan(name))
     rich = replace(BUILT_IN[SAMPLE], columns=["text", "label", "links", "language", "group"])
-    needed = NEED_ONE_OF.get(name, ())[:1]
+    needed = tags_of(models()[name]()).needs_one_of[:1]
     for parameter in needed:
         form.values[f"fixed.{parameter}"] = KNOWLEDGE[parameter]
     plan = form.read({SAMPLE: rich})
     assert not form.errors
-    assert tuple(plan.fixed) == needed
+    assert list(plan.fixed) == needed
     assert all(parameter.help for parameter in form.model_parameters)
     space = {key: as_dimension(entry) for key, entry in plan.space.items()}
     expected = default_space(models()[name]())
@@ -69,7 +69,7 @@ def test_a_new_model_appears_by_itself(client, board, fields, monkeypatch):
         _search_space: ClassVar = {"heat": (2, 8)}
 
     monkeypatch.setattr(sktopic, "SpicyLDA", SpicyLDA, raising=False)
-    monkeypatch.setattr("sktopic.dashboard._plan.MODEL_NAMES", [*MODEL_NAMES, "SpicyLDA"])
+    monkeypatch.setattr("sktopic._utils.catalog.MODEL_NAMES", [*MODEL_NAMES, "SpicyLDA"])
     assert "How hot it is." in client.get("/new?model=SpicyLDA").text
     too_hot = client.post("/new", data=fields({"fixed.heat": "10"}, "SpicyLDA"))
     assert mistakes(too_hot) == {"fixed.heat": "Enter a whole number from 1 to 9."}
