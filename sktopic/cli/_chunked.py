@@ -1,7 +1,5 @@
 """``sktopic fit --chunk-size``: shuffle, count the words, and learn from chunk after chunk."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import partial
 from typing import Any, Self
 
@@ -53,8 +51,10 @@ def _learn(model: Any, chunks: Tables) -> None:
             if hasattr(model, "components_"):
                 model.partial_fit(chunk)
             elif vectorizer.transform(chunk).nnz:  # a first batch must have words
-                with _lent(vectorizer, model):
-                    model.partial_fit(chunk)
+                own = model.vectorizer, model.vocabulary
+                model.vectorizer, model.vocabulary = _Counted(vectorizer), None
+                model.partial_fit(chunk)
+                (model.vectorizer, model.vocabulary), model.vectorizer_ = own, vectorizer
         if not hasattr(model, "components_"):
             raise ValueError("No document has any word of the vocabulary. Check that it fits.")
 
@@ -68,12 +68,3 @@ class _Counted:
 
     def __sklearn_clone__(self) -> Self:
         return self
-
-
-@contextmanager
-def _lent(vectorizer: Any, model: Any) -> Iterator[None]:
-    """Make the model's first `partial_fit` use this fitted vectorizer without refitting it."""
-    own = model.vectorizer, model.vocabulary
-    model.vectorizer, model.vocabulary = _Counted(vectorizer), None
-    yield
-    (model.vectorizer, model.vocabulary), model.vectorizer_ = own, vectorizer

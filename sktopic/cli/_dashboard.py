@@ -19,12 +19,7 @@ from sktopic.cli._terminal import show
     show_default=True,
     help="The port to listen on; 0 picks a free one.",
 )
-@click.option(
-    "--host",
-    default="127.0.0.1",
-    show_default=True,
-    help="The address to listen on.",
-)
+@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @click.option("--no-browser", is_flag=True, help="Print the link without opening it.")
 def dashboard(workspace: Path, port: int, host: str, no_browser: bool) -> None:
     """Run, watch and compare experiments in a browser.

@@ -45,6 +45,7 @@ def evaluate(
     """  # noqa: D301
     if not model_files:
         raise click.UsageError("Give at least one MODEL, and then the FILE to score it on.")
+    from sktopic.cli._recall import memory_of
     from sktopic.inspection._shares import input_for
     from sktopic.metrics import evaluate as evaluate_models
     from sktopic.metrics import get_scorer_names
@@ -55,7 +56,10 @@ def evaluate(
     models = {str(path): sktopic.load(path) for path in model_files}
     options: dict[str, Any] = {"metrics": names or None, "verbose": shows_bars()} | parameters
     scores, inputs, columns = {}, {}, dict[str, str]()
-    for alike in _reading_alike(models):
+    by_reading: dict[str, dict[str, Any]] = {}  # a model that remembers no options is by itself
+    for name, model in models.items():
+        by_reading.setdefault(repr(memory_of(model) or name), {})[name] = model
+    for alike in by_reading.values():
         corpus = reader.read(file, first := next(iter(alike.values())))
         labels = reader.labels(corpus, first) if names or reader.label_column else None
         columns |= dict.fromkeys(alike, corpus.attrs[KEY]["heading"])
@@ -75,13 +79,3 @@ def evaluate(
         show_json(records)
     else:
         show_table(records)
-
-
-def _reading_alike(models: dict[str, Any]) -> list[dict[str, Any]]:
-    """Group models that remember the same reading options. One with none is a group by itself."""
-    from sktopic.cli._recall import memory_of
-
-    groups: dict[str, dict[str, Any]] = {}
-    for name, model in models.items():
-        groups.setdefault(repr(memory_of(model) or name), {})[name] = model
-    return list(groups.values())

@@ -33,14 +33,12 @@ class Recipe:
 
     def build(self) -> Any:
         """Return the unfitted model."""
-        shortcuts = {
+        shortcuts: dict[str, Any] = {
             "n_components": None if self.topics == "auto" else self.topics,
             "vectorizer__language": self.language and self.language.split(","),
             "random_state": self.seed,
         }
-        given: dict[str, Any] = {
-            name: value for name, value in shortcuts.items() if value is not None
-        }
+        given = {name: value for name, value in shortcuts.items() if value is not None}
         if self.keep_placeholders:
             given["vectorizer__placeholders"] = None
         return build_model(self.model, given | self.parameters)

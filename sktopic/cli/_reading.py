@@ -113,18 +113,24 @@ class Reader:
         from sktopic.cli._recall import memory_of
 
         if self.label_column is not None:
-            return _column(corpus, self.label_column, "--label-column")
+            return corpus[find_column(corpus, self.label_column, "--label-column")]
         memory = {} if estimator is None else memory_of(estimator)
         if (name := memory.get("label_column")) is not None:
             try:
-                return _column(corpus, name, "The model was fitted with --label-column")
+                return corpus[find_column(corpus, name, "The model was fitted with --label-column")]
             except ValueError:
                 if "label" in corpus and digests(["label"])[0] in memory["passed_over"]:
                     raise
         return corpus.get("label")
 
     def _vectors(self) -> Any:
-        return None if self.embeddings is None else _read_array(self.embeddings)
+        from numpy.lib.format import open_memmap
+
+        try:
+            return None if self.embeddings is None else open_memmap(self.embeddings, mode="r")
+        except ValueError as error:
+            problem = f"{self.embeddings} is not an array of numbers from numpy.save: {error}"
+            raise ValueError(problem) from error
 
     def _complete(self, corpus: "pd.DataFrame", vectors: Any) -> "pd.DataFrame":
         from sktopic.datasets import attach_edges, attach_embeddings
@@ -259,19 +265,6 @@ def find_column(corpus: "pd.DataFrame", name: str, option: str) -> str:
         known = name_some(list(in_file.values()), 40)
         raise ValueError(f"{option}: there is no column {name!r}. The columns are {known}.")
     return next((column for column in alike if in_file[column] == name), alike[0])
-
-
-def _column(corpus: "pd.DataFrame", name: str, option: str) -> "pd.Series":
-    return corpus[find_column(corpus, name, option)]
-
-
-def _read_array(path: Path) -> Any:
-    from numpy.lib.format import open_memmap
-
-    try:
-        return open_memmap(path, mode="r")
-    except ValueError as error:
-        raise ValueError(f"{path} is not an array of numbers from numpy.save: {error}") from error
 
 
 def _with_flags(message: str) -> str:

@@ -49,7 +49,13 @@ def report(
       sktopic report survey.xlsx --topics auto
     """  # noqa: D301
     *model_files, file = paths
-    _check_arguments(model_files)
+    if len(model_files) > 1:
+        raise click.UsageError("Give one FILE, and before it at most one MODEL.")
+    source_of = click.get_current_context().get_parameter_source
+    if model_files and any(source_of(f.name) != ParameterSource.DEFAULT for f in fields(Recipe)):
+        raise click.UsageError(
+            "MODEL is fitted already. Leave it out, or leave out the options that choose a model."
+        )
     name = file.resolve().name
     if output is None:
         check_writable(output := Path(f"{Path(name.removesuffix('.gz')).stem}.report.html"))
@@ -71,13 +77,3 @@ def report(
         show_json({"report": str(output)})
     else:
         show(str(output))
-
-
-def _check_arguments(model_files: list[Path]) -> None:
-    if len(model_files) > 1:
-        raise click.UsageError("Give one FILE, and before it at most one MODEL.")
-    source_of = click.get_current_context().get_parameter_source
-    if model_files and any(source_of(f.name) != ParameterSource.DEFAULT for f in fields(Recipe)):
-        raise click.UsageError(
-            "MODEL is fitted already. Leave it out, or leave out the options that choose a model."
-        )

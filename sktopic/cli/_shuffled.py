@@ -5,10 +5,9 @@ import pickle
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-if TYPE_CHECKING:
-    import pandas as pd
+import pandas as pd
 
 COLUMNS = "text", "embedding"  # all that `partial_fit` reads
 
@@ -16,7 +15,7 @@ COLUMNS = "text", "embedding"  # all that `partial_fit` reads
 class Shuffled:
     """Documents in a database, which sorts them on the disk."""
 
-    def __init__(self, database: sqlite3.Connection, tables: Iterable["pd.DataFrame"], seed: int):
+    def __init__(self, database: sqlite3.Connection, tables: Iterable[pd.DataFrame], seed: int):
         self._database = database
         database.execute("CREATE TABLE documents (cells BLOB)")
         database.execute("CREATE TABLE keys (key INTEGER)")  # apart, so that only they are sorted
@@ -34,13 +33,13 @@ class Shuffled:
             "ORDER BY hash(key, row_number() OVER (PARTITION BY key ORDER BY rowid))"
         )
 
-    def chunks(self, size: int) -> Iterator["pd.DataFrame"]:
+    def chunks(self, size: int) -> Iterator[pd.DataFrame]:
         """Yield tables of `size` documents."""
         cursor = self._in_order()
         while len(table := self._table(cursor.fetchmany(size))):
             yield table
 
-    def sample(self, fewest: int, most: int, n_bytes: int) -> "pd.DataFrame":
+    def sample(self, fewest: int, most: int, n_bytes: int) -> pd.DataFrame:
         """Return the first documents: `fewest`, and more while they fit into `n_bytes`."""
         rows: list[tuple[bytes]] = []
         for row in self._in_order():
@@ -56,15 +55,13 @@ class Shuffled:
             "ORDER BY places.rowid"
         )
 
-    def _table(self, rows: list[tuple[bytes]]) -> "pd.DataFrame":
-        import pandas as pd
-
+    def _table(self, rows: list[tuple[bytes]]) -> pd.DataFrame:
         # Only this process can have written these: the database's file has no name.
         return pd.DataFrame([pickle.loads(cells) for (cells,) in rows], columns=self._columns)
 
 
 @contextmanager
-def shuffled(tables: Iterable["pd.DataFrame"], seed: int) -> Iterator[Shuffled]:
+def shuffled(tables: Iterable[pd.DataFrame], seed: int) -> Iterator[Shuffled]:
     """Copy the documents to a temporary file, which vanishes even if the process is killed."""
     try:
         with closing(sqlite3.connect("")) as database:

@@ -1,7 +1,9 @@
 """The one line that says what was read."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+import pandas as pd
 
 from sktopic._data.texts import require_texts
 from sktopic._utils.messages import warn
@@ -12,9 +14,6 @@ from sktopic.cli._terminal import note
 from sktopic.preprocessing import TextVectorizer
 from sktopic.preprocessing._languages import check_languages, name_languages
 from sktopic.preprocessing._summary import Summary
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 MOST_PLACEHOLDERS, LONGEST_HEADING = 5, 80
 
@@ -27,7 +26,7 @@ class Announcer:
         self.is_fitted = not is_unfitted(estimator)
         self.summary, self.column = Summary.of([], None), "text"
 
-    def add(self, table: "pd.DataFrame") -> None:
+    def add(self, table: pd.DataFrame) -> None:
         """Take in the next table."""
         self.summary += Summary.of(require_texts(table), self.vectorizer)
         self.column = table.attrs.get("headings", {}).get("text", "text")

@@ -74,6 +74,7 @@ def topics(
       sktopic topics news.sktopic --name 3=sport --output news.sktopic
     """  # noqa: D301
     check_output(output, MODEL, file, *reader.files)
+    from sktopic import inspection
     from sktopic.base._locate import locate
     from sktopic.cli._recall import memory_of
     from sktopic.inspection._shares import input_for
@@ -84,7 +85,9 @@ def topics(
         if reader.text_column is not None and not memory_of(estimator):
             remember_reading(locate(estimator).model, corpus)
     if names or propose_names or output:
-        _name_topics(estimator, X, names, propose_names)
+        model = locate(estimator).model.set_topic_names(names)
+        if propose_names:
+            model.set_topic_names(inspection.propose_names(estimator, X))
         save_model(estimator, output)
     show_topics(estimator, as_json, X, top_n=words, method=method)
 
@@ -102,12 +105,3 @@ def show_topics(estimator: Any, as_json: bool, X: Any = None, **options: Any) ->
     if not Topics(estimator).given_names:
         del table["name"]
     show_table(table.to_dict("records"), {"share": ".1%"})
-
-
-def _name_topics(estimator: Any, X: Any, names: dict[int, str | None], propose: bool) -> None:
-    from sktopic.base._locate import locate
-    from sktopic.inspection import propose_names
-
-    model = locate(estimator).model.set_topic_names(names)
-    if propose:
-        model.set_topic_names(propose_names(estimator, X))

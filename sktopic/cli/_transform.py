@@ -5,7 +5,6 @@ import sys
 from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
-from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -95,7 +94,10 @@ def _with_shares(
 
 
 def _write(header: list[str], rows: Iterable[Any], output: Path | None, suffix: str) -> None:
-    to_cell = _sheet_cell if suffix == ".xlsx" else partial(_cell, for_terminal=output is None)
+    def to_cell(value: Any) -> Any:
+        cell = value if suffix == ".xlsx" and is_excel_time(value) else as_cell(value)
+        return printable(cell) if output is None and isinstance(cell, str) else cell
+
     cells = (list(map(to_cell, row)) for row in chain([header], rows))
     opened = nullcontext(sys.stdout.buffer) if output is None else atomic_write(output)
     with naming(output or STANDARD_OUTPUT), opened as file:
@@ -118,12 +120,3 @@ def _json_lines(header: list[str], rows: Iterable[Any]) -> Iterator[bytes]:
         record = json.dumps(dict(zip(header, as_plain(row), strict=True)))
         yield f"{',' if number else ''}\n{record}".encode("ascii")
     yield b"\n]\n"
-
-
-def _sheet_cell(value: Any) -> Any:
-    return value if is_excel_time(value) else _cell(value, for_terminal=False)
-
-
-def _cell(value: Any, for_terminal: bool) -> Any:
-    cell = as_cell(value)
-    return printable(cell) if isinstance(cell, str) and for_terminal else cell

@@ -83,9 +83,7 @@ def _this_page(**changes: Any) -> str:
 def _value(value: Any) -> str:
     """Write a score or a parameter for a table."""
     if isinstance(value, float):
-        return (
-            "–" if math.isnan(value) else f"{value:,.0f}" if abs(value) >= 1e4 else f"{value:.4g}"
-        )
+        return "–" if math.isnan(value) else format(value, ",.0f" if abs(value) >= 1e4 else ".4g")
     if isinstance(value, bool):
         return "yes" if value else "no"
     return "none" if value is None else str(value)

@@ -41,6 +41,12 @@ class Corpus:
         """Whether it is a user's file."""
         return self.key.isdecimal()
 
+    @property
+    def stored_name(self) -> str:
+        """The name under which an upload is kept: only its suffix comes from the user."""
+        suffix = re.search(r"(\.[a-z-]{1,8})?(\.gz)?$", self.title.lower())
+        return "upload" + (suffix[0] if suffix else "")
+
     def recipe(self, path: str) -> Call:
         """Say how to load it. `path` matters for an upload alone."""
         if self.is_upload:
@@ -102,12 +108,6 @@ BUILT_IN = {
 }
 
 
-def stored_name(title: str) -> str:
-    """Return the name under which an upload is kept: only its suffix comes from the user."""
-    suffix = re.search(r"(\.[a-z-]{1,8})?(\.gz)?$", title.lower())
-    return "upload" + (suffix[0] if suffix else "")
-
-
 def look_at(corpus: Corpus, path: Path) -> Upload:
     """Read an upload with the corpus's options, to learn its columns or what is wrong with it."""
 
@@ -132,10 +132,7 @@ def look_at(corpus: Corpus, path: Path) -> Upload:
     preview = Preview(
         n_documents=len(table),
         rows=[list(map(_shortened, row)) for row in head.fillna("").itertuples(index=False)],
-        notes=[
-            *(as_the_user_knows_it(w.message) for w in caught),
-            *filter(None, [_summary(table)]),
-        ],
+        notes=[*(as_the_user_knows_it(w.message) for w in caught), *_summary(table)],
     )
     named = " ".join((corpus.label or "").lower().split())  # as read_corpus names columns
     label = named if named in table.columns else None
@@ -156,7 +153,7 @@ def encoding_problem(corpus: Corpus, path: Path) -> str | None:
     return None
 
 
-def _summary(table: Any) -> str:
+def _summary(table: Any) -> list[str]:
     """Say what the default preprocessing will make of a table, which its first rows do not show."""
     found = Summary.of(require_texts(table), TextVectorizer())
     facts = []
@@ -169,7 +166,7 @@ def _summary(table: Any) -> str:
     if counts := found.placeholders:
         commonest = ", ".join(f"“{text}”" for text, _ in counts.most_common(3))
         facts.append(f"Set aside as placeholders: {counts.total():,}, such as {commonest}.")
-    return " ".join(facts)
+    return [" ".join(facts)] if facts else []
 
 
 def _shortened(cell: object) -> str:

@@ -81,9 +81,8 @@ class Trials:
         """How many other trials the repeats and folds cannot tell from the best."""
         if self.best is None or len(self.objectives) > 1 or self.history.shape == (1, 1):
             return 0
-        return (
-            int((ties(self.runs[self.objectives[0]], self.best) & self.history.succeeded).sum()) - 1
-        )
+        is_tied = ties(self.runs[self.objectives[0]], self.best) & self.history.succeeded
+        return int(is_tied.sum()) - 1
 
     @cached_property
     def is_on_front(self) -> NDArray[np.bool_]:

@@ -10,12 +10,7 @@ from sklearn.svm import LinearSVC
 import sktopic
 from sktopic.dashboard._corpora import BUILT_IN, SAMPLE, Corpus
 from sktopic.dashboard._recipe import Call, imports, source
-from sktopic.model_selection import (
-    BayesSearchCV,
-    ParetoSearchCV,
-    PublishedSplit,
-    WholeCorpus,
-)
+from sktopic.model_selection import BayesSearchCV, ParetoSearchCV, PublishedSplit, WholeCorpus
 from sktopic.model_selection._space import Space
 
 CLASSIFIER_SCORES = {

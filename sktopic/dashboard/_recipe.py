@@ -3,7 +3,7 @@
 import re
 import sys
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from itertools import takewhile
 from typing import Any
 
@@ -45,9 +45,11 @@ def source(value: Any, indent: str = "", n_taken: int = 0) -> str:
 def imports(*calls: Call) -> list[str]:
     """Return the import statements that these calls need."""
     names, statements = defaultdict(set), set()
-    for value in (value for call in calls for value in _walk(call)):
-        if isinstance(value, Call):
+    unseen: list[Any] = list(calls)
+    while unseen:
+        if isinstance(value := unseen.pop(), Call):
             names[_public_module(value.function)].add(value.function.__name__)
+            unseen += *value.arguments, *value.keywords.values()
         elif isinstance(value, re.Pattern):
             statements.add("import re")
     return [
@@ -58,13 +60,6 @@ def imports(*calls: Call) -> list[str]:
 
 def _made(value: Any) -> Any:
     return value.make() if isinstance(value, Call) else value
-
-
-def _walk(value: Any) -> Iterator[Any]:
-    yield value
-    if isinstance(value, Call):
-        for argument in *value.arguments, *value.keywords.values():
-            yield from _walk(argument)
 
 
 def _public_module(function: Callable[..., Any]) -> str:

@@ -1,7 +1,6 @@
 """The scores that a form offers, and whether a plan can work with them."""
 
 import inspect
-from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
@@ -45,7 +44,7 @@ def offered_scores() -> dict[str, str]:
 
 def conflicts(plan: Plan) -> dict[str, str]:
     """Return what is wrong with a plan whose fields are each valid, by the field to change."""
-    found = dict(_unknown_columns(plan))
+    found = _unknown_columns(plan)
     if conflict := _model_conflict(plan):
         found["model"] = conflict
     if needed := unmet_parameters(models()[plan.model](**plan.fixed)):
@@ -98,16 +97,15 @@ def _score_conflict(score: str, plan: Plan) -> str | None:
     return None
 
 
-def _unknown_columns(plan: Plan) -> Iterator[tuple[str, str]]:
+def _unknown_columns(plan: Plan) -> dict[str, str]:
+    found, known = {}, name_some(plan.corpus.columns)
     for parameter in parameters(models()[plan.model]()):
         if parameter.names_columns and (value := plan.fixed.get(parameter.name, parameter.default)):
             wanted = [value] if isinstance(value, str) else value
             if unknown := [name for name in wanted if name not in plan.corpus.columns]:
-                known = name_some(plan.corpus.columns)
-                yield (
-                    f"fixed.{parameter.name}",
-                    f"This corpus has no column {unknown[0]!r}. Name one of {known}.",
-                )
+                problem = f"This corpus has no column {unknown[0]!r}. Name one of {known}."
+                found[f"fixed.{parameter.name}"] = problem
+    return found
 
 
 def _rehearse(plan: Plan) -> dict[str, str]:

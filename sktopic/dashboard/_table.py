@@ -23,7 +23,6 @@ class TrialTable:
     is_descending: bool
     page: int
     n_pages: int
-    n_rows: int
 
 
 def score_names(entries: Sequence[Entry]) -> list[str]:
@@ -46,7 +45,7 @@ def trial_table(entries: Sequence[Entry], query: MultiDict[str, str], score: str
     shown = [rows[i] for i in order[(page - 1) * ROWS_PER_PAGE : page * ROWS_PER_PAGE]]
     params = list(dict.fromkeys(name for entry in entries for name in entry.trials.param_names))
     scores = score_names(entries)
-    return TrialTable(shown, scores, params, sort, is_descending, page, n_pages, len(rows))
+    return TrialTable(shown, scores, params, sort, is_descending, page, n_pages)
 
 
 def _column(entry: Entry, column: str) -> Sequence[Any]:

@@ -15,14 +15,7 @@ from pathlib import Path
 from typing import IO, Any, Literal
 
 from sktopic._files.atomic import atomic_write
-from sktopic.dashboard._corpora import (
-    BUILT_IN,
-    Corpus,
-    Preview,
-    Upload,
-    encoding_problem,
-    stored_name,
-)
+from sktopic.dashboard._corpora import BUILT_IN, Corpus, Preview, Upload, encoding_problem
 from sktopic.dashboard._plan import Plan
 
 FOLDER, VERSION = "sktopic-dashboard", 1
@@ -195,7 +188,7 @@ class Workspace:
 
     def path(self, corpus: Corpus) -> Path:
         """Return where an upload is kept."""
-        return self.own / "uploads" / corpus.key / stored_name(corpus.title)
+        return self.own / "uploads" / corpus.key / corpus.stored_name
 
     @contextmanager
     def receiving(self, corpus: Corpus, content: IO[bytes]) -> Iterator[Corpus]:

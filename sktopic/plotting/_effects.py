@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Self
 
+import pandas as pd
+from pandas.api.types import infer_dtype
+
 from sktopic._utils.messages import name_some
 from sktopic.base._topics import Topics
 from sktopic.plotting._base import MOST_ROWS, Display, PanelGrid, check_size
@@ -18,7 +21,6 @@ from sktopic.plotting._style import (
 )
 
 if TYPE_CHECKING:
-    import pandas as pd
     from matplotlib.axes import Axes
 
 REQUIRED = ["topic", "name", "estimate", "low", "high"]
@@ -57,11 +59,11 @@ class CovariateEffectsDisplay(Display):
     'desk[T.home]'
     """
 
-    effects: "pd.DataFrame"
+    effects: pd.DataFrame
     labels: dict[int, str]
 
     @classmethod
-    def from_table(cls, effects: "pd.DataFrame", estimator: Any = None, *, ax: Any = None) -> Self:
+    def from_table(cls, effects: pd.DataFrame, estimator: Any = None, *, ax: Any = None) -> Self:
         """Draw what `sktopic.inspection.covariate_effects` returned, or any of its rows.
 
         Parameters
@@ -78,8 +80,6 @@ class CovariateEffectsDisplay(Display):
         display : CovariateEffectsDisplay
             The display, which has been drawn.
         """
-        import pandas as pd
-
         if not isinstance(effects, pd.DataFrame) or not set(REQUIRED) <= set(effects.columns):
             raise ValueError(
                 f"effects must be a table from covariate_effects, with {name_some(REQUIRED)}."
@@ -150,14 +150,12 @@ class CovariateEffectsDisplay(Display):
             self.ax_.legend(title=title, fontsize="x-small", title_fontsize="x-small")
 
 
-def _has_coefficients(effects: "pd.DataFrame") -> bool:
+def _has_coefficients(effects: pd.DataFrame) -> bool:
     return {"term", "p_value"} <= set(effects.columns)
 
 
-def _covariates(effects: "pd.DataFrame") -> tuple[Any, list[Any]]:
+def _covariates(effects: pd.DataFrame) -> tuple[Any, list[Any]]:
     """Return the covariate to draw curves along, or None, and the others that vary."""
-    from pandas.api.types import infer_dtype
-
     sizes = {c: effects[c].nunique() for c in effects.columns if c not in NOT_COVARIATES}
     varying = [column for column, size in sizes.items() if size > 1] or list(sizes)
     ordered = [column for column in varying if infer_dtype(effects[column]) in ORDERED_KINDS]
@@ -167,15 +165,13 @@ def _covariates(effects: "pd.DataFrame") -> tuple[Any, list[Any]]:
     return x, [column for column in varying if column != x]
 
 
-def _cases(rows: "pd.DataFrame", columns: list[Any]) -> "pd.Series":
+def _cases(rows: pd.DataFrame, columns: list[Any]) -> pd.Series:
     """Label each row with its values in the given columns."""
-    import pandas as pd
-
     values = rows[columns].astype(str).to_numpy()
     return pd.Series([", ".join(row) for row in values], rows.index)
 
 
-def _draw_intervals(ax: "Axes", rows: "pd.DataFrame", places: Any, hollow: Any = None) -> None:
+def _draw_intervals(ax: "Axes", rows: pd.DataFrame, places: Any, hollow: Any = None) -> None:
     faces = BLUE if hollow is None else ["white" if is_hollow else BLUE for is_hollow in hollow]
     ax.hlines(places, rows["low"], rows["high"], color=BLUE)
     ax.scatter(rows["estimate"], places, 20, facecolor=faces, edgecolor=BLUE, zorder=3)
@@ -183,7 +179,7 @@ def _draw_intervals(ax: "Axes", rows: "pd.DataFrame", places: Any, hollow: Any =
     ax.tick_params(axis="x", labelsize="small", labeltop=len(rows) > 40)
 
 
-def _draw_curves(ax: "Axes", rows: "pd.DataFrame", x: Any, others: list[Any]) -> None:
+def _draw_curves(ax: "Axes", rows: pd.DataFrame, x: Any, others: list[Any]) -> None:
     from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 
     for case, curve in rows.groupby(_cases(rows, others).to_numpy()):

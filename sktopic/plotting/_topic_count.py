@@ -75,6 +75,8 @@ class TopicCountDisplay(Display):
         return cls(n_topics[drawn], scores[drawn], trials.name(score)).plot(ax)
 
     def _draw(self) -> None:
+        from matplotlib.ticker import LogLocator, NullLocator
+
         ax, n_seeds = self.ax_, self.scores.shape[1]
         tidy(ax, "number of topics", self.score_name)
         medians = np.median(self.scores, axis=1)
@@ -92,18 +94,13 @@ class TopicCountDisplay(Display):
         if len(others):
             label = "with other parameters"
             ax.scatter(self.n_topics[others], medians[others], 20, GREY, marker="x", label=label)
-        self._scale_x(counts)
-        legend_above(ax)
-
-    def _scale_x(self, counts: NDArray[np.int64]) -> None:
-        from matplotlib.ticker import LogLocator, NullLocator
-
         if counts[-1] < LOG_FROM * counts[0]:
-            count_along_x(self.ax_)
-            return
-        self.ax_.set_xscale("log")
-        self.ax_.xaxis.set(major_locator=LogLocator(subs=(1, 2, 5)), minor_locator=NullLocator())
-        self.ax_.xaxis.set_major_formatter("{x:g}")
+            count_along_x(ax)
+        else:
+            ax.set_xscale("log")
+            ax.xaxis.set(major_locator=LogLocator(subs=(1, 2, 5)), minor_locator=NullLocator())
+            ax.xaxis.set_major_formatter("{x:g}")
+        legend_above(ax)
 
 
 def _n_topics(params: dict[str, Any]) -> int:

@@ -1,15 +1,13 @@
 """How well one corpus's best parameters do on another."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 
 from sktopic.plotting._base import Display, PanelGrid, check_size
 from sktopic.plotting._style import INK, PALE_GREY, list_along_y, numbers, shorten
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 MOST_CORPORA = 200
 MOST_WRITTEN = 20  # with more corpora than this, the cells show no numbers
@@ -37,10 +35,10 @@ class TransferDisplay(Display):
     'tried on'
     """
 
-    matrix: "pd.DataFrame"
+    matrix: pd.DataFrame
 
     @classmethod
-    def from_table(cls, matrix: "pd.DataFrame", *, ax: Any = None) -> Self:
+    def from_table(cls, matrix: pd.DataFrame, *, ax: Any = None) -> Self:
         """Draw what `sktopic.model_selection.transfer_matrix` returned.
 
         Parameters
@@ -55,8 +53,6 @@ class TransferDisplay(Display):
         display : TransferDisplay
             The display, which has been drawn.
         """
-        import pandas as pd
-
         try:
             matrix = pd.DataFrame(matrix).astype(float)
         except (TypeError, ValueError):

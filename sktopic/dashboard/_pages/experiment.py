@@ -6,7 +6,6 @@ import numpy as np
 from flask import Blueprint, abort, render_template, request
 
 from sktopic.dashboard import _charts
-from sktopic.dashboard._board import Entry
 from sktopic.dashboard._fitted import FittedModel
 from sktopic.dashboard._journals import Trials
 from sktopic.dashboard._pages import board, find
@@ -28,6 +27,7 @@ def show(key: str, trial: int | None = None) -> str:
 
     trial = (trials.best or 0) if trial is None else trial
     score, *others = trials.runs
+    experiment = entry.experiment
     return render_template(
         "experiment.html",
         entry=entry,
@@ -37,7 +37,8 @@ def show(key: str, trial: int | None = None) -> str:
         boxes=_charts.boxes(entry, 0, score),
         pareto=_charts.pareto([entry], score, others[0]) if len(trials.objectives) > 1 else None,
         table=trial_table([entry], request.args, score),
-        **_model(entry, trial),
+        is_fitted=experiment and FittedModel(experiment.folder, trial).exists,
+        record=experiment and board().workspace.model(experiment, trial),
     )
 
 
@@ -56,12 +57,3 @@ def _statistics(trials: Trials, trial: int) -> list[dict[str, Any]]:
             }
         )
     return rows
-
-
-def _model(entry: Entry, trial: int) -> dict[str, Any]:
-    if (experiment := entry.experiment) is None:
-        return {}
-    return {
-        "is_fitted": FittedModel(experiment.folder, trial).exists,
-        "record": board().workspace.model(experiment, trial),
-    }
