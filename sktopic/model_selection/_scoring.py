@@ -18,7 +18,7 @@ from sktopic.base._tags import tags_of
 from sktopic.metrics import get_scorer_names, make_topic_scorer
 from sktopic.metrics._corpus import SearchedRows
 from sktopic.metrics._scorers import TopicScorer
-from sktopic.model_selection._sharing import with_plain_vectorizers
+from sktopic.model_selection._sharing import is_known, with_plain_vectorizers
 
 SOLE = "score"  # the name of a scorer that was not given in a list or a dict
 STABILITY = "topic_stability"
@@ -98,8 +98,7 @@ class Scorers:
                 metadata = weights
             with self.guard(name):
                 # A user's function may save the model, so it gets no vectorizer of the search's.
-                is_known = type(scorer).__module__.startswith(("sklearn.", "sktopic."))
-                model = estimator if is_known else with_plain_vectorizers(estimator)
+                model = estimator if is_known(scorer) else with_plain_vectorizers(estimator)
                 result = scorer(model, *((X,) if y is None else (X, y)), **metadata)
                 several = result if isinstance(result, Mapping) else {name: result}
                 scores |= {key: float(value) for key, value in several.items()}

@@ -119,15 +119,23 @@ class Cache:
 
 
 def with_plain_vectorizers(fitted: Any) -> Any:
-    """Undo `share_vectorizers` in a copy of a fitted estimator."""
+    """Undo `share_vectorizers` in a copy of a fitted estimator, so that it can be saved."""
 
     def restore(step: Any) -> Any:
         if isinstance(step, BaseTopicModel) and hasattr(step, "vectorizer_"):
             own = {name: getattr(step, name, None) for name in ("vectorizer", "vectorizer_")}
-            return _with(step, **deepcopy(own))
+            step = _with(step, **deepcopy(own))
+            if isinstance(encoder := getattr(step, "encoder", None), _FromName):
+                return _with(step, encoder=_recast(encoder, SentenceEncoder))
+            return step
         return copy(step) if isinstance(step, _Remembering) else _inside(step, restore)
 
     return _map_steps(fitted, restore)
+
+
+def is_known(value: Any) -> bool:
+    """Tell whether an object's class is scikit-learn's or ours, and not a user's."""
+    return type(value).__module__.startswith(("sklearn.", "sktopic."))
 
 
 class _FromName(SentenceEncoder):
@@ -140,6 +148,7 @@ class _Fit:
 
     settings: object
     texts: Texts
+    labels: object
     state: dict[str, Any]
     matrix: Any
     others: deque[tuple[Texts, Any]]
@@ -160,23 +169,26 @@ class _Remembering:
         return self
 
     def fit_transform(self, X: Any, y: Any = None) -> Any:
-        texts, settings, memo = _texts(X), self._settings(), self._cache.memo
+        texts, settings, memo = self._texts(X), self._settings(), self._cache.memo
+        # One-vs-rest gives the same texts other labels, from which a user's class may learn.
+        labels = None if is_known(self) else identify(y)
+        key = settings, texts, labels
         room = min(VECTORIZERS_PER_FOLD * self._cache.n_folds, MOST_VECTORIZERS)
         with memo.lock:
             fits = memo.items.setdefault("fits", deque(maxlen=room))
-            fit = next((f for f in fits if (f.settings, f.texts) == (settings, texts)), None)
+            fit = next((f for f in fits if (f.settings, f.texts, f.labels) == key), None)
             if fit is None:
                 matrix = (plain := copy(self)).fit_transform(*((X,) if y is None else (X, y)))
                 if texts is None or len(texts) < 2:  # not a fold
                     vars(self).update(vars(plain), _shared_fit=None)
                     return matrix
                 others: deque[Any] = deque(maxlen=MATRICES_PER_VECTORIZER)
-                fits.append(fit := _Fit(settings, texts, vars(plain), matrix, others))
+                fits.append(fit := _Fit(settings, texts, labels, vars(plain), matrix, others))
         vars(self).update(fit.state, _shared_fit=fit)
         return fit.matrix.copy()
 
     def transform(self, X: Any) -> Any:
-        fit, texts = self._shared_fit, _texts(X)
+        fit, texts = self._shared_fit, self._texts(X)
         if fit is None or texts is None or fit.settings != self._settings():
             return copy(self).transform(X)
         with self._cache.memo.lock:
@@ -184,6 +196,13 @@ class _Remembering:
             if (matrix := next(known, None)) is None:
                 fit.others.append((texts, matrix := copy(self).transform(X)))
         return matrix.copy()
+
+    def _texts(self, X: Any) -> Texts | None:
+        """Return the texts, if they are all that the vectorizer can read in X."""
+        if is_known(self) or not hasattr(X, "columns"):
+            with suppress(ValueError):  # such as bytes, which some vectorizers read
+                return find_texts(X)
+        return None
 
     def _settings(self: Any) -> object:
         return self._plain, {k: identify(v) for k, v in self.get_params(deep=False).items()}
@@ -232,9 +251,3 @@ def _recast(estimator: Any, kind: type) -> Any:
 
 def _has_embeddings(X: Any) -> bool:
     return EMBEDDING_COLUMN in getattr(X, "columns", ())
-
-
-def _texts(X: Any) -> Texts | None:
-    with suppress(ValueError):  # such as bytes, which some vectorizers read
-        return find_texts(X)
-    return None

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 TREE = "sklearn.tree._tree.Tree"
+BINS = "sklearn.ensemble._hist_gradient_boosting.binning._BinMapper"
 TREE_PREDICTOR = "sklearn.ensemble._hist_gradient_boosting.predictor.TreePredictor"
 
 
@@ -82,13 +83,21 @@ def _is_sound_histogram_boosting(model: Any) -> bool:
     )
 
 
+def _is_sound_kmeans(model: Any) -> bool:
+    centres = model.cluster_centers_
+    return (
+        centres.shape[1:] == (model.n_features_in_,)
+        and centres.size > 0
+        and len(getattr(model, "_counts", centres)) == len(centres)  # `partial_fit` writes to them
+        and model._n_threads >= 1
+    )
+
+
 # By the name of a base class, so that none of them has to be imported.
 RULES = {
     "BaseGradientBoosting": _is_sound_boosting,
     "BaseHistGradientBoosting": _is_sound_histogram_boosting,
-    "_BaseKMeans": lambda model: (
-        model.cluster_centers_.shape[1:] == (model.n_features_in_,) and model.cluster_centers_.size
-    ),
+    "_BaseKMeans": _is_sound_kmeans,
     "LatentDirichletAllocation": lambda model: (
         model.exp_dirichlet_component_.shape == (model.n_components, model.n_features_in_)
     ),

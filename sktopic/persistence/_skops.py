@@ -22,7 +22,7 @@ from sktopic._utils.compat import BaseSearchCV
 from sktopic._utils.messages import warn
 from sktopic._utils.threads import catch_warnings
 from sktopic.persistence._archive import MOST_DEPTH, RefusedFileError, require_room
-from sktopic.persistence._foreign_checks import TREE, TREE_PREDICTOR, check_foreign, path_of
+from sktopic.persistence._foreign_checks import BINS, TREE, TREE_PREDICTOR, check_foreign, path_of
 from sktopic.persistence._tags import tag_of_class
 
 Place = tuple[str, ...]  # the steps from the model to a value, such as ("LDA", ".vectorizer")
@@ -118,6 +118,8 @@ class _Copier:
             raise ValueError("It holds itself, or is nested too deeply.")
         if path_of(value) == TREE and place[-1:] != (".tree_",):
             raise ValueError("It holds a tree outside any estimator.")
+        if path_of(value) == BINS and place[-1:] != ("._bin_mapper",):  # which never transforms
+            raise ValueError("It holds a booster's bins outside any booster.")
         if id(value) not in self.copies:
             self.copies[id(value)] = self._copy(value, place)
         return self.copies[id(value)]
@@ -164,9 +166,8 @@ def _check_archive(content: bytes) -> None:
 
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         entries = archive.infolist()
-        if any(e.compress_type for e in entries) or sum(e.file_size for e in entries) > len(
-            content
-        ):
+        n_bytes = sum(entry.file_size for entry in entries)
+        if n_bytes > len(content) or any(entry.compress_type for entry in entries):
             raise ValueError("skops's part is compressed, and could unpack to any size.")
         require_room(2 * len(content), archive.getinfo("schema.json").file_size)
         json.loads(archive.read("schema.json"), object_hook=check_node)

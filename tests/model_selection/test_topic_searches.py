@@ -116,6 +116,42 @@ def test_the_default_vectorizer_is_shared_too(monkeypatch, model, X, n_fits):
     assert CALLS["fit"] == n_fits
 
 
+class OfPositives(CountVectorizer):
+    def fit_transform(self, X, y=None):
+        super().fit_transform([text for text, label in zip(X, y, strict=True) if label])
+        return self.transform(X)
+
+
+class OfTitles(CountVectorizer):
+    def fit_transform(self, X, y=None):
+        return super().fit_transform(X["title"])
+
+    def transform(self, X):
+        return super().transform(X["title"])
+
+
+@pytest.mark.parametrize(
+    ("vectorizer", "X"),
+    [(OfPositives(), TEXTS), (OfTitles(), pd.DataFrame({"title": TEXTS, "text": "the same"}))],
+    ids=["labels", "another column"],
+)
+def test_a_users_vectorizer_may_read_more_than_the_texts(vectorizer, X):
+    model = OneVsRestClassifier(make_pipeline(vectorizer, LogisticRegression()))
+    protocol = {"scoring": "neg_log_loss", "cv": KFold(2, shuffle=True, random_state=0)}
+    search = BayesSearchCV(model, {"estimator__logisticregression__C": [1.0]}, **protocol)
+    expected = cross_validate(model, X, LABELS, **protocol)["test_score"]
+    assert_allclose(search.fit(X, LABELS).run_scores_["score"][0, 0], expected)
+
+
+def test_a_scorer_may_save_a_model_that_names_its_encoder(toy_encoder, tmp_path):
+    def scoring(model, X):
+        save(model, tmp_path / "model")
+        return (load(tmp_path / "model").transform(X) == model.transform(X)).all()
+
+    search = BayesSearchCV(CombinedTM(max_iter=1), {"n_components": [2]}, scoring=scoring, cv=2)
+    assert search.set_params(error_score="raise", refit=False).fit(TEXTS).best_score_ == 1
+
+
 @pytest.mark.parametrize("steps", [[lda()], [TextVectorizer(), lda()]])
 def test_a_scorer_may_save_its_model(tmp_path, steps):
     def scoring(model, X):

@@ -13,7 +13,7 @@ from saved_models import CORPUS
 from sklearn import ensemble
 from sklearn.base import clone
 from sklearn.calibration import CalibratedClassifierCV
-from sklearn.cluster import AgglomerativeClustering, KMeans
+from sklearn.cluster import AgglomerativeClustering, KMeans, MiniBatchKMeans
 from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.decomposition import LatentDirichletAllocation
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
@@ -179,6 +179,8 @@ DAMAGE = {
     "category": (histogram_boosting, lambda m: nodes(m)["is_categorical"].put(0, 1)),
     "binned": (histogram_boosting, lambda m: setattr(m, "_in_fit", True)),
     "centres": (KMeans, lambda m: setattr(m, "cluster_centers_", np.ones((8, 1)))),
+    "threads": (KMeans, lambda m: setattr(m, "_n_threads", -1)),
+    "counts": (MiniBatchKMeans, lambda m: setattr(m, "_counts", np.ones(1))),
 }
 
 
@@ -190,6 +192,15 @@ def test_what_native_code_would_follow_out_of_bounds_is_refused(kind, path):
     damage(model)
     write_unchecked(model, path)
     with pytest.raises(ValueError, match="out of its range"):
+        sktopic.load(path)
+
+
+def test_a_boosters_bins_are_no_transformer(path):
+    """Their `transform` would read beyond a list that is too short."""
+    bins = fitted_without_generators(histogram_boosting())._bin_mapper
+    bins.bin_thresholds_ = []
+    write_unchecked(bins, path)
+    with pytest.raises(ValueError, match="bins outside"):
         sktopic.load(path)
 
 
