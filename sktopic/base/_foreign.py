@@ -3,9 +3,11 @@
 from typing import Any
 
 import numpy as np
-from sklearn.decomposition import NMF, PCA, LatentDirichletAllocation, TruncatedSVD
+from sklearn.decomposition import NMF, PCA, LatentDirichletAllocation, MiniBatchNMF, TruncatedSVD
 
 from sktopic._utils.types import Floats
+
+_AnyNMF = NMF | MiniBatchNMF  # neither is a subclass of the other
 
 
 def guess_tags(model: Any) -> dict[str, Any]:
@@ -19,8 +21,8 @@ def guess_tags(model: Any) -> dict[str, Any]:
 
 
 def is_topic_model(model: Any) -> bool:
-    """Tell whether this is one of scikit-learn's two topic models, and fitted."""
-    return isinstance(model, LatentDirichletAllocation | NMF) and hasattr(model, "components_")
+    """Tell whether this is one of scikit-learn's topic models, and fitted."""
+    return isinstance(model, LatentDirichletAllocation | _AnyNMF) and hasattr(model, "components_")
 
 
 def resembles_topic_model(model: Any) -> bool:
@@ -31,7 +33,7 @@ def resembles_topic_model(model: Any) -> bool:
 def topic_scales(model: Any) -> Floats | None:
     """Return the factors that make the columns of `transform` comparable, if they need any."""
     # NMF splits each topic's scale arbitrarily between its two factors.
-    return model.components_.sum(axis=1) if isinstance(model, NMF) else None
+    return model.components_.sum(axis=1) if isinstance(model, _AnyNMF) else None
 
 
 def topic_sizes(model: Any) -> Floats | None:

@@ -10,6 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from planted import plant
 from scipy.spatial.distance import cdist, cosine, pdist
 from sklearn import decomposition
+from sklearn.pipeline import make_union
 
 from sktopic import LDA, LSI, NMF, LabeledLDA, PolylingualLDA, VariationalLDA
 from sktopic.base._topics import Topics
@@ -71,12 +72,22 @@ def test_the_largest_topic_has_one_id_everywhere():
     assert "circle n is topic n - 1" in exported["plot_opts"]["ylab"]
 
 
-def test_shares_do_not_depend_on_how_scikit_learn_scales_nmf():
+@pytest.mark.parametrize("cls", [decomposition.NMF, decomposition.MiniBatchNMF])
+@pytest.mark.filterwarnings("ignore:Maximum number of iterations")  # the fit is overwritten
+def test_shares_do_not_depend_on_how_scikit_learn_scales_nmf(cls):
     X = np.array([[9.0, 0], [0, 1]] * 3 + [[30, 10]])
-    model = decomposition.NMF(2, init="random", tol=1e-9, max_iter=2000, random_state=0).fit(X)
+    model = cls(2, init="random", tol=1e-9, max_iter=2000, random_state=0).fit(X)
     model.components_ = np.diag([100, 0.01])
     assert_allclose(topic_table(model, X)["share"], [3.75 / 7, 3.25 / 7], atol=1e-4)
     assert "share" not in topic_table(model)
+
+
+@pytest.mark.parametrize("cls", [decomposition.NMF, decomposition.MiniBatchNMF])
+def test_scikit_learns_nmf_is_preferred_to_another_step_with_components(cls):
+    X = np.array([[9.0, 0, 1], [0, 4, 1]] * 5)
+    theirs = cls(2, init="random", max_iter=2000, random_state=0)
+    union = make_union(decomposition.TruncatedSVD(1), theirs).fit(X)
+    assert len(topic_table(union)) == 2
 
 
 PETS, MONEY = [30, 30, 0, 0], [0, 0, 3, 3]
