@@ -28,7 +28,7 @@ from sktopic._data.counts import Counts
 from sktopic._data.dask import is_printed_list
 from sktopic._utils.threads import Team
 from sktopic.gibbs._cluster import _chain, _placement, _reservation, _worker
-from sktopic.gibbs._cluster._changes import Changes
+from sktopic.gibbs._cluster._worker import Changes
 from sktopic.gibbs._sampler.tables import DenseCounts, PackedCounts, SparseCounts
 from sktopic.preprocessing import TextVectorizer
 

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from sktopic._data.columns import document_ids, edge_cells
+from sktopic._data.counts import entry_rows
 from sktopic._data.rows import row_seeds
 from sktopic._utils.memory import require_memory
 from sktopic._utils.messages import name_some, warn
@@ -43,9 +44,7 @@ class Catalog:
             return cls(list(range(documents.n_rows)), {})
         ids = document_ids(table)
         listed = {column: _listed_by(documents, column, 0) for column in columns}
-        return cls(
-            ids, {id_: row for row, id_ in enumerate(ids)}, listed, contents=_digests(documents)
-        )
+        return cls(ids, {id_: row for row, id_ in enumerate(ids)}, listed, _digests(documents))
 
     def extended(self, documents: Documents) -> "Catalog":
         """Add new documents. One with a known id takes the old one's place."""
@@ -86,22 +85,21 @@ class Catalog:
         if not edges.nnz and self.listed_by.get(column):
             warn(
                 f"No id in {column!r} is that of another row of X, so none is used. It has "
-                f"{name_some(list(self.listed_by[column]), 3)}, and 'id' {name_some(self.ids, 3)}.",
+                f"{name_some(list(self.listed_by[column]), 3)}, and 'id' {name_some(self.ids, 3)}."
             )
         return edges
 
     def warn_of_reused_ids(self, documents: Documents) -> None:
         """Notice new documents that have the ids of old ones, and so would get their links."""
-        ids = (
-            documents.column("id") if documents.is_whole and any(self.listed_by.values()) else None
-        )
+        if not (documents.is_whole and any(self.listed_by.values())):
+            return
+        ids = documents.column("id")
         pairs = zip(ids, _digests(documents), strict=True) if ids else ()
-        if reused := [
-            i for i, new in pairs if i in self.row_of and self.contents[self.row_of[i]] != new
-        ]:
+        known = ((id_, new) for id_, new in pairs if id_ in self.row_of)
+        if reused := [id_ for id_, new in known if self.contents[self.row_of[id_]] != new]:
             warn(
                 f"The id(s) {name_some(reused, 3)} had other words in `fit`, but are taken for the "
-                "same documents, with their links. Give new documents new ids.",
+                "same documents, with their links. Give new documents new ids."
             )
 
     def warn_of_other_type(self, cells: list[list[Any]], column: str) -> None:
@@ -112,14 +110,12 @@ class Catalog:
         if isinstance(first, str) != isinstance(self.ids[0], str):
             warn(
                 f"{column!r} has ids such as {first!r}, but the documents have ids such as "
-                f"{self.ids[0]!r}. Text never matches a number; convert one of them.",
+                f"{self.ids[0]!r}. Text never matches a number; convert one of them."
             )
 
     def _is_in_range(self, sizes: Sizes) -> bool:
-        listed = [
-            row for by_id in self.listed_by.values() for rows in by_id.values() for row in rows
-        ]
-        n_rows = sizes["documents"]
+        lists = (rows for by_id in self.listed_by.values() for rows in by_id.values())
+        listed, n_rows = (row for rows in lists for row in rows), sizes["documents"]
         return len(self.ids) == n_rows and are_below([*self.row_of.values(), *listed], n_rows)
 
 
@@ -145,8 +141,7 @@ def signed(
 
 def pairs_of(edges: sparse.csr_array) -> Pairs:
     """Return the row and the column of each entry, in their order."""
-    rows = np.repeat(np.arange(edges.shape[0]), np.diff(edges.indptr))
-    return np.column_stack([rows, edges.indices])
+    return np.column_stack([entry_rows(edges), edges.indices])
 
 
 def draw_pairs(n_rows: int, fraction: float, rng: np.random.Generator) -> Pairs:

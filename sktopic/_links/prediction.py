@@ -65,7 +65,15 @@ class Nodes:
     _link_features=[None, LinkFeatures],
 )
 class LinkPredictorMixin(BaseTopicModel):
-    """A model sets `_training_nodes` and `_link_function`, with its two kinds of logits."""
+    """A model sets `_training_nodes` and `_link_function`, with its two kinds of logits.
+
+    Attributes
+    ----------
+    ids_ : ndarray of shape (n_documents,)
+        The training documents' ids.
+    n_links_ : int
+        The number of distinct links among them.
+    """
 
     _edge_columns: ClassVar[tuple[str, ...]] = ("links",)
     _training_nodes: Nodes
@@ -146,19 +154,16 @@ class LinkPredictorMixin(BaseTopicModel):
         self._check_clues(documents, linked)
         n_rows = len(nodes.shares)
         require_memory(100 * n_rows * n, f"{n_rows * n:,} suggestions", "Lower n.")
-        own = np.array(
-            [self._catalog.row_of.get(i, -1) for i in documents.column("id") or [None] * n_rows]
-        )
+        sources = documents.column("id")
+        own = np.array([self._catalog.row_of.get(id_, -1) for id_ in sources or [None] * n_rows])
         best, logits = np.empty((n_rows, n), dtype=int), np.empty((n_rows, n))
         parts: Iterable[tuple[slice, Any]] = self._link_features.logits(
             documents.counts, linked, self._edges
         )
         weight = TOPICS_WEIGHT
         if method == "link_function":
-            parts = (
-                (rows, 0) for rows in gen_batches(n_rows, 1 + FLOATS_AT_ONCE // len(self.ids_))
-            )
-            weight = 1
+            batches = gen_batches(n_rows, 1 + FLOATS_AT_ONCE // len(self.ids_))
+            parts, weight = ((rows, 0) for rows in batches), 1
         with progress_bar(n_rows, "Suggesting", "document", getattr(self, "verbose", False)) as bar:
             for rows, by_features in parts:
                 scores = self._link_function.all_logits(nodes.take(rows), self._training_nodes)
@@ -173,7 +178,7 @@ class LinkPredictorMixin(BaseTopicModel):
                 bar.update(len(scores))
         is_free = np.isfinite(logits)
         table: dict[str, Any] = {"row": is_free.nonzero()[0]}
-        if sources := documents.column("id"):
+        if sources:
             table["source"] = [sources[row] for row in table["row"]]
         table |= {"target": self.ids_[best[is_free]].tolist(), "score": expit(logits[is_free])}
         return pd.DataFrame(table)
@@ -200,10 +205,9 @@ class LinkPredictorMixin(BaseTopicModel):
         require_memory(8 * len(cells) * n_words, f"{len(cells):,} rows of words", "Ask for fewer.")
         one_word = Nodes(np.eye(n_topics))  # a document of one word, for each topic of it
         logs = np.tile(np.log(self._topic_prior()), (len(cells), 1))
+        row_of = self._catalog.row_of
         for row, cell in zip(logs, cells, strict=True):
-            known = sorted(
-                {self._catalog.row_of[id_] for id_ in cell if id_ in self._catalog.row_of}
-            )
+            known = sorted({row_of[id_] for id_ in cell if id_ in row_of})
             neighbours = Nodes(self._training_nodes.shares[known])
             row += log_expit(self._link_function.all_logits(one_word, neighbours)).sum(axis=1)
         return softmax(logs, axis=1) @ self.components_ if cells else np.empty((0, n_words))
@@ -229,7 +233,7 @@ class LinkPredictorMixin(BaseTopicModel):
         if is_bare.any():
             warn(
                 f"These rows of X have no known word and no link, so their suggestions say little: "
-                f"{name_some(np.flatnonzero(is_bare).tolist())}.",
+                f"{name_some(np.flatnonzero(is_bare).tolist())}."
             )
 
     def _require_links(self) -> None:

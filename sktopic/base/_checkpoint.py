@@ -34,7 +34,8 @@ class Checkpoint:
     """An uncompressed ``.npz`` of arrays, and a header that tells which fit they belong to.
 
     The model has the parameters `checkpoint` and `checkpoint_interval`. `start` is whatever
-    else the result depends on, such as the fit that a warm start continues.
+    else the result depends on, such as the fit that a warm start continues. `stored` holds what
+    this same fit wrote before, if anything.
     """
 
     def __init__(self, model: Any, documents: Documents, start: Any = None) -> None:
@@ -57,6 +58,7 @@ class Checkpoint:
             others = filter(self._is_own, sorted(self.path.glob("*.npz")))
             self.path = own if own.exists() else next(others, own)
         check_writable(self.path)
+        self.stored = self._read() if self.path.exists() else {}
         self._last_write = time.monotonic()
 
     def is_due(self) -> bool:
@@ -69,10 +71,7 @@ class Checkpoint:
             np.savez(file, header=np.bytes_(json.dumps(self._header)), **arrays)
         self._last_write = time.monotonic()
 
-    def read(self) -> dict[str, NDArray[Any]] | None:
-        """Return what this same fit wrote, or None if there is no file."""
-        if not self.path.exists():
-            return None
+    def _read(self) -> dict[str, NDArray[Any]]:
         with self.path.open("rb") as file:
             try:
                 archive = np.lib.npyio.NpzFile(file)
@@ -92,13 +91,13 @@ class Checkpoint:
         if unchecked := self._unchecked(header):
             warn(
                 f"{self.path} is from a release that kept no digest of {unchecked[0]}. If that has "
-                "changed since, this is the earlier fit; delete the file to start afresh.",
+                "changed since, this is the earlier fit; delete the file to start afresh."
             )
         return arrays
 
-    def take(self, arrays: Mapping[str, Any], name: str, like: Any) -> Any:
-        """Return one of the arrays, if it is finite, and has the shape and kind of `like`."""
-        found, like = arrays.get(name), np.asarray(like)
+    def take(self, name: str, like: Any) -> Any:
+        """Return a stored array, if it is finite, and has the shape and kind of `like`."""
+        found, like = self.stored.get(name), np.asarray(like)
         if found is None or (found.shape, found.dtype.kind) != (like.shape, like.dtype.kind):
             raise self.damaged()
         if not np.isfinite(found).all():

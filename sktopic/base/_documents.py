@@ -285,7 +285,7 @@ def find_columns(named: Iterable[str], words: Words, vectorizer: Any, what: str)
     if unknown := [word for word in wanted if word not in found]:
         warn(
             f"{len(unknown):,} of the {len(wanted):,} {what} are not in the vocabulary, and are "
-            f"left out: {name_some(unknown)}.",
+            f"left out: {name_some(unknown)}."
         )
     return found
 

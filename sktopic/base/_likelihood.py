@@ -116,7 +116,7 @@ def mean_log_probability(counts: Counts, predict: Predictor) -> float:
     if n_short:
         warn(
             f"{n_short:,} of {n_documents:,} documents have fewer than two known tokens, and "
-            "do not count towards the score.",
+            "do not count towards the score."
         )
 
     total, n_held_out = 0.0, 0.0

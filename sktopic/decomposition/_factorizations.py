@@ -254,7 +254,7 @@ class NMF(Factorization, StreamingMixin):
         if n_empty := np.count_nonzero(self._masses == 0):
             warn(
                 f"{n_empty} of the topics are empty, and their top words mean nothing. Lower alpha "
-                "or n_components.",
+                "or n_components."
             )
         self._penalties = self._l1_and_l2(self._alphas()[0])
         self.components_, self.n_iter_ = _shares(topics), n_passes

@@ -18,7 +18,7 @@ BOUNDS = 1e-10, 1e10
 FIXED_POINT_STEPS = 5
 
 
-def fit(solver: Any, X: sparse.csr_array) -> None:
+def fit(solver: Any, X: sparse.csr_array) -> Any:
     """Start afresh, and make `max_iter` passes."""
     _start(solver, X.shape[1])
     while solver.n_iter_ < solver.max_iter:
@@ -29,13 +29,15 @@ def fit(solver: Any, X: sparse.csr_array) -> None:
         solver.n_iter_ += 1
         if solver.verbose:
             print(f"iteration: {solver.n_iter_} of max_iter: {solver.max_iter}")
+    return solver
 
 
-def partial_fit(solver: Any, X: sparse.csr_array) -> None:
+def partial_fit(solver: Any, X: sparse.csr_array) -> Any:
     """Make one online pass."""
     if not hasattr(solver, "components_"):
         _start(solver, X.shape[1])
     _online_pass(solver, X, solver.total_samples)
+    return solver
 
 
 def transform(solver: Any, X: sparse.csr_array) -> Floats:

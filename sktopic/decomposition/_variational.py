@@ -57,16 +57,12 @@ class VariationalSolver(LatentDirichletAllocation):
 
     def fit(self, X: Any, y: object = None) -> Self:
         """Make `max_iter` passes."""
-        if self._learns_priors:
-            _learned_priors.fit(self, X)
-            return self
-        return super().fit(X)
+        return _learned_priors.fit(self, X) if self._learns_priors else super().fit(X)
 
     def partial_fit(self, X: Any, y: object = None) -> Self:
         """Make one online pass."""
         if self._learns_priors:
-            _learned_priors.partial_fit(self, X)
-            return self
+            return _learned_priors.partial_fit(self, X)
         return super().partial_fit(X)
 
     def transform(self, X: Any) -> NDArray[np.float64]:

@@ -14,6 +14,7 @@ from sktopic._utils.estimator import estimator
 from sktopic._utils.messages import warn
 from sktopic.base import TopicTags
 from sktopic.base._documents import Documents, Words
+from sktopic.base._tags import unmet_parameters
 from sktopic.gibbs._base import GibbsTopicModel
 from sktopic.gibbs._knowledge.word_constraints import WordPotential, word_edges
 from sktopic.gibbs._rtm import RTM
@@ -81,18 +82,15 @@ class ConstrainedLDA(GibbsTopicModel):
 
     def _factors(self, documents: Documents, n_topics: int, seed: int) -> list[Factor]:
         factors, self.n_constraints_ = super()._factors(documents, n_topics, seed), 0
-        if not any(
-            given is not None and len(given) for given in (self.must_link, self.cannot_link)
-        ):
+        if unmet_parameters(self):
             return factors
         words = documents.require_words("to apply must_link and cannot_link")
-        edges = self._applicable(
-            word_edges(self.must_link, self.cannot_link, words, self.vectorizer_), words
-        )
+        edges = word_edges(self.must_link, self.cannot_link, words, self.vectorizer_)
+        edges = self._applicable(edges, words)
         self.n_constraints_ = edges.nnz // 2
-        return (
-            [*factors, WordPotential(edges, float(self.constraint_floor))] if edges.nnz else factors
-        )
+        if edges.nnz:
+            factors.append(WordPotential(edges, float(self.constraint_floor)))
+        return factors
 
     def _applicable(self, edges: sparse.csr_array, words: Words) -> sparse.csr_array:
         """Return the constraints that the model's potential uses."""
@@ -165,7 +163,7 @@ class EntityConstrainedLDA(ConstrainedLDA):
         if edges.nnz and not kept.any():
             warn(
                 f"None of the constraints is of the kind potential={self.potential!r}, so none is "
-                "used.",
+                "used."
             )
         return sparse.csr_array((pairs.data[kept], (pairs.row[kept], pairs.col[kept])), edges.shape)
 

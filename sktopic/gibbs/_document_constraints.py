@@ -27,6 +27,8 @@ from sktopic.gibbs._rtm import RTM
 from sktopic.gibbs._sampler.factors import Factor, FixedTerm
 from sktopic.gibbs._sampler.modifiers import Modifiers, Term
 
+CONSTRAINT_COLUMNS = "must_link", "cannot_link"
+
 
 @estimator
 class RTMWithConstraints(RTM):
@@ -78,7 +80,7 @@ class RTMWithConstraints(RTM):
 
     def _factors(self, documents: Documents, n_topics: int, seed: int) -> list[Factor]:
         factors, catalog = super()._factors(documents, n_topics, seed), self._catalog
-        must, cannot = (catalog.within(documents, name) for name in ("must_link", "cannot_link"))
+        must, cannot = (catalog.within(documents, name) for name in CONSTRAINT_COLUMNS)
         edges = signed(must, cannot, self.ids_, self.ids_)
         if self.constraint_fraction and documents.y is None:
             warn("constraint_fraction does nothing without labels. Pass y.")
@@ -94,13 +96,9 @@ class RTMWithConstraints(RTM):
         self, modifiers: Modifiers, nodes: Nodes, documents: Documents, catalog: Catalog
     ) -> None:
         if self.transform_constraints:
-            must, cannot = (
-                catalog.resolve(documents, name) for name in ("must_link", "cannot_link")
-            )
-            edges = signed(
-                must, cannot, documents.column("id") or range(must.shape[0]), catalog.ids
-            )
-            modifiers.terms.append(self._constraint_term(edges))
+            must, cannot = (catalog.resolve(documents, name) for name in CONSTRAINT_COLUMNS)
+            ids = documents.column("id") or range(must.shape[0])
+            modifiers.terms.append(self._constraint_term(signed(must, cannot, ids, catalog.ids)))
 
     def __sklearn_tags__(self) -> TopicTags:
         tags = super().__sklearn_tags__()
@@ -203,24 +201,19 @@ class BiRTM(RTMWithConstraints):
 
     def _constraint_factor(self, edges: sparse.csr_array, n_topics: int, seed: int) -> Factor:
         if edges.max() < 1:
-            warn(
-                "BiRTM learns nothing from cannot-links alone. Use ConstrainedRTM.",
-            )
+            warn("BiRTM learns nothing from cannot-links alone. Use ConstrainedRTM.")
         links = self._links(edges, n_topics, seed)
         links.weight, links.supervises = float(self.constraint_weight), True
         return links
 
     def _conclude(self, documents: Documents, factors: Sequence[Factor], expected: Floats) -> None:
         super()._conclude(documents, factors, expected)
-        second = (
-            f.function for f in factors if isinstance(f, Links) and f.edges is not self._edges
-        )
-        function = next(second, LinkFunction(np.zeros(expected.shape[1])))
-        self._constraint_function = function
-        self.constraint_coef_, self.constraint_intercept_ = (
-            function.coefficients,
-            function.intercept,
-        )
+        self._constraint_function = LinkFunction(np.zeros(expected.shape[1]))
+        for factor in factors:
+            if isinstance(factor, Links) and factor.edges is not self._edges:
+                self._constraint_function = factor.function
+        self.constraint_coef_ = self._constraint_function.coefficients
+        self.constraint_intercept_ = self._constraint_function.intercept
 
     def _constraint_term(self, edges: sparse.csr_array) -> Term:
         offsets = np.full(edges.nnz, self.constraint_intercept_)

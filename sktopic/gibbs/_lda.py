@@ -184,7 +184,7 @@ class LDA(GibbsTopicModel, StreamingMixin):
         if clusters is None and self.init == "spectral" and n_topics > 1:
             warn(
                 f"The documents cannot be put into {n_topics:,} clusters, so the chain starts at "
-                'random. Use fewer topics, or set init="auto".',
+                'random. Use fewer topics, or set init="auto".'
             )
         return clusters
 

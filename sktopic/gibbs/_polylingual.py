@@ -119,7 +119,7 @@ class PolylingualLDA(GibbsTopicModel):
         ):
             warn(
                 f"No text is in {name_some(strays)}, so that vectorizer is not used. The "
-                f"languages are {name_some(self.languages_)}.",
+                f"languages are {name_some(self.languages_)}."
             )
         numbers, vectorizers, counts = pd.Index(self.languages_).get_indexer(names), {}, []
         for number, language in enumerate(self.languages_):

@@ -55,10 +55,6 @@ class RTM(LinkPredictorMixin, GibbsTopicModel):
         ν: the log-odds of a link between documents that share no topic.
     link_weight_ : float
         The links' weight, as given or as chosen by "auto".
-    ids_ : ndarray of shape (n_documents,)
-        The training documents' ids.
-    n_links_ : int
-        The number of distinct links among them.
 
     References
     ----------

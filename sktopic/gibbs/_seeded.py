@@ -32,10 +32,8 @@ class Seeds(Factor):
 
     def modify(self, modifiers: Modifiers, chain: Chain, alpha: Floats) -> None:
         """Set the seeds' factors."""
-        index = np.zeros(len(chain.grid.word_sizes), dtype=np.int32)
-        index[chain.grid.word_of_column[self.columns]] = np.arange(1, len(self.columns) + 1)
-        logs = np.vstack([0 * alpha, np.log(self.weight) * self.topics_of_seed])
-        modifiers.word_factors = Rows(index, factor_of(logs))
+        logs = np.log(self.weight) * self.topics_of_seed
+        modifiers.multiply_words(chain.grid, self.columns, logs)
         if chain.n_sweeps < GUIDED_SWEEPS:  # else a topic could form on an unrelated theme
             factors = factor_of(np.log1p(self.seeds_in_document))
             modifiers.doc_factors = Rows(np.arange(len(factors)), factors)

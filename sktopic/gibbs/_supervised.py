@@ -93,9 +93,8 @@ class SupervisedLDA(GibbsTopicModel):
 
     def _conclude(self, documents: Documents, factors: Sequence[Factor], expected: Floats) -> None:
         for responses in (factor for factor in factors if isinstance(factor, Responses)):
-            self.coef_, self.intercept_ = responses.predictor(
-                self._infer(documents)[responses.rows]
-            )
+            theta = self._infer(documents)[responses.rows]
+            self.coef_, self.intercept_ = responses.predictor(theta)
 
     def predict(self, X: Any) -> NDArray[Any]:
         """Return each document's expected response, or its most probable class.

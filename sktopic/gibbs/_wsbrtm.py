@@ -120,10 +120,8 @@ class WSBRTM(RTM):
             if blocks.model is None:  # the chain was too short
                 blocks.sample(expected, self.doc_topic_prior_, 0)
             self._block_model, self.blocks_ = blocks.estimate(expected), blocks.blocks
-            self.block_topic_, self.block_link_rate_ = (
-                self._block_model.topics,
-                self._block_model.rates,
-            )
+            self.block_topic_ = self._block_model.topics
+            self.block_link_rate_ = self._block_model.rates
         super()._conclude(documents, factors, expected)
 
     def _training_priors(self, factors: Sequence[Factor]) -> Floats:

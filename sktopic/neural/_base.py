@@ -175,7 +175,7 @@ class NeuralTopicModel(LikelihoodMixin, StreamingMixin):
     def _orient(self, latents: Floats) -> None:
         """Fix the topics' axes, if the model does not identify them. Later batches keep them."""
 
-    def _conclude(self, network: "Fitted", latents: Floats) -> None:
+    def _conclude(self, network: "Fitted") -> None:
         """Set `components_`, and the model's own attributes."""
         self.components_ = softmax(self._topic_logits(network), axis=1)
 
@@ -225,10 +225,7 @@ class NeuralTopicModel(LikelihoodMixin, StreamingMixin):
         self._frozen: Frozen = frozen
         self._weights: Weights = self._train(inputs, start, checkpointer)
         self._n_seen = documents.counts.n_tokens
-        network, latents = self._read_out(inputs)
-        self._orient(latents)
-        self._conclude(network, latents)
-        self.doc_topic_ = self._shares(latents)
+        self._read_out(inputs, orients=True)
 
     def _fit_next_batch(self, documents: Documents) -> None:
         self._check_device()
@@ -249,9 +246,7 @@ class NeuralTopicModel(LikelihoodMixin, StreamingMixin):
             totals = np.exp(weights["decoder.background"]) + documents.counts.word_totals()[:, None]
             weights["decoder.background"] = np.log(totals).astype(np.float32)
         self._weights = weights
-        network, latents = self._read_out(inputs)
-        self._conclude(network, latents)
-        self.doc_topic_ = self._shares(latents)
+        self._read_out(inputs, orients=False)
 
     def _check_device(self) -> None:
         """Fail before the documents are embedded."""
@@ -283,11 +278,15 @@ class NeuralTopicModel(LikelihoodMixin, StreamingMixin):
         self.n_iter_ += len(trained.losses)
         return trained.weights
 
-    def _read_out(self, inputs: Inputs) -> tuple["Fitted", Floats]:
+    def _read_out(self, inputs: Inputs, orients: bool) -> None:
+        """Set the results from the weights."""
         network = self._network()
         latents = network.latents(inputs)
         self._check_finite(latents, *self._weights.values())
-        return network, latents
+        if orients:
+            self._orient(latents)
+        self.doc_topic_ = self._shares(latents)
+        self._conclude(network)
 
     def _infer(self, documents: Documents) -> Floats:
         inputs = self._inputs(documents, fitting=False)
@@ -327,9 +326,7 @@ class NeuralTopicModel(LikelihoodMixin, StreamingMixin):
         return int(np.clip(n_documents // FEWEST_BATCHES, SMALLEST_BATCH, LARGEST_BATCH))
 
     def _check_resumable(self, design: Design, documents: Documents) -> None:
-        changed = [
-            name for name, value in vars(design).items() if vars(self._design)[name] != value
-        ]
+        changed = [k for k, value in vars(design).items() if value != getattr(self._design, k)]
         if documents.words is not None and not np.array_equal(documents.words, self.words_):
             changed = ["the vocabulary, which vocabulary=model.words_ would keep"]
         if changed:

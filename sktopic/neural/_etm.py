@@ -108,8 +108,8 @@ class ETM(NeuralTopicModel):
             frozen["decoder.words"] = known
         return replace(design, vector_width=given.shape[1]), start, frozen
 
-    def _conclude(self, network: "Fitted", latents: Floats) -> None:
-        super()._conclude(network, latents)
+    def _conclude(self, network: "Fitted") -> None:
+        super()._conclude(network)
         self.topic_embeddings_ = self._weights["decoder.topics"].T.astype(float) / self._unit
 
     @property

@@ -59,8 +59,8 @@ class DirichletModel(NeuralTopicModel):
         start["prior.log_variance"] = np.full(design.n_topics, np.log(variance))
         return design, start, {} if self.learn_priors else frozen
 
-    def _conclude(self, network: "Fitted", latents: Floats) -> None:
-        super()._conclude(network, latents)
+    def _conclude(self, network: "Fitted") -> None:
+        super()._conclude(network)
         self.prior_mean_ = self._weights["prior.mean"].astype(float)
         self.prior_variance_ = np.exp(self._weights["prior.log_variance"].astype(float))
 

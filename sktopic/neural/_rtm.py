@@ -61,13 +61,6 @@ class NeuralRTM(LinkPredictorMixin, DirichletModel):
     link_weight : float
         The weight in the loss of each link, and of the random non-link that is paired with it.
 
-    Attributes
-    ----------
-    ids_ : ndarray of shape (n_documents,)
-        The training documents' ids.
-    n_links_ : int
-        The number of distinct links among them.
-
     References
     ----------
     H. Bai, Z. Chen, M. Lyu, I. King and Z. Xu, "Neural relational topic models for scientific
@@ -116,9 +109,9 @@ class NeuralRTM(LinkPredictorMixin, DirichletModel):
         design, start, frozen = super()._prepare(documents, inputs)
         return replace(design, predicts_links=bool(self.n_links_)), start, frozen
 
-    def _conclude(self, network: "Fitted", latents: Floats) -> None:
-        super()._conclude(network, latents)
-        self._training_nodes = Nodes(self._shares(latents))
+    def _conclude(self, network: "Fitted") -> None:
+        super()._conclude(network)
+        self._training_nodes = Nodes(self.doc_topic_.copy())
         self._link_function = LinkPerceptron(self._design, self._weights)
 
     def _new_nodes(self, documents: Documents) -> Nodes:

@@ -13,11 +13,10 @@ from sktopic._data.counts import offsets, require_tokens
 from sktopic._utils.memory import require_memory
 from sktopic._utils.types import Floats
 from sktopic.base._documents import Words
-from sktopic.gibbs._cluster._changes import Changes
 from sktopic.gibbs._cluster._corpus import Census, learn_counts, sum_over
 from sktopic.gibbs._cluster._placement import LOSSES, Placement
 from sktopic.gibbs._cluster._reservation import Reservation
-from sktopic.gibbs._cluster._worker import FIXED_POINT, Order, Setting
+from sktopic.gibbs._cluster._worker import FIXED_POINT, Changes, Order, Setting
 from sktopic.gibbs._sampler.chain import ChainState, Expected
 from sktopic.gibbs._sampler.plan import check_limits, is_sparse
 from sktopic.gibbs._sampler.tables import DenseCounts, Tally

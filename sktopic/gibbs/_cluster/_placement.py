@@ -2,6 +2,7 @@
 
 from concurrent.futures import CancelledError
 from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
@@ -23,21 +24,17 @@ SECONDS_WITHOUT_WORKERS = 600
 LOSSES = LostError, CancelledError, KilledWorker, OSError
 
 
+@dataclass(eq=False)
 class Placement:
     """`parts`, `sizes` and `sampled` give each partition's counts, tokens and sampled rows."""
 
-    def __init__(
-        self,
-        client: Any,
-        reservation: Reservation,
-        setting: Setting,
-        parts: list[Any],
-        sizes: list[int],
-        sampled: list[slice],
-    ) -> None:
-        self.client, self.reservation, self.setting = client, reservation, setting
-        self.parts, self.sizes, self.sampled = parts, sizes, sampled
-        self.held: dict[str, list[int]] = {}
+    client: Any
+    reservation: Reservation
+    setting: Setting
+    parts: list[Any]
+    sizes: list[int]
+    sampled: list[slice]
+    held: dict[str, list[int]] = field(default_factory=dict)
 
     def place(self, last: Order | None) -> None:
         """Open the partitions that no worker has, each on the one with the fewest tokens."""

@@ -11,7 +11,6 @@ from sktopic._data.counts import Counts
 from sktopic._utils.seeds import draw_seed
 from sktopic._utils.threads import Team
 from sktopic._utils.types import Floats
-from sktopic.gibbs._cluster._changes import Changes
 from sktopic.gibbs._sampler.chain import Chain, ChainState, Expected
 from sktopic.gibbs._sampler.grid import Grid
 from sktopic.gibbs._sampler.plan import plan
@@ -23,6 +22,31 @@ FIXED_POINT = 2**16  # expected counts are sent as integers, so the order of sum
 
 class LostError(Exception):
     """A task ran where its partitions are not."""
+
+
+class Changes(NamedTuple):
+    """A bit for each count that tells whether it changed, and the changes in the narrowest type."""
+
+    bits: NDArray[np.uint8]
+    values: NDArray[Any]
+
+    @classmethod
+    def of(cls, table: NDArray[Any]) -> "Changes":
+        """Pack a table of whole numbers."""
+        changed = table.ravel() != 0
+        values = table.ravel()[np.flatnonzero(changed)]
+        largest = max(int(values.max(initial=0)), -int(values.min(initial=0)))
+        return cls(np.packbits(changed), values.astype(np.min_scalar_type(-largest - 1)))
+
+    @property
+    def n_bytes(self) -> int:
+        """The number of bytes that are sent."""
+        return self.bits.nbytes + self.values.nbytes
+
+    def add_to(self, table: NDArray[Any]) -> None:
+        """Unpack into a contiguous table."""
+        changed = np.unpackbits(self.bits, count=table.size).view(bool)
+        table.reshape(-1)[np.flatnonzero(changed)] += self.values
 
 
 class Setting(NamedTuple):

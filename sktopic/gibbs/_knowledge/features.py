@@ -54,7 +54,7 @@ class DocumentFeatures:
             if len(categories[name]) > max(FEW_CATEGORIES, len(cells) / 2):
                 warn(
                     f"Most values of {name!r} occur once, and as categories teach nothing. If "
-                    "they are dates or numbers, give the column that type.",
+                    "they are dates or numbers, give the column that type."
                 )
         return cls(categories, scales)
 
@@ -80,7 +80,7 @@ class DocumentFeatures:
                             refuse_printed_list(cell, f"The column {name!r}")
                     warn(
                         f"No training document had {name_some(cells[places < 0].unique().tolist())}"
-                        f" as its {name!r}, so that is taken as unknown.",
+                        f" as its {name!r}, so that is taken as unknown."
                     )
                 rows, places = cells.index[places >= 0], places[places >= 0]
                 shape = n_rows, len(self.categories[name])
@@ -112,10 +112,9 @@ def binary_word_features(vectors: Floats, most_dimensions: int) -> Floats:
     if np.isin(vectors, (0, 1)).all():
         return vectors
     if (known := vectors.any(axis=1)).sum() > most_dimensions < vectors.shape[1]:
+        pca = PCA(most_dimensions, svd_solver="covariance_eigh")
         with one_blas_thread():
-            reduced = PCA(most_dimensions, svd_solver="covariance_eigh").fit_transform(
-                vectors[known]
-            )
+            reduced = pca.fit_transform(vectors[known])
         vectors = np.zeros((len(vectors), most_dimensions))
         vectors[known] = reduced
     marks = []
@@ -150,7 +149,7 @@ def _cells(column: pd.Series) -> pd.Series:
     if len(cells) < len(column):
         warn(
             f"{column.name!r} is missing in {len(column) - len(cells):,} row(s), where it will not "
-            "act on the prior.",
+            "act on the prior."
         )
     return cells
 

@@ -42,9 +42,8 @@ class Responses(Factor):
             return
         if self._kernel is None or chain.n_sweeps % LEARN_EVERY == 0:
             lengths = np.maximum(chain.grid.doc_sizes, 1)
-            self._kernel = self._learn(
-                chain.doc_counts[self.rows] / lengths[self.rows, None], lengths
-            )
+            shares = chain.doc_counts[self.rows] / lengths[self.rows, None]
+            self._kernel = self._learn(shares, lengths)
         modifiers.response = self._kernel
 
     @abstractmethod
@@ -150,9 +149,8 @@ def read_responses(
 
 def _guess_kind(y: Any, values: NDArray[Any]) -> str:
     """Guess from the type, and warn where whole numbers look like the other kind."""
-    if values.dtype.kind not in "fiu" or (
-        declared := str(getattr(y, "dtype", "")).lower()
-    ).startswith("cat"):
+    declared = str(getattr(y, "dtype", "")).lower()
+    if values.dtype.kind not in "fiu" or declared.startswith("cat"):
         return "categorical"
     distinct = np.unique(values)
     is_real = values.dtype.kind == "f" and "int" not in declared and distinct.tolist() != [0, 1]
@@ -160,6 +158,6 @@ def _guess_kind(y: Any, values: NDArray[Any]) -> str:
     if is_real == (len(distinct) <= FEW_CLASSES) and np.all(distinct == np.round(distinct)):
         warn(
             f"y holds {len(distinct):,} distinct whole numbers, and is taken as {kind}. Say which "
-            'it is, with response="real" or "categorical".',
+            'it is, with response="real" or "categorical".'
         )
     return kind

@@ -16,7 +16,7 @@ from sktopic._utils.types import Floats
 from sktopic.base._documents import Words, find_columns
 from sktopic.gibbs._sampler.chain import Chain
 from sktopic.gibbs._sampler.factors import Factor
-from sktopic.gibbs._sampler.modifiers import Modifiers, Rows, factor_of
+from sktopic.gibbs._sampler.modifiers import Modifiers
 
 
 @dataclass
@@ -33,21 +33,15 @@ class WordPotential(Factor):
 
     def modify(self, modifiers: Modifiers, chain: Chain, alpha: Floats) -> None:
         """Set the constrained words' factors."""
-        words = chain.grid.word_of_column[self._columns]
-        counts = chain.word_table.to_array()[words]
+        counts = chain.word_table.to_array()[chain.grid.word_of_column[self._columns]]
         logs = self._among @ np.log(np.maximum(counts, self.floor))
-        index = np.zeros(self.edges.shape[0], dtype=np.int32)
-        index[words] = np.arange(1, len(words) + 1)
-        modifiers.word_factors = Rows(index, factor_of(np.vstack([0 * alpha, logs])))
+        modifiers.multiply_words(chain.grid, self._columns, logs)
 
 
 def word_edges(must_link: Any, cannot_link: Any, words: Words, vectorizer: Any) -> sparse.csr_array:
     """Return words × words, with 1 for a must-link and -1 for a cannot-link."""
-    groups = {
-        "must_link": _groups(must_link, "must_link"),
-        "cannot_link": _groups(cannot_link, "cannot_link"),
-    }
-    named = (word for kind in groups.values() for group in kind for word in group)
+    must, cannot = _groups(must_link, "must_link"), _groups(cannot_link, "cannot_link")
+    named = (word for group in must + cannot for word in group)
     columns = find_columns(named, words, vectorizer, "constrained words")
 
     def edges(kind: list[list[str]]) -> sparse.csr_array:
@@ -57,7 +51,7 @@ def word_edges(must_link: Any, cannot_link: Any, words: Words, vectorizer: Any) 
         pairs = np.array([pair for group in known for pair in combinations(group, 2)], dtype=int)
         return undirected(pairs.reshape(-1, 2), len(words))
 
-    return signed(edges(groups["must_link"]), edges(groups["cannot_link"]), words, words)
+    return signed(edges(must), edges(cannot), words, words)
 
 
 def _groups(given: Any, name: str) -> list[list[str]]:

@@ -49,10 +49,8 @@ class LinkFunction:
 
     def logits(self, left: Nodes, right: Nodes, pairs: Pairs) -> Floats:
         """Return the log-odds of a link for each pair of a left and a right row."""
-        shares = left.shares[pairs[:, 0]], right.shares[pairs[:, 1]]
-        return np.einsum("ik,k,ik->i", shares[0], self.coefficients, shares[1]) + self.offsets(
-            left, right, pairs
-        )
+        a, b = left.shares[pairs[:, 0]], right.shares[pairs[:, 1]]
+        return np.einsum("ik,k,ik->i", a, self.coefficients, b) + self.offsets(left, right, pairs)
 
     def all_logits(self, left: Nodes, right: Nodes) -> Floats:
         """Return the log-odds for all pairs, as left × right."""

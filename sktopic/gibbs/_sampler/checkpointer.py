@@ -22,12 +22,11 @@ class Checkpointer:
     def __init__(self, model: Any, documents: Documents, start: ChainState | int | None) -> None:
         self._is_one_of_several = isinstance(start, int)
         self._file = None if model.checkpoint is None else Checkpoint(model, documents, start)
-        self._saved = self._file and self._file.read()
-        self.is_resuming = bool(self._saved)
+        self.is_resuming = bool(self._file and self._file.stored)
 
     def seed(self, fresh: int) -> int:
         """Return the seed of the fit that is resumed, or else the fresh one."""
-        return self._take("seed", np.uint64(0)) if self._saved else fresh
+        return self._file.take("seed", np.uint64(0)) if self._file and self.is_resuming else fresh
 
     def keep(self, training: Training) -> None:
         """Write the checkpoint, if it is time to."""
@@ -55,39 +54,33 @@ class Checkpointer:
 
     def restore(self, training: Training) -> None:
         """Bring a training that has not begun to where the checkpoint was written."""
-        if not self._saved:
+        if (file := self._file) is None or not file.stored:
             return
-        assert self._file is not None
         chain, (docs, words) = training.chain, training.priors
-        n_records = np.size(self._saved.get("recorded_sweeps", 0)) or 1
-        sweeps = self._take("recorded_sweeps", np.zeros(n_records, dtype=int)).tolist()
-        training.trace.update(
-            zip(sweeps, self._take("log_likelihoods", np.zeros(n_records)), strict=True)
-        )
+        n_records = np.size(file.stored.get("recorded_sweeps", 0)) or 1
+        sweeps = file.take("recorded_sweeps", np.zeros(n_records, dtype=int)).tolist()
+        log_likelihoods = file.take("log_likelihoods", np.zeros(n_records))
+        training.trace.update(zip(sweeps, log_likelihoods, strict=True))
         training.plan_end()
         for key, (holder, name) in _memories(training).items():
-            if key in self._saved:
+            if key in file.stored:
                 like = getattr(holder, name)
-                setattr(holder, name, self._take(key, self._saved[key] if like is None else like))
-        topics, priors = self._take("topics", chain.grid.topics), np.append(docs.alpha, words.beta)
+                setattr(holder, name, file.take(key, file.stored[key] if like is None else like))
+        topics, priors = file.take("topics", chain.grid.topics), np.append(docs.alpha, words.beta)
         if (
             topics.max() >= chain.n_topics
             or sweeps[-1] - 1 not in training.sweeps
             or not np.all((priors >= SMALLEST_PRIOR) & (priors <= LARGEST_PRIOR))
         ):
-            raise self._file.damaged()
+            raise file.damaged()
         chain.n_sweeps = sweeps[-1]
         chain.grid.import_topics(topics)
         chain.recount()
         if chain.n_sweeps >= min(training.averaged):
             by_doc, by_word = training.expected
-            by_doc[:] = self._take("expected_docs", by_doc)
-            by_word[chain.grid.word_of_column] = self._take("expected_words", by_word)
-        self._saved = None
-
-    def _take(self, name: str, like: Any) -> Any:
-        assert self._file is not None
-        return self._file.take(self._saved or {}, name, like)
+            by_doc[:] = file.take("expected_docs", by_doc)
+            by_word[chain.grid.word_of_column] = file.take("expected_words", by_word)
+        file.stored.clear()
 
 
 def _memories(training: Training) -> dict[str, tuple[Any, str]]:

@@ -69,26 +69,29 @@ class Modifiers:
         """Return the prior of all documents, or of each."""
         return alpha if self.doc_priors is None else self.doc_priors.table[self.doc_priors.index]
 
+    def multiply_words(self, grid: Grid, columns: NDArray[Any], logs: Floats) -> None:
+        """Give the words in these columns the factors ``exp(logs)``, and the others none."""
+        index = np.zeros(len(grid.word_sizes), dtype=np.int32)
+        index[grid.word_of_column[columns]] = np.arange(1, len(columns) + 1)
+        self.word_factors = Rows(index, factor_of(np.pad(logs, [(1, 0), (0, 0)])))
+
     def smoothing(self, grid: Grid, beta: float, n_topics: int) -> Floats:
         """Return the sum of the words' priors, for each vocabulary and topic."""
         if self.word_priors is None:
             return np.outer(grid.vocabulary_sizes, np.full(n_topics, beta))
         index, table = self.word_priors
-        return np.einsum("i,ik->k", np.bincount(index, minlength=len(table)), table, dtype=float)[
-            None
-        ]
+        n_words = np.bincount(index, minlength=len(table))
+        return np.einsum("i,ik->k", n_words, table, dtype=float)[None]
 
     def for_sweeps(self, grid: Grid, docs: Table, alpha: Floats, beta: float) -> dict[str, Any]:
         """Return the keywords of `DenseSweeps`; none for plain LDA."""
-        lengths, ones, keywords = grid.doc_sizes, np.ones(len(alpha)), {}
+        kernels, lengths, ones, keywords = load_kernels(), grid.doc_sizes, np.ones(len(alpha)), {}
         if self.doc_priors or self.doc_factors or self.terms or self.response:
             terms = [term.compiled(term.edges, slice(None), len(alpha)) for term in self.terms]
             keywords["by_doc"] = [
                 _compiled(self.doc_priors, alpha, slice(0, len(lengths))),
                 _compiled(self.doc_factors, ones, slice(0, len(lengths))),
-                load_kernels().Coupling(terms, lengths, docs.to_array(), lengths)
-                if terms
-                else None,
+                kernels.Coupling(terms, lengths, docs.to_array(), lengths) if terms else None,
                 self.response,
             ]
         if self.word_priors or self.word_factors:

@@ -45,7 +45,7 @@ def cluster_documents(counts: Counts, n_topics: int, seed: int) -> NDArray[np.ui
     rows = rows[np.cumsum(lengths[rows]) <= MOST_TOKENS]
     if len(rows) < fewest:
         return None
-    sample = _weights(counts.matrix[rows])
+    sample = _weights(counts, rows)
     n_documents = np.bincount(sample.indices)
     commonest = np.sort(np.argsort(-n_documents, kind="stable")[:MOST_WORDS])
     shared = commonest[n_documents[commonest] > 1]  # other words link no documents
@@ -62,18 +62,13 @@ def cluster_documents(counts: Counts, n_topics: int, seed: int) -> NDArray[np.ui
         embed = _learn_embedding(sample, min(n_topics, MOST_DIMENSIONS), rng)
         if len(np.unique(means.fit_predict(embed(sample)))) < n_topics:
             return None
-        parts = (_weights(counts.matrix[chunk.rows])[:, shared] for chunk in counts.chunks())
+        parts = (_weights(counts, chunk.rows)[:, shared] for chunk in counts.chunks())
         return np.concatenate([means.predict(embed(part)) for part in parts]).astype(np.uint16)
 
 
-def _weights(matrix: sparse.csr_array) -> sparse.csr_array:
-    """Return the counts' square roots, which damp repeated words, as a canonical CSR matrix."""
-    entries = matrix.data.astype(np.float32), matrix.indices, matrix.indptr
-    weights = sparse.csr_array(entries, matrix.shape, copy=True)  # floats cannot overflow here
-    weights.sum_duplicates()
-    weights.eliminate_zeros()
-    np.sqrt(weights.data, out=weights.data)
-    return weights
+def _weights(counts: Counts, rows: slice | NDArray[np.intp]) -> sparse.csr_array:
+    """Return the square roots of some rows' counts, which damp repeated words."""
+    return Counts(counts.matrix[rows], counts.doc_lengths[rows]).floats(np.float32).sqrt()
 
 
 def _learn_embedding(

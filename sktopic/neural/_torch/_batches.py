@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
+from sktopic._data.counts import entry_rows
 from sktopic.neural._design import Inputs
 
 
@@ -29,19 +31,13 @@ class Batch:
     @classmethod
     def of(cls, inputs: Inputs, device: str = "cpu", dtype: torch.dtype = torch.float32) -> "Batch":
         """Put documents on a device."""
-        bags = inputs.bags
-        rows = np.repeat(np.arange(len(inputs)), np.diff(bags.indptr))
+        bags, rows = inputs.bags, entry_rows(inputs.bags)
         lengths = np.bincount(rows, bags.data, minlength=len(inputs))
-        starts, rows_, words = (
-            torch.tensor(a, dtype=torch.int64, device=device)
-            for a in (bags.indptr, rows, bags.indices)
-        )
-        counts, lengths_ = (
-            torch.tensor(a, dtype=dtype, device=device) for a in (bags.data, lengths)
-        )
-        vectors = inputs.embeddings
-        embeddings = None if vectors is None else torch.tensor(vectors, dtype=dtype, device=device)
-        return cls(starts, rows_, words, counts, lengths_, embeddings)
+        integers = partial(torch.tensor, dtype=torch.int64, device=device)
+        floats = partial(torch.tensor, dtype=dtype, device=device)
+        places = integers(bags.indptr), integers(rows), integers(bags.indices)
+        embeddings = None if inputs.embeddings is None else floats(inputs.embeddings)
+        return cls(*places, floats(bags.data), floats(lengths), embeddings)
 
     def __len__(self) -> int:
         return len(self.lengths)

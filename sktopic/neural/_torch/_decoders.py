@@ -1,14 +1,15 @@
-"""From a latent vector to the probabilities of words."""
+"""From a latent vector to the probabilities of words, and of links."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 from sktopic.neural._design import Design
 from sktopic.neural._torch._batches import Batch
-from sktopic.neural._torch._layers import Moments, Workshop
+from sktopic.neural._torch._layers import Dense, Moments, Workshop
 from sktopic.neural._torch._products import product
 from sktopic.neural._torch._wide import log_softmax_at, standardize
 
@@ -77,7 +78,7 @@ class LogLinear(Decoder):
     def forward(self, latent: Tensor, batch: Batch) -> Tensor:
         """Treat b as one more row of R."""
         by_word = torch.cat([self.weight, self.background], dim=1)
-        by_document = nn.functional.pad(latent, (0, 1), value=1)
+        by_document = functional.pad(latent, (0, 1), value=1)
         return log_softmax_at(batch, by_document, by_word, self.shop.team)
 
     def topic_logits(self) -> Tensor:
@@ -117,6 +118,30 @@ class EmbeddedMixture(_Mixture):
     def topic_logits(self) -> Tensor:
         """Return each word's inner product with each topic."""
         return product(self.words, self.topics, self.shop.team)
+
+
+class LinkHead(nn.Module):
+    """A perceptron on the sum and the product of two θ, so that their order does not matter."""
+
+    def __init__(self, design: Design, shop: Workshop) -> None:
+        super().__init__()
+        self.hidden = Dense(2 * design.n_topics, design.n_neurons, shop)
+        self.output = Dense(design.n_neurons, 1, shop)
+
+    def forward(self, left: Tensor, right: Tensor) -> Tensor:
+        """Return the log-odds of a link."""
+        scale = left.shape[1] ** 0.5  # shares shrink with the number of topics
+        features = torch.cat([scale * (left + right), scale**2 * left * right], dim=1)
+        return self.output(functional.relu(self.hidden(features)))[:, 0]
+
+    def loss(self, theta: Tensor, batch: Batch) -> Tensor:
+        """Return the summed cross-entropy of the batch's pairs."""
+        assert batch.pairs is not None
+        left, right, linked = batch.pairs.T
+        logits = self(theta.index_select(0, left), theta.index_select(0, right))
+        return functional.binary_cross_entropy_with_logits(
+            logits, linked.to(logits), reduction="sum"
+        )
 
 
 DECODERS: dict[str, Callable[[Design, Workshop], Decoder]] = {

@@ -63,9 +63,8 @@ class Encoder(nn.Module):
             return values + product(embeddings, self.from_embedding, team)
         embeddings = nn.functional.pad(embeddings, (0, 1), value=1)
         # Two linear maps in a row: multiply in whichever order is cheaper.
-        if len(batch) * (embeddings.shape[1] + len(self.bias)) < embeddings.shape[1] * len(
-            self.bias
-        ):
+        width, n_neurons = embeddings.shape[1], len(self.bias)
+        if len(batch) * (width + n_neurons) < width * n_neurons:
             projected = product(embeddings, self.projection, team)
             return values + product(projected, self.from_embedding, team)
         return values + embeddings @ product(self.projection, self.from_embedding, team)

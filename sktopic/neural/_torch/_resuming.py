@@ -28,21 +28,21 @@ class Checkpointer(Callback):
     """Writes checkpoints between epochs. If there is one already, its seed replaces `seed`."""
 
     def __init__(self, checkpoint: Checkpoint, seed: int) -> None:
-        self.checkpoint, self._stored = checkpoint, checkpoint.read()
+        self.checkpoint = checkpoint
         self.seed, self.n_epochs, self.is_finished = seed, 0, False
-        if self._stored is not None:
-            self.seed = self._take("seed", np.uint64(0))
-            self.n_epochs = np.size(self._stored.get("train_loss", ()))
-            self.is_finished = self._take("is_finished", False)
+        if checkpoint.stored:
+            self.seed = checkpoint.take("seed", np.uint64(0))
+            self.n_epochs = np.size(checkpoint.stored.get("train_loss", ()))
+            self.is_finished = checkpoint.take("is_finished", False)
 
     def on_train_begin(self, net: NeuralNet, X: Any, **others: object) -> None:
         """Restore the stored state."""
         self._shuffler = X[0].shuffler.bit_generator
-        if self._stored is None:
+        if not (file := self.checkpoint).stored:
             return
         net.module_.load_state_dict(self._tensors("weights", net.module_.state_dict()))
         names = ["train_loss"] if X[1] is None else ["train_loss", "valid_loss"]
-        curves = {name: self._take(name, np.zeros(self.n_epochs)).tolist() for name in names}
+        curves = {name: file.take(name, np.zeros(self.n_epochs)).tolist() for name in names}
         for epoch in range(self.n_epochs):
             losses = {name: curve[epoch] for name, curve in curves.items()}
             net.history.append({"epoch": epoch + 1, "batches": [], **losses})
@@ -50,7 +50,7 @@ class Checkpointer(Callback):
             self._restore_generators(net)
             self._restore_optimizer(net.optimizer_)
             self._restore_stopper(net)
-        self._stored = None
+        file.stored.clear()
 
     def on_epoch_end(self, net: NeuralNet, **others: object) -> None:
         """Write a checkpoint, if it is time."""
@@ -84,7 +84,7 @@ class Checkpointer(Callback):
         return {"shuffler": np.array(numbers, dtype=np.uint64), "noise": noise}
 
     def _restore_generators(self, net: NeuralNet) -> None:
-        stored = {name: self._take(name, like) for name, like in self._generators(net).items()}
+        stored = {k: self.checkpoint.take(k, like) for k, like in self._generators(net).items()}
         state = self._shuffler.state
         high, low, state["has_uint32"], state["uinteger"] = stored["shuffler"].tolist()
         state["state"]["state"] = high * 2**64 + low
@@ -96,13 +96,12 @@ class Checkpointer(Callback):
 
     def _restore_optimizer(self, optimizer: torch.optim.Optimizer) -> None:
         """Take what is there: each kind of optimiser keeps its own scalars and arrays."""
-        assert self._stored is not None
         states = {}
         for index, weights in enumerate(optimizer.param_groups[0]["params"]):
             group = f"optimizer/{index}"
             like = {
                 name.rpartition("/")[2]: weights if array.ndim else weights.new_zeros(())
-                for name, array in self._stored.items()
+                for name, array in self.checkpoint.stored.items()
                 if name.startswith(f"{group}/")
             }
             states[index] = self._tensors(group, like)
@@ -113,16 +112,12 @@ class Checkpointer(Callback):
     def _restore_stopper(self, net: NeuralNet) -> None:
         if stopper := _stopper(net):
             for name, like in _STOPPER_STATE.items():
-                setattr(stopper, name, self._take(name, like))
+                setattr(stopper, name, self.checkpoint.take(name, like))
             stopper.best_model_weights_ = self._tensors("best", net.module_.state_dict())
 
     def _tensors(self, group: str, like: Mapping[str, torch.Tensor]) -> dict[str, torch.Tensor]:
-        found = zip(like, _arrays(group, like).items(), strict=True)
-        return {key: torch.tensor(self._take(*named), dtype=torch.float32) for key, named in found}
-
-    def _take(self, name: str, like: Any) -> Any:
-        assert self._stored is not None
-        return self.checkpoint.take(self._stored, name, like)
+        found = (self.checkpoint.take(*named) for named in _arrays(group, like).items())
+        return {k: torch.tensor(v, dtype=torch.float32) for k, v in zip(like, found, strict=True)}
 
 
 def _stopper(net: NeuralNet) -> Any:

@@ -14,10 +14,9 @@ from sktopic._utils.progress import progress_bar
 from sktopic._utils.threads import Team
 from sktopic.neural._design import Design, Inputs, Weights
 from sktopic.neural._torch._batches import Batch
-from sktopic.neural._torch._decoders import DECODERS
+from sktopic.neural._torch._decoders import DECODERS, LinkHead
 from sktopic.neural._torch._encoder import Encoder, Prior
 from sktopic.neural._torch._layers import Workshop
-from sktopic.neural._torch._links import LinkHead
 
 
 class VAE(nn.Module):
