@@ -1,13 +1,11 @@
 """Progress bars, with time left, on standard error."""
 
+from contextlib import AbstractContextManager
 from typing import Any
 
 
-class _NoBar:
+class _NoBar(AbstractContextManager[Any]):
     """Stands in for a bar, so that quiet runs neither import tqdm nor start its thread."""
-
-    def __enter__(self) -> "_NoBar":
-        return self
 
     def __exit__(self, *exception: object) -> None:
         pass

@@ -1,4 +1,4 @@
-"""The meta-features by which corpora are compared."""
+"""A few numbers that describe a corpus, by which `nearest_source` finds a similar one."""
 
 from typing import Any
 
@@ -11,7 +11,8 @@ from sktopic._data.texts import find_texts, rereadable
 def corpus_features(X: Any) -> dict[str, float]:
     """Describe a corpus by its size, the lengths of its documents and its vocabulary.
 
-    Strings are only split at white space, so compare corpora that are in the same form.
+    Strings are only put in lower case and split at white space, so stop words count too.
+    Compare corpora that are in the same form, such as all raw texts or all count matrices.
 
     Parameters
     ----------
@@ -21,7 +22,8 @@ def corpus_features(X: Any) -> dict[str, float]:
     Returns
     -------
     features : dict
-        ``n_documents``, ``n_words``, ``mean_length`` and ``std_length``.
+        ``n_documents``; ``n_words``, the number of distinct words; and ``mean_length`` and
+        ``std_length``, the mean and standard deviation of the number of tokens in a document.
 
     References
     ----------

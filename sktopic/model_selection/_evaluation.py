@@ -64,10 +64,16 @@ class Evaluator:
     def evaluate(self, candidates: Sequence[dict[str, Any]]) -> Iterator[Outcome]:
         """Yield each candidate's outcome in order, as soon as it is known."""
         n_done, n_runs = 0, len(self.seeds) * len(self.folds)
+        cluster = self._cluster
+        runs = cluster.runs(candidates, self.seeds) if cluster else self._local_runs(candidates)
         try:
-            with closing(self._runs(candidates)) as runs:  # type: ignore[type-var]
+            with closing(runs):
                 for n_done in range(len(candidates)):  # noqa: B007
-                    yield self._sum_up(list(islice(runs, n_runs)))
+                    finished = []
+                    for run in islice(runs, n_runs):
+                        finished.append(run)
+                        self.on_run()
+                    yield self._sum_up(finished)
         except BrokenExecutor as error:  # a worker crashed, or ran out of memory
             if self.task.raises:
                 raise
@@ -85,16 +91,6 @@ class Evaluator:
         if len(runs) > 1 and all(run.topics for run in runs):
             runs[0].measures |= {f"test_{n}": _stability(runs)[0] for n in self.stability_names}
         return runs[0]
-
-    def _runs(self, candidates: Sequence[dict[str, Any]]) -> Iterator[Run]:
-        if self._cluster is None:
-            results = self._local_runs(candidates)
-        else:
-            results = self._cluster.runs(candidates, self.seeds)
-        with closing(results):
-            for result in results:
-                self.on_run()
-                yield result
 
     def _local_runs(self, candidates: Sequence[dict[str, Any]]) -> Generator[Run, None, None]:
         n_runs = len(candidates) * len(self.seeds) * len(self.folds)
@@ -123,19 +119,18 @@ class Evaluator:
             name: self._by_repeat([run.measures.get(name, np.nan) for run in runs])
             for name in names
         }
-        for run_ in runs:
-            if reason := run_.scorer_errors.pop(STABILITY, None):
-                run_.scorer_errors |= dict.fromkeys(self.stability_names, reason)
         if self.stability_names and all(run.topics for run in runs):
             n = len(self.seeds)
             folds = (_stability(runs[start : start + n]) for start in range(0, len(runs), n))
             stability = self._by_repeat(np.concatenate(list(folds)))
             measures |= {f"test_{name}": stability for name in self.stability_names}
 
-        for run_ in runs:
-            for place, (message, category) in run_.warned.items():
+        for run in runs:
+            if reason := run.scorer_errors.pop(STABILITY, None):
+                run.scorer_errors |= dict.fromkeys(self.stability_names, reason)
+            for place, (message, category) in run.warned.items():
                 self._warn_once(place, message, category)
-            for name, reason in run_.scorer_errors.items():
+            for name, reason in run.scorer_errors.items():
                 if name not in [*self.objectives, SOLE]:
                     self._warn_once(name, f"The scorer {name} failed. {reason}", UserWarning)
         first = runs[:: len(self.seeds)]  # one on each fold
@@ -170,8 +165,8 @@ class Evaluator:
 def _ending_with_us() -> dict[str, Any]:
     """Return the options that make joblib's workers exit when this process is killed."""
     backend, _ = get_active_backend()
-    if not isinstance(backend, LokyBackend) or not hasattr(backend, "backend_kwargs"):
-        return {}  # before 1.5, joblib takes no initializer
+    if not isinstance(backend, LokyBackend):
+        return {}
     own = backend.backend_kwargs
     arguments = os.getpid(), own.get("initializer"), *own.get("initargs", ())
     return {"initializer": watch, "initargs": arguments}

@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 
 from sktopic._utils.types import Floats
 
-MARGIN = 0.1  # of each objective's range, so that the ends of a front add volume
+MARGIN = 0.1  # of each objective's range; without it, a front's extreme points have no volume
 
 
 def front(scores: Floats) -> NDArray[np.bool_]:
-    """Mark the rows that no other dominates. A row with NaN is never one."""
+    """Mark the rows without NaN that no other matches in every score and beats in one."""
     marks = np.asarray(np.isfinite(scores).all(axis=1))
     if scores.shape[1] == 1:
         return marks & (scores[:, 0] == scores[marks].max())
@@ -29,7 +29,7 @@ def nadir(scores: Floats) -> Floats:
 
 
 def hypervolumes(scores: Floats, reference: Floats) -> Floats:
-    """Return the volume that the first one, two, ... rows dominate; NaN until one succeeds."""
+    """Return for each row the hypervolume of all rows so far; NaN before the first success."""
     volumes, kept, volume = np.empty(len(scores)), scores[:0], np.nan
     for i, row in enumerate(scores):
         if np.isfinite(row).all() and not (kept >= row).all(axis=1).any():
@@ -40,21 +40,25 @@ def hypervolumes(scores: Floats, reference: Floats) -> Floats:
 
 
 def check_preference(names: list[str], by: Any, at_least: Mapping[str, float] | None) -> None:
-    """Refuse a way of choosing that names unknown scores, or has no sense."""
+    """Refuse a `by` or an `at_least` with unknown scores or unusable numbers."""
     weights = _weights(by)
     if unknown := [name for name in [*weights, *(at_least or ())] if name not in names]:
         raise ValueError(f"There is no score {unknown[0]!r} to choose by. There are {names}.")
     numbers = [*weights.values(), *(at_least or {}).values()]
     if not all(isinstance(x, Real) and np.isfinite(x) for x in numbers):
         raise ValueError(f"Weights and lower limits must be finite numbers, not {numbers}.")
-    if by != "knee" and not min(weights.values(), default=0) >= 0 < sum(weights.values()):
+    if by != "knee" and (any(w < 0 for w in weights.values()) or not any(weights.values())):
         raise ValueError(f"Weights must not be negative, nor all zero, but are {by}.")
 
 
 def ranking(
     results: Mapping[str, Any], objectives: list[str], by: Any, at_least: Mapping[str, float] | None
 ) -> NDArray[np.intp]:
-    """Order the acceptable trials of `cv_results_`; the first is one that none dominates."""
+    """Return the rows of `cv_results_` that meet `at_least`, best first.
+
+    Each score is scaled so that the front spans 0 to 1. Trials are ordered by their weighted
+    shortfall from the best scores. Ties, and "knee", go by the distance from that ideal point.
+    """
     prefix = "median_test_"
     scores = {k.removeprefix(prefix): v for k, v in results.items() if k.startswith(prefix)}
     check_preference(list(scores), by, at_least)
@@ -84,4 +88,6 @@ def ranking(
 
 
 def _weights(by: Any) -> Mapping[str, float]:
-    return by if isinstance(by, Mapping) else {} if by == "knee" else {by: 1}
+    if isinstance(by, Mapping):
+        return by
+    return {} if by == "knee" else {by: 1}

@@ -20,6 +20,7 @@ OPENING = b'{"format": "sktopic-search"'
 NAME_IN_FOLDER = "journal.jsonl"
 LONGEST_LINE = 2**26
 MOST_RUNS = 10**6  # of one trial
+DAMAGE = ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError
 
 # What must be the same for a search to go on, in the order in which it is compared.
 IDENTITY = {
@@ -67,14 +68,7 @@ def read(path: Path) -> Contents | None:
                     contents.history.trials.append(_trial(record, contents))
             except _NewerError:
                 raise
-            except (
-                ArithmeticError,
-                AttributeError,
-                LookupError,
-                RecursionError,
-                TypeError,
-                ValueError,
-            ):
+            except DAMAGE:
                 raise ValueError(
                     f"{path} is damaged at line {number}. Delete that line and all after it; "
                     "the search will run those trials again."

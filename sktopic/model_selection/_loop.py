@@ -89,7 +89,8 @@ class Loop:
         points = [trial.point for trial in own.trials]
         n_known = len(points) - len(points) % self.batch_size
         scores = own.objective_scores()[:n_known]
-        if self._is_out_of_time() or self._has_stalled(scores, space, starts):
+        is_late = self.max_time is not None and time.monotonic() - self._started >= self.max_time
+        if (is_late and self.history.trials) or self._has_stalled(scores, space, starts):
             return []
         while len(points) < min(n_known + self.batch_size, budget):
             point = propose(space, self.strategy, starts, points, scores, (self.seed, number))
@@ -97,10 +98,6 @@ class Loop:
                 break
             points.append(point)
         return points[len(own.trials) :]
-
-    def _is_out_of_time(self) -> bool:
-        elapsed = time.monotonic() - self._started
-        return self.max_time is not None and bool(self.history.trials) and elapsed >= self.max_time
 
     def _has_stalled(self, scores: Floats, space: Space, starts: list[Point]) -> bool:
         if len(scores) >= MOST_FIRST_FAILURES and np.isnan(scores).all():

@@ -20,12 +20,14 @@ from sktopic.model_selection._space import Choices, Point, Range, Space
 
 SURROGATES = {"gp": "GP", "random_forest": "RF", "extra_trees": "ET", "random": None}
 ACQUISITIONS = {"ei": "EI", "pi": "PI", "ucb": "LCB"}  # scikit-optimize minimises
-N_RANDOM, N_NEARBY, MOST_LISTED = 2000, 1000, 20_000  # candidates
-STEP_SIZES = (0.01, 0.05, 0.2)  # of nearby candidates, in the unit cube
-N_SCALARIZATIONS = 128
-FRONT_KAPPA = 0.3  # deviations in a bound; the draws explore already
+N_RANDOM, N_NEARBY = 2000, 1000  # candidates drawn anywhere, and near the best points
+MOST_LISTED = 20_000  # the largest space that is listed whole, once no drawn candidate is new
+STEP_SIZES = (0.01, 0.05, 0.2)  # how far nearby candidates stray, as a share of each range
+N_SCALARIZATIONS = 128  # random weightings of the objectives in each step
+FRONT_KAPPA = 0.3  # standard deviations in a bound; few, as the random weightings explore too
 
-Merit = Callable[[Floats], Floats]
+Acquisition = Callable[[Floats], Floats]
+"""Tells how much each point is worth trying. Greater is better."""
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,7 @@ class Strategy:
     surrogate: Any  # scikit-optimize's name for it, a regressor, or None for random search
     n_initial_points: int | None = None
     acquisition: str = "EI"
-    margins: dict[str, float] = field(default_factory=dict)  # xi and kappa
+    margins: dict[str, float] = field(default_factory=dict)  # skopt's xi and kappa; more explores
     scalarization: str | None = None  # for several objectives
     reference: Floats | None = None  # scores below it are of no interest
     constraint: Callable[[list[Any]], bool] | None = None
@@ -56,7 +58,8 @@ def propose(
     """Return a point that is not among `points`, or None if there is none left.
 
     `scores` has a column for each objective and a row for each of the first points, with NaN
-    for a failure. The other points are under way.
+    for a failure. The other points are under way. The `starts` come first, then a Latin
+    hypercube, and then the candidates that the surrogate finds most promising.
     """
     seen = set(points)
 
@@ -104,13 +107,13 @@ def make_optimizer(
 
 
 def _targets(scores: Floats, n_points: int, reference: Floats | None) -> tuple[Floats, Floats]:
-    """Standardise the scores, and the corner from which a front is measured.
+    """Return the standardised scores, and the hypervolume's reference point on that scale.
 
     A failure counts as a little below the worst score, and a trial under way as the median.
     """
-    failed = np.isnan(scores)  # in all of a trial's objectives alike
+    failed = np.isnan(scores)  # a failed trial is NaN in every objective
     sound = scores[~failed[:, 0]]
-    size = np.abs(sound).max(axis=0)  # divided out, or squares could overflow
+    size = np.abs(sound).max(axis=0)  # scale first, or the variance could overflow
     size[size == 0] = 1
     worst = nadir(sound / size)
     pending = np.tile(np.median(sound / size, axis=0), (n_points - len(scores), 1))
@@ -156,11 +159,12 @@ class _Surrogate:
             acq_optimizer_kwargs={"n_points": N_RANDOM // 2, "n_restarts_optimizer": 3},
         )
         if strategy.surrogate in ("RF", "ET"):
-            # With larger leaves, a slope passes for uncertainty, and is explored for ever.
+            # A forest takes the spread within a leaf for uncertainty. With several trials in a
+            # leaf, a steep region would always seem worth exploring.
             self.optimizer.base_estimator_.set_params(min_samples_leaf=1)
 
-    def fit(self, targets: Floats, corner: Floats) -> tuple[Merit, Floats]:
-        """Return the acquisition function, and any points that are known to be good by it."""
+    def fit(self, targets: Floats, corner: Floats) -> tuple[Acquisition, Floats]:
+        """Return the acquisition function, and with one objective skopt's own optimum of it."""
         if self.strategy.scalarization is not None:
             return self._scalarized_bound(targets, corner), self.points[:0]
         losses = -targets[:, 0]
@@ -178,11 +182,11 @@ class _Surrogate:
 
         return merit, suggested
 
-    def _scalarized_bound(self, targets: Floats, corner: Floats) -> Merit:
+    def _scalarized_bound(self, targets: Floats, corner: Floats) -> Acquisition:
         """Return how far the upper confidence bounds pass the front, by random scalarisations.
 
-        Paria et al. (2019) draw one a step, which often points at a part of the front that
-        is known already. The mean gain over many draws goes for the gaps.
+        A scalarisation turns several scores into one. Paria et al. (2019) draw one in each step,
+        which often favours a known part of the front. The mean over many favours its gaps.
         """
         seen = self._features(self.points)
         models = [clone(self.optimizer.base_estimator_).fit(seen, -y) for y in targets.T]
@@ -196,14 +200,15 @@ class _Surrogate:
             if self.strategy.scalarization == "linear":
                 return scaled @ weights.T
             reach = (scaled[:, None] / weights).min(axis=2)
-            # To this power, its mean is in proportion to hypervolume (Golovin and Zhang, 2020).
+            # Raised to the number of objectives, the mean distance along the weights' directions
+            # is proportional to the hypervolume (Golovin and Zhang, 2020).
             return np.sign(reach) * np.abs(reach) ** len(models)
 
         def merit(points: Floats) -> Floats:
             features = self._features(points)
             bounds = np.column_stack([-gaussian_lcb(features, m, FRONT_KAPPA) for m in models])
             gains = scalarize(bounds) - scalarize(front).max(axis=0)
-            best = gains.max(axis=1)
+            best = gains.max(axis=1)  # ranks the points that gain under no weighting
             return np.where(best > 0, np.maximum(gains, 0).mean(axis=1), best)
 
         return merit

@@ -18,7 +18,7 @@ from sklearn.utils.validation import check_is_fitted
 from sktopic._data.records import from_hugging_face, from_records
 from sktopic._utils.compat import BaseSearchCV, Interval, StrOptions, index_params, safe_indexing
 from sktopic._utils.description import describe, fingerprint
-from sktopic._utils.estimator import LIMIT, estimator
+from sktopic._utils.estimator import LIMIT, estimator, forget
 from sktopic._utils.seeds import RANDOM_STATE_CONSTRAINT, draw_seed
 from sktopic._utils.types import Floats
 from sktopic.model_selection._candidates import configure
@@ -265,8 +265,7 @@ class BaseSearch(BaseSearchCV):
                 self._progress_name,
                 [callback] if callable(callback) else list(callback or ()),
             )
-            for stale in [name for name in vars(self) if name.endswith("_")]:
-                delattr(self, stale)
+            forget(self, *(name for name in vars(self) if name.endswith("_")))
             self._version = journal.version
             try:
                 # Runs in threads could leave the warning filters changed.

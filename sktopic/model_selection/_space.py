@@ -16,9 +16,9 @@ from sktopic._utils.messages import warn
 from sktopic._utils.types import Floats
 
 Point = tuple[float, ...]
-"""For each dimension, its number or the index of its choice."""
+"""A candidate as numbers: the value for each range, and the index for each list of choices."""
 
-LARGEST_INTEGER = 2**53  # up to which floats hold every one
+LARGEST_INTEGER = 2**53  # points are floats, which skip integers above this
 MOST_CHOICES = 10_000
 PRIORS = ("uniform", "log-uniform")
 
@@ -45,7 +45,7 @@ class Range:
         return np.clip(np.rint(values) if self.integer else values, self.low, self.high)
 
     def to_unit(self, values: Floats) -> Floats:
-        """Map back."""
+        """Map values of the range onto [0, 1]."""
         start, stop = self._ends()
         scaled = np.log(values) if self.log else values
         return np.clip((scaled - start) / (stop - start or 1), 0, 1)
@@ -60,7 +60,7 @@ class Range:
         return float(value) if fits and self.value(value) == value else None
 
     def _ends(self) -> tuple[float, float]:
-        margin = 0.5 * self.integer  # so that the ends get a whole share
+        margin = 0.5 * self.integer  # or rounding would give the bounds half the others' chance
         start, stop = self.low - margin, self.high + margin
         return (math.log(start), math.log(stop)) if self.log else (start, stop)
 
@@ -71,7 +71,7 @@ class Choices:
 
     values: tuple[Any, ...]
     weights: tuple[float, ...]
-    low = 0
+    low = 0  # the first index, as `Range.low` is the first value
 
     @property
     def size(self) -> float:
@@ -92,11 +92,11 @@ class Choices:
         for i, choice in enumerate(self.values):
             if choice is value:
                 return i
-        if isinstance(value, FunctionType):  # its name does not tell what it does
+        if isinstance(value, FunctionType):  # functions of one name may differ
             return None
         wanted = value.description if isinstance(value, Unstored) else describe(value)
         equal = [i for i, choice in enumerate(self.values) if agree(describe(choice), wanted)]
-        is_ambiguous = len(equal) > 1 and isinstance(value, Unstored)  # as two lambdas are
+        is_ambiguous = len(equal) > 1 and isinstance(value, Unstored)  # e.g. two lambdas
         return equal[0] if equal and not is_ambiguous else None
 
     def description(self, parameter: str) -> dict[str, Any]:
@@ -114,7 +114,7 @@ class Space:
 
     @classmethod
     def of(cls, specification: Any) -> "Space":
-        """Read a dict of tuples, lists and scikit-optimize's dimensions, changing none."""
+        """Read a dict of tuples, lists and scikit-optimize's dimensions, without changing it."""
         if not isinstance(specification, Mapping) or not specification:
             raise ValueError(
                 "A search space must be a dict from parameter names to ranges or choices, with "
@@ -142,7 +142,7 @@ class Space:
         return np.column_stack([dimension.from_unit(column) for dimension, column in columns])
 
     def all_points(self) -> Floats:
-        """List a finite space."""
+        """Return every point of a finite space, one in each row."""
         axes = (d.low + np.arange(int(d.size)) for d in self.dimensions.values())
         return np.array(list(product(*axes)), dtype=float)
 
@@ -183,11 +183,8 @@ def _dimension(given: Any) -> Range | Choices:
             return _range(bounds[0], bounds[1], str(given[2]), integer)
         if len(given) == 2 and isinstance(given, tuple):
             return _range(bounds[0], bounds[1], "uniform", integer)
-        if (
-            len(given) == 2
-            and isinstance(given, list)
-            and not (integer and given[1] - given[0] < 2)
-        ):
+        is_same_as_range = integer and given[1] - given[0] < 2  # no integer lies between them
+        if len(given) == 2 and isinstance(given, list) and not is_same_as_range:
             warn(
                 f"{given} means two choices, not a range as in scikit-optimize. To be clear, write "
                 f"{tuple(given)} or Categorical({given}).",

@@ -106,9 +106,8 @@ def nearest_source(X: Any, sources: Sequence[Any] | Mapping[Any, Any]) -> Any:
     features = corpus_features(X)
 
     def distance(source: Any) -> float:
-        other = open_search(
-            sources[source] if isinstance(sources, Mapping) else source
-        ).corpus_features_
+        search = sources[source] if isinstance(sources, Mapping) else source
+        other = open_search(search).corpus_features_
         if not other or not other.keys() >= features.keys():
             raise ValueError(f"The source {source!r} was not run on a corpus. Leave it out.")
         return sum(abs(np.log1p(value) - np.log1p(other[k])) for k, value in features.items())
@@ -232,14 +231,10 @@ def transfer_matrix(
     with progress_bar(len(corpora), "Transferring", "corpus", verbose) as bar:
         for name, data in corpora.items():
             score = score_key(by, searches[name]) or searches[name].objectives_[0]
-            is_pair = isinstance(data, tuple) and len(data) == 2
+            X, y = data if isinstance(data, tuple) and len(data) == 2 else (data, None)
             protocol = _scoring_only(searches[name], score)
-            results = evaluate_configurations(
-                protocol, configurations, *(data if is_pair else [data])
-            )
-            rows.append(
-                np.bincount(sources, results[f"median_test_{score}"]) / np.bincount(sources)
-            )
+            scores = evaluate_configurations(protocol, configurations, X, y)[f"median_test_{score}"]
+            rows.append(np.bincount(sources, scores) / np.bincount(sources))
             bar.update(1)
     matrix = pd.DataFrame(rows, pd.Index(corpora, name="target"), pd.Index(chosen, name="source"))
     if not normalize:

@@ -17,6 +17,7 @@ from sktopic._utils.memory import require_memory
 from sktopic._version import __version__
 
 FORMAT, MANIFEST, MODEL = "sktopic-model", "manifest.json", "model.json"
+NOT_A_MODEL = "is not a saved model, as sktopic.save and `sktopic fit` write them."
 ARRAY_KINDS = "biufUMm"  # none of them holds a pointer
 
 MOST_ARRAYS = 10_000
@@ -125,19 +126,15 @@ def _check_start(start: bytes) -> None:
             "it with pickle or joblib, and write it with sktopic.save."
         )
     if start != b"PK\x03\x04":
-        raise _not_a_model()
-
-
-def _not_a_model() -> RefusedFileError:
-    return RefusedFileError("is not a saved model, as sktopic.save and `sktopic fit` write them.")
+        raise RefusedFileError(NOT_A_MODEL)
 
 
 def _read_manifest(archive: zipfile.ZipFile, newest: int) -> dict[str, Any]:
     if MANIFEST not in archive.namelist() or archive.getinfo(MANIFEST).file_size > MOST_INDEX_BYTES:
-        raise _not_a_model()
+        raise RefusedFileError(NOT_A_MODEL)
     manifest = json.loads(_read_member(archive, MANIFEST).tobytes())
     if not isinstance(manifest, dict) or manifest.get("format") != FORMAT:
-        raise _not_a_model()
+        raise RefusedFileError(NOT_A_MODEL)
     if type(version := manifest["version"]) is not int or version < 1:
         raise ValueError(f"There is no version {version!r}.")
     if version > newest:

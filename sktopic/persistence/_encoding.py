@@ -52,11 +52,8 @@ class Encoder:
             case BaseEstimator():
                 return self._estimator(value, place)
             case _ if tag := tag_of_class(type(value)):
-                return {
-                    "type": "record",
-                    "class": tag,
-                    "fields": self._named(_fields(value), place),
-                }
+                fields = self._named(_fields(value), place)
+                return {"type": "record", "class": tag, "fields": fields}
             case list() | range() | KeysView() | pd.Index():
                 return self._items(value, place)
             case tuple() if type(value) is tuple:
@@ -71,10 +68,8 @@ class Encoder:
                 return {"type": "pattern", "pattern": value.pattern, "flags": value.flags}
             case PurePath():
                 return {"type": "path", "path": value.as_posix()}
-            case _ if tag := tag_of(
-                value.type if isinstance(value, np.dtype) else value, CONSTANTS
-            ):
-                return {"type": "constant", "name": tag}
+        if tag := tag_of(value.type if isinstance(value, np.dtype) else value, CONSTANTS):
+            return {"type": "constant", "name": tag}
         return self._numeric(value, place)
 
     def _numeric(self, value: Any, place: Place) -> Any:
@@ -96,9 +91,8 @@ class Encoder:
                 columns = {name: column.to_numpy() for name, column in value.items()}
                 kind, parts = "table", {"index": value.index, "columns": columns}
             case _ if nw.dependencies.is_into_dataframe(value):
-                return self.encode(
-                    pd.DataFrame(nw.from_native(value).to_dict(as_series=False)), place
-                )
+                table = pd.DataFrame(nw.from_native(value).to_dict(as_series=False))
+                return self.encode(table, place)
             case _ if nw.dependencies.is_into_series(value):
                 return self.encode(nw.from_native(value, series_only=True).to_list(), place)
             case np.random.RandomState():
