@@ -40,3 +40,4 @@ from .neural import ProdLDA as ProdLDA
 from .neural import ZeroShotTM as ZeroShotTM
 from .persistence import load as load
 from .persistence import save as save
+from .semantic import SemanticTM as SemanticTM

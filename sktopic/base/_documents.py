@@ -40,10 +40,11 @@ BYTES_PER_WORD = 128  # its name, and its place in a few arrays
 
 
 class Embeddings(NamedTuple):
-    """A vector for each document, and whether the document is empty or a mere placeholder."""
+    """The documents' vectors, and whether each document is blank."""
 
     vectors: NDArray[np.float32]
     is_blank: NDArray[np.bool_]
+    sizes: NDArray[np.int64] | None = None  # each document's number of vectors, if not one
 
 
 @dataclass

@@ -74,7 +74,7 @@ class EmbeddingMixin(BaseTopicModel):
             return earlier[-1][1]
         if documents.words is None:
             return self._embed_nameless(documents, is_training)
-        vectors, is_encoded, is_blank = self._fill_gaps(documents)
+        embeddings, is_encoded = self._fill_gaps(documents)
         if is_training:
             self._has_own_embeddings = not is_encoded.all()
         if is_encoded.any() and self._lacks_its_encoder():
@@ -84,10 +84,10 @@ class EmbeddingMixin(BaseTopicModel):
                 f"{self._encoder_name or self.encoder}. If yours are from another model, name it "
                 "as encoder=, or fill the 'embedding' column."
             )
-        if documents.texts and not self.__sklearn_tags__().reads_counts:
-            is_blank[placeholder_rows(documents.texts, self.vectorizer_)] = True
-        earlier.append((documents.X, Embeddings(vectors, is_blank)))
-        return earlier[-1][1]
+        if documents.texts and self.__sklearn_tags__().reads_unknown_words:
+            embeddings.is_blank[placeholder_rows(documents.texts, self.vectorizer_)] = True
+        earlier.append((documents.X, embeddings))
+        return embeddings
 
     def _embed_nameless(self, documents: Documents, is_training: bool) -> Embeddings:
         """Let the counts stand in where there is no word to embed, by feature hashing."""
@@ -103,17 +103,18 @@ class EmbeddingMixin(BaseTopicModel):
         vectors = sparse.csr_array(entries, (counts.shape[0], HASHED_WIDTH)).toarray()
         return Embeddings(normalize(vectors) if len(vectors) else vectors, ~vectors.any(axis=1))
 
-    def _fill_gaps(self, documents: Documents) -> tuple[Any, NDArray[np.bool_], NDArray[np.bool_]]:
-        """Return the vectors, the rows that the encoder made, and those of them without text."""
+    def _fill_gaps(self, documents: Documents) -> tuple[Embeddings, NDArray[np.bool_]]:
+        """Return the embeddings, and the documents for which the encoder made them."""
         cells: list[Any] = [None] * documents.n_rows
         if (column := documents.columns.get(EMBEDDING_COLUMN)) is not None:
             # As a list, it would take ten times the memory.
             cells = column.to_list() if column.null_count() else list(column.to_numpy())
         is_encoded = np.array([not np.ndim(c) and is_missing(c) for c in cells], dtype=bool)
-        is_blank = np.zeros_like(is_encoded)
+        is_blank, sizes = np.zeros_like(is_encoded), np.ones(len(cells), np.int64)
         if len(rows := np.flatnonzero(is_encoded)):
-            texts = _texts(documents, rows)
-            is_blank[rows] = [not text.strip() for text in texts]
+            pieces = self._texts(documents, rows)
+            texts, sizes[rows] = [text for own in pieces for text in own], list(map(len, pieces))
+            is_blank[rows] = [not "".join(own).strip() for own in pieces]
             try:
                 vectors = self._sentence_encoder().transform(texts)
             except NotFittedError as error:
@@ -121,12 +122,31 @@ class EmbeddingMixin(BaseTopicModel):
                     "The encoder is never fitted here. Fit it yourself, and wrap it in "
                     "scikit-learn's FrozenEstimator, so that it stays fitted in a search."
                 ) from error
-            vectors = check_embeddings(vectors, len(rows), "The encoder's embeddings")
+            vectors = check_embeddings(vectors, len(texts), "The encoder's embeddings")
             if is_encoded.all():
-                return vectors, is_encoded, is_blank
-            for row, vector in zip(rows, vectors, strict=True):
-                cells[row] = vector
-        return check_embeddings(cells, len(cells), "The embeddings"), is_encoded, is_blank
+                return Embeddings(vectors, is_blank, sizes), is_encoded
+            made = iter(vectors)
+            owners = np.repeat(np.arange(len(cells)), sizes)
+            cells = [next(made) if is_encoded[row] else cells[row] for row in owners]
+        vectors = check_embeddings(cells, len(cells), "The embeddings")
+        return Embeddings(vectors, is_blank, sizes), is_encoded
+
+    def _split(self, text: Any) -> list[Any]:
+        """Return the pieces of a string or a list of tokens that each get a vector."""
+        return [text]
+
+    def _texts(self, documents: Documents, rows: NDArray[np.intp]) -> list[list[str]]:
+        """Return what the encoder reads of each of some documents."""
+        if (texts := documents.texts) is not None:
+            pieces = (self._split(texts[row]) for row in rows)
+            return [[p if isinstance(p, str) else " ".join(p) for p in own] for own in pieces]
+        chunks, words = [chunk.sorted() for chunk in documents.counts.chunks()], documents.words
+        assert words is not None
+        return [
+            [" ".join(np.repeat(words[columns[a:b]], np.minimum(repeats[a:b], MOST_REPEATS)))]
+            for _, starts, columns, repeats in chunks
+            for a, b in pairwise(starts)
+        ]
 
     def _lacks_its_encoder(self) -> bool:
         """Tell whether it learned from given embeddings, and was not told what made them."""
@@ -163,15 +183,3 @@ class EmbeddingMixin(BaseTopicModel):
         tags.reads_embeddings = True
         tags.reads_columns.append(EMBEDDING_COLUMN)
         return tags
-
-
-def _texts(documents: Documents, rows: NDArray[np.intp]) -> list[str]:
-    if (texts := documents.texts) is not None:
-        return [text if isinstance(text := texts[row], str) else " ".join(text) for row in rows]
-    chunks, words = [chunk.sorted() for chunk in documents.counts.chunks()], documents.words
-    assert words is not None
-    return [
-        " ".join(np.repeat(words[columns[a:b]], np.minimum(repeats[a:b], MOST_REPEATS)))
-        for _, starts, columns, repeats in chunks
-        for a, b in pairwise(starts)
-    ]

@@ -24,6 +24,8 @@ class TopicTags(Tags):
         Whether `fit` chooses the number of topics.
     reads_counts : bool
         Whether a new document's θ depends on the counts of its words.
+    reads_unknown_words : bool
+        Whether it can read a text that has no word of its vocabulary.
     reads_weights : bool
         Whether it takes weights such as TF-IDF as they are, and not as counts.
     reads_embeddings : bool
@@ -53,6 +55,7 @@ class TopicTags(Tags):
     has_likelihood: bool = False
     finds_n_topics: bool = False
     reads_counts: bool = True
+    reads_unknown_words: bool = False
     reads_weights: bool = False
     reads_embeddings: bool = False
     reads_columns: list[str] = field(default_factory=list)

@@ -190,10 +190,12 @@ class Topics:
 
     def is_empty(self, X: Any) -> NDArray[np.bool_]:
         """Tell which documents give the model nothing to read, so that θ is only the prior."""
-        if self.tags.reads_counts:
+        if not self.tags.reads_unknown_words:
             return (self.matrix(X) != 0).sum(axis=1) == 0
         documents = self.model._read_documents(self.model_input(X))
         texts, is_empty = documents.texts, np.zeros(documents.n_rows, dtype=bool)
+        if texts is None and documents.table is None:
+            return documents.counts.doc_lengths == 0
         if texts and EMBEDDING_COLUMN not in documents.columns:
             is_empty[:] = [not "".join(text).strip() for text in texts]
         if texts:

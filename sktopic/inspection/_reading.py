@@ -121,7 +121,7 @@ class Reading:
     @cached_property
     def is_empty(self) -> NDArray[np.bool_]:
         """Whether each document tells the model nothing, so that its θ is only the prior."""
-        if self.topics.tags.reads_counts:
+        if not self.topics.tags.reads_unknown_words:
             return self.lengths == 0  # which spares counting the words again
         return self.topics.is_empty(self.X)
 

@@ -31,7 +31,7 @@ class ContextualModel(EmbeddingMixin, ProductModel):
     def _inputs(self, documents: Documents, fitting: bool) -> Inputs:
         reads_counts = self.__sklearn_tags__().reads_counts
         counted = super()._inputs(documents, fitting) if fitting or reads_counts else None
-        vectors, blank = documents.embeddings
+        vectors, blank, _ = documents.embeddings
         inputs = counted or Inputs(sparse.csr_array((len(vectors), len(self.words_))), None, blank)
         if not fitting and len(vectors) and vectors.shape[1] != self._design.embedding_width:
             raise ValueError(
@@ -127,5 +127,5 @@ class ZeroShotTM(ContextualModel):
 
     def __sklearn_tags__(self) -> TopicTags:
         tags = super().__sklearn_tags__()
-        tags.reads_counts = False
+        tags.reads_counts, tags.reads_unknown_words = False, True
         return tags

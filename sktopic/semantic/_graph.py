@@ -1,0 +1,94 @@
+"""From vectors and words to many small clusters, by way of the graph of nearest neighbours."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from sklearn.preprocessing import normalize
+from sklearn.utils.extmath import randomized_svd
+
+from sktopic._utils.threads import Team
+
+Vectors = NDArray[np.float32]
+Labels = NDArray[np.intp]
+
+WORD_WEIGHT = 0.5  # of TF-IDF, against 1 for the embedding
+N_EMBEDDING_AXES, N_WORD_AXES = 100, 50
+FEWEST_NEIGHBOURS, MOST_NEIGHBOURS, ROWS_PER_NEIGHBOUR = 6, 30, 40
+ONE_SIDED_WEIGHT = 0.2  # of an edge that only one end chose; such edges lead to hubs
+N_SMOOTHINGS, N_KMEANS_STEPS = 4, 8
+ROWS_AT_ONCE = 256
+
+
+def neighbour_graph(
+    vectors: Vectors,
+    tfidf: sparse.csr_array,
+    owners: Labels,
+    team: Team,
+    advance: Callable[[int], Any],
+) -> sparse.csr_array:
+    """Link each row to the most similar rows of other documents, weighted by their rank."""
+    n = len(vectors)
+    n_neighbours = int(np.clip(n // ROWS_PER_NEIGHBOUR, FEWEST_NEIGHBOURS, MOST_NEIGHBOURS))
+    n_neighbours, by_word = min(n_neighbours, n // 4), sparse.csr_array(WORD_WEIGHT * tfidf.T)
+    firsts, ends = np.searchsorted(owners, owners), np.searchsorted(owners, owners, "right")
+
+    def nearest(start: int) -> Labels:
+        rows = slice(start, start + ROWS_AT_ONCE)
+        distances = -vectors[rows] @ vectors.T
+        distances -= (tfidf[rows] @ by_word).toarray()
+        for row, own in enumerate(distances, start):
+            own[firsts[row] : ends[row]], own[row] = np.inf, -np.inf  # itself, and no sibling
+        found = np.argpartition(distances, n_neighbours)[:, : n_neighbours + 1]
+        advance(len(found))
+        return np.take_along_axis(found, np.take_along_axis(distances, found, 1).argsort(), 1)
+
+    columns = np.vstack(team.map(nearest, range(0, n, ROWS_AT_ONCE)))
+    weights = np.tile(np.arange(1, n_neighbours + 2, dtype=np.float32) ** -0.5, n)
+    starts = np.arange(n + 1) * (n_neighbours + 1)
+    chosen = sparse.csr_array((weights, columns.ravel(), starts), (n, n))
+    return sparse.csr_array(chosen.minimum(chosen.T) + ONE_SIDED_WEIGHT * (chosen + chosen.T))
+
+
+def smoothed_points(
+    vectors: Vectors, tfidf: sparse.csr_array, graph: sparse.csr_array, seed: int
+) -> Vectors:
+    """Join both kinds of features, and average them over the graph until groups stand apart."""
+    left, scales, _ = randomized_svd(
+        tfidf, min(N_WORD_AXES, *tfidf.shape), n_iter=2, random_state=seed
+    )
+    latent = normalize(left * scales)
+    latent = WORD_WEIGHT * normalize(latent - latent.mean(axis=0))
+    points, walk = np.hstack([vectors[:, :N_EMBEDDING_AXES], latent]), normalize(graph, "l1")
+    for _ in range(N_SMOOTHINGS):
+        points = walk @ points
+    return normalize(points).astype(np.float32)
+
+
+def kmeans(points: Vectors, centres: Vectors) -> Labels:
+    """Run Lloyd's algorithm for a few steps. Clusters that end up empty get no number."""
+    for _ in range(N_KMEANS_STEPS):
+        labels = np.unique(nearest_centres(points, centres), return_inverse=True)[1]
+        centres = means(points, labels, np.ones(len(labels), np.float32))
+    return labels
+
+
+def nearest_centres(points: Any, centres: Any) -> Labels:
+    """Return each point's nearest centre by Euclidean distance."""
+    scores = points @ centres.T
+    scores -= 0.5 * np.square(centres).sum(axis=1)
+    return scores.argmax(axis=1)
+
+
+def members(labels: Labels, weights: Any = None) -> sparse.csr_array:
+    """Return the clusters × points matrix that sums the points of each cluster."""
+    values = np.ones(len(labels), np.float32) if weights is None else weights
+    return sparse.csr_array((values, (labels, np.arange(len(labels)))))
+
+
+def means(points: Any, labels: Labels, weights: Any) -> Any:
+    """Return each cluster's weighted mean."""
+    summing = members(labels, weights)
+    return summing @ points / summing.sum(axis=1)[:, None]
