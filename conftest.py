@@ -10,6 +10,7 @@ from joblib import cpu_count
 collect_ignore = ["sktopic/neural/_torch"]  # imports PyTorch, and has no examples
 # tests/ is on the path, and sentence-transformers 3 would take tests/datasets for Hugging Face's.
 sys.modules.setdefault("datasets", None)
+os.environ["SKTOPIC_EMBEDDING_CACHE"] = ""  # or the commands would write to the home folder
 
 
 @pytest.hookimpl(optionalhook=True)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 from time import perf_counter
 from typing import Any
 
@@ -13,18 +14,20 @@ import click
 import sktopic
 from sktopic._utils.catalog import MODEL_NAMES
 from sktopic._utils.messages import warn
+from sktopic.cli._cache import cache_folder
 from sktopic.cli._options import gathered
 from sktopic.cli._terminal import note, shows_bars
 from sktopic.cli._values import check_names, set_option
 
 OF_VECTORIZER = "vectorizer__"
+SHORT_TEXT_BYTES = 250  # about 40 English words
 
 
 @dataclass(frozen=True)
 class Recipe:
     """Which model to fit. None leaves a parameter at the model's default."""
 
-    model: str
+    model: str | None
     topics: int | str | None
     language: str | None
     keep_placeholders: bool
@@ -41,7 +44,7 @@ class Recipe:
         given = {name: value for name, value in shortcuts.items() if value is not None}
         if self.keep_placeholders:
             given["vectorizer__placeholders"] = None
-        return build_model(self.model, given | self.parameters)
+        return build_model(self.model or "LDA", given | self.parameters)
 
     def fit(self, model: Any, corpus: Any, labels: Any) -> None:
         """Fit the model that `build` gave, having chosen its number of topics if asked to."""
@@ -49,6 +52,8 @@ class Recipe:
         self.choose_topics(model, corpus, labels)
         with announced(model), running(model):
             model.fit(corpus, labels)
+        if self.model is None and _has_short_texts(corpus):
+            note("These texts are short, so --model SemanticTM would probably find better topics.")
 
     def choose_topics(self, model: Any, corpus: Any, labels: Any) -> None:
         """Set the model's number of topics, if that was left to a search."""
@@ -74,6 +79,16 @@ def announced(model: Any) -> Iterator[None]:
         warn(f"{name} had no {' or '.join(unmet)}. Give it with --set, as in {unmet[0]}=@FILE.")
     n_topics, n_words = model.components_.shape
     note(f"Found {n_topics:,} topics over {n_words:,} words in {perf_counter() - start:.1f} s.")
+    if others := [n for n in getattr(model, "levels_", [])[:4] if n != n_topics]:
+        note(f"Other good numbers for --topics: {', '.join(map(str, sorted(others)))}.")
+    if tags_of(model).reads_embeddings and (folder := cache_folder()) and folder.exists():
+        note(f"Embeddings are kept in {folder}; 'sktopic cache --clear' deletes them.")
+
+
+def _has_short_texts(corpus: Any) -> bool:
+    texts = [text for text in corpus["text"][:: 1 + len(corpus) // 1000] if isinstance(text, str)]
+    lengths = [len(text.encode(errors="replace")) for text in texts if text.strip()]
+    return bool(lengths) and median(lengths) < SHORT_TEXT_BYTES
 
 
 def _parse_topics(context: click.Context, option: click.Parameter, text: str | None) -> Any:
@@ -98,7 +113,6 @@ recipe_options = gathered(
         "-m",
         "--model",
         metavar="NAME",
-        default="LDA",
         help=f"{', '.join(MODEL_NAMES)}.  [default: LDA]",
     ),
     click.option(

@@ -19,7 +19,7 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import FeatureUnion, Pipeline
 
 from sktopic._data.columns import EMBEDDING_COLUMN
-from sktopic._data.texts import Texts, find_texts
+from sktopic._data.texts import Texts, find_texts, require_texts
 from sktopic._utils.memo import Memo, identify
 from sktopic.base import BaseTopicModel
 from sktopic.base._embeddings import EmbeddingMixin
@@ -97,6 +97,7 @@ class Cache:
         while isinstance(step, Pipeline):
             step = step[0]
         if isinstance(step, EmbeddingMixin) and not _has_embeddings(X):
+            X = [piece for text in require_texts(X) for piece in step._split(text)]
             step = step.encoder
         with self.memo.lock:
             done = self.memo.items.setdefault("embedded", set())

@@ -16,7 +16,7 @@ class EmbeddingCache:
     """One SQLite file, whose transactions make it safe among processes and after a kill."""
 
     def __init__(self, folder: Path, model_key: str) -> None:
-        folder.mkdir(parents=True, exist_ok=True)
+        folder.mkdir(0o700, parents=True, exist_ok=True)
         self._path, self._model_key = folder / FILE_NAME, model_key
 
     def get(self, texts: Sequence[str]) -> dict[str, NDArray[np.float32]]:

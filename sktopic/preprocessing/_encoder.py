@@ -30,7 +30,9 @@ MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v
 WITHOUT_PROMPTS = ENGLISH_MODEL, MULTILINGUAL_MODEL
 # E5 was trained with a prompt that only its model card names. This is the one for features.
 E5_NAME, E5_PROMPT = r"(?i)(multilingual-)?e5-(small|base|large)(-v2|-unsupervised)?", "query: "
-BATCHES_PER_STEP = 4  # between updates of the progress bar and the cache
+# The most between two updates of the progress bar and the cache.
+BATCHES_PER_STEP, CHARACTERS_PER_STEP = 16, 200_000
+CACHE_VARIABLE = "SKTOPIC_EMBEDDING_CACHE"
 
 
 class SentenceEncoder(TransformerMixin, BaseEstimator):
@@ -60,6 +62,7 @@ class SentenceEncoder(TransformerMixin, BaseEstimator):
         Such as "cpu" or "cuda". "auto" takes a GPU if there is one.
     cache_dir : path, default=None
         A folder in which to keep the vectors, by model, prompt and text. Processes may share it.
+        None means the folder that ``SKTOPIC_EMBEDDING_CACHE`` names, and else no cache.
     verbose : int or bool, default=0
         Whether to show a progress bar with the time left.
 
@@ -130,16 +133,17 @@ class SentenceEncoder(TransformerMixin, BaseEstimator):
             )
         distinct = list(dict.fromkeys(texts))
         cache = None
-        if self.cache_dir:
-            cache = EmbeddingCache(Path(self.cache_dir).expanduser(), self._cache_key())
+        if folder := self.cache_dir or os.environ.get(CACHE_VARIABLE):
+            cache = EmbeddingCache(Path(folder).expanduser(), self._cache_key())
         vectors = cache.get(distinct) if cache else {}
 
         # Texts of like length waste the least on padding.
         missing = sorted((text for text in distinct if text not in vectors), key=len, reverse=True)
-        step = BATCHES_PER_STEP * int(self.batch_size)
+        most, start = BATCHES_PER_STEP * int(self.batch_size), 0
         with progress_bar(len(missing), "Embedding", "text", bool(self.verbose)) as bar:
-            for start in range(0, len(missing), step):
-                part = missing[start : start + step]
+            while start < len(missing):
+                step = min(most, 1 + CHARACTERS_PER_STEP // (1 + len(missing[start])))
+                part, start = missing[start : start + step], start + step
                 new = dict(zip(part, self._embed(part), strict=True))
                 if cache:
                     cache.put(new)
@@ -179,12 +183,13 @@ class SentenceEncoder(TransformerMixin, BaseEstimator):
         network = _load(resolve_model(self._model), self.device, _identify(self._model))
         prompt = self._prompt_for(network)
         pieces = [_chunks(network, text, prompt or "") for text in texts]
-        vectors = network.encode(
-            [chunk for piece in pieces for chunk, _ in piece],
-            prompt=prompt,
-            batch_size=int(self.batch_size),
-            show_progress_bar=False,
-        ).astype(np.float32)
+        chunks, lengths = zip(*(chunk for piece in pieces for chunk in piece), strict=True)
+        # The library batches by characters, and then spends a fifth of its time on padding.
+        order, size = np.argsort(lengths, kind="stable"), int(self.batch_size)
+        batches = ([chunks[i] for i in order[a : a + size]] for a in range(0, len(order), size))
+        options = {"prompt": prompt, "batch_size": size, "show_progress_bar": False}
+        made = np.vstack([network.encode(batch, **options) for batch in batches])
+        vectors = made[order.argsort()].astype(np.float32)
         parts = np.split(vectors, np.cumsum([len(piece) for piece in pieces])[:-1])
         return np.array(
             [

@@ -16,9 +16,9 @@ Labels = NDArray[np.intp]
 
 WORD_WEIGHT = 0.5  # of TF-IDF, against 1 for the embedding
 N_EMBEDDING_AXES, N_WORD_AXES = 100, 50
-FEWEST_NEIGHBOURS, MOST_NEIGHBOURS, ROWS_PER_NEIGHBOUR = 6, 30, 40
+FEWEST_NEIGHBOURS, MOST_NEIGHBOURS, ROWS_PER_NEIGHBOUR = 5, 30, 40
 ONE_SIDED_WEIGHT = 0.2  # of an edge that only one end chose; such edges lead to hubs
-N_SMOOTHINGS, N_KMEANS_STEPS = 4, 8
+N_SMOOTHINGS, N_KMEANS_STEPS = 4, 6
 ROWS_AT_ONCE = 256
 
 
@@ -26,12 +26,14 @@ def neighbour_graph(
     vectors: Vectors,
     tfidf: sparse.csr_array,
     owners: Labels,
+    n_topics: int,
     team: Team,
     advance: Callable[[int], Any],
 ) -> sparse.csr_array:
     """Link each row to the most similar rows of other documents, weighted by their rank."""
     n = len(vectors)
-    n_neighbours = int(np.clip(n // ROWS_PER_NEIGHBOUR, FEWEST_NEIGHBOURS, MOST_NEIGHBOURS))
+    wanted = n // max(ROWS_PER_NEIGHBOUR, 2 * n_topics)  # so that most lie in a row's own topic
+    n_neighbours = int(np.clip(wanted, FEWEST_NEIGHBOURS, MOST_NEIGHBOURS))
     n_neighbours, by_word = min(n_neighbours, n // 4), sparse.csr_array(WORD_WEIGHT * tfidf.T)
     firsts, ends = np.searchsorted(owners, owners), np.searchsorted(owners, owners, "right")
 
@@ -85,10 +87,10 @@ def nearest_centres(points: Any, centres: Any) -> Labels:
 def members(labels: Labels, weights: Any = None) -> sparse.csr_array:
     """Return the clusters × points matrix that sums the points of each cluster."""
     values = np.ones(len(labels), np.float32) if weights is None else weights
-    return sparse.csr_array((values, (labels, np.arange(len(labels)))))
+    return sparse.csc_array((values, labels, np.arange(len(labels) + 1))).tocsr()
 
 
 def means(points: Any, labels: Labels, weights: Any) -> Any:
     """Return each cluster's weighted mean."""
-    summing = members(labels, weights)
-    return summing @ points / summing.sum(axis=1)[:, None]
+    totals = np.bincount(labels, weights).astype(weights.dtype)
+    return members(labels, weights) @ points / totals[:, None]

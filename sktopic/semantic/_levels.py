@@ -5,14 +5,16 @@ from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.preprocessing import normalize
 
 from sktopic._utils.types import Floats
 from sktopic.semantic._graph import Labels, Vectors, means, members, nearest_centres
 from sktopic.semantic._summary import Summary
 
-MOST_FOUND, N_CANDIDATES = 250, 60  # numbers of topics
+MOST_FOUND, N_CANDIDATES = 250, 48  # numbers of topics
 LEVEL_SPACING = 1.5  # the least ratio of two levels that are listed
-N_REFINEMENTS = 10
+N_REFINEMENTS = 5
+RESOLUTION = 0.5  # of the modularity; at 1, a few broad topics would be split
 FREE = -1  # a small cluster that no description has claimed
 
 
@@ -38,27 +40,29 @@ def ward(points: Vectors, sizes: Floats) -> Iterator[Labels]:
 
 
 def claim(summary: Summary, descriptions: Vectors) -> tuple[Labels, Floats]:
-    """Give each description the node of Ward's tree that is most like it, whatever its size.
+    """Give each description a node of Ward's tree that is like it and stands apart from the rest.
 
     Return each small cluster's description or `FREE`, and how similar each is to its node.
     """
     claims, matches = np.full(len(summary), FREE), np.zeros(len(descriptions))
     if not len(descriptions):
         return claims, matches
-    nodes = _nodes(summary)
-    sums = (summary.vectors * summary.sizes[:, None]) @ summary.basis.T
-    wanted, waiting = summary.centred(descriptions), list(range(len(descriptions)))
+    nodes, waiting = _nodes(summary), list(range(len(descriptions)))
+    wanted = summary.centred(descriptions) @ summary.basis
+    # By similarity alone, the few passages that are worded most like a phrase would win.
+    inside = np.sum((nodes @ summary.edges) * nodes, axis=1)
+    closures = (inside + 1e-3) / (nodes @ summary.edges.sum(axis=1) + 1e-3)
     while waiting:
         free = nodes & (claims == FREE)
-        most = np.sum(claims == FREE) - (len(waiting) - 1)  # the others need one each
-        free = free[free.any(axis=1) & (free.sum(axis=1) <= most)]
-        totals = free @ sums
-        similarities = wanted[waiting] @ totals.T / (np.linalg.norm(totals, axis=1) + 1e-9)
-        # The narrowest chooses first, so that "tennis" is not swallowed by "sport".
-        best = similarities.argmax(axis=1)
-        first = np.lexsort((-similarities.max(axis=1), free[best] @ summary.sizes))[0]
+        n_free, most = free.sum(axis=1), np.sum(claims == FREE) - len(waiting) + 1
+        similarities = normalize((free * summary.sizes) @ summary.vectors) @ wanted[waiting].T
+        scores = similarities * closures[:, None]
+        scores[(n_free == 0) | (n_free > most)] = -np.inf  # the others need a cluster each
+        best = scores.argmax(axis=0)
+        # The narrowest goes first, so that "tennis" is not swallowed by "sport".
+        first = int(np.argmin(free[best] @ summary.sizes))
         topic = waiting.pop(first)
-        claims[free[best[first]]], matches[topic] = topic, similarities[first].max()
+        claims[free[best[first]]], matches[topic] = topic, similarities[best[first], first]
     return claims, matches
 
 
@@ -133,5 +137,5 @@ class Levels:
         edges = self._summary.edges.tocoo()
         shares = edges.data / (edges.data.sum() or 1)
         inside = shares[topics[edges.row] == topics[edges.col]].sum()
-        modularity = inside - np.square(np.bincount(topics[edges.row], shares)).sum()
+        modularity = inside - RESOLUTION * np.square(np.bincount(topics[edges.row], shares)).sum()
         return max(np.average(silhouettes, weights=sizes), 0) * max(modularity, 1e-3)

@@ -23,7 +23,7 @@ from sktopic._utils.seeds import RandomStateLike, draw_seed
 from sktopic._utils.threads import Team, one_blas_thread, using
 from sktopic._utils.types import Floats
 from sktopic.base import TopicTags
-from sktopic.base._documents import Documents, text_reader
+from sktopic.base._documents import Documents, count_texts, text_reader
 from sktopic.base._embeddings import EmbeddingMixin
 from sktopic.preprocessing._vocabulary import Vocabulary
 from sktopic.semantic._graph import Labels, Vectors, members
@@ -141,8 +141,9 @@ class SemanticTM(EmbeddingMixin):
         with using(self), one_blas_thread():
             check_is_fitted(self)
             model, summary = copy(self), self._summary
-            model.n_components = check_count("n_topics", n_topics, most=MAX_TOPICS)
-            model._make_topics(Levels(summary, self._claims), model.n_components)
+            levels = Levels(summary, self._claims)
+            model.n_components = check_count("n_topics", n_topics, 1, min(levels.most, MAX_TOPICS))
+            model._make_topics(levels, model.n_components)
             tfidf = sparse.csr_array(summary.tfidf / summary.sizes[:, None], dtype=np.float32)
             shares = model._classifier.shares(summary.vectors @ summary.basis.T, tfidf)
         model.doc_topic_, model.topic_names_ = _or_prior(self._memberships @ shares), {}
@@ -171,17 +172,22 @@ class SemanticTM(EmbeddingMixin):
         seed, passages = draw_seed(self.random_state), Passages.of(documents, self.vectorizer_)
         sample = Sample.of(passages, np.random.default_rng([seed, 0]))
         asked = None if self.n_components == "auto" else int(self.n_components)
-        described = self._embed_phrases(phrases)
+        described, phrase_counts = self._read_phrases(phrases, documents)
         with (
             one_blas_thread(),
             Team.for_jobs(self.n_jobs) as team,
             progress_bar(len(sample.owners), "Clustering", "passage", bool(self.verbose)) as bar,
         ):
             self._summary = Summary.of(sample, asked or len(phrases), seed, team, bar.update)
-            self._claims = self._claim(described)
+            self._claims = self._claim(described, phrase_counts)
             levels = Levels(self._summary, self._claims)
             self.levels_: list[int] = levels.best()
-            self._make_topics(levels, asked or self.levels_[0])
+            if asked and asked > levels.most:
+                warn(
+                    f"X has only {levels.most:,} documents that differ, so the model has as many "
+                    f"topics, and not {asked:,}. Ask for fewer, or for n_components='auto'."
+                )
+            self._make_topics(levels, min(asked or self.levels_[0], levels.most))
             self.doc_topic_ = self._shares(passages, team)
             self._memberships = self._nearest_clusters(passages, team)
 
@@ -195,25 +201,32 @@ class SemanticTM(EmbeddingMixin):
             raise ValueError("Two of the descriptions are the same. Give each topic its own.")
         return names, phrases
 
-    def _embed_phrases(self, phrases: list[str]) -> Vectors:
+    def _read_phrases(self, phrases: list[str], documents: Documents) -> tuple[Vectors, Any]:
+        """Return the descriptions' embeddings, and their counts."""
         if not phrases:
-            return np.zeros((0, 1), np.float32)
+            return np.zeros((0, 1), np.float32), None
+        words = documents.require_words("to match descriptions")
         if self._lacks_its_encoder():
             raise ValueError(
                 "descriptions must be embedded as your own embeddings were. Name the model that "
                 "made those, as in encoder='sentence-transformers/all-MiniLM-L6-v2'."
             )
         vectors = self._sentence_encoder().transform(phrases)
-        return check_embeddings(vectors, len(phrases), "The encoder's embeddings")
+        counts = count_texts(text_reader(self, words), words, phrases).floats()
+        return check_embeddings(vectors, len(phrases), "The encoder's embeddings"), counts
 
-    def _claim(self, described: Vectors) -> Labels:
+    def _claim(self, described: Vectors, counts: Any) -> Labels:
         if len(described) > len(self._summary):
             raise ValueError(
                 f"There are {len(described):,} descriptions, but X has only "
                 f"{len(self._summary):,} distinct documents with words. Give fewer."
             )
         claims, matches = claim(self._summary, described)
-        if len(weak := np.flatnonzero(matches < self._summary.least_similarity / 2)):
+        unlike = np.flatnonzero(matches < self._summary.least_similarity)
+        # A phrase is never much like a long passage, so a shared word vouches for a match too.
+        if weak := [
+            k for k in unlike if not (self._summary.counts[claims == k] @ counts[[k]].T).nnz
+        ]:
             names = name_some([self._described[topic] for topic in weak])
             warn(
                 f"No group of documents is much like {names}, so such a topic holds something "
@@ -222,11 +235,6 @@ class SemanticTM(EmbeddingMixin):
         return claims.astype(np.int64)
 
     def _make_topics(self, levels: Levels, n_topics: int) -> None:
-        if n_topics > levels.most:
-            raise ValueError(
-                f"The fit tells only {levels.most:,} groups of documents apart, too few for "
-                f"{n_topics:,} topics. Ask for fewer, or fit more documents that differ."
-            )
         if n_topics < levels.fewest:
             raise ValueError(
                 f"{len(self._described):,} topics are described, and the other documents need one "

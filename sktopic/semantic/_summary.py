@@ -105,7 +105,7 @@ class Summary:
         idf = (1 + np.log((1 + n) / (1 + spread))).astype(np.float32)
         vectors, tfidf = centred @ basis, _tfidf(sample.counts, idf)
 
-        graph = neighbour_graph(vectors, tfidf, sample.owners, team, advance)
+        graph = neighbour_graph(vectors, tfidf, sample.owners, n_topics, team, advance)
         points = smoothed_points(vectors, tfidf, graph, seed >> 32)
         labels = _small_clusters(points, _first_copies(sample, rng), n_topics, rng)
 
