@@ -247,8 +247,9 @@ class SemanticTM(EmbeddingMixin):
         self._classifier = Classifier.of(self._summary, topics)
 
     def _infer(self, documents: Documents) -> Floats:
-        if not documents.n_rows:
-            return np.zeros((0, self.n_components_))
+        is_blank = documents.texts and not any(documents.texts) and not documents.columns
+        if is_blank or not documents.n_rows:  # which spares loading the encoder
+            return _or_prior(np.zeros((documents.n_rows, self.n_components_)))
         reader = text_reader(self, self.words_) if documents.texts else None
         with Team.for_jobs(self.n_jobs) as team:
             return self._shares(Passages.of(documents, reader), team)

@@ -8,14 +8,9 @@ from pathlib import Path
 import psutil
 import pytest
 from joblib import parallel_config
-from joblib.parallel import LokyBackend
 from toys import DATA, Bowl
 
 from sktopic.model_selection import BayesSearchCV
-
-pytestmark = pytest.mark.skipif(
-    not hasattr(LokyBackend(), "backend_kwargs"), reason="needs joblib 1.5"
-)
 
 
 def is_alive(process):

@@ -199,7 +199,7 @@ def test_the_commands_share_their_embeddings(toy_encoder, tmp_path, monkeypatch,
     pd.DataFrame({"text": TEXTS[:90]}).to_csv("a.csv", index=False)
     for line in "fit a.csv -m SemanticTM -o m", "report m a.csv", "transform m a.csv -o b.csv":
         assert main(line.split()) == 0
-    assert sorted(filter(None, toy_encoder)) == sorted(TEXTS[:90])  # the prior's text is empty
+    assert sorted(toy_encoder) == sorted(TEXTS[:90])
     folder, said = tmp_path / "sktopic_embeddings", capsys.readouterr().err
     assert str(folder) in said
     assert "texts are short" not in said
