@@ -131,14 +131,14 @@ class EmbeddingMixin(BaseTopicModel):
         vectors = check_embeddings(cells, len(cells), "The embeddings")
         return Embeddings(vectors, is_blank, sizes), is_encoded
 
-    def _split(self, text: Any) -> list[Any]:
+    def _passages(self, text: Any) -> list[Any]:
         """Return the pieces of a string or a list of tokens that each get a vector."""
         return [text]
 
     def _texts(self, documents: Documents, rows: NDArray[np.intp]) -> list[list[str]]:
         """Return what the encoder reads of each of some documents."""
         if (texts := documents.texts) is not None:
-            pieces = (self._split(texts[row]) for row in rows)
+            pieces = (self._passages(texts[row]) for row in rows)
             return [[p if isinstance(p, str) else " ".join(p) for p in own] for own in pieces]
         chunks, words = [chunk.sorted() for chunk in documents.counts.chunks()], documents.words
         assert words is not None

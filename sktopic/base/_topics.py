@@ -196,7 +196,7 @@ class Topics:
         texts, is_empty = documents.texts, np.zeros(documents.n_rows, dtype=bool)
         if texts is None and documents.table is None:
             return documents.counts.doc_lengths == 0
-        if texts and EMBEDDING_COLUMN not in documents.columns:
+        if texts and (self.tags.reads_counts or EMBEDDING_COLUMN not in documents.columns):
             is_empty[:] = [not "".join(text).strip() for text in texts]
         if texts:
             is_empty[placeholder_rows(texts, self.tokenizer[1])] = True

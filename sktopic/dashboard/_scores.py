@@ -6,6 +6,8 @@ from functools import cache
 from importlib.util import find_spec
 from typing import Any
 
+import numpy as np
+
 from sktopic._utils.catalog import models
 from sktopic._utils.messages import name_some
 from sktopic._utils.threads import catch_warnings
@@ -111,9 +113,10 @@ def _unknown_columns(plan: Plan) -> dict[str, str]:
 def _rehearse(plan: Plan) -> dict[str, str]:
     """Fit the model on a few made documents, to hear which scores refuse its kind of topics."""
     model: Any = models()[plan.model]()
-    if (tags := tags_of(model)).needs_torch or tags.reads_embeddings:  # too slow to load
+    if tags_of(model).needs_torch:  # too slow to load
         return {}
     made, found = make_document_network(30, 3, n_words=60, random_state=0).corpus, {}
+    made["embedding"] = list(np.eye(3)[made["label"].factorize()[0]])  # so no encoder is loaded
     with catch_warnings(action="ignore"):
         try:
             quick = {k: v for k, v in REHEARSAL.items() if k in model.get_params()}

@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 from sktopic._data.texts import rereadable
 from sktopic._utils.messages import check_count, warn
-from sktopic._utils.ranking import top_words
 from sktopic._utils.types import Floats
 from sktopic.base._topics import Topics
 from sktopic.metrics._catalog import METRICS
@@ -116,9 +115,9 @@ class TopicScorer:
     def _input(self, name: str, view: Topics, X: Any, y: Any) -> Any:
         match name:
             case "topics":
-                lists = view.top_words(n := int(self._top_n))
-                if view.has_weights and min(map(len, lists)) < n:  # scores compare at one length
-                    return top_words(view.components, view.words, n)
+                lists = view.top_words(int(self._top_n))
+                if self._built_in and self._metric.__name__.endswith("_coherence"):
+                    return [words for words in lists if len(words) > 1] or lists  # it needs a pair
                 return lists
             case "texts":
                 corpus = self._reference or Rows(X)

@@ -97,7 +97,7 @@ class Cache:
         while isinstance(step, Pipeline):
             step = step[0]
         if isinstance(step, EmbeddingMixin) and not _has_embeddings(X):
-            X = [piece for text in require_texts(X) for piece in step._split(text)]
+            X = [piece for text in require_texts(X) for piece in step._passages(text)]
             step = step.encoder
         with self.memo.lock:
             done = self.memo.items.setdefault("embedded", set())

@@ -53,7 +53,7 @@ def _measure(reading: Reading, coherences: Floats) -> Iterator[tuple[str, float,
     if len(topics) < 2:
         return
     top_words = topics.top_words(10)
-    top_n = len(top_words[0])
+    top_n = max(map(len, top_words))
     meaning = "The fraction of all topics' top words that are distinct, from 0 to 1."
     yield "Topic diversity", float(topic_diversity(top_words, top_n=top_n)), meaning
     meaning = "How much topics' lists of words differ, above all at the top, from 0 to 1."

@@ -18,7 +18,7 @@ from sktopic._utils.estimator import RUN_CONSTRAINTS, estimator
 from sktopic._utils.memory import require_memory
 from sktopic._utils.messages import check_count, name_some, warn
 from sktopic._utils.progress import progress_bar
-from sktopic._utils.saved import Array, Sizes, saved
+from sktopic._utils.saved import Array, Sizes, are_below, saved
 from sktopic._utils.seeds import RandomStateLike, draw_seed
 from sktopic._utils.threads import Team, one_blas_thread, using
 from sktopic._utils.types import Floats
@@ -58,9 +58,10 @@ class SemanticTM(EmbeddingMixin):
     n_components : "auto" or int
         The number of topics, at most 500. "auto" takes the number at which the topics stand
         apart best.
-    descriptions : list of str, or dict from str to str
+    descriptions : list of str, or dict
         A phrase for each topic that you expect, such as "lost or stolen cards". These topics come
-        first and are named by their phrases, or by the keys of a dict. The rest are found freely.
+        first and are named by their phrases, or by the keys of a dict, whose values may be lists
+        of phrases. The rest are found freely.
     n_jobs : int
         The number of threads. None means 1, and -1 one for each core. The encoder has its own.
     verbose : int or bool
@@ -97,7 +98,7 @@ class SemanticTM(EmbeddingMixin):
 
     n_components: Literal["auto"] | int = "auto"
     _: KW_ONLY
-    descriptions: Sequence[str] | Mapping[str, str] | None = None
+    descriptions: Sequence[str] | Mapping[str, str | Sequence[str]] | None = None
     vectorizer: Any = None
     vocabulary: Vocabulary | None = None
     n_jobs: int | None = None
@@ -147,6 +148,7 @@ class SemanticTM(EmbeddingMixin):
             tfidf = sparse.csr_array(summary.tfidf / summary.sizes[:, None], dtype=np.float32)
             shares = model._classifier.shares(summary.vectors @ summary.basis.T, tfidf)
         model.doc_topic_, model.topic_names_ = _or_prior(self._memberships @ shares), {}
+        model._check_finite(model.components_, model.doc_topic_)
         return model
 
     def top_words(self, n: int = 10) -> list[list[str]]:
@@ -184,7 +186,7 @@ class SemanticTM(EmbeddingMixin):
             self.levels_: list[int] = levels.best()
             if asked and asked > levels.most:
                 warn(
-                    f"X has only {levels.most:,} documents that differ, so the model has as many "
+                    f"X has only {levels.most:,} distinct document(s), so the model has as many "
                     f"topics, and not {asked:,}. Ask for fewer, or for n_components='auto'."
                 )
             self._make_topics(levels, min(asked or self.levels_[0], levels.most))
@@ -195,8 +197,9 @@ class SemanticTM(EmbeddingMixin):
         """Return the described topics' names, and their phrases."""
         given = self.descriptions or []
         names, phrases = list(given), list(given.values() if isinstance(given, Mapping) else given)
+        phrases = [", ".join(map(str, p)) if isinstance(p, list | tuple) else p for p in phrases]
         if strays := [t for t in names + phrases if not (isinstance(t, str) and t.strip())]:
-            raise ValueError(f"Each description must be one phrase of text, not {strays[0]!r}.")
+            raise ValueError(f"Each description must be a phrase of text, not {strays[0]!r}.")
         if len(set(phrases)) < len(phrases):
             raise ValueError("Two of the descriptions are the same. Give each topic its own.")
         return names, phrases
@@ -247,8 +250,7 @@ class SemanticTM(EmbeddingMixin):
         self._classifier = Classifier.of(self._summary, topics)
 
     def _infer(self, documents: Documents) -> Floats:
-        is_blank = documents.texts and not any(documents.texts) and not documents.columns
-        if is_blank or not documents.n_rows:  # which spares loading the encoder
+        if not documents.n_rows or (documents.texts and not any(documents.texts)):  # no encoder
             return _or_prior(np.zeros((documents.n_rows, self.n_components_)))
         reader = text_reader(self, self.words_) if documents.texts else None
         with Team.for_jobs(self.n_jobs) as team:
@@ -296,7 +298,7 @@ class SemanticTM(EmbeddingMixin):
             passages.mixer(passages.has_words | is_read) @ clusters.T, dtype="f"
         )
 
-    def _split(self, text: Any) -> list[Any]:
+    def _passages(self, text: Any) -> list[Any]:
         return split(text)
 
     def _keep_empty_rows(self, lengths: NDArray[Any]) -> None:
@@ -308,7 +310,8 @@ class SemanticTM(EmbeddingMixin):
     def _is_in_range(self, sizes: Sizes) -> bool:
         n_described = len(self._described)
         is_claimed = set(self._claims.tolist()) - {FREE} == set(range(n_described))
-        return is_claimed and n_described <= sizes["topics"]
+        is_plain = all(type(n) is str for n in self._described) and are_below(self.levels_, 2**31)
+        return is_claimed and is_plain and n_described <= sizes["topics"]
 
     def __sklearn_tags__(self) -> TopicTags:
         tags = super().__sklearn_tags__()

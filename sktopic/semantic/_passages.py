@@ -59,7 +59,10 @@ class Passages(NamedTuple):
         owners = np.repeat(np.arange(len(sizes)), sizes)
         places = np.minimum(np.arange(len(owners)) - starts[owners], n_vectors[owners] - 1)
         rows = offsets(n_vectors)[owners] + places
-        return cls(embeddings.vectors, rows, counts.floats(np.float32), starts, embeddings.is_blank)
+        is_blank = embeddings.is_blank.copy()
+        if pieces:  # even if it came with an embedding
+            is_blank |= [not "".join(text).strip() for text in documents.texts or []]
+        return cls(embeddings.vectors, rows, counts.floats(np.float32), starts, is_blank)
 
     @property
     def owners(self) -> NDArray[np.intp]:

@@ -27,6 +27,7 @@ MOST_SAMPLED, MOST_PER_DOCUMENT = 20_000, 8  # passages
 N_AXES = 256
 FEWEST_CLUSTERS, MOST_CLUSTERS, ROWS_PER_CLUSTER, CLUSTERS_PER_TOPIC = 120, 500, 6, 3
 N_PAIRED_WORDS = 3000
+NOISE = 1e-4  # one text's embedding differs by less from one batch to another
 
 
 class Sample(NamedTuple):
@@ -98,7 +99,7 @@ class Summary:
         """Cluster the sample, finely enough for this many topics."""
         n, rng = len(sample.vectors), np.random.default_rng([seed, 1])
         centre = _unit(sample.vectors).mean(axis=0)
-        centred = _unit(_unit(sample.vectors) - centre)
+        centred = _centred(sample.vectors, centre)
         scatter = centred.T @ centred / n
         basis = linalg.eigh(scatter, driver="evd")[1][:, ::-1][:, :N_AXES].copy()
         spread = np.bincount(sample.counts.indices, minlength=sample.counts.shape[1])
@@ -140,7 +141,7 @@ class Summary:
                 f"These embeddings have width {vectors.shape[1]}, but SemanticTM was fitted on "
                 f"width {len(self.centre)}. Embed both in the same way."
             )
-        return _unit(_unit(vectors) - self.centre)
+        return _centred(vectors, self.centre)
 
     def weighted(self, counts: sparse.csr_array) -> sparse.csr_array:
         """Return the TF-IDF weights of some counts."""
@@ -158,7 +159,8 @@ class Summary:
 
     def _is_in_range(self, sizes: Sizes) -> bool:
         is_packed = sizes["bytes"] == -(-sizes["paired"] // 8)
-        return is_packed and self.paired_words.max(initial=0) < sizes["words"]
+        has_words = self.counts.sum(axis=1).all() and self.tfidf.sum(axis=1).all()
+        return is_packed and has_words and self.paired_words.max(initial=0) < sizes["words"]
 
 
 def _unit(vectors: Vectors) -> Vectors:
@@ -166,6 +168,11 @@ def _unit(vectors: Vectors) -> Vectors:
     largest = np.abs(vectors).max(axis=1, keepdims=True)
     scaled = np.ascontiguousarray(vectors / np.where(largest > 0, largest, 1))
     return scaled / np.sqrt(np.maximum(np.einsum("ij,ij->i", scaled, scaled), 1))[:, None]
+
+
+def _centred(vectors: Vectors, centre: Vectors) -> Vectors:
+    residuals = _unit(vectors) - centre
+    return _unit(residuals * (np.abs(residuals).max(axis=1, keepdims=True) > NOISE))
 
 
 def _logarithmic(counts: sparse.csr_array) -> sparse.csr_array:
@@ -180,10 +187,11 @@ def _tfidf(counts: sparse.csr_array, idf: Vectors) -> sparse.csr_array:
 
 def _first_copies(sample: Sample, rng: np.random.Generator) -> Labels:
     """Return for each passage the first one with its vector and its words."""
-    digests = np.einsum("ij,j->i", sample.vectors, rng.random(sample.vectors.shape[1]))
-    digests += sample.counts @ rng.random(sample.counts.shape[1])
-    _, firsts, kinds = np.unique(digests, return_index=True, return_inverse=True)
-    return firsts[kinds]
+    by_vector = _unit(sample.vectors) @ rng.standard_normal(sample.vectors.shape[1])
+    by_words = sample.counts @ rng.random(sample.counts.shape[1])
+    digests = np.column_stack([by_words, np.round(by_vector / (100 * NOISE))])
+    _, firsts, kinds = np.unique(digests, axis=0, return_index=True, return_inverse=True)
+    return firsts[kinds.ravel()]
 
 
 def _small_clusters(

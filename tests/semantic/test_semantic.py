@@ -13,7 +13,7 @@ import sktopic
 from sktopic import SemanticTM
 from sktopic.cli import main
 from sktopic.inspection import topic_table
-from sktopic.metrics import evaluate
+from sktopic.metrics import evaluate, topic_diversity
 from sktopic.model_selection import BayesSearchCV
 from sktopic.report import write_report
 from sktopic.semantic import _summary
@@ -81,8 +81,19 @@ def test_a_small_topic_is_not_padded(tmp_path):
     model = make(3).fit(texts)
     assert ["iworda", "iwordb"] in map(sorted, model.top_words())
     assert "iworda, iwordb" in topic_table(model, texts).to_string()
-    assert np.isfinite(evaluate(model, texts, metrics=["npmi", "inverted_rbo"]).to_numpy()).all()
+    scores = evaluate(model, texts, metrics=["npmi", "topic_diversity"]).to_numpy().ravel()
+    assert_allclose(scores, [topic_table(model, texts)["coherence"].mean(), 1])
     write_report(model, texts, tmp_path / "report.html")
+
+
+def test_a_topic_of_one_word_has_no_coherence():
+    texts = ["iworda"] * 50 + write([0, 0, 4] * 20)
+    model = make(4).fit(texts)
+    assert model.top_words()[0] == ["iworda"]
+    table = evaluate(model, texts, metrics=["npmi", "topic_diversity"])
+    npmi, diversity = table.to_numpy().ravel()
+    assert npmi == pytest.approx(topic_table(model, texts)["coherence"].dropna().mean())
+    assert diversity == topic_diversity(model.top_words()) < 1
 
 
 def test_a_long_document_is_a_mixture(model):
@@ -110,7 +121,7 @@ def test_topics_are_found_in_documents_that_each_hold_several():
 
 
 def test_descriptions_claim_topics_of_their_own_breadth():
-    model = make(descriptions={"broad": "field1", "narrow": "subject9"}).fit(TEXTS)
+    model = make(descriptions={"broad": "field1", "narrow": ["subject9"]}).fit(TEXTS)
     topics = model.transform(TEXTS).argmax(axis=1)
     assert model.get_feature_names_out()[:2].tolist() == ["broad", "narrow"]
     assert_array_equal(topics == 0, LABELS // 4 == 1)
@@ -129,7 +140,7 @@ def test_bad_descriptions_are_named():
         make(descriptions=["subject0", "elsewhere"]).fit(TEXTS)
     for descriptions, message in [
         (["a", "a"], "the same"),
-        ({"a": ["b", "c"]}, "one phrase"),
+        ({"a": None}, "a phrase of text"),
         (["subject0", "subject1"], "at least 3 topics"),
     ]:
         with pytest.raises(ValueError, match=message):
@@ -149,7 +160,11 @@ def test_ten_documents_identical_ones_and_empty_ones():
     assert make().fit(write([0, 8] * 5)).n_components_ == 2
     same = make().fit(TEXTS[:1] * 50)
     assert_array_equal(same.transform(TEXTS[:2]), [[1], [1]])
-    with pytest.warns(UserWarning, match="only 2 documents that differ"):
+    noisy = Averager().transform(TEXTS[:1]) + 1e-7 * np.random.default_rng(0).normal(size=(30, 48))
+    table = pd.DataFrame({"text": TEXTS[0], "embedding": list(noisy)})
+    assert make().fit(table).n_components_ == 1
+    assert_allclose(make(3).fit(TEXTS).transform(table[:2].assign(text=["", " "])), 1 / 3)
+    with pytest.warns(UserWarning, match="only 2 distinct"):
         assert make(5).fit(TEXTS[:2] * 20).doc_topic_.shape == (40, 2)
     model = make().fit(["", "No comment", *TEXTS])
     for fitted in model, model.with_n_topics(3):
