@@ -18,7 +18,7 @@ WORD_WEIGHT = 0.5  # of TF-IDF, against 1 for the embedding
 N_EMBEDDING_AXES, N_WORD_AXES = 100, 50
 FEWEST_NEIGHBOURS, MOST_NEIGHBOURS, ROWS_PER_NEIGHBOUR = 5, 30, 40
 ONE_SIDED_WEIGHT = 0.2  # of an edge that only one end chose; such edges lead to hubs
-N_SMOOTHINGS, N_KMEANS_STEPS = 4, 6
+N_SMOOTHINGS, N_KMEANS_STEPS = 6, 6
 ROWS_AT_ONCE = 256
 
 
@@ -32,7 +32,7 @@ def neighbour_graph(
 ) -> sparse.csr_array:
     """Link each row to the most similar rows of other documents, weighted by their rank."""
     n = len(vectors)
-    wanted = n // max(ROWS_PER_NEIGHBOUR, 2 * n_topics)  # so that most lie in a row's own topic
+    wanted = n // max(ROWS_PER_NEIGHBOUR, 4 * n_topics)  # so that most lie in a row's own topic
     n_neighbours = int(np.clip(wanted, FEWEST_NEIGHBOURS, MOST_NEIGHBOURS))
     n_neighbours, by_word = min(n_neighbours, n // 4), sparse.csr_array(WORD_WEIGHT * tfidf.T)
     firsts, ends = np.searchsorted(owners, owners), np.searchsorted(owners, owners, "right")

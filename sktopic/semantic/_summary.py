@@ -36,6 +36,7 @@ class Sample(NamedTuple):
     vectors: Vectors
     counts: sparse.csr_array
     owners: Labels
+    parts: sparse.csr_array  # the counts by passage, even where several share a vector
 
     @classmethod
     def of(cls, passages: Passages, rng: np.random.Generator) -> "Sample":
@@ -51,7 +52,9 @@ class Sample(NamedTuple):
         most = max(MOST_PER_DOCUMENT, 3 * np.median(sizes[sizes > 0]))
         rows = rows[np.arange(len(rows)) - np.searchsorted(owners[rows], owners[rows]) < most]
         rows = np.sort(rng.permutation(rows)[:MOST_SAMPLED])
-        return cls(passages.vectors[rows], counts[rows].sorted_indices(), owners[rows])
+        parts = rng.permutation(np.flatnonzero(np.isin(passages.vector_rows, rows)))
+        by_passage = passages.counts[parts[: 3 * MOST_SAMPLED]]
+        return cls(passages.vectors[rows], counts[rows].sorted_indices(), owners[rows], by_passage)
 
 
 def _sparse(axes: str) -> Array:
@@ -114,7 +117,7 @@ class Summary:
         mean_vectors = means(vectors, labels, ones)
         similarities = np.einsum("ij,ij->i", vectors, _unit(mean_vectors)[labels])
         paired = np.sort(np.argsort(-spread, kind="stable")[:N_PAIRED_WORDS]).astype(np.int64)
-        held = sample.counts[:, paired].astype(bool)
+        held = sample.parts[:, paired].astype(bool)
         return cls(
             centre=centre,
             basis=basis,

@@ -12,7 +12,7 @@ from sktopic.semantic._graph import Labels, Vectors, means, members
 from sktopic.semantic._summary import Summary
 
 EXCLUSIVITY = 1.25  # the power of the share of a word's uses that fall in the topic
-N_COMPARED_WORDS = 30
+N_COMPARED_WORDS, COHESION = 15, 2  # the power of the share of them that a word has met
 SHRINKAGE = 0.5  # added to the covariance within topics, in units of its mean variance
 WORD_EVIDENCE, WORD_PRIOR = 3.0, 0.01
 TYPICAL_LOG_ODDS = 5.0  # of a topic's mean passage, against the topic that is next most like it
@@ -36,7 +36,7 @@ def word_distributions(summary: Summary, topics: Labels) -> Floats:
             cohesion = np.average(pairs, axis=1, weights=np.sqrt(row[leading]))
             factors = np.where(places >= 0, cohesion.min(), cohesion.mean())
             factors[leading] = cohesion
-            row *= factors
+            row *= factors**COHESION
     return weights / weights.sum(axis=1, keepdims=True)
 
 

@@ -51,7 +51,7 @@ def sample():
     rng = np.random.default_rng(0)
     vectors = rng.normal(size=(4, 10))[np.arange(100) % 4] + rng.normal(size=(100, 10))
     counts = sparse.csr_array(1.0 + rng.poisson(1, (100, 20)) * (rng.random((100, 20)) < 0.3))
-    return Sample(vectors.astype("f"), counts.astype("f"), np.arange(100))
+    return Sample(vectors.astype("f"), counts.astype("f"), np.arange(100), counts)
 
 
 @pytest.fixture(scope="module")
