@@ -54,12 +54,14 @@ def run_shell(code, page):
 @pytest.mark.filterwarnings("ignore::UserWarning")
 @pytest.mark.parametrize("page", list(filter(blocks, PAGES)), ids=lambda page: page.name)
 @pytest.mark.slow
-def test_code_in_the_manual_runs(page, tmp_path, monkeypatch):
+def test_code_in_the_manual_runs(page, tmp_path, monkeypatch, request):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("SKTOPIC_TRACEBACK", "1")
     monkeypatch.setattr(sktopic.datasets, "load_docstrings", lambda: load_once().copy())
     if page.stem in ("README", "cli"):
         write_users_files()
+    if page.stem == "semantic":
+        request.getfixturevalue("toy_encoder")  # so that it needs no download
     names = {"__name__": "manual"}
     for language, line, code in blocks(page):
         if code.startswith(NOT_RUN) or language == "text":  # "text" is what a command prints

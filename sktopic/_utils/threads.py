@@ -88,7 +88,7 @@ class Team:
     """The calling thread and up to ``size - 1`` helpers, as a context manager.
 
     When one thread fails or gets Ctrl-C, `cancelled` is set, and the kernels that were
-    handed it stop (see ``_interrupt.pxd``).
+    handed it stop (see ``interrupt.pxd``).
     """
 
     def __init__(self, size: int) -> None:

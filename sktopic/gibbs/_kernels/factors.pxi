@@ -1,4 +1,4 @@
-# What other models add to LDA's conditional (see `_factors.py`).
+# What other models add to LDA's conditional (see `factors.py`).
 
 cdef extern from "math.h" nogil:
     float expf(float x)

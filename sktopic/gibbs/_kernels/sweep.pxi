@@ -1,6 +1,6 @@
 # The part of a sweep that all samplers share: which thread samples which cell, when.
 #
-# The tokens lie in a square grid of cells (see `_grid.py`). A sweep is n_blocks rounds,
+# The tokens lie in a square grid of cells (see `grid.py`). A sweep is n_blocks rounds,
 # and a round is one diagonal of the grid, whose cells share no document and no word.
 # Each cell has its own random stream and its own copy of the topic totals, which lacks
 # the changes of the n_blocks - 1 cells before it. So a cell need not wait for the round
