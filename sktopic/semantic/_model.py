@@ -196,8 +196,9 @@ class SemanticTM(EmbeddingMixin):
     def _check_descriptions(self) -> tuple[list[str], list[str]]:
         """Return the described topics' names, and their phrases."""
         given = self.descriptions or []
-        names, phrases = list(given), list(given.values() if isinstance(given, Mapping) else given)
-        phrases = [", ".join(map(str, p)) if isinstance(p, list | tuple) else p for p in phrases]
+        values: Any = given.values() if isinstance(given, Mapping) else given
+        names = list(given)
+        phrases = [", ".join(map(str, v)) if isinstance(v, list | tuple) else v for v in values]
         if strays := [t for t in names + phrases if not (isinstance(t, str) and t.strip())]:
             raise ValueError(f"Each description must be a phrase of text, not {strays[0]!r}.")
         if len(set(phrases)) < len(phrases):
