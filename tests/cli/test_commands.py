@@ -63,8 +63,9 @@ def test_every_model_is_reached(run, name):
     CORPUS.drop(columns=["links", "embedding"]).to_csv("tiny.csv", index=False)
     np.save("vectors.npy", np.stack(CORPUS["embedding"]))
     data = "tiny.csv --embeddings vectors.npy"
-    extra = "-s entity_prefix=" if "entity_prefix" in getattr(sktopic, name)().get_params() else ""
-    run(f"fit {data} --model {name.lower()} -k 3 -s max_iter=2 {extra} -o new.sktopic")
+    known, settings = getattr(sktopic, name)().get_params(), {"max_iter": 2, "entity_prefix": ""}
+    extra = " ".join(f"-s {key}={value}" for key, value in settings.items() if key in known)
+    run(f"fit {data} --model {name.lower()} -k 3 {extra} -o new.sktopic")
     assert type(sktopic.load("new.sktopic")).__name__ == name
     assert [row["id"] for row in run(f"transform new.sktopic {data} --json").json] == [
         *CORPUS["id"]

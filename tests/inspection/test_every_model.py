@@ -11,6 +11,7 @@ import polars as pl
 import pytest
 from inspection.clusters import ClusterTopics
 from numpy.testing import assert_allclose
+from own_inputs import where_known
 from planted import plant
 from sklearn import decomposition
 from sklearn.compose import make_column_transformer
@@ -79,7 +80,7 @@ def inspect_all(estimator, X, is_signed=False):
 def test_every_model(cls, unavailable):
     if tags_of(cls()).needs_torch and not find_spec("torch"):
         unavailable("needs the neural extra")
-    model = cls(n_components=3, max_iter=3, random_state=0).fit(TEXTS, CORPUS.labels)
+    model = where_known(cls(n_components=3, random_state=0), max_iter=3).fit(TEXTS, CORPUS.labels)
     words = inspect_all(model, TEXTS, is_signed=tags_of(model).word_weights == "signed")
     assert all(TEXTS[w.row][w.start : w.end] == w.word for w in words.itertuples())
     names = propose_names(model, TEXTS)

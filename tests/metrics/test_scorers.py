@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from inspection.clusters import ClusterTopics
+from own_inputs import where_known
 from planted import plant
 from sklearn.compose import make_column_transformer
 from sklearn.decomposition import NMF, PCA, LatentDirichletAllocation, TruncatedSVD
@@ -107,7 +108,7 @@ def check_every_scorer(estimator):
 @pytest.mark.usefixtures("toy_encoder")
 @pytest.mark.parametrize("name", models())
 def test_the_tags_say_which_scorers_take_a_model(name, unavailable):
-    model = models()[name](n_components=3, max_iter=3, random_state=0)
+    model = where_known(models()[name](n_components=3, random_state=0), max_iter=3)
     if tags_of(model).needs_torch and not find_spec("torch"):
         unavailable("needs the neural extra")
     check_every_scorer(model.fit(TEXTS, LABELS))
