@@ -14,7 +14,7 @@ from sktopic.semantic._summary import Summary
 MOST_FOUND, N_CANDIDATES = 250, 48  # numbers of topics
 LEVEL_SPACING = 1.5  # the least ratio of two levels that are listed
 N_REFINEMENTS = 5
-RESOLUTION = 0.5  # of the modularity; at 1, a few broad topics would be split
+RESOLUTION = 0.75  # of the modularity; the higher, the more topics
 FREE = -1  # a small cluster that no description has claimed
 
 
