@@ -68,6 +68,15 @@ def check_embeddings(vectors: Any, n_documents: int, name: str) -> NDArray[np.fl
     return matrix
 
 
+def check_width(vectors: NDArray[Any], width: int, model_name: str) -> None:
+    """Refuse embeddings of another width than those that a model was fitted on."""
+    if vectors.shape[1] != width:
+        raise ValueError(
+            f"These embeddings have width {vectors.shape[1]}, but {model_name} was fitted on "
+            f"width {width}. Embed both in the same way."
+        )
+
+
 def with_lists(table: nw.DataFrame[Any], columns: dict[str, list[Any]]) -> Any:
     """Return a table of the user's own kind, with these columns added or replaced."""
     if table.implementation.is_pandas():  # by position, whatever its index

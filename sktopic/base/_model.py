@@ -316,6 +316,12 @@ class BaseTopicModel(
         return tags
 
 
+def shares_or_even(weights: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Scale each row to sum to 1. A row of zeros gets even shares."""
+    weights = np.ascontiguousarray(weights + ~weights.any(axis=1, keepdims=True))
+    return weights / weights.sum(axis=1, keepdims=True)
+
+
 def _check_names(names: Any, n_topics: int) -> dict[int, str | None]:
     if not isinstance(names, Mapping):
         names = dict(enumerate([names] if isinstance(names, str) else names))

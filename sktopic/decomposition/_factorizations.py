@@ -25,7 +25,7 @@ from sktopic._utils.threads import one_blas_thread, using
 from sktopic._utils.types import Floats
 from sktopic.base import BaseTopicModel, TopicTags
 from sktopic.base._documents import Documents, read_documents
-from sktopic.base._model import N_TOPICS_SPACE
+from sktopic.base._model import N_TOPICS_SPACE, shares_or_even
 from sktopic.base._streaming import StreamingMixin
 from sktopic.decomposition._online import Memory, factorize_next
 from sktopic.preprocessing._vocabulary import Vocabulary
@@ -257,8 +257,10 @@ class NMF(Factorization, StreamingMixin):
                 "or n_components."
             )
         self._penalties = self._l1_and_l2(self._alphas()[0])
-        self.components_, self.n_iter_ = _shares(topics), n_passes
-        self.doc_topic_ = _shares(weights * self._masses * (np.diff(matrix.indptr) > 0)[:, None])
+        self.components_, self.n_iter_ = shares_or_even(topics), n_passes
+        self.doc_topic_ = shares_or_even(
+            weights * self._masses * (np.diff(matrix.indptr) > 0)[:, None]
+        )
 
     def _loadings(self, matrix: sparse.csr_array) -> Floats:
         """Solve each row exactly. scikit-learn's `transform` stops by a test on the whole batch."""
@@ -279,7 +281,7 @@ class NMF(Factorization, StreamingMixin):
         return weights * self._masses
 
     def _infer(self, documents: Documents) -> Floats:
-        return _shares(self._loadings(self._weighted(documents)))
+        return shares_or_even(self._loadings(self._weighted(documents)))
 
 
 @estimator
@@ -342,9 +344,3 @@ class LSI(Factorization):
         tags = super().__sklearn_tags__()
         tags.word_weights = "signed"
         return tags
-
-
-def _shares(weights: Floats) -> Floats:
-    """Scale each row to sum to 1; one of zeros becomes uniform."""
-    weights = np.ascontiguousarray(weights + ~weights.any(axis=1, keepdims=True))
-    return weights / weights.sum(axis=1, keepdims=True)

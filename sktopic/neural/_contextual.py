@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 import numpy as np
 from scipy import sparse
 
+from sktopic._data.columns import check_width
 from sktopic._utils.device import find_device
 from sktopic._utils.estimator import estimator
 from sktopic._utils.extras import import_extra
@@ -33,11 +34,8 @@ class ContextualModel(EmbeddingMixin, ProductModel):
         counted = super()._inputs(documents, fitting) if fitting or reads_counts else None
         vectors, blank, _ = documents.embeddings
         inputs = counted or Inputs(sparse.csr_array((len(vectors), len(self.words_))), None, blank)
-        if not fitting and len(vectors) and vectors.shape[1] != self._design.embedding_width:
-            raise ValueError(
-                f"These embeddings have width {vectors.shape[1]}, but {type(self).__name__} was "
-                f"fitted on width {self._design.embedding_width}. Embed both in the same way."
-            )
+        if not fitting and len(vectors):
+            check_width(vectors, self._design.embedding_width, type(self).__name__)
         return replace(inputs, embeddings=vectors, blank=inputs.blank if reads_counts else blank)
 
     def _prepare(self, documents: Documents, inputs: Inputs) -> tuple[Design, Weights, Frozen]:

@@ -25,6 +25,7 @@ from sktopic._utils.types import Floats
 from sktopic.base import TopicTags
 from sktopic.base._documents import Documents, count_texts, text_reader
 from sktopic.base._embeddings import EmbeddingMixin
+from sktopic.base._model import shares_or_even
 from sktopic.preprocessing._vocabulary import Vocabulary
 from sktopic.semantic._graph import Labels, Vectors, members
 from sktopic.semantic._levels import FREE, Levels, claim
@@ -147,7 +148,7 @@ class SemanticTM(EmbeddingMixin):
             model._make_topics(levels, model.n_components)
             tfidf = sparse.csr_array(summary.tfidf / summary.sizes[:, None], dtype=np.float32)
             shares = model._classifier.shares(summary.vectors @ summary.basis.T, tfidf)
-        model.doc_topic_, model.topic_names_ = _or_prior(self._memberships @ shares), {}
+        model.doc_topic_, model.topic_names_ = shares_or_even(self._memberships @ shares), {}
         model._check_finite(model.components_, model.doc_topic_)
         return model
 
@@ -252,7 +253,7 @@ class SemanticTM(EmbeddingMixin):
 
     def _infer(self, documents: Documents) -> Floats:
         if not documents.n_rows or (documents.texts and not any(documents.texts)):  # no encoder
-            return _or_prior(np.zeros((documents.n_rows, self.n_components_)))
+            return shares_or_even(np.zeros((documents.n_rows, self.n_components_)))
         reader = text_reader(self, self.words_) if documents.texts else None
         with Team.for_jobs(self.n_jobs) as team:
             return self._shares(Passages.of(documents, reader), team)
@@ -276,7 +277,7 @@ class SemanticTM(EmbeddingMixin):
             documents, rows = block
             centred = summary.centred(passages.vectors[passages.vector_rows[rows]])
             shares = self._classifier.shares(centred, summary.weighted(passages.counts[rows]))
-            theta[documents] = _or_prior(mixer[documents][:, rows] @ shares)
+            theta[documents] = shares_or_even(mixer[documents][:, rows] @ shares)
 
         team.map(fill, _blocks(passages))
         return theta
@@ -325,9 +326,3 @@ def _blocks(passages: Passages) -> Iterator[tuple[slice, slice]]:
     starts = passages.starts
     cuts = np.unique(np.searchsorted(starts, [*range(0, starts[-1], PASSAGES_AT_ONCE), starts[-1]]))
     return ((slice(a, b), slice(starts[a], starts[b])) for a, b in pairwise(cuts))
-
-
-def _or_prior(theta: Floats) -> Floats:
-    """Scale each row to sum to 1. One of zeros, for a document that says nothing, becomes even."""
-    theta = theta + ~theta.any(axis=1, keepdims=True)
-    return theta / theta.sum(axis=1, keepdims=True)

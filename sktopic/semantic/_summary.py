@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from scipy import linalg, sparse
 from sklearn.preprocessing import normalize
 
+from sktopic._data.columns import check_width
 from sktopic._utils.saved import Array, Sizes, saved
 from sktopic._utils.threads import Team
 from sktopic._utils.types import Floats
@@ -139,11 +140,7 @@ class Summary:
 
     def centred(self, vectors: Vectors) -> Vectors:
         """Return embeddings as the clusters' were before they were put into the basis."""
-        if vectors.shape[1] != len(self.centre):
-            raise ValueError(
-                f"These embeddings have width {vectors.shape[1]}, but SemanticTM was fitted on "
-                f"width {len(self.centre)}. Embed both in the same way."
-            )
+        check_width(vectors, len(self.centre), "SemanticTM")
         return _centred(vectors, self.centre)
 
     def weighted(self, counts: sparse.csr_array) -> sparse.csr_array:
