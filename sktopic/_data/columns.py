@@ -12,6 +12,8 @@ from sktopic._data.texts import is_missing
 
 EDGE_COLUMNS = ("links", "must_link", "cannot_link")
 EMBEDDING_COLUMN = "embedding"
+# A table with both of these holds passages, even after it has been through a file.
+PARENT_COLUMN, PASSAGE_COLUMN = "parent_id", "passage"
 
 
 def document_ids(table: nw.DataFrame[Any]) -> list[Any]:
