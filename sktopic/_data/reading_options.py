@@ -19,6 +19,7 @@ TYPES: dict[str, type] = {
     "column_names": list,
     "sheet": str,
     "tokenized": bool,
+    "split": int,  # the most words in a passage
     "heading": str,  # of the column that became the text, whether it was named or chosen
     "passed_over": list,  # the other columns' `digests`
     "suffix": str,

@@ -31,9 +31,18 @@ class Tables:
     start: Callable[[], Iterator["pd.DataFrame"]]
     n_documents: int
     attrs: dict[str, Any]  # of each table
+    n_parents: int | None = None  # the rows of the file, if the chunks are their passages
 
     def __iter__(self) -> Iterator["pd.DataFrame"]:
         return self.start()
+
+    def count_parents(self) -> int:
+        """Return the number of whole documents, each of which lies within one chunk."""
+        if self.n_parents is None:
+            raise click.UsageError(
+                "With --chunk-size, --by-parent needs a file of whole documents, and --split N."
+            )
+        return self.n_parents
 
     def with_bar(self, job: str) -> Iterator["pd.DataFrame"]:
         """Iterate with a progress bar."""
@@ -44,8 +53,8 @@ class Tables:
 
 
 @dataclass(frozen=True)
-class Reader:
-    """How to read a corpus. Each option of `read_corpus` is a field of the same name."""
+class FileOptions:
+    """How to read a file. Each option of `read_corpus` is a field of the same name."""
 
     text_column: str | None
     id_column: str | None
@@ -59,8 +68,15 @@ class Reader:
     vocabulary: Path | None
     max_expanded_bytes: int | None
     tokenized: bool | None
-    links: tuple[Path, ...]
-    embeddings: Path | None
+
+
+@dataclass(frozen=True)
+class Reader(FileOptions):
+    """How to read a corpus: its file, and what is added to the documents or done to them."""
+
+    links: tuple[Path, ...] = ()
+    embeddings: Path | None = None
+    split: int | None = None
 
     @property
     def files(self) -> list[Path | None]:
@@ -75,6 +91,9 @@ class Reader:
         announcer = Announcer(path, estimator)
         announcer.add(corpus)
         announcer.announce()
+        if max_words := self._max_words(corpus, estimator):
+            corpus = _split(corpus, max_words)
+            _note_passages(len(corpus), max_words)
         return corpus
 
     def read_chunks(self, path: Path, size: int, estimator: Any) -> "Tables":
@@ -106,7 +125,13 @@ class Reader:
             if announcer:
                 announcer.announce()
 
-        return Tables(loop, chunks.n_documents, chunks.attrs)
+        whole = Tables(loop, chunks.n_documents, chunks.attrs)
+        if not (self.split or _remembered_split(estimator)):
+            return whole
+        max_words = self._max_words(first := next(iter(chunks)), estimator)
+        if max_words and is_split(first):
+            raise click.UsageError(f"{path} holds passages. To cut them, leave out --chunk-size.")
+        return _split_chunks(whole, max_words) if max_words else whole
 
     def labels(self, corpus: "pd.DataFrame", estimator: Any = None) -> "pd.Series | None":
         """Return the label column: the one named now, the one remembered, or "label"."""
@@ -122,6 +147,19 @@ class Reader:
                 if "label" in corpus and digests(["label"])[0] in memory["passed_over"]:
                     raise
         return corpus.get("label")
+
+    def _max_words(self, corpus: "pd.DataFrame", estimator: Any) -> int | None:
+        """Return the length of the passages to cut: as given, or as for the model's own file."""
+        max_words = self.split
+        is_open = max_words is None and not is_split(corpus)
+        if is_open and (max_words := _remembered_split(estimator)):
+            note(f"As for the model's own file: --split {max_words}")
+        if max_words and (self.links or self.embeddings):
+            raise click.UsageError(
+                "--links and --embeddings are true of whole documents, and not of passages. Run "
+                "sktopic split first and give those of its passages, or pass --split 0."
+            )
+        return max_words
 
     def _vectors(self) -> Any:
         from numpy.lib.format import open_memmap
@@ -154,7 +192,8 @@ class Reader:
 
         own = {field.name: getattr(self, field.name) for field in fields(Options)}
         given = Options(**{name: value for name, value in own.items() if value is not None})
-        read, is_new = partial(self._attempt, path, chunk_size), is_unfitted(estimator)
+        read = partial(self._attempt, path, chunk_size)
+        is_new = estimator is None or is_unfitted(estimator)
         memory = {} if is_new else memory_of(estimator)
         try:
             attempt = read(given) if is_new else read_as_remembered(read, path, given, estimator)
@@ -188,6 +227,47 @@ class Reader:
         return cache(read_bytes)
 
 
+def is_split(corpus: "pd.DataFrame") -> bool:
+    """Tell whether a table holds passages."""
+    import narwhals.stable.v2 as nw
+
+    from sktopic.preprocessing._splitting import holds_passages
+
+    return holds_passages(nw.from_native(corpus, eager_only=True))
+
+
+def _remembered_split(estimator: Any) -> int | None:
+    from sktopic.cli._recall import memory_of
+    from sktopic.cli._summary import is_unfitted
+
+    is_new = estimator is None or is_unfitted(estimator)
+    return None if is_new else memory_of(estimator).get("split")
+
+
+def _split(corpus: "pd.DataFrame", max_words: int) -> "pd.DataFrame":
+    from sktopic.preprocessing import split_documents
+
+    return split_documents(corpus, max_words)
+
+
+def _split_chunks(whole: Tables, max_words: int) -> Tables:
+    def loop() -> Iterator["pd.DataFrame"]:
+        n_before = 0
+        for table in whole:
+            if "id" not in table:  # or each chunk would number its documents from 0
+                table["id"] = range(n_before, n_before + len(table))
+            n_before += len(table)
+            yield _split(table, max_words)
+
+    _note_passages(n_passages := sum(map(len, loop())), max_words)
+    attrs = whole.attrs | {KEY: whole.attrs[KEY] | {"split": max_words}}
+    return Tables(loop, n_passages, attrs, whole.n_documents)
+
+
+def _note_passages(n_passages: int, max_words: int) -> None:
+    note(f"Cut them into {n_passages:,} passages of at most {max_words:,} words.")
+
+
 def _as_flag(option: tuple[str, Any]) -> str:
     name, value = option
     value = ",".join(value) if isinstance(value, list) else value
@@ -200,9 +280,7 @@ def _only_one(_: click.Context, __: click.Parameter, names: tuple[str, ...]) -> 
     return names[0] if names else None
 
 
-reader_options = gathered(
-    "reader",
-    Reader,
+_FILE_OPTIONS = (
     click.option(
         "--text-column",
         metavar="NAME",
@@ -244,6 +322,18 @@ reader_options = gathered(
         default=None,
         help="Split the texts at spaces, and skip all other preprocessing.",
     ),
+)
+file_options = gathered("options", FileOptions, *_FILE_OPTIONS)
+reader_options = gathered(
+    "reader",
+    Reader,
+    *_FILE_OPTIONS,
+    click.option(
+        "--split",
+        type=click.IntRange(min=0),
+        metavar="N",
+        help="Cut long documents into passages of at most N words; 0 leaves them whole.",
+    ),
     click.option(
         "--links",
         type=INPUT_FILE,
@@ -270,7 +360,7 @@ def find_column(corpus: "pd.DataFrame", name: str, option: str) -> str:
 def _with_flags(message: str) -> str:
     """Put the command line's options where a message names the arguments of `read_corpus`."""
     message = re.sub(r"read_corpus\(path, (.*)\)", r"\1", message).replace("=[...]", "=")
-    for name in Reader.__annotations__:
+    for name in (field.name for field in fields(Reader)):
         flag = f" --{name.replace('_', '-')}"
         message = re.sub(rf" {name}=(?=['\"\d])", f"{flag} ", message).replace(f" {name}=", flag)
         if "_" in name:  # or it could be an ordinary word

@@ -3,6 +3,7 @@
 from sktopic.inspection._documents import similar_documents, top_documents
 from sktopic.inspection._effects import covariate_effects
 from sktopic.inspection._names import propose_names
+from sktopic.inspection._parents import shares_by_parent
 from sktopic.inspection._pyldavis import to_pyldavis
 from sktopic.inspection._table import topic_table
 from sktopic.inspection._word_topics import word_topics
@@ -12,6 +13,7 @@ __all__ = [
     "covariate_effects",
     "propose_names",
     "rank_words",
+    "shares_by_parent",
     "similar_documents",
     "to_pyldavis",
     "top_documents",

@@ -10,6 +10,7 @@ from sklearn.exceptions import NotFittedError
 from sktopic._utils.types import Floats
 from sktopic.base._locate import locate
 from sktopic.base._topics import Topics
+from sktopic.preprocessing._splitting import ID_COLUMNS
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -24,7 +25,8 @@ def shares_table(
     """
     import pandas as pd
 
-    kept = [c for c in corpus if c == "id" or (c in keep if keep else c != "embedding")]
+    ids = ID_COLUMNS if all(name in corpus for name in ID_COLUMNS) else ["id"]
+    kept = [c for c in corpus if c in ids or (c in keep if keep else c != "embedding")]
     topics, X = Topics(estimator), input_for(estimator, corpus)
     theta = topics.theta(X) if theta is None else theta
     prior = topics.theta(input_for(estimator, corpus[:1].assign(text="")))

@@ -128,14 +128,14 @@ def test_a_signal_leaves_no_draft(run, name, status):
         pytest.skip("needs files without names")
     code = f"""if True:
         import os, signal, sys
-        from sktopic.cli import _transform, main
+        from sktopic.cli import _tables, main
         if {name != "SIGKILL"}:  # so that the draft has a name
             vars(os).pop("O_TMPFILE", None)
             signal.signal(signal.{name}, signal.SIG_DFL)
         def lines(rows):
             yield b"a user's row" * 10_000
             signal.raise_signal(signal.{name})
-        _transform.csv_lines = lines
+        _tables.csv_lines = lines
         sys.exit(main("{TRANSFORM} -q -o shares.csv".split()))
     """
     before = files()
