@@ -161,6 +161,14 @@ class Topics:
             return self.find_tokenizer()
         return [], None
 
+    @property
+    def encoder(self) -> Any:
+        """What embeds texts as the model's documents were embedded, or None if nothing does."""
+        has_one = self.is_ours and self.tags.reads_embeddings and self._has_own_words
+        if not has_one or self.model._lacks_its_encoder():
+            return None
+        return self.model._sentence_encoder()
+
     def model_input(self, X: Any) -> Any:
         """Pass X through the steps before the model."""
         return pass_through(self.before, X)

@@ -1,8 +1,9 @@
 """Asking questions of a fitted model."""
 
+from sktopic.inspection._chat import ChatClient
 from sktopic.inspection._documents import similar_documents, top_documents
 from sktopic.inspection._effects import covariate_effects
-from sktopic.inspection._names import propose_names
+from sktopic.inspection._names.proposals import describe_topics, propose_names
 from sktopic.inspection._parents import shares_by_parent
 from sktopic.inspection._pyldavis import to_pyldavis
 from sktopic.inspection._table import topic_table
@@ -10,7 +11,9 @@ from sktopic.inspection._word_topics import word_topics
 from sktopic.inspection._words import rank_words
 
 __all__ = [
+    "ChatClient",
     "covariate_effects",
+    "describe_topics",
     "propose_names",
     "rank_words",
     "shares_by_parent",

@@ -1,0 +1,1 @@
+"""Proposing names and descriptions for topics."""
