@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from sktopic.preprocessing._cleaning import _MARKUP
+from sktopic.preprocessing._cleaning import blank_out
 
-_BLOCK_TAG = re.compile(r"</?(?:p|div|br|li|h\d|tr|blockquote)\b", re.I)
+_BLOCK_TAG = re.compile(r"</?(?:p|div|br|li|h\d|tr|blockquote)\b[^<>]{0,500}+>", re.I)
 _CJK = r"\p{Han}\p{Hiragana}\p{Katakana}ー"
 _UNSPACED = r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 
@@ -51,7 +51,8 @@ def without_markup(text: str) -> str:
     """Overwrite tags with white space, so that none is cut and ``<p>`` starts a paragraph."""
     if "<" not in text:
         return text
-    return _MARKUP.sub(lambda tag: ("\n" if _BLOCK_TAG.match(tag[0]) else " ") * len(tag[0]), text)
+    text = _BLOCK_TAG.sub(lambda tag: "\n" * len(tag[0]), text)
+    return blank_out(text, markup=True, addresses=False, social=False)
 
 
 def best_break(text: str, low: int, place: int, high: int) -> int:
