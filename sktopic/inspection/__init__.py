@@ -8,6 +8,7 @@ from sktopic.inspection._parents import shares_by_parent
 from sktopic.inspection._pyldavis import to_pyldavis
 from sktopic.inspection._table import topic_table
 from sktopic.inspection._word_topics import word_topics
+from sktopic.inspection._wording import words_by_group
 from sktopic.inspection._words import rank_words
 
 __all__ = [
@@ -22,4 +23,5 @@ __all__ = [
     "top_documents",
     "topic_table",
     "word_topics",
+    "words_by_group",
 ]

@@ -1,10 +1,12 @@
 """Which words of a document went to which topic."""
 
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy import sparse
 
 from sktopic._utils.types import Floats
 from sktopic.base._topics import Topics, as_shares
@@ -15,6 +17,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 NO_TOPIC = NO_PLACE = -1
+LEAST_PROBABILITY = 0.5
 
 
 def word_topics(estimator: Any, X: Any) -> "pd.DataFrame":
@@ -86,3 +89,23 @@ def likeliest_topics(
     probabilities = posterior.max(axis=1)
     best = np.where(probabilities > 0, posterior.argmax(axis=1), NO_TOPIC)
     return best[position], probabilities[position]
+
+
+def counts_by_topic(reading: Reading, topics: Iterable[int]) -> Iterator[sparse.csr_array]:
+    """Yield the documents × words counts of one topic after another.
+
+    An occurrence counts by its probability of having the topic, if that is not slight.
+    """
+    counts, weights = reading.counts, reading.topics.weights
+    sizes = np.diff(counts.indptr)
+
+    def products(k: int) -> Floats:
+        return np.maximum(np.repeat(reading.theta[:, k], sizes) * weights[k][counts.indices], 0)
+
+    totals = sum(map(products, range(len(weights))))
+    for k in topics:
+        own = products(k)
+        kept = np.flatnonzero(own > LEAST_PROBABILITY * totals)
+        values = counts.data[kept] * own[kept] / totals[kept]
+        starts = np.searchsorted(kept, counts.indptr)
+        yield sparse.csr_array((values, counts.indices[kept], starts), counts.shape)
