@@ -63,6 +63,15 @@ class DesignMatrix:
 
     def at(self, table: Any) -> NDArray[np.float64]:
         """Return the matrix's rows for other values of the covariates."""
+        return self.rows(self.read(table, self._columns))
+
+    @property
+    def values(self) -> pd.DataFrame:
+        """The columns that the formula uses, as categories and numbers."""
+        return self._table
+
+    def read(self, table: Any, names: list[str]) -> pd.DataFrame:
+        """Return some columns of another table in the form of `values`."""
         table = to_pandas(table, "`at`")
         for name in self._dates:
             if name in table and is_text(table[name]):
@@ -71,8 +80,9 @@ class DesignMatrix:
                     {r"^(\d{4})$": r"\1-01", r"^(\d{4})(\d\d)(\d\d)$": r"\1-\2-\3"}, regex=True
                 )
                 table[name], _ = to_dates(cells, self._day_first.get(name))
-        values = _covariates(table, self._columns, "`at`")
-        for name, known in self._categories.items():
+        values = _covariates(table, names, "`at`")
+        for name in filter(self._categories.__contains__, names):
+            known = self._categories[name]
             if unseen := [value for value in values[name].unique() if value not in known]:
                 raise ValueError(
                     f"No document has {name_some(unseen)} as its {name!r}, so nothing is known of "
@@ -81,6 +91,10 @@ class DesignMatrix:
             levels = self._table[name].cat.categories
             codes = pd.Index(levels, dtype=object).get_indexer(values[name].astype(object))
             values[name] = pd.Categorical.from_codes(codes, dtype=self._table[name].dtype)
+        return values
+
+    def rows(self, values: pd.DataFrame) -> NDArray[np.float64]:
+        """Return the matrix's rows for a table in the form of `values`."""
         both = pd.concat([self._table, values], ignore_index=True)
         own, asked = np.split(
             self._finite(self._build(self._specification, both)), [len(self.matrix)]
