@@ -51,7 +51,7 @@ class WordCounts:
         means = (x @ self.counts) / dispersion / n_effective
         return Scores(means, n_effective, means * np.sqrt(n_effective * sizes.sum() / information))
 
-    def slopes(self, x: Floats, scores: Scores, critical: float) -> list[Floats]:
+    def slopes(self, x: Floats, scores: Scores, critical: float) -> dict[str, Floats]:
         """Return the change in each word's log rate for a unit of x, and the limits of that."""
         span = np.ptp(x)
         scaled = (x - np.average(x, weights=self.lengths)) / span
@@ -71,7 +71,8 @@ class WordCounts:
                 low, high = np.where(is_below, middle, low), np.where(is_below, high, middle)
             return low / span
 
-        return [solve(0), solve(critical), solve(-critical)]
+        limits = {"low": solve(critical), "high": solve(-critical)}
+        return {"estimate": solve(0), **limits, "z": scores.z}
 
     def _squared_residuals(self, x: Floats) -> Floats:
         """Sum ``x * (count - expected count)`` in each cluster, and then the squares of that."""

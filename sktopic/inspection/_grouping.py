@@ -68,7 +68,7 @@ def read_clusters(X: Any, n_rows: int, cluster: Any) -> NDArray[np.intp]:
         table = table_of(X)
         if table is None or not holds_passages(table):
             return np.arange(n_rows)
-        cluster = parent_ids(table)
+        return pd.factorize(pd.Series(parent_ids(table)))[0]
     codes = pd.factorize(_tidy(_column_of(X, n_rows, cluster, "cluster")))[0]
     if (codes < 0).any():
         raise ValueError(f"Row {codes.argmin()} has no cluster. Give every row one.")

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 NO_TOPIC = NO_PLACE = -1
-LEAST_PROBABILITY = 0.5
+LEAST_PROBABILITY = 0.001  # a higher one would take most from documents with little of a topic
 
 
 def word_topics(estimator: Any, X: Any) -> "pd.DataFrame":

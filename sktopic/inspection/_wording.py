@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 RISING, FALLING = "rising", "falling"
+N_PERIODS, FEWEST_IN_A_PERIOD = 12, 500  # in a plot; a rate among fewer tokens is mostly noise
 FEWEST_TOKENS = 5  # of a word in a topic; a rarer one cannot be significant, and is not tested
 
 
@@ -95,43 +96,107 @@ def words_by_group(
     0  tax   left    fund
     1  tax  right  burden
     """
-    import pandas as pd
-
-    from sktopic.inspection._grouping import read_clusters, read_grouping
-
     if not isinstance(confidence, Real) or not 0 < confidence < 1:
         raise ValueError(f"confidence must lie between 0 and 1, not {confidence!r}.")
     top_n = None if top_n is None else check_count("top_n", top_n)
-    reading = Reading(topics := Topics(estimator), X)
-    values, labels, *_ = read_grouping(reading.X, len(reading.theta), by, groups, cut_at)
-    clusters = read_clusters(reading.X, len(values), cluster)
-    critical = stats.norm.ppf((1 + confidence) / 2)
+    wording = Wording(estimator, X, by, groups=groups, cut_at=cut_at, cluster=cluster)
+    return wording.table(top_n, confidence)
 
-    parts, tested = [], []
-    for k, counts in enumerate(counts_by_topic(reading, range(len(topics)))):
-        rows, columns, words = _frequent_words(counts, ~np.isnan(values), clusters)
-        for place, x in _covariates(values[rows], labels) if words else ():
-            scores = words.scores(x)
-            if labels is None or len(labels) > 2 or place == 0:  # the other of two is its mirror
-                tested.append(np.abs(scores.z))
-            for group, chosen in _best(scores.z, None if labels is None else labels[place], top_n):
-                best = Scores(*(array[chosen] for array in scores))
-                found = _rates(words, None if labels is None else x, chosen)
-                found |= zip(("estimate", "low", "high"), words.slopes(x, best, critical))
-                named = {"topic": k, "name": topics.names[k], "group": [group] * len(chosen)}
-                named["word"] = topics.words[columns[chosen]]
-                parts.append(pd.DataFrame(named | found | {"z": best.z}))
-    if not parts:
-        raise ValueError(
-            f"No topic has a word {FEWEST_TOKENS} times, in documents that differ in `by`. Pass "
-            "more documents."
-        )
-    table = pd.concat([part for part in parts if len(part)] or parts, ignore_index=True)
-    table["p_value"] = 2 * stats.norm.sf(table["z"].abs())
-    all_z = np.sort(np.concatenate(tested))
-    adjusted = stats.false_discovery_control(2 * stats.norm.sf(all_z))
-    table["p_adjusted"] = np.interp(table["z"].abs(), all_z, adjusted)
-    return table
+
+class Wording:
+    """The documents and groups of `words_by_group`, read once for its table and its plots."""
+
+    def __init__(
+        self,
+        estimator: Any,
+        X: Any,
+        by: Any,
+        *,
+        groups: Any = None,
+        cut_at: Any = None,
+        cluster: Any = None,
+    ) -> None:
+        from sktopic.inspection._grouping import read_clusters, read_grouping
+
+        self.reading = reading = Reading(Topics(estimator), X)
+        n_rows = len(reading.theta)
+        self.grouping = read_grouping(reading.X, n_rows, by, groups, cut_at)
+        self.clusters = read_clusters(reading.X, n_rows, cluster)
+
+    def table(self, top_n: int | None, confidence: float = 0.95) -> "pd.DataFrame":
+        """Test the words of one topic after another, and list the best."""
+        import pandas as pd
+
+        topics, (values, labels, *_) = self.reading.topics, self.grouping
+        critical, names = stats.norm.ppf((1 + confidence) / 2), topics.names
+        parts, tested = [], []
+        for k, counts in enumerate(counts_by_topic(self.reading, range(len(topics)))):
+            rows, columns, words = _frequent_words(counts, ~np.isnan(values), self.clusters)
+            for label, x in _covariates(values[rows], labels) if words else ():
+                scores = words.scores(x)
+                if labels is None or len(labels) > 2 or label == labels[0]:  # or it is a mirror
+                    tested.append(np.abs(scores.z))
+                for group, chosen in _best(scores.z, label, top_n):
+                    best = Scores(*(array[chosen] for array in scores))
+                    part = {"topic": k, "name": names[k], "group": [group] * len(chosen)}
+                    part["word"] = topics.words[columns[chosen]]
+                    part |= _rates(words, None if labels is None else x, chosen)
+                    parts.append(pd.DataFrame(part | words.slopes(x, best, critical)))
+        if not parts:
+            raise ValueError(
+                f"No topic has a word {FEWEST_TOKENS} times, in documents that differ in "
+                f"{self.grouping.name!r}. Pass more documents."
+            )
+        table = pd.concat([part for part in parts if len(part)] or parts, ignore_index=True)
+        table["p_value"] = 2 * stats.norm.sf(table["z"].abs())
+        all_z = np.sort(np.concatenate(tested))
+        adjusted = stats.false_discovery_control(2 * stats.norm.sf(all_z))
+        table["p_adjusted"] = np.interp(table["z"].abs(), all_z, adjusted)
+        table.attrs["groups"] = labels or [RISING, FALLING]
+        return table
+
+    def rates_over_time(self, table: "pd.DataFrame") -> "pd.DataFrame":
+        """Return the rates of a trend table's words, in periods with like amounts of a topic."""
+        import pandas as pd
+
+        rows = np.flatnonzero(~np.isnan(self.grouping.values))
+        times, places = np.unique(self.grouping.values[rows], return_inverse=True)
+        column_of = {word: column for column, word in enumerate(self.reading.topics.words)}
+        ids, parts = table["topic"].unique(), []
+        for k, counts in zip(ids, counts_by_topic(self.reading, ids), strict=True):
+            lengths = counts.sum(axis=1)[rows]
+            periods = _periods(times, np.bincount(places, lengths))[places]
+            summer = sparse.csr_array(
+                (np.ones(len(rows)), (periods, rows)), (periods.max() + 1, counts.shape[0])
+            )
+            sizes = np.bincount(periods, lengths)
+            middles = np.bincount(periods, lengths * times[places]) / sizes
+            own = table.loc[table["topic"] == k, ["topic", "group", "word", "p_adjusted"]]
+            rates = (summer @ counts[:, own["word"].map(column_of)]).toarray().T / sizes
+            points = {"time": np.tile(middles, len(own)), "rate": rates.ravel()}
+            parts.append(own.iloc[np.repeat(range(len(own)), len(sizes))].assign(**points))
+        rates = pd.concat(parts, ignore_index=True)
+        return rates.assign(time=_as_dates(rates["time"])) if self.grouping.is_date else rates
+
+
+def _periods(times: Floats, sizes: Floats) -> NDArray[np.intp]:
+    """Divide sorted times into equal spans, and join each that has too few tokens to the next."""
+    spans = np.minimum((times - times[0]) / np.ptp(times) * N_PERIODS, N_PERIODS - 1).astype(int)
+    spans = np.arange(len(times)) if len(times) <= N_PERIODS else spans
+    sizes = np.bincount(spans, sizes)
+    least = min(FEWEST_IN_A_PERIOD, sizes.sum() / N_PERIODS)
+    periods, period, held = np.zeros(len(sizes), np.intp), 0, 0.0
+    for span, size in enumerate(sizes):
+        if held >= least and sizes[span:].sum() >= least:
+            period, held = period + 1, 0.0
+        periods[span], held = period, held + size
+    return periods[spans]
+
+
+def _as_dates(years: Any) -> NDArray[np.datetime64]:
+    whole, part = np.divmod(np.asarray(years) - 1970, 1)
+    start, end = ((whole + i).astype(int).astype("M8[Y]").astype("M8[s]") for i in (0, 1))
+    return start + (end - start) * part
 
 
 def _frequent_words(
@@ -147,14 +212,14 @@ def _frequent_words(
     return rows, columns, WordCounts(counts[:, columns], lengths[rows], clusters[rows])
 
 
-def _covariates(values: Floats, labels: list[Any] | None) -> Iterator[tuple[int, Floats]]:
+def _covariates(values: Floats, labels: list[Any] | None) -> Iterator[tuple[Any, Floats]]:
     """Yield the number itself, or the indicator of each group that has the topic."""
     if np.ptp(values) == 0:
         return
     if labels is None:
-        yield 0, values
+        yield None, values
     else:
-        yield from ((int(place), (values == place) * 1.0) for place in np.unique(values))
+        yield from ((labels[int(place)], (values == place) * 1.0) for place in np.unique(values))
 
 
 def _best(z: Floats, group: Any, top_n: int | None) -> list[tuple[Any, NDArray[np.intp]]]:

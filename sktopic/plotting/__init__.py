@@ -9,6 +9,7 @@ from sktopic.plotting._pareto import ParetoFrontDisplay
 from sktopic.plotting._progress import BestSoFarDisplay, TrialScoresDisplay
 from sktopic.plotting._topic_count import TopicCountDisplay
 from sktopic.plotting._transfer import TransferDisplay
+from sktopic.plotting._wording import WordContrastDisplay, WordTrendsDisplay
 from sktopic.plotting._words import TopWordsDisplay
 
 __all__ = [
@@ -23,5 +24,7 @@ __all__ = [
     "TransferDisplay",
     "TrialScoresDisplay",
     "WordCloudDisplay",
+    "WordContrastDisplay",
     "WordTopicsDisplay",
+    "WordTrendsDisplay",
 ]
