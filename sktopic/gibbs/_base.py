@@ -3,13 +3,15 @@
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import KW_ONLY
+from copy import copy
+from dataclasses import KW_ONLY, field
 from numbers import Integral, Real
-from typing import Any, ClassVar, Literal
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from sktopic._data.clusters import cluster_documents
 from sktopic._data.counts import Counts
 from sktopic._utils.compat import Interval, StrOptions
 from sktopic._utils.estimator import RUN_CONSTRAINTS, estimator
@@ -30,7 +32,7 @@ from sktopic.gibbs._sampler.inference import add_prior_and_normalize, infer_coun
 from sktopic.gibbs._sampler.modifiers import Modifiers
 from sktopic.gibbs._sampler.plan import LEAST_PRIOR, MAX_TOPICS, MOST_PRIOR, plan
 from sktopic.gibbs._sampler.priors import LARGEST_PRIOR, SMALLEST_PRIOR, DocPrior, Priors, WordPrior
-from sktopic.gibbs._sampler.start import cluster_documents, first_state
+from sktopic.gibbs._sampler.start import first_state
 from sktopic.gibbs._sampler.training import Training
 from sktopic.preprocessing._vocabulary import Vocabulary
 
@@ -39,6 +41,10 @@ SUPERVISED_ALPHA = 0.1
 QUICK_SWEEPS = 200
 PRIORS_SPACE = dict.fromkeys(["doc_topic_prior", "topic_word_prior"], (1e-4, 10.0, "log-uniform"))
 PRIOR = [StrOptions({"auto"}), Interval(Real, SMALLEST_PRIOR, LARGEST_PRIOR, closed="both")]
+KEPT_CHAINS = {
+    "_chain_components": Array("chains topics words", np.float32, least=0, most=1),
+    "_chain_alphas": Array("chains topics", least=LEAST_PRIOR, most=MOST_PRIOR),
+}
 
 
 @saved(
@@ -127,6 +133,10 @@ class GibbsTopicModel(LikelihoodMixin):
         **CHECKPOINT_CONSTRAINTS,
     }
     _search_space: ClassVar[dict[str, Any]] = {**N_TOPICS_SPACE, **PRIORS_SPACE}
+
+    if TYPE_CHECKING:  # only some fits set these, and they are no parameters
+        _chain_components: NDArray[np.float32] = field(init=False)
+        _chain_alphas: Floats = field(init=False)
 
     def _quick_params(self) -> dict[str, Any]:
         return {"max_iter": min(self._n_sweeps() or QUICK_SWEEPS, QUICK_SWEEPS)}
@@ -242,6 +252,16 @@ class GibbsTopicModel(LikelihoodMixin):
         """Return α, for all training documents or for each."""
         return self.doc_topic_prior_
 
+    def _chains(self) -> Iterator[Self]:
+        """Yield a model for each chain whose own φ and α were kept, or else this one."""
+        if not len(getattr(self, "_chain_alphas", ())):
+            yield self
+            return
+        for components, alpha in zip(self._chain_components, self._chain_alphas, strict=True):
+            chain = copy(self)
+            chain.components_, chain.doc_topic_prior_ = components.astype(np.float64), alpha
+            yield chain
+
     def _infer(self, documents: Documents) -> Floats:
         expected, modifiers = self._expect(documents)
         return add_prior_and_normalize(expected, modifiers.alphas(self.doc_topic_prior_), axis=1)
@@ -279,6 +299,9 @@ class GibbsTopicModel(LikelihoodMixin):
     def _is_in_range(self, sizes: Sizes) -> bool:
         n_sampled = sizes.get("cap", sizes["topics"])
         is_carried = LEAST_PRIOR <= self.topic_word_prior_ <= MOST_PRIOR
+        if kept := KEPT_CHAINS.keys() & vars(self):
+            fit = (KEPT_CHAINS[name].fits(getattr(self, name), sizes) for name in kept)
+            is_carried &= len(kept) == len(KEPT_CHAINS) and all(fit)
         return is_carried and sizes["topics"] <= MAX_TOPICS and self._state.n_topics == n_sampled
 
 

@@ -12,8 +12,8 @@ from sklearn.metrics import adjusted_rand_score
 from threadpoolctl import threadpool_limits
 
 from sktopic import LDA
+from sktopic._data import clusters as _start
 from sktopic._data.counts import Counts
-from sktopic.gibbs._sampler import start as _start
 from sktopic.gibbs._sampler.training import averaged_sweeps, settled_sweep
 
 PURE = plant(n_documents=600, n_topics=6, n_words=300, length=15, alpha=0.005, beta=0.05)
