@@ -29,6 +29,7 @@ from sktopic.base._documents import (
     placeholder_words,
     read_documents,
 )
+from sktopic.base._fits import DEFAULT_THRESHOLD, learn_profile
 from sktopic.base._tags import TopicTags
 from sktopic.preprocessing import TextVectorizer
 
@@ -63,6 +64,10 @@ class BaseTopicModel(
         The word of each column of `components_`.
     topic_names_ : dict of int to str
         The names given by `set_topic_names`.
+    topic_descriptions_ : dict of int to str
+        The texts given by `set_topic_descriptions`.
+    fit_threshold_ : float
+        The fit below which `assign_topics` gives a document no topic. You may set it.
     vectorizer_ : transformer or None
         The fitted vectorizer, if the model was fitted on text.
     n_iter_ : int
@@ -141,6 +146,7 @@ class BaseTopicModel(
             learn(documents)
             self._keep_empty_rows(documents.counts.doc_lengths)
             self._keep_words(documents.words)
+            self._profile = learn_profile(self, documents)
             remember_reading(self, X)
         return self
 
@@ -161,9 +167,12 @@ class BaseTopicModel(
         """End a fit that has set the topics."""
         self._check_finite(self.components_, self.doc_topic_)
         self._words_are_named = words is not None
+        self._profile: Any = None
         self.words_ = placeholder_words(self.components_.shape[1]) if words is None else words
         if not (self._keeps_its_topics() and hasattr(self, "topic_names_")):
             self.topic_names_: dict[int, str] = {}
+            self.topic_descriptions_: dict[int, str] = {}
+            self.fit_threshold_ = DEFAULT_THRESHOLD
 
     @contextmanager
     def _all_or_nothing(self) -> Iterator[None]:
@@ -281,12 +290,39 @@ class BaseTopicModel(
         """
         check_is_fitted(self)
         before = self.topic_names_
-        merged = before | _check_names(names, len(self.components_))
-        self.topic_names_ = {topic: name for topic, name in merged.items() if name is not None}
+        self.topic_names_ = _updated(before, names, len(self.components_), "name")
         repeated = [name for name, n in Counter(self.get_feature_names_out()).items() if n > 1]
         if repeated:
             self.topic_names_ = before
             raise ValueError(f"Several topics would be named {repeated[0]!r}. Give each its own.")
+        return self
+
+    def set_topic_descriptions(
+        self, descriptions: Iterable[str | None] | Mapping[int, str | None]
+    ) -> Self:
+        """Describe topics, for the codebook and saved files. A new fit forgets the descriptions.
+
+        Parameters
+        ----------
+        descriptions : list of str, or mapping from topic ids to str
+            One text for each topic, or for some. None takes a topic's description away.
+
+        Returns
+        -------
+        self : object
+            The model.
+
+        Examples
+        --------
+        >>> from sktopic import LDA
+        >>> lda = LDA(3, random_state=0).fit([[1, 0, 4], [0, 3, 1]])
+        >>> lda.set_topic_descriptions({1: "Any game, but not betting."}).topic_descriptions_
+        {1: 'Any game, but not betting.'}
+        """
+        check_is_fitted(self)
+        self.topic_descriptions_ = _updated(
+            self.topic_descriptions_, descriptions, len(self.components_), "description"
+        )
         return self
 
     def _topic_names(self) -> list[Any]:
@@ -322,17 +358,19 @@ def shares_or_even(weights: NDArray[np.float64]) -> NDArray[np.float64]:
     return weights / weights.sum(axis=1, keepdims=True)
 
 
-def _check_names(names: Any, n_topics: int) -> dict[int, str | None]:
-    if not isinstance(names, Mapping):
-        names = dict(enumerate([names] if isinstance(names, str) else names))
-        if len(names) != n_topics:
+def _updated(before: dict[int, str], texts: Any, n_topics: int, what: str) -> dict[int, str]:
+    """Return the topics' names or descriptions, with those that the user gives."""
+    if not isinstance(texts, Mapping):
+        texts = dict(enumerate([texts] if isinstance(texts, str) else texts))
+        if len(texts) != n_topics:
             raise ValueError(
-                f"There are {len(names)} names for {n_topics} topics. Give one for each, or "
+                f"There are {len(texts)} {what}s for {n_topics} topics. Give one for each, or "
                 "name some by their ids, as in {0: 'sport'}."
             )
-    for topic, name in names.items():
+    for topic, text in texts.items():
         if not isinstance(topic, Integral) or not 0 <= int(topic) < n_topics:
             raise ValueError(f"There is no topic {topic!r}: the ids run from 0 to {n_topics - 1}.")
-        if name is not None and not (isinstance(name, str) and name.strip()):
-            raise ValueError(f"The name of topic {topic} must be some text, but is {name!r}.")
-    return {int(topic): None if name is None else str(name) for topic, name in names.items()}
+        if text is not None and not (isinstance(text, str) and text.strip()):
+            raise ValueError(f"The {what} of topic {topic} must be some text, but is {text!r}.")
+    merged = before | {int(topic): text for topic, text in texts.items()}
+    return {topic: str(text) for topic, text in merged.items() if text is not None}

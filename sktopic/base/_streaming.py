@@ -5,6 +5,7 @@ from typing import Any, Self
 
 from sktopic._utils.estimator import forget
 from sktopic.base._documents import Documents, Words
+from sktopic.base._fits import learn_profile
 from sktopic.base._model import BaseTopicModel
 
 
@@ -60,5 +61,7 @@ class StreamingMixin(BaseTopicModel):
                 self._fit_next_batch(documents)
                 self._keep_empty_rows(documents.counts.doc_lengths)
                 self._earlier_theta = earlier
+                if self._profile is not None:  # or it would know only the latest batches
+                    self._profile = learn_profile(self, documents, self._profile)
                 self._check_finite(self.components_, self.doc_topic_)
         return self

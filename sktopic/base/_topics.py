@@ -17,7 +17,7 @@ from sktopic._data.texts import find_texts, rereadable
 from sktopic._utils.ranking import top_words
 from sktopic._utils.types import Floats
 from sktopic.base import _foreign
-from sktopic.base._documents import Words, placeholder_words, text_reader
+from sktopic.base._documents import Words, counts_by_word, placeholder_words, text_reader
 from sktopic.base._locate import find_vectorizer, is_ours, locate, pass_through, words_after
 from sktopic.base._tags import tags_of
 from sktopic.preprocessing._summary import placeholder_rows
@@ -111,6 +111,11 @@ class Topics:
             return {}
         return dict(enumerate(map(str, self.model._topic_names()))) | self.model.topic_names_
 
+    @property
+    def descriptions(self) -> dict[int, str]:
+        """The descriptions that the user has set, by topic."""
+        return getattr(self.model, "topic_descriptions_", {})
+
     def labels(self, top_n: int = 3) -> list[str]:
         """Return each topic's id with its name, or else its top words: "3: cat, dog, pet"."""
         names, lists = self.given_names, self.top_words(top_n)
@@ -181,10 +186,7 @@ class Topics:
 
     def count(self, given: Any) -> Counts:
         """Count the `words` in a `model_input`, as one of our own models does."""
-        counts = self.model._read_documents(given).counts
-        if hasattr(self.model.vectorizer_, "merger"):  # each language has columns of its own
-            return Counts.check(counts.matrix @ self.model.vectorizer_.merger())
-        return counts
+        return counts_by_word(self.model, self.model._read_documents(given).counts)
 
     def matrix(self, X: Any) -> sparse.csr_array:
         """Return the documents × words matrix that the model is given for X."""

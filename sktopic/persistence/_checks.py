@@ -1,6 +1,6 @@
 """Whether a model's parts fit together as its classes declare, since native code relies on it."""
 
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,7 @@ from sklearn.base import BaseEstimator
 from sktopic._data.reading_options import ATTRIBUTE, is_reading
 from sktopic._utils.saved import EXPECTED, Array, Sizes, are_below, saved
 from sktopic.base import BaseTopicModel
+from sktopic.base._profiles import VectorProfile, WordProfile
 from sktopic.persistence._estimators import take_apart
 from sktopic.persistence._tags import is_of_version_1
 from sktopic.preprocessing import TextVectorizer
@@ -20,6 +21,9 @@ saved(
     words_=Array("words", np.object_),
     _words_are_named=bool,
     topic_names_=dict,
+    topic_descriptions_=dict,
+    fit_threshold_=Real,
+    _profile=[None, WordProfile, VectorProfile],
     vectorizer_=[None, BaseEstimator],
 )(BaseTopicModel)
 
@@ -70,9 +74,11 @@ def _fits(value: Any, expected: Any, sizes: Sizes) -> bool:
 
 def _has_topics(model: BaseTopicModel, sizes: Sizes) -> bool:
     stability = getattr(model, "topic_stability_", np.zeros(sizes["topics"]))
+    names, notes = model.topic_names_, model.topic_descriptions_
     return (
         model.components_.size > 0
-        and all(isinstance(text, str) for text in [*model.words_, *model.topic_names_.values()])
-        and are_below(model.topic_names_, sizes["topics"])
+        and all(isinstance(text, str) for text in [*model.words_, *names.values(), *notes.values()])
+        and are_below([*names, *notes], sizes["topics"])
+        and 0 <= model.fit_threshold_ <= 1
         and Array("topics", least=0, most=1).fits(stability, sizes)
     )

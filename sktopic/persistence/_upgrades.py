@@ -41,6 +41,11 @@ def _to_version_2(tag: str, parts: Parts) -> None:
     elif "doc_topic_" in attributes:
         attributes["_empty_rows"] = np.zeros(0, np.int64)
         attributes["_rounds_weights"] = True
+        if tag == "MetaLDA" or "topic_stability_" in attributes:  # no chain was kept
+            shape = 0, *attributes["components_"].shape
+            attributes["_chain_components"] = np.zeros(shape, np.float32)
+            attributes["_chain_alphas"] = np.zeros(shape[:2])
+        attributes |= {"_profile": None, "fit_threshold_": 0.05, "topic_descriptions_": {}}
         reads_by_default = parameters["vectorizer"] is attributes["vectorizer_"] is None
         if reads_by_default and attributes["_words_are_named"]:  # it was fitted on counts
             prefix = parameters.get("entity_prefix")

@@ -15,6 +15,7 @@ from sklearn.utils.validation import check_is_fitted
 from sktopic._data.columns import check_embeddings
 from sktopic._utils.compat import Interval, StrOptions
 from sktopic._utils.estimator import RUN_CONSTRAINTS, estimator
+from sktopic._utils.graph import Labels, Vectors, members
 from sktopic._utils.memory import require_memory
 from sktopic._utils.messages import check_count, name_some, warn
 from sktopic._utils.progress import progress_bar
@@ -27,7 +28,6 @@ from sktopic.base._documents import Documents, count_texts, text_reader
 from sktopic.base._embeddings import EmbeddingMixin
 from sktopic.base._model import shares_or_even
 from sktopic.preprocessing._vocabulary import Vocabulary
-from sktopic.semantic._graph import Labels, Vectors, members
 from sktopic.semantic._levels import FREE, Levels, claim
 from sktopic.semantic._passages import Passages, split
 from sktopic.semantic._summary import Sample, Summary
@@ -128,7 +128,7 @@ class SemanticTM(EmbeddingMixin):
         Returns
         -------
         model : SemanticTM
-            A new fitted model. The names from `set_topic_names` are not carried over.
+            A new fitted model. The names and descriptions that you set are not carried over.
 
         Examples
         --------
@@ -149,6 +149,7 @@ class SemanticTM(EmbeddingMixin):
             tfidf = sparse.csr_array(summary.tfidf / summary.sizes[:, None], dtype=np.float32)
             shares = model._classifier.shares(summary.vectors @ summary.basis.T, tfidf)
         model.doc_topic_, model.topic_names_ = shares_or_even(self._memberships @ shares), {}
+        model.topic_descriptions_ = {}
         model._check_finite(model.components_, model.doc_topic_)
         return model
 

@@ -10,10 +10,7 @@ from scipy import linalg, sparse
 from sklearn.preprocessing import normalize
 
 from sktopic._data.columns import check_width
-from sktopic._utils.saved import Array, Sizes, saved
-from sktopic._utils.threads import Team
-from sktopic._utils.types import Floats
-from sktopic.semantic._graph import (
+from sktopic._utils.graph import (
     Labels,
     Vectors,
     kmeans,
@@ -21,7 +18,11 @@ from sktopic.semantic._graph import (
     members,
     neighbour_graph,
     smoothed_points,
+    unit,
 )
+from sktopic._utils.saved import Array, Sizes, saved
+from sktopic._utils.threads import Team
+from sktopic._utils.types import Floats
 from sktopic.semantic._passages import Passages
 
 MOST_SAMPLED, MOST_PER_DOCUMENT = 20_000, 8  # passages
@@ -102,7 +103,7 @@ class Summary:
     ) -> "Summary":
         """Cluster the sample, finely enough for this many topics."""
         n, rng = len(sample.vectors), np.random.default_rng([seed, 1])
-        centre = _unit(sample.vectors).mean(axis=0)
+        centre = unit(sample.vectors).mean(axis=0)
         centred = _centred(sample.vectors, centre)
         scatter = centred.T @ centred / n
         basis = linalg.eigh(scatter, driver="evd")[1][:, ::-1][:, :N_AXES].copy()
@@ -116,7 +117,7 @@ class Summary:
 
         summing, ones = members(labels), np.ones(n, np.float32)
         mean_vectors = means(vectors, labels, ones)
-        similarities = np.einsum("ij,ij->i", vectors, _unit(mean_vectors)[labels])
+        similarities = np.einsum("ij,ij->i", vectors, unit(mean_vectors)[labels])
         paired = np.sort(np.argsort(-spread, kind="stable")[:N_PAIRED_WORDS]).astype(np.int64)
         held = sample.parts[:, paired].astype(bool)
         return cls(
@@ -150,7 +151,7 @@ class Summary:
     @property
     def unit_vectors(self) -> Vectors:
         """The clusters' mean embeddings in the basis, scaled to length 1."""
-        return _unit(self.vectors)
+        return unit(self.vectors)
 
     @property
     def unit_tfidf(self) -> sparse.csr_array:
@@ -163,16 +164,9 @@ class Summary:
         return is_packed and has_words and self.paired_words.max(initial=0) < sizes["words"]
 
 
-def _unit(vectors: Vectors) -> Vectors:
-    """Scale each row to length 1, whatever its size was, and leave one of zeros."""
-    largest = np.abs(vectors).max(axis=1, keepdims=True)
-    scaled = np.ascontiguousarray(vectors / np.where(largest > 0, largest, 1))
-    return scaled / np.sqrt(np.maximum(np.einsum("ij,ij->i", scaled, scaled), 1))[:, None]
-
-
 def _centred(vectors: Vectors, centre: Vectors) -> Vectors:
-    residuals = _unit(vectors) - centre
-    return _unit(residuals * (np.abs(residuals).max(axis=1, keepdims=True) > NOISE))
+    residuals = unit(vectors) - centre
+    return unit(residuals * (np.abs(residuals).max(axis=1, keepdims=True) > NOISE))
 
 
 def _logarithmic(counts: sparse.csr_array) -> sparse.csr_array:
@@ -187,7 +181,7 @@ def _tfidf(counts: sparse.csr_array, idf: Vectors) -> sparse.csr_array:
 
 def _first_copies(sample: Sample, rng: np.random.Generator) -> Labels:
     """Return for each passage the first one with its vector and its words."""
-    by_vector = _unit(sample.vectors) @ rng.standard_normal(sample.vectors.shape[1])
+    by_vector = unit(sample.vectors) @ rng.standard_normal(sample.vectors.shape[1])
     by_words = sample.counts @ rng.random(sample.counts.shape[1])
     digests = np.column_stack([by_words, np.round(by_vector / (100 * NOISE))])
     _, firsts, kinds = np.unique(digests, axis=0, return_index=True, return_inverse=True)

@@ -6,9 +6,9 @@ import numpy as np
 from scipy import linalg, sparse
 from scipy.special import softmax
 
+from sktopic._utils.graph import Labels, Vectors, means, members
 from sktopic._utils.saved import Array, saved
 from sktopic._utils.types import Floats
-from sktopic.semantic._graph import Labels, Vectors, means, members
 from sktopic.semantic._summary import Summary
 
 EXCLUSIVITY = 1.25  # the power of the share of a word's uses that fall in the topic

@@ -12,8 +12,9 @@ from sklearn.metrics import adjusted_rand_score, silhouette_score
 from sklearn.neighbors import NearestNeighbors
 from sklearn.preprocessing import normalize
 
+from sktopic._utils.graph import WORD_WEIGHT, neighbour_graph
 from sktopic._utils.threads import Team
-from sktopic.semantic import _graph, _topics
+from sktopic.semantic import _topics
 from sktopic.semantic._levels import FREE, RESOLUTION, Levels, _nodes, ward
 from sktopic.semantic._passages import PASSAGE_BYTES, split
 from sktopic.semantic._summary import Sample, Summary
@@ -62,8 +63,8 @@ def summary(sample):
 
 def test_the_graph_joins_the_nearest_neighbours(sample):
     vectors, words = normalize(sample.vectors), sparse.csr_array(normalize(sample.counts))
-    graph = _graph.neighbour_graph(vectors, words, sample.owners, 0, Team(1), lambda n: None)
-    joined = np.hstack([vectors, np.sqrt(_graph.WORD_WEIGHT) * words.toarray()])
+    graph = neighbour_graph(vectors, words, sample.owners, 0, Team(1), lambda n: None)
+    joined = np.hstack([vectors, np.sqrt(WORD_WEIGHT) * words.toarray()])
     theirs = NearestNeighbors(n_neighbors=6).fit(joined).kneighbors_graph(joined)
     assert np.array_equal(graph.toarray() > 0, (theirs + theirs.T).toarray() > 0)
 

@@ -69,9 +69,9 @@ def smoothed_points(
     return normalize(points).astype(np.float32)
 
 
-def kmeans(points: Vectors, centres: Vectors) -> Labels:
+def kmeans(points: Vectors, centres: Vectors, n_steps: int = N_KMEANS_STEPS) -> Labels:
     """Run Lloyd's algorithm for a few steps. Clusters that end up empty get no number."""
-    for _ in range(N_KMEANS_STEPS):
+    for _ in range(n_steps):
         labels = np.unique(nearest_centres(points, centres), return_inverse=True)[1]
         centres = means(points, labels, np.ones(len(labels), np.float32))
     return labels
@@ -82,6 +82,13 @@ def nearest_centres(points: Any, centres: Any) -> Labels:
     scores = points @ centres.T
     scores -= 0.5 * np.square(centres).sum(axis=1)
     return scores.argmax(axis=1)
+
+
+def unit(vectors: Vectors) -> Vectors:
+    """Scale each row to length 1, whatever its size was, and leave one of zeros."""
+    largest = np.abs(vectors).max(axis=1, keepdims=True)
+    scaled = np.ascontiguousarray(vectors / np.where(largest > 0, largest, 1))
+    return scaled / np.sqrt(np.maximum(np.einsum("ij,ij->i", scaled, scaled), 1))[:, None]
 
 
 def members(labels: Labels, weights: Any = None) -> sparse.csr_array:
