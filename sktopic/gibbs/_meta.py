@@ -1,10 +1,11 @@
 """MetaLDA."""
 
 import os
-from collections.abc import Sequence
-from dataclasses import KW_ONLY
+from collections.abc import Iterator, Sequence
+from copy import copy
+from dataclasses import KW_ONLY, replace
 from numbers import Integral, Real
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from sktopic._utils.compat import HasMethods, Interval
 from sktopic._utils.estimator import estimator
 from sktopic._utils.memory import require_memory
 from sktopic._utils.saved import Array, saved
+from sktopic._utils.seeds import draw_seed
 from sktopic._utils.types import Floats
 from sktopic.base import TopicTags
 from sktopic.base._documents import Documents
@@ -24,6 +26,7 @@ from sktopic.gibbs._sampler.priors import Priors
 from sktopic.preprocessing import SentenceEncoder
 
 BYTES_PER_WEIGHT = 8 * 40  # most of them the optimiser's
+BLIND_SWEEPS = 100  # without the document features; about 50 are enough to forget them
 
 
 @saved(
@@ -38,6 +41,10 @@ class MetaLDA(GibbsTopicModel):
     Each feature multiplies the prior of each topic by an amount that is learned. Documents or words
     that share features therefore tend to share topics, which helps most with short
     texts and rare words.
+
+    Topics lean towards the document features that they were fitted with, even meaningless ones.
+    So the chain runs on without them for up to 100 sweeps, and
+    `sktopic.inspection.covariate_effects` uses the topics that it then has.
 
     Parameters
     ----------
@@ -106,6 +113,28 @@ class MetaLDA(GibbsTopicModel):
         **GibbsTopicModel._search_space,
         "feature_penalty": (0.1, 100.0, "log-uniform"),
     }
+
+    def _fit(self, documents: Documents) -> None:
+        super()._fit(documents)
+        components, alphas = np.zeros((0, *self.components_.shape)), self._intercepts[:0]
+        if self._features is not None:
+            blind = copy(self)
+            blind.doc_features, blind.checkpoint, blind.warm_start = None, None, True
+            blind.max_iter = min(int(self.max_iter), BLIND_SWEEPS)
+            # Counted from 0, the first sweeps are left out of the average.
+            blind._state = replace(self._state, n_sweeps=0, seed=draw_seed(self._state.seed))
+            blind._fit_chain(documents, blind._state.seed)
+            components, alphas = blind.components_[None], blind.doc_topic_prior_[None]
+        self._chain_components, self._chain_alphas = components.astype(np.float32), alphas.copy()
+
+    def _chains(self) -> Iterator[Self]:
+        for chain in map(copy, super()._chains()):
+            chain._features = None
+            yield chain
+
+    def _without_covariates(self, X: Any) -> Floats:
+        """Return θ by topics and a prior that owe nothing to the document features."""
+        return np.asarray(next(self._chains()).transform(X))
 
     def _starting_priors(self, documents: Documents, n_topics: int, resuming: bool) -> Priors:
         docs, words = super()._starting_priors(documents, n_topics, resuming)

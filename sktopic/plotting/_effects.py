@@ -8,6 +8,7 @@ from pandas.api.types import infer_dtype
 
 from sktopic._utils.messages import name_some
 from sktopic.base._topics import Topics
+from sktopic.inspection._effects import RESULT_COLUMNS
 from sktopic.plotting._base import MOST_ROWS, Display, PanelGrid, check_size
 from sktopic.plotting._style import (
     BLUE,
@@ -24,8 +25,8 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 REQUIRED = ["topic", "name", "estimate", "low", "high"]
-NOT_COVARIATES = {*REQUIRED, "std_error"}
-ORDERED_KINDS = {"integer", "floating", "datetime64", "datetime", "date"}
+QUANTITIES = {"corrected": "corrected share", "theta": "share (θ)", "score": "score"}
+ORDERED_KINDS = {"integer", "floating", "mixed-integer-float", "datetime64", "datetime", "date"}
 TERMS_IN_A_ROW = 5
 FEWEST_ON_A_CURVE = 3  # a covariate with fewer distinct values is drawn as categories
 
@@ -37,6 +38,7 @@ class CovariateEffectsDisplay(Display):
     A table of coefficients gets a panel for each term, and a dot is hollow if its interval
     contains 0. A table of expected shares, from ``at=``, gets a panel for each topic. The panel
     has curves along the number or date with the most values, or else a row for each category.
+    The dots beside a curve are the observed means.
 
     Parameters
     ----------
@@ -113,6 +115,11 @@ class CovariateEffectsDisplay(Display):
             )
         return PanelGrid.wrap(3, 2.3, n_topics, n_columns=3)
 
+    @property
+    def _quantity(self) -> str:
+        scales = set(self.effects.get("scale", ()))
+        return QUANTITIES.get(scales.pop(), "share") if len(scales) == 1 else "share"
+
     def _draw(self) -> None:
         if _has_coefficients(self.effects):
             self._draw_coefficients()
@@ -126,9 +133,10 @@ class CovariateEffectsDisplay(Display):
         places = {topic: place for place, topic in enumerate(order)}
         for i, (ax, (term, rows)) in enumerate(zip(self.axes_, terms, strict=True)):
             is_first = i % TERMS_IN_A_ROW == 0
-            tidy(ax, "change in share" + "\n(hollow: may be 0)" * is_first, "", grid="both")
+            label = f"change in {self._quantity}" + "\n(hollow: may be 0)" * is_first
+            tidy(ax, label, "", grid="both")
             ax.axvline(0, color=GREY, linewidth=1)
-            is_unclear = (rows["low"] <= 0) & (rows["high"] >= 0)
+            is_unclear = ~((rows["low"] > 0) | (rows["high"] < 0))  # or has no interval
             _draw_intervals(ax, rows, rows["topic"].map(places), hollow=is_unclear)
             list_along_y(ax, [self.labels[topic] if is_first else "" for topic in order])
             ax.set_title(two_lines(term, 24), fontsize="medium")
@@ -139,11 +147,11 @@ class CovariateEffectsDisplay(Display):
         for ax, (topic, rows) in zip(self.axes_, topics, strict=True):
             ax.set_title(two_lines(self.labels[topic], 28), fontsize="medium")
             if x is None:
-                tidy(ax, "expected share", "", grid="x")
+                tidy(ax, self._quantity, "", grid="x")
                 _draw_intervals(ax, rows, range(len(rows)))
                 list_along_y(ax, [shorten(case, 24) for case in _cases(rows, others)])
             else:
-                tidy(ax, shorten(x), "expected share")
+                tidy(ax, shorten(x), self._quantity)
                 _draw_curves(ax, rows.sort_values(x), x, others)
         if x is not None and others:
             title = shorten(", ".join(map(str, others)))
@@ -156,7 +164,7 @@ def _has_coefficients(effects: pd.DataFrame) -> bool:
 
 def _covariates(effects: pd.DataFrame) -> tuple[Any, list[Any]]:
     """Return the covariate to draw curves along, or None, and the others that vary."""
-    sizes = {c: effects[c].nunique() for c in effects.columns if c not in NOT_COVARIATES}
+    sizes = {c: effects[c].nunique() for c in effects.columns if c not in RESULT_COLUMNS}
     varying = [column for column, size in sizes.items() if size > 1] or list(sizes)
     ordered = [column for column in varying if infer_dtype(effects[column]) in ORDERED_KINDS]
     x = max(ordered, key=sizes.__getitem__, default=None)
@@ -187,6 +195,8 @@ def _draw_curves(ax: "Axes", rows: pd.DataFrame, x: Any, others: list[Any]) -> N
         (line,) = ax.plot(curve[x], curve["estimate"], label=f" {shorten(case, 24)}")
         band: dict[str, Any] = {"color": line.get_color(), "alpha": 0.2, "linewidth": 0}
         ax.fill_between(curve[x], curve["low"], curve["high"], **band)
+        if "observed" in curve:
+            ax.scatter(curve[x], curve["observed"], 7, color=line.get_color(), alpha=0.55, lw=0)
     ax.tick_params(labelsize="small")
     if isinstance(ax.xaxis.get_major_locator(), AutoDateLocator):
         locator = AutoDateLocator(minticks=2, maxticks=6)

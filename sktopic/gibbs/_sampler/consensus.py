@@ -30,17 +30,27 @@ class Consensus:
     def __init__(self) -> None:
         self._sums: list[Floats] = []
         self._top_words: list[NDArray[np.intp]] = []  # of each chain
+        self._chains: list[tuple[NDArray[np.float32], Floats]] = []  # φ and α
 
     def add(self, chain: Estimates) -> None:
         """Match a chain's topics one to one with those so far, and add them."""
         if self._sums:
             order = match_topics(chain.words, self._sums[0])
             self._top_words = [top[order] for top in self._top_words]
+            self._chains = [(phi[order], alpha[order]) for phi, alpha in self._chains]
             for sums, part in zip(self._sums, chain, strict=True):
                 np.add(sums[order], part, out=sums)
         else:
             self._sums = [part.copy(order="K") for part in chain]
         self._top_words.append(_top_columns(chain.words, COMPARED_WORDS))
+        phi = np.empty(chain.words.shape, np.float32)
+        np.divide(chain.words, chain.words.sum(axis=1, keepdims=True), out=phi)
+        self._chains.append((phi, chain.alpha))
+
+    def chains(self) -> tuple[NDArray[np.float32], Floats]:
+        """Return each chain's own φ and α, under the same ids as the average."""
+        components, alphas = zip(*self._chains, strict=True)
+        return np.stack(components), np.stack(alphas)
 
     def mean(self) -> Estimates:
         """Return the average of the chains."""
