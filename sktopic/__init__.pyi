@@ -41,3 +41,4 @@ from .neural import ZeroShotTM as ZeroShotTM
 from .persistence import load as load
 from .persistence import save as save
 from .semantic import SemanticTM as SemanticTM
+from .structural import STM as STM

@@ -89,7 +89,8 @@ def columns(corpus):
 def with_table(template, corpus):
     """Give a model all that it reads. A column of any other name holds a category."""
     model, tags = _informed(template, corpus), get_tags(template)
-    unnamed = [name for name in tags.column_parameters if getattr(model, name) is None]
+    naming = [*tags.column_parameters, *tags.formula_parameters]
+    unnamed = [name for name in naming if getattr(model, name) is None]
     model.set_params(**dict.fromkeys(unnamed, "category"))
     known, categories = columns(corpus), [f"c{label}" for label in corpus.labels]
     table = {name: known.get(name, categories) for name in declared_columns(model)}

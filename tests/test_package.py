@@ -19,7 +19,7 @@ LAYERS = [
     {"dashboard"},
     {"plotting", "report", "persistence"},
     {"model_selection", "inspection"},
-    {"metrics", "gibbs", "neural", "decomposition", "semantic", "datasets"},
+    {"metrics", "gibbs", "neural", "decomposition", "semantic", "structural", "datasets"},
     {"_links"},
     {"base"},
     {"preprocessing"},
@@ -28,7 +28,7 @@ LAYERS = [
     {"_utils"},
     {"__init__", "_version"},
 ]
-FAMILIES = {"gibbs", "neural", "decomposition", "semantic"}
+FAMILIES = {"gibbs", "neural", "decomposition", "semantic", "structural"}
 # These know a model by its tags alone, so that a new family needs no change in them.
 NEUTRAL = {"cli", "dashboard", "inspection", "metrics", "model_selection", "plotting", "report"}
 

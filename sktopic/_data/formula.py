@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from formulaic import Formula, ModelMatrix, SimpleFormula
 from formulaic.errors import DataMismatchWarning, FormulaicError
+from formulaic.transforms import TRANSFORMS, stateful_transform
 from numpy.typing import NDArray
 from pandas.api.types import infer_dtype
 
@@ -18,6 +19,8 @@ from sktopic._data.covariates import (
     to_dates,
     to_pandas,
 )
+from sktopic._data.curves import USUAL_DF
+from sktopic._data.terms import ELEMENTWISE, without_r_names
 from sktopic._utils.memory import require_memory
 from sktopic._utils.messages import name_some
 from sktopic._utils.threads import catch_warnings
@@ -27,12 +30,29 @@ _NAME = re.compile(r"""`([^`]+)`|'[^']*'|"[^"]*"|\b(\w+)\b(?!\s*(?:\(|=[^=]))"""
 _AS_CATEGORY = re.compile(r"\bC\(\s*(?:`([^`]+)`|(\w+))\s*[,)]")
 
 
+@stateful_transform
+def _smooth(x: Any, df: int | None = None, _state: Any = None) -> Any:
+    """Return the B-spline that R's stm calls ``s``."""
+    df = _state.setdefault("df", df or min(USUAL_DF, len(np.unique(x)) - 1))
+    return TRANSFORMS["bs"](x, df=df, degree=min(3, df), _state=_state)
+
+
+@stateful_transform
+def _natural(x: Any, df: int | None = None, _state: Any = None) -> Any:
+    """Return the natural spline that R calls ``ns``."""
+    df = _state.setdefault("df", df or min(USUAL_DF, len(np.unique(x)) - 1))
+    return TRANSFORMS["cr"](x, df=df, constraints="center", _state=_state)
+
+
+_AS_IN_R = {"s": _smooth, "ns": _natural, **ELEMENTWISE}  # so that `STM`'s formulas work here
+
+
 class DesignMatrix:
     """A formula's design matrix, with the categories and spline knots that the table gave it."""
 
     def __init__(self, formula: str, table: Any) -> None:
         try:
-            parsed = Formula(formula)
+            parsed = Formula(formula := without_r_names(formula))
         except FormulaicError as error:
             raise ValueError(f"The formula {formula!r} cannot be read: {error}") from None
         if not isinstance(parsed, SimpleFormula):
@@ -42,7 +62,8 @@ class DesignMatrix:
         table, self._formula = to_pandas(table, "the table"), formula
         # formulaic does not list the columns inside transforms such as bs().
         mentioned = {"".join(parts) for parts in _NAME.findall(formula)} & set(table.columns)
-        self._columns = sorted(mentioned | set(map(str, parsed.required_variables)))
+        called = {name for name in _AS_IN_R if f"{name}(" in formula}
+        self._columns = sorted(mentioned | set(map(str, parsed.required_variables)) - called)
         categorical = {"".join(parts) for parts in _AS_CATEGORY.findall(formula)}
         self._day_first: dict[str, bool | None] = {}
         for name in sorted(mentioned - categorical):
@@ -112,7 +133,7 @@ class DesignMatrix:
                 catch_warnings(action="error", category=DataMismatchWarning),
                 np.errstate(all="ignore"),
             ):
-                return recipe.get_model_matrix(table, context={}, na_action="ignore")
+                return recipe.get_model_matrix(table, context=_AS_IN_R, na_action="ignore")
         except (DataMismatchWarning, FormulaicError) as error:
             hint = f" Note that {name_some(self._dates)} is a number of years." * bool(self._dates)
             raise ValueError(

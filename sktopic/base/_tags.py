@@ -6,6 +6,8 @@ from typing import Any, Literal
 from sklearn.base import BaseEstimator
 from sklearn.utils import Tags, TargetTags, get_tags
 
+from sktopic._data.terms import columns_of, read_terms
+
 
 @dataclass(kw_only=True)
 class TopicTags(Tags):
@@ -34,6 +36,8 @@ class TopicTags(Tags):
         The columns that it reads from a table that has them, besides the text.
     column_parameters : list of str
         The parameters whose values name further columns that it reads.
+    formula_parameters : list of str
+        The parameters whose values are formulas, which name further columns that it reads.
     needs_labels, needs_links : bool
         Whether it would be a plainer model without ``y``, or without a ``links`` column.
     needs_one_of : list of str
@@ -60,6 +64,7 @@ class TopicTags(Tags):
     reads_embeddings: bool = False
     reads_columns: list[str] = field(default_factory=list)
     column_parameters: list[str] = field(default_factory=list)
+    formula_parameters: list[str] = field(default_factory=list)
     needs_labels: bool = False
     needs_links: bool = False
     needs_one_of: list[str] = field(default_factory=list)
@@ -79,9 +84,18 @@ def tags_of(model: Any) -> TopicTags:
 def declared_columns(model: Any) -> list[str]:
     """Return the names of all the columns that a model reads, besides the text."""
     tags = tags_of(model)
-    values = (getattr(model, name) for name in tags.column_parameters)
-    named = ([value] if isinstance(value, str) else value for value in values if value is not None)
+    parameters = [*tags.column_parameters, *tags.formula_parameters]
+    named = (named_columns(tags, name, getattr(model, name)) for name in parameters)
     return [*tags.reads_columns, *(name for names in named for name in names)]
+
+
+def named_columns(tags: TopicTags, parameter: str, value: Any) -> list[str]:
+    """Return the columns that a value of a column parameter or a formula parameter names."""
+    if value is None:
+        return []
+    if parameter in tags.formula_parameters:
+        return columns_of(read_terms(value))
+    return [value] if isinstance(value, str) else list(value)
 
 
 def unmet_parameters(model: Any) -> list[str]:

@@ -13,7 +13,7 @@ from sklearn.base import clone
 
 from sktopic._utils.compat import Interval, StrOptions
 from sktopic._utils.estimator import documented
-from sktopic.base._tags import tags_of
+from sktopic.base._tags import named_columns, tags_of
 from sktopic.model_selection._space import LARGEST_INTEGER
 
 NOT_OFFERED = {
@@ -41,6 +41,8 @@ PLAIN_TITLES = {
     "strip_social": "Strip social media's marks",
     "max_features": "Most words",
     "doc_features": "Columns with features",
+    "prevalence": "Formula for topics' shares",
+    "content": "Column for topics' wording",
     "doc_topic_prior": "Prior on documents' topics",
     "topic_word_prior": "Prior on topics' words",
 }
@@ -99,8 +101,17 @@ class Parameter:
 
     @property
     def names_columns(self) -> bool:
-        """Whether its value is one or more of the corpus's columns."""
-        return self.name in tags_of(self.estimator).column_parameters
+        """Whether its value names one or more of the corpus's columns."""
+        return self.is_formula or self.name in tags_of(self.estimator).column_parameters
+
+    @property
+    def is_formula(self) -> bool:
+        """Whether its value is a formula of the corpus's columns."""
+        return self.name in tags_of(self.estimator).formula_parameters
+
+    def columns(self, value: Any) -> list[str]:
+        """Return the columns that a value names. A formula that is not allowed raises."""
+        return named_columns(tags_of(self.estimator), self.name, value)
 
     def show(self, value: Any) -> str:
         """Write a value as `read` takes it."""
@@ -156,6 +167,8 @@ class Parameter:
                 if len(groups) < len(lines) or not all(groups) or not all(groups.values()):
                     raise ValueError("Give each line its own name, as in “sport: match, team”.")
                 return groups
+            case "name" if self.is_formula:
+                self.columns(text)
             case "name":
                 names = _words(text)
                 # A column may have any name, as it is checked against the corpus's own.

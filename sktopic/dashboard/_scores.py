@@ -103,7 +103,7 @@ def _unknown_columns(plan: Plan) -> dict[str, str]:
     found, known = {}, name_some(plan.corpus.columns)
     for parameter in parameters(models()[plan.model]()):
         if parameter.names_columns and (value := plan.fixed.get(parameter.name, parameter.default)):
-            wanted = [value] if isinstance(value, str) else value
+            wanted = parameter.columns(value)
             if unknown := [name for name in wanted if name not in plan.corpus.columns]:
                 problem = f"This corpus has no column {unknown[0]!r}. Name one of {known}."
                 found[f"fixed.{parameter.name}"] = problem

@@ -3,6 +3,7 @@
 from sktopic.plotting._bars import DocumentTopicsDisplay, WordTopicsDisplay
 from sktopic.plotting._cloud import WordCloudDisplay
 from sktopic.plotting._convergence import ConvergenceDisplay
+from sktopic.plotting._correlations import TopicCorrelationsDisplay
 from sktopic.plotting._effects import CovariateEffectsDisplay
 from sktopic.plotting._map import TopicMapDisplay
 from sktopic.plotting._pareto import ParetoFrontDisplay
@@ -19,6 +20,7 @@ __all__ = [
     "DocumentTopicsDisplay",
     "ParetoFrontDisplay",
     "TopWordsDisplay",
+    "TopicCorrelationsDisplay",
     "TopicCountDisplay",
     "TopicMapDisplay",
     "TransferDisplay",

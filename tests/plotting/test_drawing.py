@@ -31,6 +31,7 @@ def every_display(text):
     return [
         plotting.TopWordsDisplay([0], [text], [[text, "cat"]], [two]),
         plotting.WordCloudDisplay([0], [text], [[text, "cat"]], [two]),
+        plotting.TopicCorrelationsDisplay(np.eye(2), [text, text]),
         plotting.TopicMapDisplay(np.eye(2), two, [text, text]),
         plotting.DocumentTopicsDisplay(two, [text, text], text, "share"),
         plotting.WordTopicsDisplay(two, [text, text], text, "weight"),
