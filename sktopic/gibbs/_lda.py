@@ -55,7 +55,8 @@ class LDA(GibbsTopicModel, StreamingMixin):
         chooses it unless you set `max_iter` and both priors, or α differs by topic.
     n_init : int
         The number of chains. If there are several, their topics are matched and averaged, and
-        `topic_stability_` tells how well they agreed.
+        `topic_stability_` tells how well they agreed. `sktopic.inspection.covariate_effects`
+        then carries their disagreement into its intervals.
     sampler : {"auto", "dense", "sparse"}
         Both draw from the same distribution. The sparse one is faster with many topics,
         and "auto" chooses it from 160 topics on, unless the corpus is small.
@@ -173,7 +174,7 @@ class LDA(GibbsTopicModel, StreamingMixin):
         return self.init == "spectral" and not factors  # later batches have a streaming prior
 
     def _keep_topics(self, training: Training) -> None:
-        forget(self, "topic_stability_")
+        forget(self, "topic_stability_", "_chain_components", "_chain_alphas")
         # With φ and α, these two are all that `partial_fit` needs for its streaming prior.
         self._topic_sizes: Floats = training.expected.words.sum(axis=0)
         self._exposure: float = training.priors.docs.total_exposure(training.chain)
@@ -190,8 +191,10 @@ class LDA(GibbsTopicModel, StreamingMixin):
 
     def _fit(self, documents: Documents) -> None:
         if self.n_init > 1:
+            shape = documents.counts.shape
+            n_floats = COPIES_FOR_CONSENSUS * sum(shape) + int(self.n_init) * shape[1]
             require_memory(
-                COPIES_FOR_CONSENSUS * 8 * int(self.n_components) * sum(documents.counts.shape),
+                8 * int(self.n_components) * n_floats,
                 f"Merging chains of {self.n_components:,} topics",
                 "Set n_init=1, or use fewer topics.",
             )
@@ -228,6 +231,7 @@ class LDA(GibbsTopicModel, StreamingMixin):
         words, theta, alpha, self._topic_sizes = consensus.mean()
         self.components_, self.doc_topic_ = words / words.sum(axis=1, keepdims=True), theta.T
         self._exposure, self.topic_stability_ = exposure, consensus.stability()
+        self._chain_components, self._chain_alphas = consensus.chains()
         # Priors that were given stay as they are, whatever the matching and the rounding.
         if isinstance(self.doc_topic_prior, str):
             self.doc_topic_prior_ = alpha
