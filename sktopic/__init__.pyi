@@ -4,6 +4,7 @@ from . import cli as cli
 from . import dashboard as dashboard
 from . import datasets as datasets
 from . import decomposition as decomposition
+from . import editing as editing
 from . import gibbs as gibbs
 from . import inspection as inspection
 from . import metrics as metrics

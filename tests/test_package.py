@@ -18,6 +18,7 @@ LAYERS = [
     {"cli"},
     {"dashboard"},
     {"plotting", "report", "persistence"},
+    {"editing"},
     {"model_selection", "inspection"},
     {"metrics", "gibbs", "neural", "decomposition", "semantic", "structural", "datasets"},
     {"_links"},
@@ -30,7 +31,16 @@ LAYERS = [
 ]
 FAMILIES = {"gibbs", "neural", "decomposition", "semantic", "structural"}
 # These know a model by its tags alone, so that a new family needs no change in them.
-NEUTRAL = {"cli", "dashboard", "inspection", "metrics", "model_selection", "plotting", "report"}
+NEUTRAL = {
+    "cli",
+    "dashboard",
+    "editing",
+    "inspection",
+    "metrics",
+    "model_selection",
+    "plotting",
+    "report",
+}
 
 
 def part_of(module):

@@ -249,13 +249,6 @@ def count_texts(vectorizer: Any, words: Words, texts: Texts) -> Counts:
     return Counts.of_whole_numbers(matrix) if is_ours else check_matrix(matrix)
 
 
-def counts_by_word(model: Any, counts: Counts) -> Counts:
-    """Return a model's counts with one column for each of its `words_`."""
-    if hasattr(model.vectorizer_, "merger"):  # each language has columns of its own
-        return Counts.check(counts.matrix @ model.vectorizer_.merger())
-    return counts
-
-
 def placeholder_words(n_words: int) -> Words:
     """Return x0, x1 and so on, for columns whose words are unknown."""
     return np.array([f"x{i}" for i in range(n_words)], dtype=object)

@@ -9,7 +9,7 @@ from sktopic._data.counts import Counts
 from sktopic._utils.graph import Vectors, members
 from sktopic._utils.threads import catch_warnings, one_blas_thread
 from sktopic._utils.types import Floats
-from sktopic.base._documents import Documents, counts_by_word, text_reader, tokenize
+from sktopic.base._documents import Documents, text_reader, tokenize
 from sktopic.base._profiles import MOST_SCORES, Bags, VectorProfile, WordProfile
 from sktopic.base._tags import tags_of
 from sktopic.preprocessing._sequences import Sequences
@@ -64,8 +64,8 @@ def document_vectors(documents: Documents, rows: Any = slice(None)) -> Vectors:
 
 def known_words(model: Any, documents: Documents, rows: Any = slice(None)) -> Bags:
     """Count the model's words in some documents."""
-    counts = Counts.of_whole_numbers(documents.counts.matrix[rows])
-    return Bags(counts_by_word(model, counts).floats(np.float32), model.words_)
+    counts = Counts.of_whole_numbers(model._word_counts(documents).matrix[rows])
+    return Bags(counts.floats(np.float32), model.words_)
 
 
 def all_words(model: Any, documents: Documents, rows: Any = None) -> Bags | None:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from sktopic._data.counts import require_tokens
+from sktopic._data.counts import Counts, require_tokens
 from sktopic._data.dask import is_collection, map_rows
 from sktopic._data.reading_options import remember_reading
 from sktopic._data.texts import rereadable
@@ -114,6 +114,12 @@ class BaseTopicModel(
 
     def _read_documents(self, X: Any) -> Documents:
         return read_documents(self, X)
+
+    def _word_counts(self, documents: Documents) -> Counts:
+        """Return the counts with one column for each of the `words_`."""
+        if hasattr(self.vectorizer_, "merger"):  # each language has columns of its own
+            return Counts.check(documents.counts.matrix @ self.vectorizer_.merger())
+        return documents.counts
 
     def _quick_params(self) -> dict[str, Any]:
         """Return the parameters of a fit that is rough, but good enough to compare settings."""
@@ -232,16 +238,18 @@ class BaseTopicModel(
                         'set_output(transform="default") first.'
                     )
                 return map_rows(self, X, len(self.components_))
-            documents = self._read_documents(X)
-            n_documents = documents.n_rows
-            require_memory(
-                8 * n_documents * len(self.components_),
-                f"The topic shares of {n_documents:,} documents",
-                "Transform them in batches, which gives the same rows.",
-            )
+            return self._theta_of(self._read_documents(X))
+
+    def _theta_of(self, documents: Documents) -> NDArray[np.float64]:
+        require_memory(
+            8 * documents.n_rows * len(self.components_),
+            f"The topic shares of {documents.n_rows:,} documents",
+            "Transform them in batches, which gives the same rows.",
+        )
+        with using(self):
             theta = self._infer(documents)
-            self._check_finite(theta)
-            return theta
+        self._check_finite(theta)
+        return theta
 
     def top_words(self, n: int = 10) -> list[list[str]]:
         """Return each topic's most probable words.
@@ -262,11 +270,14 @@ class BaseTopicModel(
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
         """Return each topic's name: the one that was set, its label or seeds', or a number."""
-        names, learned = super().get_feature_names_out(input_features), self._topic_names()
+        names, learned = self._default_names(input_features), self._topic_names()
         names[: len(learned)] = list(map(str, learned))
         for topic, name in self.topic_names_.items():
             names[topic] = name
         return names
+
+    def _default_names(self, input_features: Any) -> NDArray[np.object_]:
+        return super().get_feature_names_out(input_features)
 
     def set_topic_names(self, names: Iterable[str | None] | Mapping[int, str | None]) -> Self:
         """Name topics, for feature names, tables, plots and saved files. A new fit forgets them.

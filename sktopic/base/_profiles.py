@@ -77,7 +77,7 @@ class WordProfile(Profile):
     def extended(self, known: Bags, groups: Labels) -> "WordProfile":
         """Add documents, each to its group."""
         used = np.flatnonzero(np.bincount(known.counts.indices))
-        stems = dict.fromkeys([*self.stems, *(_stem(known.words[column]) for column in used)])
+        stems = dict.fromkeys([*self.stems, *(stem_of(known.words[column]) for column in used)])
         grown = replace(self, stems=np.array(list(stems), dtype=object))
         added, before = members(groups) @ grown._by_stem(known).sign(), self.frequencies.copy()
         for part in added, before:
@@ -107,12 +107,11 @@ class WordProfile(Profile):
     def affinities(self, bags: Bags) -> Floats:
         """Return each document's mean weight per token in the group that suits it best."""
         counts, lengths = self._read(bags)
-        blocks = (
-            slice(start, start + ROWS_AT_ONCE) for start in range(0, len(lengths), ROWS_AT_ONCE)
-        )
-        return np.concatenate(
-            [[], *(_per_token(self._sums(counts[b]), lengths[b]) for b in blocks)]
-        )
+        affinities = np.empty(len(lengths))
+        for start in range(0, len(lengths), ROWS_AT_ONCE):
+            rows = slice(start, start + ROWS_AT_ONCE)
+            affinities[rows] = _per_token(self._sums(counts[rows]), lengths[rows])
+        return affinities
 
     def _read(self, bags: Bags) -> tuple[sparse.csr_array, Floats]:
         common = set(self.common_words)
@@ -123,7 +122,7 @@ class WordProfile(Profile):
     def _by_stem(self, bags: Bags) -> sparse.csr_array:
         columns = {stem: column for column, stem in enumerate(self.stems)}
         used = np.flatnonzero(np.bincount(bags.counts.indices))
-        places = np.array([columns.get(_stem(bags.words[i]), -1) for i in used], dtype=np.intp)
+        places = np.array([columns.get(stem_of(bags.words[i]), -1) for i in used], dtype=np.intp)
         entries = np.ones(np.sum(places >= 0), np.float32), (used[places >= 0], places[places >= 0])
         return bags.counts @ sparse.csr_array(entries, (len(bags.words), len(columns)))
 
@@ -136,7 +135,8 @@ class WordProfile(Profile):
         return are_words and len(set(self.stems)) == len(self.stems)
 
 
-def _stem(word: str) -> str:
+def stem_of(word: str) -> str:
+    """Return the start of a word, which its inflected forms share."""
     return word[:STEM_LETTERS] if word.isalpha() else word
 
 

@@ -17,7 +17,7 @@ from sktopic._data.texts import find_texts, rereadable
 from sktopic._utils.ranking import top_words
 from sktopic._utils.types import Floats
 from sktopic.base import _foreign
-from sktopic.base._documents import Words, counts_by_word, placeholder_words, text_reader
+from sktopic.base._documents import Words, placeholder_words, text_reader
 from sktopic.base._locate import find_vectorizer, is_ours, locate, pass_through, words_after
 from sktopic.base._tags import tags_of
 from sktopic.preprocessing._summary import placeholder_rows
@@ -186,7 +186,7 @@ class Topics:
 
     def count(self, given: Any) -> Counts:
         """Count the `words` in a `model_input`, as one of our own models does."""
-        return counts_by_word(self.model, self.model._read_documents(given).counts)
+        return self.model._word_counts(self.model._read_documents(given))
 
     def matrix(self, X: Any) -> sparse.csr_array:
         """Return the documents × words matrix that the model is given for X."""

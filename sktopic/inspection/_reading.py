@@ -18,9 +18,9 @@ from sktopic._data.texts import (
     rereadable,
 )
 from sktopic._utils.types import Floats
-from sktopic.base._documents import tokenize
+from sktopic.base._documents import Documents, tokenize
 from sktopic.base._locate import pass_through
-from sktopic.base._topics import Topics
+from sktopic.base._topics import Topics, as_shares
 from sktopic.preprocessing._sequences import Sequences
 from sktopic.preprocessing._summary import placeholder_rows
 
@@ -47,10 +47,30 @@ class Reading:
     @cached_property
     def theta(self) -> Floats:
         """The documents' topic shares, or signed scores."""
-        theta = self.topics.theta(self.X)
+        if self.topics.is_ours and self.topics.tags.reads_embeddings:
+            theta = self.topics.model._theta_of(self.documents)  # which are embedded only once
+        else:
+            theta = self.topics.theta(self.X)
         if not len(theta):
             raise ValueError("X has no documents. Pass at least one.")
         return theta
+
+    @cached_property
+    def mixtures(self) -> Floats:
+        """θ, or each topic's part of a document's squared scores if they are signed."""
+        return as_shares(np.square(self.theta)) if self.topics.is_signed else self.theta
+
+    @cached_property
+    def documents(self) -> Documents:
+        """The documents as one of our own models is given them."""
+        return self.topics.model._read_documents(self.topics.model_input(self.X))
+
+    @cached_property
+    def dropped_shares(self) -> Floats:
+        """The documents' shares of each topic that an edit has dropped, before θ is rescaled."""
+        if not getattr(self.topics.model, "_has_dropped", False):
+            return np.zeros((len(self.is_unread), 0))
+        return self.topics.model._dropped_shares(self.documents)
 
     @cached_property
     def texts(self) -> Texts | None:
@@ -120,6 +140,11 @@ class Reading:
 
     @cached_property
     def is_empty(self) -> NDArray[np.bool_]:
+        """Whether each document's θ says little: it is unread, or mostly of dropped topics."""
+        return self.is_unread | (self.dropped_shares.sum(axis=1) > 0.5)
+
+    @cached_property
+    def is_unread(self) -> NDArray[np.bool_]:
         """Whether each document tells the model nothing, so that its θ is only the prior."""
         if not self.topics.tags.reads_unknown_words:
             return self.lengths == 0  # which spares counting the words again

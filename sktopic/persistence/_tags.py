@@ -47,6 +47,7 @@ def class_of(tag: str) -> type:
         return cls
     if tag not in TAGGED:
         catalog.models()
+        import_module("sktopic.editing")
     return look_up(tag, TAGGED)
 
 

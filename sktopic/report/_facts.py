@@ -68,7 +68,7 @@ def describe_set_aside(reading: Reading, with_texts: bool) -> dict[str, Any]:
     rows, texts = reading.placeholder_rows, reading.texts or []
     found = Counter(" ".join(str(texts[row]).split()) for row in rows if with_texts)
     return {
-        "nEmpty": int(np.delete(reading.is_empty, rows).sum()),
+        "nEmpty": int(np.delete(reading.is_unread, rows).sum()),
         "nPlaceholders": len(rows),
         "placeholders": [[clipped(text), n] for text, n in found.most_common(MOST_PLACEHOLDERS)],
     }

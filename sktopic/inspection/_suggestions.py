@@ -1,0 +1,149 @@
+"""Which topics look like duplicates, like a mixture, or like junk."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+from scipy.cluster.hierarchy import fcluster, linkage
+
+from sktopic._utils.graph import Labels, members
+from sktopic._utils.threads import one_blas_thread
+from sktopic._utils.types import Floats
+from sktopic.base._topics import Topics
+from sktopic.inspection._features import Points, divide, features_of, sampled
+from sktopic.inspection._reading import Reading
+from sktopic.inspection._tree import similarities
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+DUPLICATE_SIMILARITY = 0.4
+MIXTURE_SIMILARITY, FEWEST_IN_PART, LEAST_PART = 0.3, 6, 0.2
+JUNK_COHESION = 0.35  # of the median topic's
+MOST_DIVIDED = 1000  # documents of one topic
+
+
+class Suggestion(NamedTuple):
+    """One row of `suggest_edits`."""
+
+    kind: str
+    topics: list[int]
+    score: float
+    reason: str
+
+
+def suggest_edits(estimator: Any, X: Any) -> "pd.DataFrame":
+    """List the topics that look like duplicates, like a mixture, or like junk.
+
+    All three are judged by the documents in which a topic is the largest, as points of the kind
+    that `topic_tree` uses. Coherence cannot tell them on short texts. Read a topic's documents
+    before you act on a suggestion.
+
+    Parameters
+    ----------
+    estimator : estimator
+        A fitted topic model, Pipeline or search.
+    X : texts, token lists, table or count matrix
+        The documents, usually those of training.
+
+    Returns
+    -------
+    suggestions : pandas.DataFrame
+        With the columns ``kind``, ``topics`` (a list of ids), ``score`` and ``reason`` (a
+        sentence), and the clearest case of each kind first. A "duplicate" is a group to merge, and
+        its score is their similarity. A "mixture" is a topic to split, and its score is the
+        similarity of its two parts. "junk" is a topic to drop, and its score is how alike its
+        documents are, where 1 is the median topic's figure.
+
+    Examples
+    --------
+    >>> from sktopic import SeededLDA
+    >>> from sktopic.inspection import suggest_edits
+    >>> texts = ["cats purr", "banks lend", "rain falls"] * 10
+    >>> seeds = {"two things": ["cats", "purr", "banks", "lend"], "weather": ["rain"]}
+    >>> model = SeededLDA(seed_words=seeds, random_state=0).fit(texts)
+    >>> suggest_edits(model, texts)[["kind", "topics"]].values.tolist()
+    [['mixture', [0]]]
+    """
+    return suggestions_of(Reading(Topics(estimator), X))
+
+
+def suggestions_of(reading: Reading) -> "pd.DataFrame":
+    """Return the table of `suggest_edits`."""
+    import pandas as pd
+
+    alike, rows = similarities(reading), sampled(np.flatnonzero(~reading.is_empty))
+    features, given = features_of(reading)
+    points, top = features(given[rows]), reading.mixtures[rows].argmax(axis=1)
+    centre = np.asarray(points.mean(axis=0))
+    with one_blas_thread():
+        cohesions = _products(points, top, centre, len(alike)).diagonal()
+        typical = np.nanmedian(cohesions) if np.isfinite(cohesions).any() else 0
+        mixtures = list(_mixtures(reading, rows, points, top, centre, typical))
+    junk = [
+        found
+        for found in _junk(np.bincount(top, minlength=len(alike)), cohesions, typical)
+        if not any(mixture.topics == found.topics for mixture in mixtures)
+    ]
+    is_judged = np.ones(len(alike), dtype=bool)
+    is_judged[[found.topics[0] for found in junk]] = False
+    duplicates = sorted(_duplicates(alike, np.flatnonzero(is_judged)), key=lambda s: -s.score)
+    others = (found for kind in (mixtures, junk) for found in sorted(kind, key=lambda s: s.score))
+    return pd.DataFrame([*duplicates, *others], columns=Suggestion._fields)
+
+
+def _duplicates(alike: Floats, ids: Labels) -> Iterator[Suggestion]:
+    if len(ids) < 2:
+        return
+    alike = alike[np.ix_(ids, ids)]
+    joins = linkage((1 - alike[np.triu_indices(len(ids), 1)]).clip(0), "average")
+    labels = fcluster(joins, 1 - DUPLICATE_SIMILARITY, "distance")
+    for label in np.flatnonzero(np.bincount(labels) > 1):
+        group = np.flatnonzero(labels == label)
+        score = alike[np.ix_(group, group)][np.triu_indices(len(group), 1)].mean()
+        yield Suggestion("duplicate", ids[group].tolist(), score, "Their documents are much alike.")
+
+
+def _mixtures(
+    reading: Reading, rows: Labels, points: Points, top: Labels, centre: Floats, typical: float
+) -> Iterator[Suggestion]:
+    for topic in np.flatnonzero(np.bincount(top) >= 2 * FEWEST_IN_PART).tolist():
+        own = sampled(np.flatnonzero(top == topic), MOST_DIVIDED)
+        parts = divide(points[own], 2)
+        if np.count_nonzero(parts) < max(FEWEST_IN_PART, LEAST_PART * len(own)):
+            continue
+        products = _products(points[own], parts, centre, 2)
+        if products.diagonal().min() <= max(0, JUNK_COHESION * typical):
+            continue  # one part is no subject
+        if (score := products[0, 1] / np.sqrt(products.diagonal().prod())) < MIXTURE_SIMILARITY:
+            uses = (members(parts) @ reading.counts[rows[own]].sign()).toarray()
+            first, second = (_telling_words(reading.topics, uses, part) for part in (0, 1))
+            reason = f"Some of its documents have {first}, and others {second}."
+            yield Suggestion("mixture", [topic], score, reason)
+
+
+def _junk(sizes: Labels, cohesions: Floats, typical: float) -> Iterator[Suggestion]:
+    for topic, (size, cohesion) in enumerate(zip(sizes, cohesions, strict=True)):
+        if size < 2:
+            reason = f"It is the largest topic of {'only one' if size else 'no'} document."
+            yield Suggestion("junk", [topic], 0.0, reason)
+        elif typical > 0 and cohesion < JUNK_COHESION * typical:
+            reason = "Its documents have little in common."
+            yield Suggestion("junk", [topic], max(0, cohesion / typical), reason)
+
+
+def _products(points: Points, labels: Labels, centre: Floats, n_groups: int) -> Floats:
+    """Return the mean product of two different documents, less the centre, for each two groups."""
+    summing = members(labels)
+    summing.resize(n_groups, len(labels))
+    sums, sizes = summing @ points, summing.sum(axis=1)
+    sums = (sums.toarray() if sparse.issparse(sums) else sums) - np.outer(sizes, centre)
+    squares = (points * points).sum(axis=1) - 2 * (points @ centre) + centre @ centre
+    n_pairs = np.outer(sizes, sizes) - np.diag(sizes)
+    return (sums @ sums.T - np.diag(summing @ squares)) / np.where(n_pairs > 0, n_pairs, np.nan)
+
+
+def _telling_words(topics: Topics, uses: Floats, part: int) -> str:
+    best = np.argsort(-(uses[part] ** 3) / np.maximum(uses.sum(axis=0), 1) ** 2, kind="stable")[:3]
+    return ", ".join(map(repr, topics.words[best[uses[part, best] > 0]])) or "no known word"
