@@ -59,7 +59,7 @@ def _headed(passages: "pd.DataFrame") -> "pd.DataFrame":
     """Restore the file's headings, but for that of the text, which is thus found again."""
     from sktopic.inspection._shares import headings
 
-    if len(passages) and not isinstance(passages["text"].iloc[0], str):
+    if not isinstance(passages["text"].iloc[0], str):  # tokens, which --tokenized reads back
         passages = passages.assign(text=passages["text"].map(" ".join))
     names = {name: h for name, h in headings(passages).items() if h.lower() == name != "text"}
     return passages.rename(columns=names)

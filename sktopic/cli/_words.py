@@ -10,7 +10,7 @@ from sktopic.cli._figures import check_figure_output, figure_option, write_figur
 from sktopic.cli._models import running
 from sktopic.cli._options import CORPUS, INPUT_FILE, json_option, quiet_option
 from sktopic.cli._output import output_option
-from sktopic.cli._reading import Reader, find_column, is_split, reader_options
+from sktopic.cli._reading import Reader, find_column, reader_options
 from sktopic.cli._tables import check_table_output, table_with, write_table
 from sktopic.cli._terminal import note, show_table
 
@@ -111,9 +111,9 @@ def words(
 
 def _parents(corpus: "pd.DataFrame") -> Any:
     """Return the passages' documents, which a model that is given only texts would not see."""
-    from sktopic._data.columns import PARENT_COLUMN
+    from sktopic.inspection._grouping import read_clusters
 
-    return corpus[PARENT_COLUMN] if is_split(corpus) else None
+    return read_clusters(corpus, len(corpus), None)
 
 
 def _show(table: "pd.DataFrame", labels: list[str]) -> None:

@@ -18,6 +18,7 @@ from sktopic._utils.types import Floats
 from sktopic.preprocessing._splitting import holds_passages, parent_ids
 
 MOST_GROUPS = 200
+TEXTS = "string", "mixed", "mixed-integer"
 
 
 class Grouping(NamedTuple):
@@ -63,15 +64,17 @@ def read_grouping(X: Any, n_rows: int, by: Any, groups: Any = None, cut_at: Any 
 
 
 def read_clusters(X: Any, n_rows: int, cluster: Any) -> NDArray[np.intp]:
-    """Number the independent units: those given, or the passages' documents, or the rows."""
+    """Return a code for each unit: those given, or the passages' documents, or the rows."""
     if cluster is None:
         table = table_of(X)
-        if table is None or not holds_passages(table):
-            return np.arange(n_rows)
-        return pd.factorize(pd.Series(parent_ids(table)))[0]
+        parents = parent_ids(table) if table is not None and holds_passages(table) else []
+        is_one = len(set(parents)) < 2  # the passages of one book can be compared with each other
+        return np.arange(n_rows) if is_one else pd.factorize(pd.Series(parents))[0]
     codes = pd.factorize(_tidy(_column_of(X, n_rows, cluster, "cluster")))[0]
     if (codes < 0).any():
         raise ValueError(f"Row {codes.argmin()} has no cluster. Give every row one.")
+    if not codes.any():
+        raise ValueError("All rows are in one cluster. Name a column that tells them apart.")
     return codes
 
 
@@ -111,14 +114,19 @@ def _tidy(column: pd.Series) -> pd.Series:
     """Give cells that differ only in case or spacing their commonest spelling."""
     if any(isinstance(cell, list | dict | set | np.ndarray) for cell in column):
         raise ValueError(f"{column.name!r} holds lists. Give each document one value.")
-    if infer_dtype(column) not in ("string", "mixed", "mixed-integer"):
+    categories = column.cat.categories if column.dtype == "category" else None
+    if infer_dtype(column if categories is None else categories) not in TEXTS:
         return column
     spellings: dict[str, str | None] = {"": None}
     cells = Counter(map(str, column.dropna()))
     for cell, _ in cells.most_common():
         spellings.setdefault(_key(cell), " ".join(cell.split()))
     tidy = {cell: spellings[_key(cell)] for cell in cells}
-    return column.map(lambda cell: tidy[str(cell)], na_action="ignore")
+    column = column.astype(object).map(lambda cell: tidy[str(cell)], na_action="ignore")
+    if categories is None:
+        return column
+    order = dict.fromkeys(filter(None, (tidy.get(str(category)) for category in categories)))
+    return column.astype(pd.CategoricalDtype(list(order)))
 
 
 def _as_list(values: Any) -> list[Any]:

@@ -11,7 +11,7 @@ from scipy import sparse, stats
 from sktopic._utils.messages import check_count
 from sktopic._utils.types import Floats
 from sktopic.base._topics import Topics
-from sktopic.inspection._contrasts import Scores, WordCounts
+from sktopic.inspection._contrasts import Contrast, WordCounts
 from sktopic.inspection._reading import Reading
 from sktopic.inspection._word_topics import counts_by_topic
 
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 RISING, FALLING = "rising", "falling"
 N_PERIODS, FEWEST_IN_A_PERIOD = 12, 500  # in a plot; a rate among fewer tokens is mostly noise
-FEWEST_TOKENS = 5  # of a word in a topic; a rarer one cannot be significant, and is not tested
+FEWEST_TOKENS = 5  # of a word in a topic; rarer ones would only add to the number of tests
 
 
 def words_by_group(
@@ -36,10 +36,10 @@ def words_by_group(
 ) -> "pd.DataFrame":
     """Find the words with which each group talks about each topic, or that rise and fall.
 
-    A word's rate is its part of the tokens that `word_topics` gives to a topic, so a group does
-    not stand out by merely saying more about that topic. Each group's rate is compared with that
-    of all the others. The uncertainty comes from the differences between documents, so a word
-    that one speech repeats counts for little.
+    A word's rate is its part of a topic's tokens, so a group does not stand out by merely saying
+    more about that topic. Tokens are divided among topics as in `word_topics`. Each group is
+    compared with all the others. The uncertainty comes from the differences between documents,
+    so a word that one speech repeats counts for little.
 
     Parameters
     ----------
@@ -81,20 +81,23 @@ def words_by_group(
     B. Monroe, M. Colaresi and K. Quinn, "Fightin' words: lexical feature selection and
     evaluation for identifying the content of political conflict", Political Analysis, 2008.
 
+    P. McCullagh and J. Nelder, "Generalized Linear Models", 1989, on quasi-likelihood.
+
     Y. Benjamini and Y. Hochberg, "Controlling the false discovery rate", Journal of the Royal
     Statistical Society B, 1995.
 
     Examples
     --------
-    >>> from sktopic import SeededLDA
+    >>> from sktopic import LDA
     >>> from sktopic.inspection import words_by_group
-    >>> texts = ["Taxes fund schools.", "Taxes burden firms.", "Cats chase dogs."] * 20
-    >>> model = SeededLDA(seed_words={"tax": ["taxes"], "pets": ["cats"]}, random_state=0)
-    >>> words = words_by_group(model.fit(texts), texts, ["left", "right", "right"] * 20, top_n=1)
-    >>> words[["name", "group", "word"]]
-      name  group    word
-    0  tax   left    fund
-    1  tax  right  burden
+    >>> texts = ["Taxes fund schools.", "Taxes burden firms."] * 20
+    >>> words = words_by_group(LDA(1).fit(texts), texts, ["left", "right"] * 20, top_n=2)
+    >>> words[["group", "word"]]
+       group     word
+    0   left     fund
+    1   left  schools
+    2  right   burden
+    3  right    firms
     """
     if not isinstance(confidence, Real) or not 0 < confidence < 1:
         raise ValueError(f"confidence must lie between 0 and 1, not {confidence!r}.")
@@ -133,15 +136,14 @@ class Wording:
         for k, counts in enumerate(counts_by_topic(self.reading, range(len(topics)))):
             rows, columns, words = _frequent_words(counts, ~np.isnan(values), self.clusters)
             for label, x in _covariates(values[rows], labels) if words else ():
-                scores = words.scores(x)
+                contrast = Contrast(words, x)
                 if labels is None or len(labels) > 2 or label == labels[0]:  # or it is a mirror
-                    tested.append(np.abs(scores.z))
-                for group, chosen in _best(scores.z, label, top_n):
-                    best = Scores(*(array[chosen] for array in scores))
+                    tested.append(np.abs(contrast.z))
+                for group, chosen in _best(contrast.z, label, top_n):
                     part = {"topic": k, "name": names[k], "group": [group] * len(chosen)}
                     part["word"] = topics.words[columns[chosen]]
                     part |= _rates(words, None if labels is None else x, chosen)
-                    parts.append(pd.DataFrame(part | words.slopes(x, best, critical)))
+                    parts.append(pd.DataFrame(part | contrast.estimates(chosen, critical)))
         if not parts:
             raise ValueError(
                 f"No topic has a word {FEWEST_TOKENS} times, in documents that differ in "
@@ -156,7 +158,7 @@ class Wording:
         return table
 
     def rates_over_time(self, table: "pd.DataFrame") -> "pd.DataFrame":
-        """Return the rates of a trend table's words, in periods with like amounts of a topic."""
+        """Return the rates of a trend table's words, in a few periods."""
         import pandas as pd
 
         rows = np.flatnonzero(~np.isnan(self.grouping.values))
@@ -207,7 +209,7 @@ def _frequent_words(
     rows = np.flatnonzero(is_used & (lengths > 0))
     counts = counts[rows]
     columns = np.flatnonzero(counts.sum(axis=0) >= FEWEST_TOKENS)
-    if not len(columns):
+    if not len(columns) or np.ptp(clusters[rows]) == 0:
         return rows, columns, None
     return rows, columns, WordCounts(counts[:, columns], lengths[rows], clusters[rows])
 

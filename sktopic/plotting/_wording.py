@@ -108,7 +108,7 @@ class WordContrastDisplay(Display):
 
     def _layout(self) -> PanelGrid:
         check_size(n_words := self.words["topic"].value_counts().max(), MOST_ROWS, "words")
-        return PanelGrid.wrap(4, 1.2 + 0.8 * ROW_HEIGHT * n_words, len(self.labels), n_columns=4)
+        return PanelGrid.wrap(4, 1.4 + 0.8 * ROW_HEIGHT * n_words, len(self.labels), n_columns=4)
 
     def _draw(self) -> None:
         for ax, (topic, label) in zip(self.axes_, self.labels.items(), strict=True):
@@ -261,7 +261,7 @@ class WordTrendsDisplay(Display):
             for word, curve in rows.groupby("word", sort=False):
                 style: dict[str, Any] = {"marker": "o", "markersize": 3.5, "linewidth": 1.3}
                 if curve["p_adjusted"].iloc[0] > SIGNIFICANT:
-                    style |= {"markerfacecolor": "white", "linewidth": 0.7}
+                    style["markerfacecolor"] = "white"
                 # A legend leaves out a label that starts with "_".
                 label = f" {shorten(word, WORD_WIDTH)}"
                 ax.plot(curve["time"], 1000 * curve["rate"], label=label, **style)

@@ -34,6 +34,7 @@ from sktopic.inspection import (
     top_documents,
     topic_table,
     word_topics,
+    words_by_group,
 )
 from sktopic.report import write_report
 from sktopic.report._data import report_data
@@ -61,6 +62,9 @@ def inspect_all(estimator, X, is_signed=False):
     words = word_topics(estimator, X)
     assert words["probability"].between(0, 1).all()
     assert set(words["row"]) == set(range(len(TEXTS)))
+    worded = words_by_group(estimator, X, np.arange(len(TEXTS)) % 2)
+    assert (worded["rate"] > worded["other_rate"]).all()
+    assert worded["estimate"].between(worded["low"], worded["high"]).all()
     report = json.loads(json.dumps(report_data(estimator, X, max_documents=4), allow_nan=False))
     assert_allclose([topic["share"] for topic in report["topics"]], table["share"], rtol=1e-3)
     if words["start"].notna().all():

@@ -28,7 +28,10 @@ def every_display(text):
     two, table = np.array([0.7, 0.3]), np.array([[0.1, 0.2], [0.4, 0.1]])
     effects = pd.DataFrame({"topic": 0, "name": text, "estimate": [0.1, 0.2, 0.3] * 2})
     effects = effects.assign(low=0, high=1, **{text: [1, 2, 3] * 2, f"{text} 2": list("aaabbb")})
+    words = effects[:2].assign(group=text, word=text, time=[1, 2], rate=0.1, p_adjusted=0.01)
     return [
+        plotting.WordContrastDisplay(words, {0: text}, [text, "b"]),
+        plotting.WordTrendsDisplay(words, {0: text}, text),
         plotting.TopWordsDisplay([0], [text], [[text, "cat"]], [two]),
         plotting.WordCloudDisplay([0], [text], [[text, "cat"]], [two]),
         plotting.TopicCorrelationsDisplay(np.eye(2), [text, text]),
