@@ -12,10 +12,9 @@ from scipy.spatial.distance import cdist, cosine, pdist
 from sklearn import decomposition
 from sklearn.pipeline import make_union
 
-from sktopic import LDA, LSI, NMF, LabeledLDA, PolylingualLDA, VariationalLDA
+from sktopic import LDA, LSI, NMF, PolylingualLDA, VariationalLDA
 from sktopic.base._topics import Topics
 from sktopic.inspection import (
-    propose_names,
     rank_words,
     similar_documents,
     to_pyldavis,
@@ -220,48 +219,6 @@ def test_words_are_those_of_the_stated_language():
 def test_a_word_that_no_topic_has_is_left_out():
     words = word_topics(Given([[1, 0], [1, 0]]), np.array([[3, 1]]))
     assert words[["word", "count", "topic"]].values.tolist() == [["a", 3, 0]]
-
-
-NEWS = [
-    "Rates rose as the Central Bank met; rates, loans and debt.",
-    "A red card in the match; match fans saw goals.",
-    "The Central Bank cut debt. Loans fell.",
-    "Goals, fans, and a red card.",
-] * 3
-DESKS = ["money", "sport"] * 6
-
-
-def test_names_are_recurring_phrases_as_they_are_written():
-    model = LDA(2, doc_topic_prior=0.01, random_state=0).fit(NEWS)
-    assert sorted(propose_names(model, NEWS)) == ["Central Bank", "red card"]
-    assert sorted(propose_names(model, model.vectorizer_.tokenize(NEWS))) == [
-        "central bank",
-        "red card",
-    ]
-    assert propose_names(model) == [", ".join(words) for words in model.top_words(3)]
-    assert propose_names(model, NEWS[:2]) == propose_names(model)  # no phrase recurs
-    assert propose_names(model.set_topic_names({1: "mine"}), NEWS)[1] == "mine"
-
-
-def test_a_phrase_that_topics_share_names_none():
-    texts = [
-        "New York: " * 3 + "Red card, red card.",
-        "New York: " * 3 + "Central Bank, central bank.",
-    ] * 6
-    model = LabeledLDA(max_iter=5, random_state=0).fit(texts, DESKS)
-    model._topic_names = list  # as if the labels were not names
-    assert propose_names(model, texts) == ["red card", "central bank"]
-
-
-def test_labels_are_names():
-    model = LabeledLDA(max_iter=5, random_state=0).fit(NEWS, DESKS)
-    assert propose_names(model, NEWS) == ["money", "sport"]
-    assert Topics(model).labels() == ["0: money", "1: sport"]
-
-
-def test_identical_and_empty_topics_get_different_names():
-    names = propose_names(Given([[4, 3, 2, 1]] * 3 + [[0, 0, 0, 0]]))
-    assert names == ["a, b, c", "a, b, c, d", "2", "3"]
 
 
 def test_export_passes_the_checks_of_pyldavis():

@@ -10,7 +10,7 @@ from sktopic.preprocessing._repairs import repair
 
 SHORT_CHARACTERS, SHORT_TOKENS = 200, 30
 USUAL_BYTES = 60  # a text gains little from being shorter than this
-SENTENCE_END = re.compile(r"(?<=\w{3}[.!?])\s|(?<=[.!?][\"”»)])\s|(?<=[。！？।])|\n\s*\n")
+SENTENCE_END = re.compile(r"(?<=[\w)%]{3}[.!?])\s|(?<=[.!?][\"”»)])\s|(?<=[。！？।])|\n\s*\n")
 
 
 def typical_texts(sample: Sample, topic: int, n: int) -> list[str]:
@@ -51,7 +51,15 @@ def _scored(sample: Sample, topic: int) -> Iterator[tuple[float, int, int, int]]
             size = len((part if isinstance(part, str) else " ".join(part)).encode(errors="replace"))
             # A small part of the share remains, to rank texts that have no keyword.
             worth = sum(keywords[column].weight for column in sorted(held)) + 1e-3
+            worth /= 2 if isinstance(part, str) and not _is_short(part) else 1
             yield worth * shares[row] ** 0.5 / (size + USUAL_BYTES) ** 0.5, row, start, end
+
+
+def _is_short(text: str) -> bool:
+    # A character of three bytes, as in Chinese, says more than a letter.
+    return (
+        len(text) <= SHORT_CHARACTERS and len(text.encode(errors="replace")) <= 2 * SHORT_CHARACTERS
+    )
 
 
 def _sentences(document: str | Sequence[str], last: int) -> Iterator[tuple[int, int]]:
@@ -60,7 +68,7 @@ def _sentences(document: str | Sequence[str], last: int) -> Iterator[tuple[int, 
         yield from ((start, start + SHORT_TOKENS) for start in range(0, last + 1, SHORT_TOKENS))
         return
     start = 0
-    if len(document) > SHORT_CHARACTERS:
+    if not _is_short(document):
         for found in SENTENCE_END.finditer(document):
             yield start, found.start()
             if (start := found.end()) > last:

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import combinations, pairwise
+from itertools import chain, combinations, pairwise
 from typing import NamedTuple
 
 import regex
@@ -14,9 +14,12 @@ from sktopic.preprocessing._repairs import repair
 
 MOST_KEYWORDS, MOST_WORDS, MOST_CHARACTERS = 3, 5, 60
 # What a candidate pays, in units of the weight of the topic's best keyword.
-KEYWORD_COST, LINK_COST, RARITY_COST, SINGLE_COST, LIST_COST = 0.15, 0.08, 0.3, 0.15, 0.3
-LISTED_KEYWORDS = 8
+KEYWORD_COST, LINK_COST, RARITY_COST, SINGLE_COST, LIST_COST = 0.15, 0.08, 0.3, 0.15, 0.4
+VERBATIM_GAIN = 2.0  # for a phrase that every document has; it fades fast
+LISTED_KEYWORDS, MOST_CANDIDATES = 8, 500
+WORDS_IN_SHORT_TEXT, FEWEST_DOCUMENTS = 20, 3
 WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{N}\p{M}'’\u200c\u200d]*+")
+POSSESSIVE = regex.compile(r"['’]s?$")
 PART = regex.compile(r"\S+")
 JOINTS = {"": "", "-": "-"} | dict.fromkeys([" ", "  ", "\xa0", "\n", "\r\n"], " ")
 # An English heading leaves out the first kind of word, and joins its keywords by the second.
@@ -25,9 +28,16 @@ UNSAID = frozenset(
     had still just""".split()  # noqa: SIM905
 )
 LINKS = frozenset(
-    """about against and at by for from in into no not of off on or out over to up with without
-    aren't can't cannot didn't doesn't hasn't haven't isn't wasn't won't""".split()  # noqa: SIM905
+    "about against and at by for from in into of off on or out over to up with".split()  # noqa: SIM905
 )
+PARTICLES = frozenset(["back", "down", "in", "off", "out", "up"])  # as in "top up"
+# A phrase that was cut from its negation would say the opposite.
+NEGATIONS_BEFORE = frozenset(
+    """aren't can't cannot couldn't didn't doesn't don't hasn't haven't isn't never no not wasn't
+    without won't nicht kein keine keinen niet geen ne pas non não nu nie nem ikke inte ei не нет
+    δεν 不 没 没有 未 无法 不能""".split()  # noqa: SIM905
+)
+NEGATIONS_AFTER = frozenset(["nicht", "niet", "pas", "ikke", "inte", "değil", "ない", "नहीं"])
 
 
 class Word(NamedTuple):
@@ -62,36 +72,46 @@ class Phrases:
 
     def candidates(self, topic: int) -> list[Candidate]:
         """Return the best wording of each set of the topic's keywords, the best first."""
-        keywords, rows = self.sample.keywords[topic], self.sample.rows[topic]
-        cases: dict[str, Counter[str]] = defaultdict(Counter)
+        rows = self.sample.rows[topic]
+        if len(rows) < FEWEST_DOCUMENTS:
+            return []
+        documents = [self.words[row] for row in rows]
+        cases = _cases(documents)
+        keywords = _without_rare_names(self.sample.keywords[topic], documents, cases)
         found: dict[tuple[str, ...], dict[int, list[Word]]] = defaultdict(dict)
-        for row in rows:
-            for word in self.words[row]:
-                if word.joint is None:  # a sentence's first capital tells little
-                    cases[word.folded][word.written] += 0
-                    cases[word.folded][word.written[0].lower() + word.written[1:]] += word.written[
-                        1:
-                    ].islower()
-                else:
-                    cases[word.folded][word.written] += 2
-            for run in self._runs(self.words[row], keywords):
+        for row, words in zip(rows, documents, strict=True):
+            for run in self._runs(words, keywords):
                 found[tuple(word.folded for word in run)][row] = run
-
+        # The longer the documents, the more phrases arise by chance.
+        length = sum(map(len, documents)) / len(rows)
+        rarity_cost = RARITY_COST * max(1, length / WORDS_IN_SHORT_TEXT) ** 0.5
         scored = []
-        for runs in found.values():
-            run = next(iter(runs.values()))
-            held = tuple(dict.fromkeys(keywords[w.column] for w in run if w.column in keywords))
-            n_links = sum(not self._are_bound(a, b) for a, b in pairwise(run)) + 1 - len(held)
-            cost = LINK_COST * max(n_links, 0) + RARITY_COST / len(runs)
-            cost += SINGLE_COST * (len(run) == 1)
-            scored.append((_worth(held) - cost, held, list(runs.values())))
+        for runs in (list(by_row.values()) for by_row in found.values()):
+            held = tuple(dict.fromkeys(keywords[w.column] for w in runs[0] if w.column in keywords))
+            cost = self._cost(runs[0], keywords) + SINGLE_COST * (len(held) == 1)
+            is_phrase = sum(word.column >= 0 for word in runs[0]) > 1
+            gain = VERBATIM_GAIN * is_phrase * (len(runs) / len(rows)) ** 6
+            scored.append((_worth(held) + gain - cost - rarity_cost / len(runs), held, runs))
         best: dict[frozenset[Keyword], Candidate] = {}
-        for score, held, own in sorted(scored, key=lambda entry: -entry[0]):
-            if frozenset(held) not in best:
-                if len(name := _spelling(own, cases)) <= MOST_CHARACTERS:
-                    best[frozenset(held)] = Candidate(score, name, held)
+        for score, held, runs in sorted(scored, key=lambda entry: -entry[0]):
+            if frozenset(held) in best or len(name := _spelling(runs, cases)) > MOST_CHARACTERS:
+                continue
+            best[frozenset(held)] = Candidate(score, name, held)
+            if len(best) == MOST_CANDIDATES:
+                break
         singles = [c for c in best.values() if len(c.keywords) == 1][:LISTED_KEYWORDS]
         return sorted([*best.values(), *_lists(singles)], key=lambda c: -c.score)
+
+    def _cost(self, run: list[Word], keywords: dict[int, Keyword]) -> float:
+        """Charge for each word that is no keyword, and count a compound as its best part."""
+        cost = LINK_COST * (run[0].column not in keywords)
+        for left, right in pairwise(run):
+            if not self._are_bound(left, right):
+                cost += LINK_COST * (right.column not in keywords)
+            elif left.column in keywords and right.column in keywords.keys() - {left.column}:
+                lesser = min(keywords[left.column].weight, keywords[right.column].weight)
+                cost += max(lesser - KEYWORD_COST, 0)
+        return cost
 
     def _runs(self, words: list[Word], keywords: dict[int, Keyword]) -> Iterator[list[Word]]:
         """Yield the stretches that lead from a keyword to a keyword, and break no compound."""
@@ -115,9 +135,7 @@ class Phrases:
                     is_whole = False
                     if self.is_english and word.folded in UNSAID:
                         continue
-                    if word.folded not in LINKS if self.is_english else word.column >= 0:
-                        break
-                    if not word.folded.replace("'", "").isalpha():
+                    if not self._is_link(word):
                         break
                 run = [*run, word]
                 if len(run) > MOST_WORDS or len(held) > min(MOST_KEYWORDS, len(set(held))):
@@ -125,19 +143,32 @@ class Phrases:
                 if is_whole and not self._is_inside(words, end + 1):
                     yield run
 
+    def _is_link(self, word: Word) -> bool:
+        """Tell whether a word that is no keyword may stand between two."""
+        if word.folded in NEGATIONS_BEFORE:
+            return True
+        if self.is_english:
+            return word.folded in LINKS
+        return word.column < 0 and word.folded.replace("'", "").isalpha()
+
     def _is_inside(self, words: list[Word], cut: int) -> bool:
-        """Tell whether a cut before a word would break a compound."""
-        return cut < len(words) and self._are_bound(words[cut - 1], words[cut])
+        """Tell whether a cut before a word would break a compound, or drop a negation."""
+        if cut == len(words) or words[cut].joint is None:
+            return False
+        left, right = words[cut - 1 : cut + 1]
+        is_negated = left.folded in NEGATIONS_BEFORE and right.column >= 0
+        is_negated |= right.folded in NEGATIONS_AFTER and left.column >= 0
+        return is_negated or self._are_bound(left, right)
 
     def _are_bound(self, left: Word, right: Word) -> bool:
         """Tell whether two neighbours are one term, as in "top up" and "anti-virus"."""
         if right.joint is None or (left.column < 0 and right.joint != "-"):
             return False
-        if right.joint == "-" or left.column == right.column:
+        if right.joint == "-" or left.column == right.column:  # or a phrase of the vectorizer
             return True
         together = self.pairs[left.folded, right.folded]
         is_habit = 3 * together > 2 * max(self.counts[left.folded], self.counts[right.folded])
-        return is_habit and together > 2 and right.folded not in UNSAID
+        return is_habit and together > 2 and (right.column >= 0 or right.folded in PARTICLES)
 
 
 def _worth(keywords: Sequence[Keyword]) -> float:
@@ -153,12 +184,38 @@ def _lists(singles: list[Candidate]) -> Iterator[Candidate]:
             yield Candidate(_worth(keywords) - LIST_COST * size, name, keywords)
 
 
+def _cases(documents: list[list[Word]]) -> dict[str, Counter[str]]:
+    """Count how each word is capitalised. The capital that opens a sentence tells nothing."""
+    cases: dict[str, Counter[str]] = defaultdict(Counter)
+    for joint, written, folded, _ in chain.from_iterable(documents):
+        if joint is not None:
+            cases[folded][written] += 2
+        else:
+            is_plain = written[1:].islower() and written.lower().casefold() == folded
+            cases[folded][written.lower() if is_plain else written] += 1
+    return cases
+
+
+def _without_rare_names(
+    keywords: dict[int, Keyword], documents: list[list[Word]], cases: dict[str, Counter[str]]
+) -> dict[int, Keyword]:
+    """Give no weight to a proper name that most documents lack, since it is only an instance."""
+    forms = {w.column: w.folded for words in documents for w in words if w.column in keywords}
+    proper = {
+        keywords[column] for column, form in forms.items() if commonest(cases[form]).istitle()
+    }
+    if 2 * len(proper) > len(set(keywords.values())):  # capitals tell nothing, as in German
+        return keywords
+    rare = {keyword for keyword in proper if 2 * len(keyword.rows) <= len(documents)}
+    return {c: word._replace(weight=0) if word in rare else word for c, word in keywords.items()}
+
+
 def _spelling(runs: list[list[Word]], cases: dict[str, Counter[str]]) -> str:
     """Return a phrase as it is mostly written within a sentence."""
     usual = [word._replace(written=commonest(cases[word.folded])) for word in runs[0]]
     votes = Counter(_joined(run) for run in runs if run[0].joint is not None)
     votes[_joined(usual)] += 2
-    return repair(commonest(votes))
+    return POSSESSIVE.sub("", repair(commonest(votes)))
 
 
 def _joined(run: list[Word]) -> str:

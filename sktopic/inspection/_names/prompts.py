@@ -16,6 +16,7 @@ WORDS_SHOWN, DOCUMENTS_SHOWN, CHARACTERS_SHOWN = 10, 8, 300
 LONGEST_ANSWER, LONGEST_NAME, LONGEST_DESCRIPTION = 100_000, 60, 300  # in characters
 MOST_WORDS_IN_NAME = 8
 MOST_FAILURES = 3  # in a row, after which nothing more is asked
+OPENING = "Here is one topic from a collection of texts."
 ASK_NAME = (
     "What is this topic about? Give it a name of two to five words that fits most of its texts, "
     "like a code in a codebook. Use the language of the keywords. Answer with the name alone."
@@ -29,11 +30,10 @@ THOUGHT_START = re.compile(r"<(?:think|thinking|thought|reasoning)>|\[think\]", 
 MARKUP = re.compile(r"\x1b\[[\d;]{0,30}[A-Za-z]|<\|\w{1,30}\|>|</s>|```\w{0,20}|\*\*|`")
 LEAD_IN = re.compile(
     r"""(?:[#>*•-]+\s+|\d[.)]\s+)?
-    (?:[^:"]{0,60}\b(?:name|topic|label|title|code|description|answer|sentence)\s*:
-    |(?:the|this|a)\s[\w ]{0,20}\b(?:name|topic)[\w ]{0,20}?\s(?:is|be)(?:\snamed)?(?=\s["“])
-    )?\s*""",
+    (?:[^:"]{0,60}\b(?:name|topic|label|title|code|description|answer|sentence)\s*:\s*)?""",
     re.I | re.X,
 )
+NAME_IN_SENTENCE = re.compile(r"""[^"“]{0,60}\b(?:name|topic)\b[^"“]{0,60}["“]([^"”]+)["”]""", re.I)
 QUOTED = re.compile(r"""["“„«「]([^"“”»」]+)["“”»」][.。]?|['‘](.+)['’]\.?""")
 # A refusal, chatter, code, a formula or an address.
 NONSENSE = re.compile(
@@ -56,28 +56,40 @@ class Interview:
 
     def names(self, plain: list[str]) -> list[str]:
         """Return the names, with the language model's in place of the `plain` ones."""
-        given, taken = self.topics.given_names, TakenNames(self.topics)
+        given, taken, names = self.topics.given_names, TakenNames(self.topics), list(plain)
         questions = {topic: ASK_NAME for topic in range(len(plain)) if topic not in given}
-        answers = self._ask(questions, "name", clean_name)
-        names = list(plain)
-        # Each plain name is held in reserve until its topic has a better one.
-        for topic in questions:
+        for topic in questions:  # each plain name is in reserve until its topic has a better one
             taken.add(topic, plain[topic])
-        for topic, answer in answers.items():
+
+        def take(topic: int, answer: object) -> bool:
             taken.remove(topic)
-            names[topic] = plain[topic] if answer in taken else answer
+            name = clean_name(answer)
+            if is_usable := name is not None and name not in taken:
+                names[topic] = str(name)
             taken.add(topic, names[topic])
+            return is_usable
+
+        self._ask(questions, "name", take)
         return names
 
     def descriptions(self, names: list[str], wanted: list[int]) -> dict[int, str]:
         """Return the descriptions that the language model gives of some topics."""
         questions = {topic: ASK_DESCRIPTION.format(names[topic]) for topic in wanted}
-        return self._ask(questions, "description", clean_description)
+        texts: dict[int, str] = {}
+
+        def take(topic: int, answer: object) -> bool:
+            if text := clean_description(answer):
+                texts[topic] = text
+            return topic in texts
+
+        self._ask(questions, "description", take)
+        return texts
 
     def _ask(
-        self, questions: dict[int, str], what: str, clean: Callable[[object], str | None]
-    ) -> dict[int, str]:
-        answers, error = {}, None
+        self, questions: dict[int, str], what: str, take: Callable[[int, object], bool]
+    ) -> None:
+        """Hand each answer to `take`, which tells whether it was usable."""
+        answered, error = set[int](), None
         with progress_bar(len(questions), f"Asking for {what}s", "topic", self.verbose) as bar:
             for topic, question in questions.items():
                 if self.n_failures == MOST_FAILURES:
@@ -89,23 +101,22 @@ class Interview:
                     error, self.n_failures = failure, self.n_failures + 1
                 else:
                     self.n_answers, self.n_failures = self.n_answers + 1, 0
-                    if text := clean(answer):
-                        answers[topic] = text
+                    if take(topic, answer):
+                        answered.add(topic)
                 bar.update(1)
         if error is not None and not self.n_answers:  # there is nothing to lose
             raise error
-        if missing := [topic for topic in questions if topic not in answers]:
+        if missing := [topic for topic in questions if topic not in answered]:
             cause = "" if error is None else f" The last failure: {error}"
             warn(
                 f"The language model gave no usable {what} for {len(missing):,} of "
                 f"{len(questions):,} topics ({name_some(missing)}), which keep the {what} that "
                 f"was found in the documents.{cause}"
             )
-        return answers
 
     def _evidence(self, topic: int) -> str:
         words = ", ".join(excerpt(str(word), LONGEST_NAME) for word in self.top_words[topic])
-        lines = ["Here is one topic from a collection of texts.", "", f"Keywords: {words}"]
+        lines = [OPENING, "", f"Keywords: {words}"]
         if self.sample is not None:
             rows = spread(self.sample.rows[topic], DOCUMENTS_SHOWN)
             texts = typical_texts(self.sample, topic, 2)
@@ -117,8 +128,10 @@ class Interview:
 
 def clean_name(answer: object) -> str | None:
     """Return the name in an answer, or None if it holds none."""
-    name = _first_line(answer).rstrip(".。!, ")
+    line = _first_line(answer)
+    name = (found[1] if (found := NAME_IN_SENTENCE.match(line)) else line).rstrip(".。!, ").strip()
     is_short = len(name) <= LONGEST_NAME and len(name.split()) <= MOST_WORDS_IN_NAME
+    is_short &= name.count(",") < 3  # or it only repeats the keywords
     return name if is_short and _is_sense(name) and name[-1] not in "?？" else None
 
 
@@ -152,10 +165,7 @@ def _is_visible(character: str) -> bool:
 
 def _is_sense(text: str) -> bool:
     is_mostly_letters = 2 * sum(unicodedata.category(c)[0] in "LM" for c in text) > len(text)
-    is_echo = len(text) > 20 and (text[:40] in ASK_NAME or text[:40] in ASK_DESCRIPTION)
-    return (
-        is_mostly_letters
-        and not is_echo
-        and not NONSENSE.search(text)
-        and text[:17] != "Here is one topic"
+    is_echo = len(text) > 20 and any(
+        text[:40] in part for part in (OPENING, ASK_NAME, ASK_DESCRIPTION)
     )
+    return is_mostly_letters and not is_echo and not NONSENSE.search(text)

@@ -117,7 +117,7 @@ def describe_topics(
     names, descriptions = choose_names(topics, sample), _descriptions(sample)
     if language_model is not None:
         interview = Interview(language_model, topics, sample, bool(verbose))
-        names, given = interview.names(names), _given_descriptions(topics)
+        names, given = interview.names(names), topics.descriptions
         wanted = [topic for topic in range(len(topics)) if topic not in given]
         descriptions |= interview.descriptions(names, wanted)
     column = pd.Series(map(descriptions.get, range(len(topics))), dtype=object)
@@ -132,17 +132,13 @@ def names_of(reading: Reading, use_encoder: bool = True) -> list[str]:
 def descriptions_of(reading: Reading) -> dict[int, str]:
     """Return each topic's own description, or else its most typical short text if it has any."""
     sample = _sample(reading)
-    return _given_descriptions(reading.topics) if sample is None else _descriptions(sample)
+    return dict(reading.topics.descriptions) if sample is None else _descriptions(sample)
 
 
 def _descriptions(sample: Sample) -> dict[int, str]:
-    given = _given_descriptions(sample.topics)
+    given = sample.topics.descriptions
     wanted = (topic for topic in range(len(sample.topics)) if topic not in given)
     return given | {topic: text for topic in wanted for text in typical_texts(sample, topic, 1)}
-
-
-def _given_descriptions(topics: Topics) -> dict[int, str]:
-    return dict(getattr(topics, "descriptions", {}))
 
 
 def _sample(reading: Reading) -> Sample | None:

@@ -15,8 +15,8 @@ from sktopic.inspection._reading import Reading
 from sktopic.inspection._words import ranked_columns
 
 Item = TypeVar("Item")
-DOCUMENTS_READ = 100  # for each topic
-CHARACTERS_READ = 1000  # of each document, or more if there are few
+DOCUMENTS_READ, CHARACTERS_READ = 100, 50_000  # for each topic
+LONG_DOCUMENT = 50  # known words; half as many of these are read
 TOP_WORDS = 50
 
 
@@ -36,19 +36,20 @@ class Sample:
         self.texts: Sequence[str | Sequence[str]] = reading.texts or []
         candidates = long_enough(reading)
         largest = reading.theta[candidates].argmax(axis=1)
+        is_long = len(candidates) and np.median(reading.lengths[candidates]) > LONG_DOCUMENT
         self.rows: list[list[int]] = []
         for topic, shares in enumerate(reading.theta.T):
             own = candidates[largest == topic]
             if not len(own):  # a theme that runs through other topics' documents
                 own = best_rows(reading, shares, candidates, 10)
             ranked = best_rows(reading, shares, own, len(own)).tolist()
-            self.rows.append(spread(ranked, DOCUMENTS_READ))
+            self.rows.append(spread(ranked, DOCUMENTS_READ // 2 if is_long else DOCUMENTS_READ))
 
     @cached_property
     def places(self) -> dict[int, list[Place]]:
         """The places of the model's words in the part of each document that is read."""
         rows = sorted({row for own in self.rows for row in own})
-        longest = CHARACTERS_READ * DOCUMENTS_READ * len(self.rows) // max(len(rows), 1)
+        longest = CHARACTERS_READ * len(self.rows) // max(len(rows), 1)
         return dict(zip(rows, find_places(self.reading, rows, longest), strict=True))
 
     @cached_property

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from os.path import commonprefix
 
 from sktopic.base._topics import Topics
 from sktopic.preprocessing._languages import stop_words_of
@@ -17,7 +16,7 @@ def are_kin(one: str, other: str) -> bool:
     if one[:3] != other[:3] or not (one + other).isalpha():
         return one == other
     short, long = sorted((one, other), key=len)
-    shared = len(commonprefix([one, other]))
+    shared = next((i for i, letter in enumerate(short) if letter != long[i]), len(short))
     if shared < 4:
         return long in (short, f"{short}s") or (len(long) == 4 and not long.isascii())
     return shared >= 0.7 * len(short) and shared > 0.4 * len(long)
