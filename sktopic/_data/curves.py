@@ -28,7 +28,7 @@ class Curve:
     def learn(
         cls, kind: str, values: Floats, df: Any = None, knots: Any = None, degree: Any = None
     ) -> Self:
-        """Place the knots at quantiles, as R does. `kind` may also be "s" or "ns"."""
+        """Place the knots at quantiles, as formulaic does. `kind` may also be "s" or "ns"."""
         low, high, n_inner = float(values.min()), float(values.max()), 0
         if low == high:
             return cls("line", [low, high], 1, low, 1.0)
@@ -41,7 +41,8 @@ class Curve:
         if df is not None:
             n_inner = {"ns": df - 1, "cr": df - 2}.get(kind, df - degree)
         if knots is None:
-            knots = np.quantile(values, np.linspace(0, 1, max(n_inner, 0) + 2))
+            among = np.unique(values) if kind in ("cr", "ns") else values
+            knots = np.quantile(among, np.linspace(0, 1, max(n_inner, 0) + 2))
         elif not isinstance(knots, list | tuple) or not _are_numbers(knots):
             raise ValueError(f"The knots of {kind}() must be a list of up to {MOST_DF} numbers.")
         knots = np.unique(np.clip([low, *knots, high], low, high)).tolist()

@@ -51,7 +51,6 @@ def read_terms(formula: str) -> tuple[Term, ...]:
     if not formula.strip():
         return ()
     from formulaic import Formula, SimpleFormula  # slow to load, and only `fit` needs it
-    from formulaic.errors import FormulaicError
     from formulaic.parser import DefaultFormulaParser
 
     try:
@@ -75,7 +74,7 @@ def read_terms(formula: str) -> tuple[Term, ...]:
                     terms.setdefault(frozenset(part), part)
         _require_few(len(terms))
         columns_of(terms.values())  # which checks each expression
-    except (FormulaicError, SyntaxError, ValueError, RecursionError) as error:
+    except Exception as error:  # formulaic raises many kinds on what it cannot parse
         reason = str(error).partition("\n")[0]  # formulaic adds the formula in terminal colours
         raise ValueError(f"The formula {formula!r:.200} cannot be used. {reason}") from None
     return tuple(terms.values())
@@ -136,6 +135,8 @@ def _walk(node: ast.expr, depth: int = 0) -> Iterator[ast.expr]:
     match node:
         case _ if depth > MOST_DEPTH:
             raise ValueError("It is nested too deeply.")
+        case ast.Constant(int(number)) if number >= 2**63:
+            raise ValueError("It has a number that is too large.")
         case ast.Name() | ast.Constant(int() | float() | str()):
             pass
         case ast.UnaryOp(op, operand) if type(op) in OPERATORS:

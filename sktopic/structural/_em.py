@@ -16,7 +16,7 @@ from sktopic.structural._prevalence import Regression
 from sktopic.structural._wording import Wording
 
 START_ITERATIONS, START_ALPHA = 30, 0.1
-CALM_ITERATIONS = 3  # the evidence is approximate and may turn, so one small change proves little
+MOMENTUM, CALM_ITERATIONS = 0.8, 5
 
 
 class Training:
@@ -61,19 +61,28 @@ class Training:
         self.regression.update(self.eta, np.zeros((n_topics, n_topics)))
 
     def run(self, max_iter: int, tolerance: float, bar: Any) -> None:
-        """Iterate until the evidence hardly changes."""
-        prior, n_topics = self.regression, self.eta.shape[1]
-        for _ in range(max_iter):
-            phi = as_table(self.wording.phi.reshape(-1, n_topics))
+        """Iterate until the topics and the evidence hardly change."""
+        prior, wording, n_topics = self.regression, self.wording, self.eta.shape[1]
+        ahead, n_calm = wording.phi, 0
+        for iteration in range(max_iter):
+            phi, before = as_table(ahead.reshape(-1, n_topics)), wording.phi
             sums = improve(self.team, self.documents, phi, prior.means, prior.covariance, self.eta)
             prior.update(self.eta, sums.covariance)
-            self.wording.update(self._by_word(self.wording.phi, softmax(self.eta, axis=1)))
+            wording.update(self._by_word(ahead, softmax(self.eta, axis=1)))
             self.evidence.append(sums.evidence / self.counts.n_tokens)
             bar.update(1)
-            changes = np.abs(np.diff(self.evidence[-1 - CALM_ITERATIONS :]))
-            if np.sum(changes < tolerance * max(1, abs(self.evidence[-1]))) == CALM_ITERATIONS:
-                bar.total = len(self.evidence)  # so that it ends full
+
+            moved = np.average(np.abs(wording.phi - ahead).sum(1) / 2, weights=wording.sizes[:, 0])
+            gain = np.ptp(self.evidence[-2:]) / max(1, abs(self.evidence[-1]))
+            n_calm = n_calm + 1 if max(moved, 100 * gain) < tolerance else 0
+            if n_calm == CALM_ITERATIONS:
+                bar.total = iteration + 1  # so that it ends full
                 return
+            # Plain EM separates correlated topics very slowly, so log φ gets Nesterov's momentum.
+            ahead = wording.phi * (wording.phi / before) ** min(
+                MOMENTUM, iteration / (iteration + 3)
+            )
+            ahead /= ahead.sum(axis=1, keepdims=True)
 
     def _by_word(self, phi: Floats, theta: Floats) -> Floats:
         """Return the expected counts, as groups × words × topics."""

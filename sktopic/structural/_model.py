@@ -51,7 +51,7 @@ class Context(NamedTuple):
     _marginal_covariance=Array("topics topics"),
     topic_correlations_=Array("topics topics", least=-1, most=1),
     prevalence_coef_=Array("covariates topics"),
-    group_components_=Array("groups topics words", least=0, most=1),
+    group_components_=Array("wordings topics words", least=0, most=1),
     _design_centres=Array("covariates"),
     groups_=list,
     _design=[None, Design],
@@ -84,7 +84,8 @@ class STM(LikelihoodMixin):
     max_iter : int
         The most iterations of EM.
     tol : float
-        The fit stops once the log-likelihood changes by less than this fraction.
+        The fit stops once several iterations in a row move less than this share of the topics'
+        probability, and change the log-likelihood by less than a hundredth of that fraction.
     n_jobs : int
         The number of threads; -1 means all cores. It does not change the result.
     verbose : int or bool
@@ -139,7 +140,7 @@ class STM(LikelihoodMixin):
     content_penalty: float = 10.0
     topic_word_prior: float = 0.1
     max_iter: int = 300
-    tol: float = 1e-5
+    tol: float = 1e-3
     vectorizer: Any = None
     vocabulary: Vocabulary | None = None
     n_jobs: int | None = None
@@ -160,7 +161,7 @@ class STM(LikelihoodMixin):
     _search_space: ClassVar[dict[str, Any]] = {"n_components": (5, 60)}  # the cost grows as K³
 
     def _quick_params(self) -> dict[str, Any]:
-        return {"tol": max(self.tol, 1e-4)}
+        return {"tol": max(self.tol, 1e-2)}
 
     def _fit(self, documents: Documents) -> None:
         counts, n_topics = documents.counts, int(self.n_components)
@@ -325,7 +326,7 @@ class STM(LikelihoodMixin):
         covariances = self.covariance_, self._marginal_covariance
         return (
             sizes["topics"] <= MOST_TOPICS
-            and len(self.groups_) == sizes["groups"]
+            and len(self.groups_) == sizes["wordings"]
             and all(isinstance(group, str) for group in self.groups_)
             and (self._design is not None or sizes["covariates"] == 0)
             and all(np.array_equal(c, c.T) for c in covariances)

@@ -26,8 +26,9 @@ class Regression:
     def update(self, eta: Floats, uncertainty: Floats) -> None:
         """Fit the documents' η, whose posterior covariances have the sum `uncertainty`."""
         n_documents = len(eta)
-        self.mean = eta.mean(axis=0)
-        offsets = eta - self.mean
+        offsets = eta - eta.mean(axis=1, keepdims=True)  # rounding must not let η's sum drift
+        self.mean = offsets.mean(axis=0)
+        offsets -= self.mean
         scatter = offsets.T @ offsets + uncertainty
         along = self.axes.T @ (self.design.T @ offsets)
         weights = along / (self.sizes + self._penalty(along, scatter, n_documents))[:, None]
