@@ -11,7 +11,7 @@ from corpora import data_path
 from scipy.optimize import linear_sum_assignment
 
 import sktopic
-from sktopic import LDA
+from sktopic import LDA, STM
 from sktopic.base._topics import Topics
 from sktopic.inspection import covariate_effects
 from sktopic.inspection._effects.shares import chain_shares
@@ -93,12 +93,12 @@ def placebos():
         print(f"| {unit} | {label} | {rates(found)} |", flush=True)
 
 
-def in_model(names=("MetaLDA", "STM")):
+def in_model():
     print("| Model | Topics | Scale | False positives | Any, after adjustment |")
     corpus, options = answers(), {"MetaLDA": "doc_features", "STM": "prevalence"}
-    for name in names:
+    for name in options:
         for n_topics in 3, 6:
-            found = {scale: [] for scale in ("auto", "theta")}
+            found = {scale: [] for scale in SCALES}
             for seed in range(RUNS):
                 table = corpus.assign(x=coin(corpus.index, seed))
                 model = getattr(sktopic, name)(n_topics, random_state=seed, **{options[name]: "x"})
@@ -107,6 +107,22 @@ def in_model(names=("MetaLDA", "STM")):
                     effects.append(covariate_effects(model, table, "x", scale=scale)[1::2])
             for scale, effects in found.items():
                 print(f"| {name} | {n_topics} | {scale} | {rates(effects)} |", flush=True)
+
+
+def against_r():
+    """Compare the two large effects of the treatment with those of R's stm, on its topics."""
+    corpus, theirs = answers(), pd.read_csv(data_path("stm/gadarian_theta.csv")).to_numpy()
+    print("| Seed | Scale | R's -0.161 (0.030) | R's +0.246 (0.032) |")
+    for seed in range(5):
+        model = STM(3, prevalence="treatment * pid_rep", random_state=seed).fit(corpus)
+        order = linear_sum_assignment(-np.corrcoef(theirs.T, model.doc_topic_.T)[:3, 3:])[1]
+        for scale in "auto", "corrected":
+            effects = covariate_effects(model, corpus, "treatment", scale=scale)[1::2]
+            cells = (
+                f"{e.estimate:+.3f} ({e.std_error:.3f})"
+                for e in effects.iloc[order[:2]].itertuples()
+            )
+            print(f"| {seed} | {scale} | {' | '.join(cells)} |")
 
 
 def seeds():
@@ -126,6 +142,6 @@ def seeds():
 
 
 if __name__ == "__main__":
-    studies = {study.__name__: study for study in (planted, placebos, in_model, seeds)}
+    studies = {study.__name__: study for study in (planted, placebos, in_model, against_r, seeds)}
     for name in sys.argv[1:] or studies:
         studies[name]()

@@ -75,15 +75,7 @@ def test_intervals_cover_a_planted_effect_and_a_planted_absence():
 
 def test_shares_at_given_values():
     shares = covariate_effects(MODEL, TABLE, "party", at={"party": ["right", "left"]})
-    assert shares.columns.tolist() == [
-        "topic",
-        "name",
-        "party",
-        "estimate",
-        "std_error",
-        "low",
-        "high",
-    ]
+    assert " ".join(shares) == "topic name party estimate std_error low high observed df scale"
     assert_allclose(shares.groupby("party")["estimate"].sum(), 1)
     plain = MODEL.transform(TABLE[TABLE["party"] == "right"]).mean(axis=0)
     assert_allclose(shares.query("party == 'right'")["estimate"], plain, atol=0.05)
@@ -156,6 +148,9 @@ def test_topics_that_are_too_smooth_fall_back_on_theta():
     with pytest.warns(UserWarning, match="too alike"):
         shares = covariate_effects(model, TABLE, "party", at={"party": ["left"]})
     assert shares["estimate"].between(0, 1).all()
+    assert set(shares["scale"]) == {"theta"}
+    with pytest.raises(ValueError, match="too alike"):
+        covariate_effects(model, TABLE, "party", scale="corrected")
 
 
 def test_a_pipeline_and_documents_without_words():
@@ -196,6 +191,21 @@ def test_a_pipeline_and_documents_without_words():
         ("text", {}, "too few"),
         ("x", {"covariates": [1] * 90}, "from a table"),
         ("party", {"confidence": 95}, "between 0 and 1"),
+        ("party", {"scale": "logit"}, "scale must be one of"),
+        ("party", {"cluster": "autor"}, "no column 'autor' for cluster"),
+        ("party", {"cluster": ["party", "date"]}, "90 documents, but cluster 2"),
+        ("party", {"cluster": ["a"] * 89 + [" "]}, "cluster is missing in 1 row.*row 89"),
+        ("party", {"cluster": TABLE["party"][::-1]}, "different indices"),
+        ("party", {"cluster": "party"}, "A single cluster decides each"),
+        ("party", {"cluster": 3}, "must name one column"),
+        ("party", {"weights": [1] * 89 + [-1]}, "row 89 has -1"),
+        ("party", {"weights": "party"}, "weights must be numbers"),
+        ("party", {"weights": "date"}, "weights must be numbers"),
+        ("party", {"weights": [0] * 90}, "a weight above 0"),
+        ("party + date", {"at": {"party": ["left"], "dat": ["2021"]}}, "`at` has 'dat'"),
+        ("party", {"at": "date"}, "`at` has 'date'"),
+        ("party", {"at": {"party": []}}, "0 cases"),
+        ("party + date", {"at": {"party": ["left", "right"], "date": range(10**5)}}, "200,000"),
     ],
 )
 def test_mistakes(formula, options, message):

@@ -49,6 +49,13 @@ def test_expected_shares_make_a_curve_for_each_group(effects):
     assert left.get_linestyle() != right.get_linestyle()
 
 
+def test_curves_show_the_observed_means_and_name_their_scale(effects):
+    table = effects("side + date", {"date": DATES[::10]})
+    ax = CovariateEffectsDisplay.from_table(table).axes_[1]
+    assert ax.collections[1].get_offsets()[:, 1].tolist() == table["observed"][9:18].tolist()
+    assert (len(ax.lines), ax.get_ylabel()) == (1, "corrected share")
+
+
 def test_expected_shares_of_categories_make_rows(effects):
     table = effects("side", {"side": ["right", "_left"]})
     ax = CovariateEffectsDisplay.from_table(table).axes_[2]

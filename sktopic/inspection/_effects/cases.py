@@ -118,7 +118,7 @@ def _grid(lists: dict[str, Any]) -> pd.DataFrame:
 def _span(name: str, design: DesignMatrix, covariates: Any) -> Any:
     """Return all the values of a column, or evenly spaced ones if they are many."""
     if name not in design.values:
-        raise ValueError(f"The formula does not use {name!r}. Leave it out of `at`.")
+        raise ValueError(f"`at` has {name!r}, but the formula does not use it. Leave it out.")
     if (plain := design.values[name]).dtype.kind not in "fiu":
         return plain.cat.categories
     column = to_pandas(covariates, "the table")[name]

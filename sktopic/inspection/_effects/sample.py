@@ -116,7 +116,7 @@ def _weights(column: "pd.Series") -> Floats:
 
 
 def _clusters(column: "pd.Series") -> NDArray[np.intp]:
-    """Number the clusters. A name typed in two ways must not pass for independent evidence."""
+    """Return codes. A name that is typed in two ways must not pass for two clusters."""
     import pandas as pd
 
     names = column.map(lambda c: " ".join(c.casefold().split()) if isinstance(c, str) else c)

@@ -40,8 +40,7 @@ def covariate_effects(
 
     The regression is linear, and leaves out the empty documents. Its standard errors come from
     the jackknife over clusters (CR3), or over documents (HC3), with Satterthwaite's degrees of
-    freedom. A model that was fitted with covariates is read without them, so that it cannot
-    produce its own effects.
+    freedom. They stay valid if the model was fitted with the same covariates.
 
     Parameters
     ----------
@@ -54,7 +53,7 @@ def covariate_effects(
         their parent, and each parent counts as one document, however long it is.
     formula : str
         In formulaic's notation, such as ``"party + bs(date, df=5)"``. Text is a category, and
-        a date is a number of years.
+        a date is a number of years. A formula is code: take none from a stranger.
     covariates : table or dict of columns, default=None
         A row for each document. None means `X`.
     at : str, list of str, dict or table, default=None
@@ -68,8 +67,9 @@ def covariate_effects(
         The column, or the values, of sampling weights, such as a survey's.
     scale : {"auto", "corrected", "theta"}, default="auto"
         "theta" regresses the model's θ. That is shrunk towards the prior, so it understates
-        effects, above all in short texts. "corrected" undoes the shrinkage, and "auto" chooses
-        it for the models that allow it.
+        effects, above all in short texts. "corrected" undoes the shrinkage. "auto" chooses that
+        where the model allows it, unless the prior has the formula's terms already, as
+        the ``prevalence`` of an `sktopic.STM` may.
     confidence : float, default=0.95
         The intervals' level.
 
@@ -130,9 +130,12 @@ def covariate_effects(
         )
     sample = sample_of(reading, covariates, cluster, weights)
     asked = np.eye(len(design.terms)) if cases is None else cases.contrasts(sample)
-    chains, used_scale = matched_shares(models, X, scale)
-    shares = np.hstack(chains)[sample.rows]
+    chains, used_scale, noisy = matched_shares(models, X, formula, scale)
+    shares = np.hstack(chains + (noisy or []))[sample.rows]
     found, more = regress(design.matrix[sample.rows], design.terms, shares, sample, asked), {}
+    if noisy:
+        values, variances, dfs = (np.hsplit(part, 2) for part in found)
+        found = Estimates(values[0], np.maximum(*variances), dfs[0])
     if len(chains) > 1:
         found, between = pool(found, len(chains))
         more["seed_sd"] = np.sqrt(between)
