@@ -1,6 +1,5 @@
 """Documents as passages, each with a vector and words, so that a long one can be a mixture."""
 
-import re
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -11,28 +10,21 @@ from scipy import sparse
 
 from sktopic._data.counts import offsets
 from sktopic.base._documents import Documents, count_texts
+from sktopic.preprocessing._breaks import best_break, cut_evenly
 
 # About what a small encoder reads at once, in any script.
 PASSAGE_BYTES, PASSAGE_TOKENS = 900, 100
-_BREAKS = [re.compile(p) for p in (r"\n\s*\n", r"[.!?]\s|[。！？]", r"\s")]  # the best first
 
 
 def split(text: Any) -> list[Any]:
     """Cut a string or a list of tokens into passages of nearly equal length."""
     if not isinstance(text, str):
-        n = max(1, -(-len(text) // PASSAGE_TOKENS))
-        return [text[len(text) * i // n : len(text) * (i + 1) // n] for i in range(n)]
+        return cut_evenly(text, PASSAGE_TOKENS)
     if (n := -(-len(text.encode(errors="replace")) // PASSAGE_BYTES)) < 2:
         return [text]
-    cuts = [_break_near(text, len(text) * i // n, len(text) // (4 * n)) for i in range(1, n)]
+    places, reach = (len(text) * i // n for i in range(1, n)), len(text) // (4 * n)
+    cuts = [best_break(text, place - reach, place, place + reach) for place in places]
     return [text[a:b] for a, b in pairwise([0, *cuts, len(text)])]
-
-
-def _break_near(text: str, place: int, reach: int) -> int:
-    for pattern in _BREAKS:
-        if ends := [found.end() for found in pattern.finditer(text, place - reach, place + reach)]:
-            return min(ends, key=lambda end: abs(end - place))
-    return place
 
 
 class Passages(NamedTuple):
