@@ -10,15 +10,14 @@ import pandas as pd
 from corpora import data_path
 from scipy.optimize import linear_sum_assignment
 
-import sktopic
-from sktopic import LDA, STM
+from sktopic import LDA, STM, MetaLDA
 from sktopic.base._topics import Topics
 from sktopic.inspection import covariate_effects
 from sktopic.inspection._effects.shares import chain_shares
 from sktopic.inspection._reading import Reading
 from sktopic.preprocessing import split_documents
 
-RUNS = int(os.environ.get("RUNS", "200"))
+RUNS = int(os.environ.get("RUNS", "100"))
 PRIORS = np.array([[0.5, 0.2, 0.3, 0.3], [0.2, 0.5, 0.3, 0.3]])  # of the two groups
 TRUE = (PRIORS[1] - PRIORS[0]) / PRIORS[0].sum()
 SCALES = "corrected", "theta"
@@ -75,7 +74,7 @@ def tester(model, X):
 
 def placebos():
     print("| Coin tossed for each | Clusters | False positives | Any, after adjustment |")
-    corpus, tosses = answers(), range(5 * RUNS)
+    corpus, tosses = answers(), range(3 * RUNS)
     test = tester(LDA(6, random_state=0).fit(corpus), corpus)
     print(f"| answer | none | {rates(test({'x': coin(corpus.index, s)}) for s in tosses)} |")
     speeches = pd.read_json(data_path("raw/state_of_the_union.jsonl.gz"), lines=True)
@@ -95,18 +94,18 @@ def placebos():
 
 def in_model():
     print("| Model | Topics | Scale | False positives | Any, after adjustment |")
-    corpus, options = answers(), {"MetaLDA": "doc_features", "STM": "prevalence"}
-    for name in options:
-        for n_topics in 3, 6:
-            found = {scale: [] for scale in SCALES}
-            for seed in range(RUNS):
-                table = corpus.assign(x=coin(corpus.index, seed))
-                model = getattr(sktopic, name)(n_topics, random_state=seed, **{options[name]: "x"})
-                model.fit(table)
-                for scale, effects in found.items():
-                    effects.append(covariate_effects(model, table, "x", scale=scale)[1::2])
+    corpus = answers()
+    models = MetaLDA(6, doc_features="x"), STM(3, prevalence="x"), STM(6, prevalence="x")
+    for model in models:
+        found = {scale: [] for scale in SCALES}
+        for seed in range(RUNS):
+            table = corpus.assign(x=coin(corpus.index, seed))
+            model.set_params(random_state=seed).fit(table)
             for scale, effects in found.items():
-                print(f"| {name} | {n_topics} | {scale} | {rates(effects)} |", flush=True)
+                effects.append(covariate_effects(model, table, "x", scale=scale)[1::2])
+        for scale, effects in found.items():
+            label = f"{type(model).__name__} | {model.n_components} | {scale}"
+            print(f"| {label} | {rates(effects)} |", flush=True)
 
 
 def against_r():

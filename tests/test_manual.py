@@ -36,6 +36,9 @@ def write_users_files():
     for name in "news.csv", "today.csv", "post.csv":
         corpus.to_csv(name, index=False)
     corpus.assign(id=corpus.index).to_json("posts.jsonl.gz", orient="records", lines=True)
+    rows = corpus.index
+    speeches = corpus.assign(party=["a", "b"] * 30, speaker=rows % 12, year=1960 + rows)
+    speeches.to_csv("speeches.csv", index=False)
     corpus.assign(doi=corpus.index).to_csv("papers.csv", index=False)
     pairs = (f"{a} {b}\n" for a, links in enumerate(network.corpus["links"]) for b in links)
     Path("citations.txt").write_text("".join(pairs), encoding="utf-8")

@@ -17,7 +17,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 EFFECTS = table_with("topic", "estimate", "std_error", "df", "scale")
-FORMATS = {"p_value": ".2g", "p_adjusted": ".2g", "df": ".1f"}
+FORMATS = dict.fromkeys(["estimate", "std_error", "low", "high", "observed", "seed_sd"], ".4f")
+FORMATS |= {"p_value": ".2g", "p_adjusted": ".2g", "df": ".1f"}
 
 
 @click.command()

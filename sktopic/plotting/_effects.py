@@ -28,6 +28,7 @@ REQUIRED = ["topic", "name", "estimate", "low", "high"]
 QUANTITIES = {"corrected": "corrected share", "theta": "share (θ)", "score": "score"}
 ORDERED_KINDS = {"integer", "floating", "mixed-integer-float", "datetime64", "datetime", "date"}
 TERMS_IN_A_ROW = 5
+FLARE = 3  # times the usual width of a band
 FEWEST_ON_A_CURVE = 3  # a covariate with fewer distinct values is drawn as categories
 
 
@@ -187,6 +188,18 @@ def _draw_intervals(ax: "Axes", rows: pd.DataFrame, places: Any, hollow: Any = N
     ax.tick_params(axis="x", labelsize="small", labeltop=len(rows) > 40)
 
 
+def _zoom(ax: "Axes", rows: pd.DataFrame) -> None:
+    """Let a band run off the panel where it flares, as a spline's does at its ends."""
+    bottom, top = ax.get_ylim()
+    points, widths = rows.filter(["estimate", "observed"]), rows["high"] - rows["low"]
+    bands = rows.loc[widths <= FLARE * widths.median(), ["low", "high"]]
+    shown = pd.concat([points, bands])
+    low, high = shown.min().min(), shown.max().max()
+    if high > low:
+        margin = (high - low) / 20
+        ax.set_ylim(max(bottom, low - margin), min(top, high + margin))
+
+
 def _draw_curves(ax: "Axes", rows: pd.DataFrame, x: Any, others: list[Any]) -> None:
     from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 
@@ -197,6 +210,7 @@ def _draw_curves(ax: "Axes", rows: pd.DataFrame, x: Any, others: list[Any]) -> N
         ax.fill_between(curve[x], curve["low"], curve["high"], **band)
         if "observed" in curve:
             ax.scatter(curve[x], curve["observed"], 7, color=line.get_color(), alpha=0.55, lw=0)
+    _zoom(ax, rows)
     ax.tick_params(labelsize="small")
     if isinstance(ax.xaxis.get_major_locator(), AutoDateLocator):
         locator = AutoDateLocator(minticks=2, maxticks=6)
