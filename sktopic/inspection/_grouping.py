@@ -92,8 +92,8 @@ def _column_of(X: Any, n_rows: int, given: Any, argument: str) -> pd.Series:
         given = table[given if given in alike else alike[0]].to_native()
     if isinstance(given, pd.Series):
         index = getattr(X, "index", None)
-        is_shuffled = isinstance(index, pd.Index) and not given.index.equals(index)
-        if is_shuffled and len(given) == len(index) and index.isin(given.index).all():
+        index = index if isinstance(index, pd.Index) and len(index) == len(given) else given.index
+        if not given.index.equals(index) and index.isin(given.index).all():
             raise ValueError(f"X and {argument} have their rows in different orders. Sort them.")
     elif nw.dependencies.is_into_series(given):
         frame = nw.from_native(given, series_only=True).to_frame().to_native()

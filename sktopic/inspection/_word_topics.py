@@ -102,7 +102,7 @@ def counts_by_topic(reading: Reading, topics: Iterable[int]) -> Iterator[sparse.
     def products(k: int) -> Floats:
         return np.maximum(np.repeat(reading.theta[:, k], sizes) * weights[k][counts.indices], 0)
 
-    totals = sum(map(products, range(len(weights))))
+    totals = sum(map(products, range(len(weights))), np.zeros(counts.nnz))
     for k in topics:
         own = products(k)
         kept = np.flatnonzero(own > LEAST_PROBABILITY * totals)

@@ -181,7 +181,7 @@ class Wording:
         return rates.assign(time=_as_dates(rates["time"])) if self.grouping.is_date else rates
 
 
-def _periods(times: Floats, sizes: Floats) -> NDArray[np.intp]:
+def _periods(times: Floats, sizes: NDArray[Any]) -> NDArray[np.intp]:
     """Divide sorted times into equal spans, and join each that has too few tokens to the next."""
     spans = np.minimum((times - times[0]) / np.ptp(times) * N_PERIODS, N_PERIODS - 1).astype(int)
     spans = np.arange(len(times)) if len(times) <= N_PERIODS else spans

@@ -133,7 +133,7 @@ class WordContrastDisplay(Display):
         ax.set_xlim(-reach, reach)
         ax.xaxis.set_major_locator(MaxNLocator(7, integer=True, symmetric=True))
         ax.xaxis.set_major_formatter(FuncFormatter(lambda x, _: f"{2 ** abs(x):,.0f}"))
-        ax.xaxis.label.set_size("small")
+        ax.xaxis.label.set_fontsize("small")
         ax.tick_params(axis="x", labelsize="small")
         left, right = (shorten(group, 18) for group in self.groups)
         style: dict[str, Any] = {"transform": ax.transAxes, "size": "small", "va": "bottom"}
@@ -268,7 +268,7 @@ class WordTrendsDisplay(Display):
             ax.set_ylim(bottom=0)
             ax.tick_params(labelsize="small")
             for axis in ax.xaxis, ax.yaxis:
-                axis.label.set_size("small")
+                axis.label.set_fontsize("small")
             if isinstance(ax.xaxis.get_major_locator(), AutoDateLocator):
                 locator = AutoDateLocator(minticks=2, maxticks=6)
                 ax.xaxis.set(major_locator=locator, major_formatter=ConciseDateFormatter(locator))
