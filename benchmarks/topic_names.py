@@ -24,6 +24,9 @@ from sktopic.inspection import propose_names
 
 BEFORE = "dab6cc8:sktopic/inspection/_names.py"
 JUDGE = encoder("sentence-transformers/all-mpnet-base-v2")  # which has no say in the names
+# StackOverflow's labels are the numbers of these tags, from 1.
+TAGS = """wordpress oracle svn apache excel matlab visual-studio cocoa osx bash spring hibernate
+scala sharepoint ajax qt drupal linq haskell magento""".split()  # noqa: SIM905
 SEEDS = range(3)
 TWIN_COSINE = 0.85
 STOP_WORDS = ENGLISH_STOP_WORDS - {"top", "name", "detail", "amount"}
@@ -40,7 +43,9 @@ def read(name):
     if name == "tickets":
         return tickets
     table = pd.DataFrame({"text": raw_texts(name), "label": raw_texts(name, "label")})
-    return table[~table["label"].isin(tickets["label"])] if name == "banking77" else table[::5]
+    if name == "banking77":
+        return table[~table["label"].isin(tickets["label"])]
+    return table.assign(label=[TAGS[int(number) - 1] for number in table["label"]])[::5]
 
 
 def lemmas(text):

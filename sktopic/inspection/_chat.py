@@ -8,7 +8,6 @@ from concurrent.futures import Future, wait
 from contextlib import suppress
 from functools import partial
 from ipaddress import ip_address
-from numbers import Real
 from threading import Thread
 from time import monotonic
 from typing import Any
@@ -73,7 +72,7 @@ class ChatClient:
         self._key = api_key.strip() if isinstance(api_key, str) else api_key
         if self._key and not (isinstance(self._key, str) and re.fullmatch("[!-~]+", self._key)):
             raise ValueError("The API key must be ASCII text without spaces. Copy it again.")
-        if not isinstance(timeout, Real) or not 0 < float(timeout) < math.inf:
+        if not isinstance(timeout, int | float) or not 0 < timeout < math.inf:
             raise ValueError(f"timeout must be a positive number of seconds, not {timeout!r}.")
         self._model, self._timeout, self._options = model, float(timeout), OPTIONS
         self._retries = check_count("retries", retries, least=0)
@@ -137,7 +136,7 @@ class ChatClient:
         with requests.Session() as session:
             session.trust_env = not _is_local(urlsplit(self._url).hostname or "")
             # Even with allow_redirects=False, it would read a redirect's whole body.
-            session.get_redirect_target = lambda response: None
+            session.get_redirect_target = lambda resp: None  # type: ignore[method-assign]
             with session.post(
                 self._url,
                 json=question,

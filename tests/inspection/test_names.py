@@ -53,9 +53,10 @@ def test_names_are_phrases_as_they_are_written():
     model = LDA(2, doc_topic_prior=0.01, random_state=0).fit(NEWS)
     assert sorted(propose_names(model, NEWS)) == ["Central Bank", "red card"]
     tokens = model.vectorizer_.tokenize(NEWS)
-    assert sorted(map(str.split, propose_names(model, tokens)))[0][-2:] == ["central", "bank"]
+    assert sorted(propose_names(model, tokens)) == ["central bank", "red card"]
     lists = [", ".join(words) for words in model.top_words(3)]
     assert propose_names(model) == lists
+    assert propose_names(model, NEWS[:2]) == lists  # too few documents to tell
     assert propose_names(model, model.vectorizer_.transform(NEWS)) == lists
     assert propose_names(model.set_topic_names({1: "mine"}), NEWS)[1] == "mine"
 

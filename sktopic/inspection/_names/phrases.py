@@ -229,7 +229,7 @@ def _words(document: str | Sequence[str], places: list[Place]) -> list[Word]:
         tokens = enumerate(document[: max(columns, default=0) + 2])
         parts = [(p, columns.get(i, -1)) for i, t in tokens for p in t.replace("_", " ").split()]
         return [_word(" " if i else None, *part) for i, part in enumerate(parts)]
-    spans, done = list[tuple[int, int, int]](), 0
+    spans, done = list[tuple[int, ...]](), 0
     for start, end, column in places:
         if start >= done:  # and so not inside an n-gram
             spans += [(*found.span(), -1) for found in WORD.finditer(document, done, start)]
