@@ -15,6 +15,7 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import make_pipeline
 
 import sktopic
+from sktopic import editing
 from sktopic.persistence._upgrades import newest_version
 from sktopic.preprocessing import EntityMarker, SentenceEncoder, TextVectorizer
 
@@ -24,7 +25,16 @@ NEWEST = DATA / f"model-v{newest_version()}"
 MODELS = [name for name in sktopic.__all__ if isinstance(getattr(sktopic, name), type)]
 PREDICTORS = ["LinearRegression", "LinearSVC", "LogisticRegression", "Ridge"]
 # Of what skops stores, "Ridge" is the sample: its few attributes outlast scikit-learn's releases.
-NAMES = [*MODELS, "Ridge", "Pipeline", "consensus", "stream", "values"]
+NAMES = [
+    *MODELS,
+    "Ridge",
+    "Pipeline",
+    "consensus",
+    "edited",
+    "edited-embeddings",
+    "stream",
+    "values",
+]
 
 THEMES = ["black cat. dog fur paw", "bank loan. cash debt fee", "rain wind. snow fog sun"]
 CORPUS = pd.DataFrame(
@@ -94,6 +104,13 @@ def fit_tiny(name):
         case "consensus":
             counts = pd.DataFrame(np.eye(3, dtype=int) * 9, columns=["cat", "bank", "rain"])
             return lda.set_params(n_init=2).fit(counts)
+        case "edited":
+            rains = [f"ferry sails on {day}" for day in ("Mon", "Tue", "Wed", "Thu")]
+            edited = editing.split_topic(editing.merge_topics(lda.fit(CORPUS), [[0, 1]]), CORPUS, 0)
+            edited = editing.add_topics(editing.drop_topics(edited, [1]), rains, 1)
+            return edited.set_topic_descriptions({0: "déjà vu"})
+        case "edited-embeddings":
+            return editing.split_topic(sktopic.SemanticTM(2, random_state=0).fit(CORPUS), CORPUS, 0)
         case "stream":
             return lda.set_params(grow_vocabulary=True).partial_fit(CORPUS[:5]).partial_fit(CORPUS)
         case "values":

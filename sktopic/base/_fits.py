@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from sktopic._data.counts import Counts
-from sktopic._utils.graph import Vectors, members
+from sktopic._utils.clusters import Vectors, members
 from sktopic._utils.threads import catch_warnings, one_blas_thread
 from sktopic._utils.types import Floats
 from sktopic.base._documents import Documents, text_reader, tokenize
@@ -36,7 +36,8 @@ def learn_profile(model: Any, documents: Documents, earlier: Any = None) -> Any:
         if earlier is None or earlier.reads_texts:
             every = all_words(model, documents, sample[:MOST_SCORES])
         groups = np.abs(model.doc_topic_[sample]).argmax(axis=1)
-        profile = (earlier or WordProfile.empty(every is not None)).extended(known, groups)
+        profile = earlier or WordProfile.empty(every is not None)
+        profile = profile.extended(known, groups)
         if every is not None or not profile.reads_texts:
             scored = Bags(known.counts[:MOST_SCORES], known.words)
             profile = profile.calibrated(scored, every or scored, groups[:MOST_SCORES])

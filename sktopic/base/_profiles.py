@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from sktopic._utils.graph import Labels, Vectors, kmeans, members, unit
+from sktopic._utils.clusters import Labels, Vectors, kmeans, members, unit
 from sktopic._utils.saved import Array, Sizes, saved
 from sktopic._utils.types import Floats
 
@@ -66,7 +66,7 @@ class WordProfile(Profile):
     stems: NDArray[np.object_]
     frequencies: sparse.csr_array
     common_words: list[str]  # outside the vocabulary, but no sign of anything new
-    reads_texts: bool  # whether the scores took unknown words into account
+    reads_texts: bool  # or else it knows only columns, and nothing of unknown words
 
     @classmethod
     def empty(cls, reads_texts: bool) -> "WordProfile":
@@ -77,7 +77,7 @@ class WordProfile(Profile):
     def extended(self, known: Bags, groups: Labels) -> "WordProfile":
         """Add documents, each to its group."""
         used = np.flatnonzero(np.bincount(known.counts.indices))
-        stems = dict.fromkeys([*self.stems, *(stem_of(known.words[column]) for column in used)])
+        stems = dict.fromkeys([*self.stems, *(self._key(known, column) for column in used)])
         grown = replace(self, stems=np.array(list(stems), dtype=object))
         added, before = members(groups) @ grown._by_stem(known).sign(), self.frequencies.copy()
         for part in added, before:
@@ -119,10 +119,13 @@ class WordProfile(Profile):
         counts = sparse.csr_array(bags.counts * is_telling) if common else bags.counts
         return self._by_stem(Bags(counts, bags.words)), counts.sum(axis=1, dtype=np.float64)
 
+    def _key(self, bags: Bags, column: int) -> str:
+        return stem_of(bags.words[column]) if self.reads_texts else str(column)
+
     def _by_stem(self, bags: Bags) -> sparse.csr_array:
         columns = {stem: column for column, stem in enumerate(self.stems)}
         used = np.flatnonzero(np.bincount(bags.counts.indices))
-        places = np.array([columns.get(stem_of(bags.words[i]), -1) for i in used], dtype=np.intp)
+        places = np.array([columns.get(self._key(bags, i), -1) for i in used], dtype=np.intp)
         entries = np.ones(np.sum(places >= 0), np.float32), (used[places >= 0], places[places >= 0])
         return bags.counts @ sparse.csr_array(entries, (len(bags.words), len(columns)))
 

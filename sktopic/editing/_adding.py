@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
-from sktopic._utils.graph import Labels, unit
+from sktopic._utils.clusters import Labels, members, unit
 from sktopic._utils.messages import check_count
 from sktopic._utils.threads import one_blas_thread
 from sktopic.base._fits import all_words, document_vectors
@@ -15,13 +15,14 @@ from sktopic.base._profiles import Bags, VectorProfile, stem_of
 from sktopic.base._topics import Topics, as_shares
 from sktopic.editing._edits import Addition, Gate
 from sktopic.editing._model import EditedModel
-from sktopic.editing._novelty import OLD, UNSURE, least_size, new_groups
+from sktopic.editing._novelty import OLD, UNSURE, least_size, new_groups, without_twins
 from sktopic.editing._wrapping import editable, label
-from sktopic.inspection._assignments import DROPPED, EMPTY, NO_FIT, assignments
+from sktopic.inspection._assignments import DROPPED, EMPTY, NO_FIT, assignments, check_threshold
 from sktopic.inspection._features import Features, Points, WordFeatures, features_of, sampled
 from sktopic.inspection._reading import Reading
 
 MOST_ADDED = 100
+LENIENCE = 3  # times the threshold, since words alone put much of a new subject just above it
 N_STAND_INS, LONGEST_STAND_IN = 2000, 200
 LEAST_BURST = 0.1  # of a document's tokens
 SMOOTHING = 0.01  # the share of a new topic that is spread over the corpus's words
@@ -65,16 +66,25 @@ def add_topics(
     estimator, edited = editable(model)
     wanted = None if isinstance(n, str) and n == "auto" else check_count("n", n, 1, MOST_ADDED)
     reading = Reading(Topics(estimator), X)
-    reasons = assignments(reading, threshold)["reason"].to_numpy()
+    table = assignments(reading, threshold := check_threshold(reading.topics, threshold))
+    reasons = table["reason"].to_numpy()
     bags = _with_unknown_words(edited, reading)
     rows = _distinct(bags.counts, np.flatnonzero(reasons != EMPTY), edited._reads_embeddings)
     bags, reasons = Bags(bags.counts[rows], bags.words), reasons[rows]
     least = least_size(len(rows), getattr(edited._profile, "n_documents", len(edited.doc_topic_)))
-    is_odd = ((reasons == NO_FIT) | _has_burst(edited, bags, least)) & (reasons != DROPPED)
+    is_misfit = ((reasons == NO_FIT) | _has_burst(edited, bags, least)) & (reasons != DROPPED)
+    doubt = 0 if edited._reads_embeddings else LENIENCE * threshold
+    is_odd = is_misfit | ((table["fit"].to_numpy()[rows] < doubt) & (reasons != DROPPED))
 
     with one_blas_thread():
         features, given = _features(edited, reading, rows, bags.counts)
-        labels = new_groups(features(given), is_odd, least, wanted) if is_odd.any() else 0 * rows
+        labels = (
+            new_groups(features(given), is_odd, is_misfit, least, wanted)
+            if is_odd.any()
+            else 0 * rows
+        )
+        if wanted is None and (labels > OLD).any() and not edited._reads_embeddings:
+            labels = without_twins(features(given), labels, _old_topics(edited, features, bags))
         if (n_found := labels.max(initial=OLD)) < (wanted or 0):
             raise ValueError(
                 f"Only {is_odd.sum():,} different document(s) of X fit no topic, which is too few "
@@ -132,6 +142,12 @@ def _with_new_words(model: EditedModel, bags: Bags, is_new: NDArray[np.bool_]) -
     is_kept = (inside >= 2) & (inside > outside)
     is_kept[: len(model.words_)] = True
     return Bags(bags.counts[:, is_kept], np.asarray(bags.words)[is_kept])
+
+
+def _old_topics(model: EditedModel, features: Features, bags: Bags) -> Points:
+    """Return the mean of each old topic's stand-ins."""
+    points = _stand_ins(model, features, bags)
+    return normalize(members(np.arange(points.shape[0]) % len(model.model_.components_)) @ points)
 
 
 def _stand_ins(model: EditedModel, features: Features, bags: Bags) -> Points:

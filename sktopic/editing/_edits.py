@@ -10,7 +10,7 @@ from scipy import sparse
 from scipy.special import softmax
 from sklearn.linear_model import LogisticRegression
 
-from sktopic._utils.graph import Labels, Vectors
+from sktopic._utils.clusters import Labels, Vectors
 from sktopic._utils.saved import Array, Sizes, saved
 from sktopic._utils.types import Floats
 from sktopic.base._documents import Documents

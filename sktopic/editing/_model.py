@@ -19,6 +19,7 @@ from sktopic._utils.saved import Array, Sizes, saved
 from sktopic._utils.types import Floats
 from sktopic.base import BaseTopicModel, LikelihoodMixin, TopicTags
 from sktopic.base._documents import Documents, check_matrix, column_words, text_reader, tokenize
+from sktopic.base._likelihood import Predictor
 from sktopic.base._model import shares_or_even
 from sktopic.base._tags import declared_columns, tags_of
 from sktopic.base._topics import Topics, as_shares
@@ -155,11 +156,15 @@ class EditedModel(LikelihoodMixin):
 
     def _read_documents(self, X: Any) -> Documents:
         """Read X as the original does. `_word_counts` adds the new words."""
-        if not self._is_wide(X := rereadable(X)):
-            return self.model_._read_documents(X)
+        documents = self.model_._read_documents(self._narrowed(X := rereadable(X)))
+        return replace(documents, X=X) if self._is_wide(X) else documents
+
+    def _narrowed(self, X: Any) -> Any:
+        """Return X as the original takes it."""
+        if not self._is_wide(X):
+            return X
         counts = check_matrix(X, self)
-        old = (counts.matrix if counts.weights is None else counts.weights)[:, : self._n_old_words]
-        return replace(self.model_._read_documents(old), X=X)
+        return (counts.matrix if counts.weights is None else counts.weights)[:, : self._n_old_words]
 
     def _is_wide(self, X: Any) -> bool:
         """Tell whether X is a matrix that has columns for the new words too."""
@@ -188,6 +193,15 @@ class EditedModel(LikelihoodMixin):
 
     def _infer(self, documents: Documents) -> Floats:
         return self._rescaled(self._shares(documents))
+
+    def _edited(self, X: Any, estimates: list[Floats]) -> list[Floats]:
+        """Apply the edits to other estimates of the original's θ, which may be noisy."""
+        documents = self._read_documents(X)
+        edited = [self._shares(documents, estimate) for estimate in estimates]
+        if not self._has_dropped or all(estimate.min() >= 0 for estimate in estimates):
+            return list(map(self._rescaled, edited))
+        rest = 1 - self._dropped_shares(documents).sum(axis=1, keepdims=True)
+        return [shares.kept / np.maximum(rest, 1e-6) for shares in edited]
 
     def _dropped_shares(self, documents: Documents) -> Floats:
         shares = np.hstack(self._shares(documents))
@@ -219,6 +233,10 @@ class EditedModel(LikelihoodMixin):
     def _word_probabilities(self) -> Floats:
         """Over the original's words, so that the perplexities of both can be compared."""
         return normalize(self.components_[:, : self._n_old_words], "l1")
+
+    def _predictor(self, documents: Documents) -> Predictor:
+        self.model_._predictor(documents)  # which refuses documents that it cannot halve
+        return super()._predictor(documents)
 
     def _default_vectorizer(self) -> Any:
         return self.model_._default_vectorizer()

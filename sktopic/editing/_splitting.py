@@ -17,7 +17,8 @@ from sktopic.inspection._features import divide, features_of, sampled
 from sktopic.inspection._reading import Reading
 
 MOST_PARTS, MOST_DIVIDED = 100, 10_000
-LEAST_SHARE = 0.5  # of a document's largest share, at which it counts as one of the topic's
+# Of a document's largest share: at which it is one of the topic's, and may fill up a scarce one.
+LEAST_SHARE, SLIGHT_SHARE, FEWEST_PER_PART = 0.5, 0.1, 10
 WORD_PRIOR = 0.05  # in tokens, which the parts share by their sizes
 
 
@@ -60,7 +61,10 @@ def split_topic(model: Any, X: Any, topic: int | str, n: int = 2) -> Any:
     shares = reading.mixtures[:, topic] * ~reading.is_empty
     leads = shares / np.maximum(reading.mixtures.max(axis=1), 1e-300)
     # A topic of long texts may be the largest in hardly any of them.
-    rows = sampled(np.flatnonzero(leads > LEAST_SHARE * leads.max()), MOST_DIVIDED)
+    n_rows = max(
+        np.sum(leads > LEAST_SHARE), min(FEWEST_PER_PART * n, np.sum(leads > SLIGHT_SHARE))
+    )
+    rows = sampled(np.argsort(-leads, kind="stable")[:n_rows], MOST_DIVIDED)
     features, given = features_of(reading, topic)
     points = features(given)
     with one_blas_thread():

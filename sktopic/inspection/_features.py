@@ -10,7 +10,7 @@ from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
 from sktopic._data.columns import check_width
-from sktopic._utils.graph import Labels, Vectors, kmeans, means, unit
+from sktopic._utils.clusters import Labels, Vectors, kmeans, means, unit
 from sktopic._utils.saved import Array, saved
 from sktopic._utils.types import Floats
 from sktopic.base._fits import document_vectors

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 from scipy.cluster.hierarchy import fcluster, linkage
 
-from sktopic._utils.graph import Labels, members
+from sktopic._utils.clusters import Labels, members
 from sktopic._utils.threads import one_blas_thread
 from sktopic._utils.types import Floats
 from sktopic.base._topics import Topics
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 DUPLICATE_SIMILARITY = 0.4
-MIXTURE_SIMILARITY, FEWEST_IN_PART, LEAST_PART = 0.3, 6, 0.2
+MIXTURE_SIMILARITY, FEWEST_IN_PART, LEAST_PART = 0.15, 6, 0.2
 JUNK_COHESION = 0.35  # of the median topic's
 MOST_DIVIDED = 1000  # documents of one topic
 
@@ -78,7 +78,7 @@ def suggestions_of(reading: Reading) -> "pd.DataFrame":
     points, top = features(given[rows]), reading.mixtures[rows].argmax(axis=1)
     centre = np.asarray(points.mean(axis=0))
     with one_blas_thread():
-        cohesions = _products(points, top, centre, len(alike)).diagonal()
+        cohesions = _compare(points, top, centre, len(alike))[1]
         typical = np.nanmedian(cohesions) if np.isfinite(cohesions).any() else 0
         mixtures = list(_mixtures(reading, rows, points, top, centre, typical))
     junk = [
@@ -113,8 +113,8 @@ def _mixtures(
         parts = divide(points[own], 2)
         if np.count_nonzero(parts) < max(FEWEST_IN_PART, LEAST_PART * len(own)):
             continue
-        products = _products(points[own], parts, centre, 2)
-        if products.diagonal().min() <= max(0, JUNK_COHESION * typical):
+        products, cohesions = _compare(points[own], parts, centre, 2)
+        if products.diagonal().min() <= 0 or cohesions.min() <= JUNK_COHESION * typical:
             continue  # one part is no subject
         if (score := products[0, 1] / np.sqrt(products.diagonal().prod())) < MIXTURE_SIMILARITY:
             uses = (members(parts) @ reading.counts[rows[own]].sign()).toarray()
@@ -133,15 +133,19 @@ def _junk(sizes: Labels, cohesions: Floats, typical: float) -> Iterator[Suggesti
             yield Suggestion("junk", [topic], max(0, cohesion / typical), reason)
 
 
-def _products(points: Points, labels: Labels, centre: Floats, n_groups: int) -> Floats:
-    """Return the mean product of two different documents, less the centre, for each two groups."""
+def _compare(points: Points, labels: Labels, centre: Floats, n: int) -> tuple[Floats, Floats]:
+    """Return the mean product of two different documents, less the centre, for each two groups.
+
+    Also return each group's cohesion: how far its documents resemble each other more than others.
+    """
     summing = members(labels)
-    summing.resize(n_groups, len(labels))
+    summing.resize(n, len(labels))
     sums, sizes = summing @ points, summing.sum(axis=1)
     sums = (sums.toarray() if sparse.issparse(sums) else sums) - np.outer(sizes, centre)
     squares = (points * points).sum(axis=1) - 2 * (points @ centre) + centre @ centre
     n_pairs = np.outer(sizes, sizes) - np.diag(sizes)
-    return (sums @ sums.T - np.diag(summing @ squares)) / np.where(n_pairs > 0, n_pairs, np.nan)
+    products = (sums @ sums.T - np.diag(summing @ squares)) / np.where(n_pairs > 0, n_pairs, np.nan)
+    return products, products.diagonal() + sums @ centre / np.maximum(sizes, 1)
 
 
 def _telling_words(topics: Topics, uses: Floats, part: int) -> str:

@@ -18,7 +18,9 @@ from sklearn.model_selection import (
 )
 from sklearn.utils.metadata_routing import get_routing_for_object
 
+from sktopic._data.texts import table_of
 from sktopic._utils.compat import safe_indexing
+from sktopic.preprocessing._splitting import holds_passages, parent_ids
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,8 @@ def make_folds(
         # Shuffle, because corpora often come sorted by label, source or date.
         is_stratified = isinstance(cv, StratifiedKFold)
         if params.get("groups") is None:
+            params = params | {"groups": _parents(X, cv.n_splits)}
+        if params["groups"] is None:
             kind = StratifiedKFold if is_stratified else KFold
         else:
             kind = StratifiedGroupKFold if is_stratified else GroupKFold
@@ -63,6 +67,14 @@ def make_folds(
     if not folds:
         raise ValueError("cv gave no splits. If it is a generator, it may have been used up.")
     return folds
+
+
+def _parents(X: Any, n_splits: int) -> Any:
+    """Return the document of each passage, so that none is tested on its own other passages."""
+    if (table := table_of(X)) is None or not holds_passages(table):
+        return None
+    parents = np.array(list(map(str, parent_ids(table))))
+    return parents if len(set(parents)) >= n_splits else None
 
 
 def rows_in_use(X: Any, folds: list[Fold]) -> Any:

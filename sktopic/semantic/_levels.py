@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.preprocessing import normalize
 
-from sktopic._utils.graph import Labels, Vectors, means, members, nearest_centres
+from sktopic._utils.clusters import Labels, Vectors, means, members, nearest_centres
 from sktopic._utils.types import Floats
 from sktopic.semantic._summary import Summary
 

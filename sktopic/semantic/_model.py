@@ -13,9 +13,9 @@ from scipy import sparse
 from sklearn.utils.validation import check_is_fitted
 
 from sktopic._data.columns import check_embeddings
+from sktopic._utils.clusters import Labels, Vectors, members
 from sktopic._utils.compat import Interval, StrOptions
 from sktopic._utils.estimator import RUN_CONSTRAINTS, estimator
-from sktopic._utils.graph import Labels, Vectors, members
 from sktopic._utils.memory import require_memory
 from sktopic._utils.messages import check_count, name_some, warn
 from sktopic._utils.progress import progress_bar

@@ -10,19 +10,18 @@ from scipy import linalg, sparse
 from sklearn.preprocessing import normalize
 
 from sktopic._data.columns import check_width
-from sktopic._utils.graph import (
+from sktopic._utils.clusters import (
     Labels,
     Vectors,
     kmeans,
     means,
     members,
-    neighbour_graph,
-    smoothed_points,
     unit,
 )
 from sktopic._utils.saved import Array, Sizes, saved
 from sktopic._utils.threads import Team
 from sktopic._utils.types import Floats
+from sktopic.semantic._graph import neighbour_graph, smoothed_points
 from sktopic.semantic._passages import Passages
 
 MOST_SAMPLED, MOST_PER_DOCUMENT = 20_000, 8  # passages

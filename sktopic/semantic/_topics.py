@@ -6,7 +6,7 @@ import numpy as np
 from scipy import linalg, sparse
 from scipy.special import softmax
 
-from sktopic._utils.graph import Labels, Vectors, means, members
+from sktopic._utils.clusters import Labels, Vectors, means, members
 from sktopic._utils.saved import Array, saved
 from sktopic._utils.types import Floats
 from sktopic.semantic._summary import Summary

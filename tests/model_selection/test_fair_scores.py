@@ -14,6 +14,7 @@ from toys import Bowl
 from sktopic import LDA, NMF, SupervisedLDA
 from sktopic.metrics import kl_vacuous, make_topic_scorer, npmi_coherence
 from sktopic.model_selection import BayesSearchCV, ParetoSearchCV, PublishedSplit
+from sktopic.preprocessing import split_documents
 
 CORPUS = plant(n_documents=90)
 TEXTS, TOKENS, LABELS = CORPUS.texts, CORPUS.tokens, np.asarray(CORPUS.labels)
@@ -21,6 +22,17 @@ TEXTS, TOKENS, LABELS = CORPUS.texts, CORPUS.tokens, np.asarray(CORPUS.labels)
 
 def lda(**settings):
     return LDA(3, max_iter=20, **settings)
+
+
+def test_the_passages_of_a_document_stay_in_one_fold():
+    passages, tested = split_documents(TEXTS[:12], max_words=8), []
+
+    def record(model, X):
+        tested.extend(set(X["parent_id"]))
+        return 0
+
+    BayesSearchCV(lda(), {"n_components": [2]}, scoring=record, cv=3, refit=False).fit(passages)
+    assert sorted(tested) == list(range(12))
 
 
 def test_a_corpus_that_is_sorted_by_label_scores_as_well():

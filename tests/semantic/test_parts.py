@@ -12,9 +12,9 @@ from sklearn.metrics import adjusted_rand_score, silhouette_score
 from sklearn.neighbors import NearestNeighbors
 from sklearn.preprocessing import normalize
 
-from sktopic._utils.graph import WORD_WEIGHT, neighbour_graph
 from sktopic._utils.threads import Team
 from sktopic.semantic import _topics
+from sktopic.semantic._graph import WORD_WEIGHT, neighbour_graph
 from sktopic.semantic._levels import FREE, RESOLUTION, Levels, _nodes, ward
 from sktopic.semantic._passages import PASSAGE_BYTES, split
 from sktopic.semantic._summary import Sample, Summary

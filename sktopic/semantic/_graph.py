@@ -1,24 +1,21 @@
-"""From vectors and words to many small clusters, by way of the graph of nearest neighbours."""
+"""The graph of the passages' nearest neighbours, and their features smoothed over it."""
 
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
+from sktopic._utils.clusters import Labels, Vectors
 from sktopic._utils.threads import Team
-
-Vectors = NDArray[np.float32]
-Labels = NDArray[np.intp]
 
 WORD_WEIGHT = 0.5  # of TF-IDF, against 1 for the embedding
 N_EMBEDDING_AXES, N_WORD_AXES = 100, 50
 FEWEST_NEIGHBOURS, MOST_NEIGHBOURS, ROWS_PER_NEIGHBOUR = 5, 30, 40
 ONE_SIDED_WEIGHT = 0.2  # of an edge that only one end chose; such edges lead to hubs
-N_SMOOTHINGS, N_KMEANS_STEPS = 6, 6
+N_SMOOTHINGS = 6
 ROWS_AT_ONCE = 256
 
 
@@ -67,37 +64,3 @@ def smoothed_points(
     for _ in range(N_SMOOTHINGS):
         points = walk @ points
     return normalize(points).astype(np.float32)
-
-
-def kmeans(points: Vectors, centres: Vectors, n_steps: int = N_KMEANS_STEPS) -> Labels:
-    """Run Lloyd's algorithm for a few steps. Clusters that end up empty get no number."""
-    for _ in range(n_steps):
-        labels = np.unique(nearest_centres(points, centres), return_inverse=True)[1]
-        centres = means(points, labels, np.ones(len(labels), np.float32))
-    return labels
-
-
-def nearest_centres(points: Any, centres: Any) -> Labels:
-    """Return each point's nearest centre by Euclidean distance."""
-    scores = points @ centres.T
-    scores -= 0.5 * np.square(centres).sum(axis=1)
-    return scores.argmax(axis=1)
-
-
-def unit(vectors: Vectors) -> Vectors:
-    """Scale each row to length 1, whatever its size was, and leave one of zeros."""
-    largest = np.abs(vectors).max(axis=1, keepdims=True)
-    scaled = np.ascontiguousarray(vectors / np.where(largest > 0, largest, 1))
-    return scaled / np.sqrt(np.maximum(np.einsum("ij,ij->i", scaled, scaled), 1))[:, None]
-
-
-def members(labels: Labels, weights: Any = None) -> sparse.csr_array:
-    """Return the clusters × points matrix that sums the points of each cluster."""
-    values = np.ones(len(labels), np.float32) if weights is None else weights
-    return sparse.csc_array((values, labels, np.arange(len(labels) + 1))).tocsr()
-
-
-def means(points: Any, labels: Labels, weights: Any) -> Any:
-    """Return each cluster's weighted mean."""
-    totals = np.bincount(labels, weights).astype(weights.dtype)
-    return members(labels, weights) @ points / totals[:, None]
