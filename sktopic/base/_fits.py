@@ -14,7 +14,7 @@ from sktopic.base._profiles import MOST_SCORES, Bags, VectorProfile, WordProfile
 from sktopic.base._tags import tags_of
 from sktopic.preprocessing._sequences import Sequences
 
-DEFAULT_THRESHOLD = 0.05
+DEFAULT_THRESHOLD = 0.03
 MOST_BY_WORDS, MOST_BY_VECTORS = 50_000, 6000  # documents in a profile
 MOST_ENTRIES = 2_000_000
 

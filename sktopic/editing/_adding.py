@@ -22,7 +22,7 @@ from sktopic.inspection._features import Features, Points, WordFeatures, feature
 from sktopic.inspection._reading import Reading
 
 MOST_ADDED = 100
-LENIENCE = 3  # times the threshold, since words alone put much of a new subject just above it
+LENIENCE = 4  # times the threshold, since words alone put much of a new subject just above it
 N_STAND_INS, LONGEST_STAND_IN = 2000, 200
 LEAST_BURST = 0.1  # of a document's tokens
 SMOOTHING = 0.01  # the share of a new topic that is spread over the corpus's words

@@ -35,7 +35,7 @@ def assign_topics(estimator: Any, X: Any, *, threshold: float | None = None) -> 
         The documents.
     threshold : float, default=None
         The least fit of a document that gets a topic, from 0 to 1. None takes the model's
-        ``fit_threshold_``, which is 0.05 until you set it.
+        ``fit_threshold_``, which is 0.03 until you set it.
 
     Returns
     -------

@@ -97,7 +97,7 @@ def _duplicates(alike: Floats, ids: Labels) -> Iterator[Suggestion]:
     if len(ids) < 2:
         return
     alike = alike[np.ix_(ids, ids)]
-    joins = linkage((1 - alike[np.triu_indices(len(ids), 1)]).clip(0), "average")
+    joins = linkage((1 - alike[np.triu_indices(len(ids), 1)]).clip(0), "complete")
     labels = fcluster(joins, 1 - DUPLICATE_SIMILARITY, "distance")
     for label in np.flatnonzero(np.bincount(labels) > 1):
         group = np.flatnonzero(labels == label)

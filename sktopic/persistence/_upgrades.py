@@ -45,7 +45,7 @@ def _to_version_2(tag: str, parts: Parts) -> None:
             shape = 0, *attributes["components_"].shape
             attributes["_chain_components"] = np.zeros(shape, np.float32)
             attributes["_chain_alphas"] = np.zeros(shape[:2])
-        attributes |= {"_profile": None, "fit_threshold_": 0.05, "topic_descriptions_": {}}
+        attributes |= {"_profile": None, "fit_threshold_": 0.03, "topic_descriptions_": {}}
         reads_by_default = parameters["vectorizer"] is attributes["vectorizer_"] is None
         if reads_by_default and attributes["_words_are_named"]:  # it was fitted on counts
             prefix = parameters.get("entity_prefix")
