@@ -216,7 +216,7 @@ class Design:
         design = cls(
             [[factors[text] for text in term] for term in terms], evaluator.day_first, NO_MEANS
         )
-        if sum(widths := design._widths) > MOST_COLUMNS:
+        if sum(widths := design.widths) > MOST_COLUMNS:
             raise ValueError(
                 f"The formula has {sum(widths):,} columns, but the limit is {MOST_COLUMNS:,}. "
                 f"Most come from {':'.join(terms[np.argmax(widths)])!r}: merge its categories, or "
@@ -239,7 +239,7 @@ class Design:
     def encode(self, table: pd.DataFrame) -> tuple[sparse.csr_array, NDArray[np.bool_]]:
         """Return the design matrix, and whether all is known of each row."""
         blocks, is_complete = [sparse.csr_array((len(table), 0))], np.ones(len(table), dtype=bool)
-        means = np.split(self.means, np.cumsum(self._widths, dtype=int))
+        means = np.split(self.means, np.cumsum(self.widths, dtype=int))
         for (block, is_known), mean in zip(self._blocks(table), means, strict=False):
             n_unknown = int(np.count_nonzero(~is_known))
             require_memory(40 * n_unknown * len(mean), "Filling in covariates", "Drop those rows.")
@@ -250,7 +250,8 @@ class Design:
         return matrix, is_complete
 
     @property
-    def _widths(self) -> list[int]:
+    def widths(self) -> list[int]:
+        """The number of columns of each term."""
         return [prod(len(factor.names) for factor in term) for term in self.terms]
 
     def _blocks(self, table: pd.DataFrame) -> Iterator[tuple[sparse.csr_array, NDArray[np.bool_]]]:
@@ -269,7 +270,7 @@ class Design:
             0 < len(self.terms) <= language.MOST_TERMS
             and all(0 < len(term) <= language.MOST_FACTORS for term in self.terms)
             and all(isinstance(factor, Factor) and factor.is_sound() for factor in factors)
-            and sum(self._widths) == len(self.means)
+            and sum(self.widths) == len(self.means)
         )
 
 

@@ -90,7 +90,7 @@ class TopicCorrelationsDisplay(Display):
         values = np.ma.array(self.correlations[np.ix_(order, order)], mask=np.eye(len(order)))
         reach = np.abs(values.compressed()).max(initial=0.1)
         colours = LinearSegmentedColormap.from_list("signed", [VERMILION, "white", BLUE])
-        colours.set_bad(PALE_GREY)
+        colours = colours.with_extremes(bad=PALE_GREY)
         image = ax.imshow(values, colours, aspect="auto", vmin=-reach, vmax=reach)
         ax.figure.colorbar(image, ax=ax, label="correlation", shrink=0.7)
         ax.set(xlabel="topic", frame_on=False)

@@ -28,5 +28,6 @@ class Laplace:
         eta: NDArray[np.float64],
         most_hessians: int,
         tolerance: float,
+        safe: float,
         covariances: NDArray[np.float64] | None = None,
     ) -> float: ...

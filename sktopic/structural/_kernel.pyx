@@ -62,6 +62,7 @@ cdef double _share_out(
     cdef float[4] sums
     cdef Py_ssize_t batch, start, n, u, j, i
     cdef double logs = 0, product = 1
+    cdef double[5] powers = [1, 0, 0, 0, 0]
     cdef quad even, odd
     memset(out, 0, row.width * sizeof(double))
     for batch in range((row.size + BATCH - 1) // BATCH):
@@ -70,11 +71,15 @@ cdef double _share_out(
         _mix(row, start, n, own, weights)
         if with_logs:
             for u in range(n):
-                if row.counts[start + u] != 1:
-                    logs += row.counts[start + u] * log(weights[u])
+                # Many words share one logarithm, with no branch on a small count.
+                i, powers[1] = row.counts[start + u], weights[u]
+                powers[2] = powers[1] * powers[1]
+                powers[3], powers[4] = powers[2] * powers[1], powers[2] * powers[2]
+                if <size_t>i > 4:
+                    logs += i * log(weights[u])
                     continue
-                product *= weights[u]  # so that many words share one logarithm
-                if product < 1e-250:
+                product *= powers[i]
+                if product < 1e-180:
                     logs, product = logs + log(product), 1
         for u in range(n):
             weights[u] = row.counts[start + u] / weights[u]
@@ -134,6 +139,21 @@ cdef inline void _add_scaled(double* to, const double* x, double by, Py_ssize_t 
         to[i] += by * x[i]
 
 
+cdef inline void _combine(
+    double* out, const double* rows, const double* by, Py_ssize_t stride, int n_rows, int n
+) noexcept nogil:
+    """Set `out` to the sum of some rows, weighted by a column, for at least `n` places."""
+    cdef int block, i
+    cdef const double* row
+    cdef double a, b, c, d, x
+    for block in range((n + 3) >> 2):
+        a = b = c = d = 0
+        for i in range(n_rows):
+            row, x = rows + i * stride + 4 * block, by[i * stride]
+            a, b, c, d = a + x * row[0], b + x * row[1], c + x * row[2], d + x * row[3]
+        out[4 * block], out[4 * block + 1], out[4 * block + 2], out[4 * block + 3] = a, b, c, d
+
+
 @cython.final
 @cython.auto_pickle(False)
 cdef class Laplace:
@@ -151,7 +171,7 @@ cdef class Laplace:
     cdef const double* mean
     cdef const float[:, ::1] phi
     cdef const double[:, ::1] precision
-    cdef double[::1] floors, theta, expected, step, before, offset
+    cdef double[::1] floors, theta, expected, step, before, offset, sums
     cdef readonly double[::1] gradient  # at the last point that was tried
     cdef double[:, ::1] factor, inverse
     cdef float[::1] shares
@@ -165,8 +185,8 @@ cdef class Laplace:
         self.cancelled, self.watch = cancelled, Watch(0, <void*>cancelled)
         self.floors = LEAST_PIVOT * np.linalg.cholesky(precision).diagonal() ** 2
         self.theta, self.expected, self.gradient = np.zeros((3, width))
-        self.step, self.before, self.offset = np.zeros((3, width))
-        self.factor, self.inverse = np.zeros((2, k, k))
+        self.step, self.before, self.offset, self.sums = np.zeros((4, width))
+        self.factor, self.inverse = np.zeros((2, k, k + 3))  # with room for `_combine`
         self.shares = np.zeros(width, np.float32)
         self.batch = np.zeros((BATCH, width), np.float32)
         self.products = np.zeros((width, width), np.float32)
@@ -180,6 +200,7 @@ cdef class Laplace:
         double[:, ::1] eta,
         int most_hessians,
         double tolerance,
+        double safe,
         double[:, ::1] covariances=None,
     ):
         """Move each row of `eta` towards its mode, by Newton's method.
@@ -198,12 +219,14 @@ cdef class Laplace:
                 self.mean, self.length = &means[d, 0], 0
                 for u in range(self.row.size):
                     self.length += self.row.counts[u]
-                evidence -= self._minimise(&eta[d, 0], most_hessians, tolerance)
+                evidence -= self._minimise(&eta[d, 0], most_hessians, tolerance, safe)
                 if covariances is not None:
                     evidence -= 0.5 * self._add_inverse(&covariances[0, 0])
         return evidence
 
-    cdef double _minimise(self, double* eta, int most_hessians, double tolerance) except? -1 nogil:
+    cdef double _minimise(
+        self, double* eta, int most_hessians, double tolerance, double safe
+    ) except? -1 nogil:
         cdef double loss = self._evaluate(eta), trial, size, slope, longest
         cdef Py_ssize_t i, k = self.k
         cdef int _round, _step, _halving
@@ -213,10 +236,13 @@ cdef class Laplace:
                 slope = self._solve()
                 if not slope > tolerance:
                     return loss
-                longest = LONGEST_STEP
+                longest = 0
                 for i in range(k):
                     longest = max(longest, fabs(self.step[i]))
-                size = LONGEST_STEP / longest
+                if longest < safe:  # so near the mode that the loss is as good as quadratic
+                    _add_scaled(eta, &self.step[0], -1, k)
+                    return loss - slope / 2
+                size = min(1.0, LONGEST_STEP / longest)
                 memcpy(&self.before[0], eta, k * sizeof(double))
                 for _halving in range(MOST_HALVINGS):
                     for i in range(k):
@@ -312,17 +338,20 @@ cdef class Laplace:
         """Set `factor` to the upper triangular U for which UᵀU is the Hessian, if there is one."""
         cdef Py_ssize_t i, j, k = self.k
         cdef double* u
+        cdef double* sums = &self.sums[0]
+        cdef const double* prior = &self.precision[0, 0]
+        cdef const float* products = &self.products[0, 0]
         cdef const double* theta = &self.theta[0]
         cdef double pivot, own
         # The words say nothing of η's sum. Curvature there does no harm, and outweighs rounding.
         cdef double flat = self.length / (k * k)
         for i in range(k):
             u, own = &self.factor[i, 0], self.length * theta[i]
+            _combine(sums, &self.factor[0, i], &self.factor[0, i], k + 3, i, k - i)
             for j in range(i, k):
-                u[j] = self.precision[i, j] + flat - own * theta[j] + concave * self.products[i, j]
+                u[j] = prior[i * k + j] + flat - own * theta[j] - sums[j - i]
+                u[j] += concave * products[i * self.row.width + j]
             u[i] += own - concave * self.expected[i]
-            for j in range(i):
-                _add_scaled(u + i, &self.factor[j, i], -self.factor[j, i], k - i)
             if not u[i] > self.floors[i]:
                 if not is_last:
                     return False
@@ -349,18 +378,20 @@ cdef class Laplace:
             step[i] = rest / self.factor[i, i]
         return slope
 
-    cdef double _add_inverse(self, double* sums) noexcept nogil:
-        """Add H⁻¹ to the lower triangle of `sums`, and return log |H|."""
+    cdef double _add_inverse(self, double* out) noexcept nogil:
+        """Add H⁻¹ to the lower triangle of `out`, and return log |H|."""
         cdef Py_ssize_t i, j, k = self.k
+        cdef double* sums = &self.sums[0]
         cdef double* row
         cdef double scale, log_determinant = -log(1 + self.length / k)
         for i in range(k):
             row, scale = &self.inverse[i, 0], 1 / self.factor[i, i]  # a row of (Uᵀ)⁻¹
-            memset(row, 0, i * sizeof(double))
+            _combine(sums, &self.inverse[0, 0], &self.factor[0, i], k + 3, i, i)
             for j in range(i):
-                _add_scaled(row, &self.inverse[j, 0], -self.factor[j, i] * scale, j + 1)
+                row[j] = -scale * sums[j]
             row[i] = scale
-            for j in range(i + 1):
-                _add_scaled(sums + j * k, row, row[j], j + 1)
             log_determinant -= 2 * log(scale)
+        for i in range(k):
+            _combine(sums, &self.inverse[i, 0], &self.inverse[i, i], k + 3, k - i, i + 1)
+            _add_scaled(out + i * k, sums, 1, i + 1)
         return log_determinant

@@ -181,7 +181,7 @@ class STM(LikelihoodMixin):
             Team.for_jobs(self.n_jobs) as team,
             progress_bar(int(self.max_iter), "STM", "iteration", bool(self.verbose)) as bar,
         ):
-            regression = Regression(design[filled])
+            regression = Regression(design[filled], self._design.widths if self._design else [])
             canonical = Counts(counts.floats(np.int32)[filled], counts.doc_lengths[filled])
             training = Training(team, canonical, own_groups, regression, wording)
             training.start(n_topics, draw_seed(self.random_state))

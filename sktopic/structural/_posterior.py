@@ -23,9 +23,10 @@ class Effort(NamedTuple):
 
     most_hessians: int
     tolerance: float  # on twice the gain in log posterior that another step promises
+    safe: float  # a step that moves no coordinate this far is the last, and is not checked
 
 
-ROUGH, EXACT = Effort(1, 1e-2), Effort(100, 1e-6)  # in training, the next iteration goes on
+ROUGH, EXACT = Effort(1, 1e-3, 0.4), Effort(100, 1e-6, 1e-3)  # in training, the next round goes on
 
 
 class Moments(NamedTuple):

@@ -6,22 +6,21 @@ from scipy import sparse
 from sktopic._utils.types import Floats
 from sktopic.structural._posterior import centred
 
-PENALTY_ROUNDS, PENALTY_RANGE = 30, (1e-3, 1e12)
+LEAST_PENALTY, MOST_PENALTY_A_DOCUMENT = 1e-3, 100
 LEAST_VARIANCE = 1e-3
 
 
 class Regression:
-    """The coefficients Γ, with a penalty that maximises the evidence (MacKay, 1992).
+    """The coefficients Γ, with penalties that maximise the evidence (MacKay, 1992).
 
-    Each iteration sets `mean`, `coefficients`, `covariance` and `means`, the documents' priors.
+    Each term has its own, so that many categories of no effect do not shrink a treatment. Each
+    `update` sets `mean`, `coefficients`, `covariance` and `means`, the documents' priors.
     """
 
-    def __init__(self, design: sparse.csr_array) -> None:
+    def __init__(self, design: sparse.csr_array, widths: list[int]) -> None:
         self.design, self.centres = design, design.sum(axis=0) / design.shape[0]
-        gram = (design.T @ design).toarray() - design.shape[0] * np.outer(*[self.centres] * 2)
-        sizes, axes = np.linalg.eigh(gram)
-        varies = sizes > 1e-9 * design.shape[0]
-        self.sizes, self.axes = sizes[varies], axes[:, varies]
+        self.gram = (design.T @ design).toarray() - design.shape[0] * np.outer(*[self.centres] * 2)
+        self.terms, self.penalties = np.repeat(np.arange(len(widths)), widths), np.ones(len(widths))
 
     def update(self, eta: Floats, uncertainty: Floats) -> None:
         """Fit the documents' η, whose posterior covariances have the sum `uncertainty`."""
@@ -29,23 +28,20 @@ class Regression:
         offsets = eta - eta.mean(axis=1, keepdims=True)  # rounding must not let η's sum drift
         self.mean = offsets.mean(axis=0)
         offsets -= self.mean
-        scatter = offsets.T @ offsets + uncertainty
-        along = self.axes.T @ (self.design.T @ offsets)
-        weights = along / (self.sizes + self._penalty(along, scatter, n_documents))[:, None]
-        self.coefficients = self.axes @ weights
+        scatter, along = offsets.T @ offsets + uncertainty, self.design.T @ offsets
+        inverse = np.linalg.inv(self.gram + np.diag(self.penalties[self.terms]))
+        self.coefficients = inverse @ along
+        self.coefficients -= self.coefficients.mean(axis=1, keepdims=True)
         self.means = self.design @ self.coefficients
         self.means += self.mean - self.centres @ self.coefficients
-        self.covariance = _shrunk(scatter - along.T @ weights, n_documents)
+        unexplained = scatter - along.T @ self.coefficients
+        self.covariance = _shrunk(unexplained, n_documents)
         self.marginal_covariance = _shrunk(scatter, n_documents)
 
-    def _penalty(self, along: Floats, scatter: Floats, n_documents: int) -> float:
-        squares, penalty = np.square(along).sum(axis=1), 1.0
-        for _ in range(PENALTY_ROUNDS if squares.any() else 0):
-            shrunk = 1 / (self.sizes + penalty)
-            noise = (np.trace(scatter) - squares @ shrunk) / n_documents
-            penalty = (self.sizes @ shrunk) * noise / max(squares @ shrunk**2, 1e-100)
-            penalty = float(np.clip(penalty, *PENALTY_RANGE))
-        return penalty
+        degrees = np.bincount(self.terms, (inverse * self.gram).sum(axis=1))
+        sizes = np.bincount(self.terms, np.square(self.coefficients).sum(axis=1))
+        penalties = degrees * np.trace(unexplained) / n_documents / sizes.clip(1e-100)
+        self.penalties = penalties.clip(LEAST_PENALTY, MOST_PENALTY_A_DOCUMENT * n_documents)
 
 
 def _shrunk(scatter: Floats, n_documents: int) -> Floats:

@@ -25,6 +25,7 @@ from sktopic.dashboard._plan import FIRST_PLAN, Plan, as_dimension
 from sktopic.model_selection import default_space, read_journal
 
 KNOWLEDGE = {"must_link": "cat, dog", "doc_features": "group", "seed_words": "pets: cat, dog"}
+STM = {"model": "STM", "fixed.topic_word_prior": ""}  # in place of LDA's "auto"
 
 
 def mistakes(response):
@@ -106,6 +107,8 @@ def test_a_new_model_appears_by_itself(client, board, fields, monkeypatch):
         ({"model": "RTM"}, "model", "no links column"),
         ({"model": "LabeledLDA", "corpus": "wiki20k"}, "model", "no label column"),
         ({"model": "MetaLDA", "fixed.doc_features": "group, age"}, "fixed.doc_features", "'age'"),
+        (STM | {"fixed.prevalence": "group + s(age, 4)"}, "fixed.prevalence", "'age'"),
+        (STM | {"fixed.prevalence": "I(open('a'))"}, "fixed.prevalence", "only columns"),
         ({"model": "MetaLDA"}, "fixed.doc_features", "nothing but the texts"),
         ({"model": "SeededLDA"}, "fixed.seed_words", "nothing but the texts"),
         ({"model": "ConstrainedLDA"}, "fixed.must_link", "nothing but the texts"),
@@ -222,8 +225,10 @@ def test_a_variant_tells_if_its_file_is_now_read_differently(client, fields):
         ("LDA", {"text.extra_stop_words": "it's, \"), print(1), (\"", "text.max_df": "0.9"}),
         ("MetaLDA", {"text.min_df": "2", "objectives": ["npmi", "f1_micro"], "cv": "3-fold",
                      "fixed.doc_features": "group", "setting.n_iter": "2"}),
+        ("STM", {"fixed.prevalence": "~ C(group)", "fixed.content": "group", "setting.n_iter": "2",
+                 "searched": "n_components"}),
     ],
-    ids=["bayes", "pareto"],
+    ids=["bayes", "pareto", "formula"],
 )  # fmt: skip
 def test_the_copied_code_runs_the_same_experiment(
     model, changes, client, board, fields, work, survey, tmp_path, monkeypatch

@@ -53,7 +53,7 @@ class Document:
     def at(self, eta, covariances=None):
         """Return the kernel's value and gradient, without a step."""
         laplace, point = Laplace(self.table, self.precision, None), np.array([eta])
-        value = laplace.fit(*self.piece[1:], self.mean[None], point, 1, np.inf, covariances)
+        value = laplace.fit(*self.piece[1:], self.mean[None], point, 1, np.inf, 0, covariances)
         return value, np.array(laplace.gradient)[: len(eta)]
 
 

@@ -2,6 +2,7 @@
 
 import copy
 import os
+import tracemalloc
 from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
@@ -11,6 +12,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from planted import match
+from scipy import sparse
 from scipy.special import softmax
 from sklearn.base import clone
 
@@ -81,12 +83,14 @@ def test_planted_wording_is_recovered(model, truth, order):
     assert (model.components_ <= model.group_components_.max(axis=0) + 1e-12).all()
 
 
-def test_a_covariate_of_no_effect_is_shrunk(truth):
-    table = truth.table[:400].assign(noise=np.random.default_rng(1).integers(40, size=400))
-    model = STM(5, prevalence="C(noise)", random_state=0).fit(table)
+def test_a_covariate_of_no_effect_is_shrunk_and_leaves_the_others_alone(truth):
+    table = truth.table[:400].assign(noise=np.random.default_rng(1).integers(100, size=400))
+    formulas = "party", "party + C(noise)"
+    alone, model = (STM(5, prevalence=f, random_state=0).fit(table) for f in formulas)
+    assert_allclose(model.prevalence_coef_[:2], alone.prevalence_coef_, atol=0.02)
     plain = pd.DataFrame(np.log(model._without_covariates(table)))
     plain = plain.sub(plain.mean(axis=1), axis=0).groupby(table["noise"]).mean()
-    assert model.prevalence_coef_.std() < plain.std().mean() / 2
+    assert model.prevalence_coef_[2:].std() < plain.std().mean() / 2
 
 
 def test_covariates_help_to_predict_new_words(model, new):
@@ -238,3 +242,31 @@ def test_gadarian_gives_the_two_large_effects_that_r_finds(seed):
     effects = (theta[treated].mean(axis=0) - theta[~treated].mean(axis=0))[order]
     assert effects[0] == pytest.approx(-0.161, abs=2 * 0.030)
     assert effects[1] == pytest.approx(0.246, abs=2 * 0.032)
+
+
+@pytest.mark.parametrize(
+    "counts",
+    [[[3]], [[1, 0], [0, 0]], [[2**30, 5, 0], [0, 1, 2**30]], np.eye(4), np.ones((30, 6))],
+    ids=["one word", "one token", "long", "no shared word", "all alike"],
+)
+@pytest.mark.parametrize("n_topics", [1, 2, 9])
+def test_odd_corpora_give_shares(counts, n_topics, tmp_path):
+    model = STM(n_topics, random_state=0).fit(counts)
+    assert_allclose(model.doc_topic_.sum(axis=1), 1)
+    sktopic.save(model, tmp_path / "stm.sktopic")  # which checks the covariances
+    assert_array_equal(sktopic.load(tmp_path / "stm.sktopic").transform(counts), model.doc_topic_)
+
+
+def test_memory_follows_the_size_of_the_results():
+    n_documents, n_words, n_topics = 3000, 20_000, 40
+    counts = (
+        sparse.random_array((n_documents, n_words), density=5e-4, random_state=0).ceil().tocsr()
+    )
+    STM(2, max_iter=1).fit(counts[:50])  # imports are not counted
+    tracemalloc.start()
+    try:
+        STM(n_topics, max_iter=2).fit(counts)
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert peak < 80 * (n_documents + n_words) * n_topics  # a twentieth of words × words floats
