@@ -42,7 +42,8 @@ def _is_workbook_of_shares(path: Path) -> bool:
     try:
         with path.open("rb") as file:
             book = openpyxl.load_workbook(file, read_only=True)
-            is_ours = book.sheetnames == ["Topics"] and book.properties.lastModifiedBy is None
+            is_ours = book.sheetnames in (["Topics"], ["Topics", "Codebook"])
+            is_ours &= book.properties.lastModifiedBy is None
             return is_ours and "top_topic" in next(book["Topics"].values)
     except Exception:  # zipfile, the XML parser and openpyxl each fail in their own ways
         return False

@@ -160,6 +160,7 @@ def running(estimator: Any, bars: bool = True) -> Iterator[None]:
     """Temporarily turn on all cores and progress bars, unless the model has its own settings."""
     from sktopic.base._tags import tags_of
 
+    estimator = getattr(estimator, "model_", estimator)  # which does the work of an edited one
     has_bars = bars and shows_bars() and tags_of(estimator).has_progress_bar
     own, wishes = estimator.get_params(deep=False), {"n_jobs": -1, "verbose": has_bars}
     unset = {name: own[name] for name in wishes if name in own and not own[name]}

@@ -5,7 +5,7 @@ import json
 import os
 import sys
 from codecs import BOM_UTF8
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext
 from itertools import chain
 from pathlib import Path
@@ -19,7 +19,7 @@ from sktopic._files.products import LONGEST_START
 from sktopic._utils.plain import as_cell, as_plain
 from sktopic.cli._output import SHARES, Kind, check_output, output_option
 from sktopic.cli._terminal import STANDARD_OUTPUT, note, printable
-from sktopic.cli._workbook import check_size, is_excel_time, write_workbook
+from sktopic.cli._workbook import Sheet, check_size, is_excel_time, write_workbook
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -58,9 +58,16 @@ def write_table(table: "pd.DataFrame", output: Path | None, as_json: bool) -> No
 
 
 def write_tables(
-    tables: Iterable["pd.DataFrame"], n_rows: int, output: Path | None, as_json: bool
+    tables: Iterable["pd.DataFrame"],
+    n_rows: int,
+    output: Path | None,
+    as_json: bool,
+    codebook: Callable[[], "pd.DataFrame"] | None = None,
 ) -> None:
-    """Write the chunks of one table, which has `n_rows` in all, holding one at a time."""
+    """Write the chunks of one table, which has `n_rows` in all, holding one at a time.
+
+    For a workbook, `codebook` is called after the last chunk, and gives a second sheet.
+    """
     suffix = ".json" if as_json else output.suffix.lower() if output else ""
     first = next(tables := iter(tables))
     header = list(first)
@@ -76,7 +83,7 @@ def write_tables(
     opened = nullcontext(sys.stdout.buffer) if output is None else atomic_write(output)
     with naming(output or STANDARD_OUTPUT), opened as file:
         if suffix == ".xlsx":
-            write_workbook(file, cells)
+            write_workbook(file, _sheets(Sheet("Topics", cells, _percentages(first)), codebook))
         elif suffix == ".json":
             file.writelines(_json_lines(header, rows))
         else:
@@ -85,6 +92,20 @@ def write_tables(
         file.flush()
     if output is not None:
         note(f"Wrote {output}.")
+
+
+def _sheets(first: Sheet, codebook: Callable[[], "pd.DataFrame"] | None) -> Iterator[Sheet]:
+    yield first
+    if codebook is not None:
+        table = codebook()
+        rows = [list(map(as_cell, row)) for row in [list(table), *table.itertuples(False, None)]]
+        yield Sheet("Codebook", rows, _percentages(table), widest=40)
+
+
+def _percentages(table: "pd.DataFrame") -> set[int]:
+    from sktopic.inspection._shares import PERCENTAGES
+
+    return {table.columns.get_loc(name) for name in table.attrs.get(PERCENTAGES, ())}
 
 
 def _json_lines(header: list[str], rows: Iterable[Any]) -> Iterator[bytes]:

@@ -92,7 +92,7 @@ def read_workbook(
             "spreadsheet program and save it.",
         )
 
-    if len(sheets) <= 1 and pages:
+    if pages and (len(sheets) <= 1 or list(sheets) == ["Topics", "Codebook"]):  # from transform
         return next(iter(sheets.values()), [])
     headers = {title: rows[find_header(rows, likely_names)][1] for title, rows in sheets.items()}
     named = [title for title, header in headers.items() if has_name(header, likely_names)]

@@ -11,9 +11,10 @@ from scipy import sparse
 from sktopic._data.columns import EDGE_COLUMNS, EMBEDDING_COLUMN, PARENT_COLUMN, PASSAGE_COLUMN
 from sktopic._data.texts import TEXT_COLUMN, require_texts, rereadable, table_of
 from sktopic._utils.types import Floats
-from sktopic.base._topics import Topics
+from sktopic.base._topics import Topics, as_shares
+from sktopic.inspection._assignments import DROPPED, EMPTY, NO_FIT
 from sktopic.inspection._reading import Reading
-from sktopic.inspection._shares import input_for, shares_table
+from sktopic.inspection._shares import Coded, input_for
 from sktopic.preprocessing._breaks import count_words
 from sktopic.preprocessing._splitting import holds_passages, parent_ids
 
@@ -59,16 +60,18 @@ def shares_by_parent(estimator: Any, X: Any) -> "pd.DataFrame":
             f"{PASSAGE_COLUMN!r}. Make it with sktopic.preprocessing.split_documents."
         )
     owners, parents = pd.factorize(pd.Series(parent_ids(table)))
-    theta = _mean_theta(estimator, X, owners)
+    theta = _mean_theta(Reading(Topics(estimator), input_for(estimator, X)), X, owners)
     return pd.DataFrame(theta, parents.rename(PARENT_COLUMN), Topics(estimator).names)
 
 
-def parents_table(
-    estimator: Any, passages: "pd.DataFrame", keep: Collection[str] = ()
-) -> "pd.DataFrame":
-    """Return the `shares_table` of the documents, with the columns that their passages agree on."""
-    shares = shares_by_parent(estimator, passages)
-    owners = shares.index.get_indexer(passages[PARENT_COLUMN])
+def coded_parents(
+    coded: Coded, reading: Reading, threshold: float, keep: Collection[str] = ()
+) -> tuple[Coded, Collection[str]]:
+    """Return the documents of some passages, and `keep` or else the columns that those agree on."""
+    import pandas as pd
+
+    passages = coded.corpus
+    owners, ids = pd.factorize(pd.Series(parent_ids(table_of(passages))))
     firsts = np.unique(owners, return_index=True)[1]
 
     def is_shared(name: str) -> bool:
@@ -89,14 +92,45 @@ def parents_table(
     for row in np.argsort(passages[PASSAGE_COLUMN].to_numpy(), kind="stable"):
         pieces[owners[row]].append(texts[row])
     whole = ["".join(own) if isinstance(own[0], str) else list(chain(*own)) for own in pieces]
-    parents = passages.iloc[firsts].reset_index(drop=True).assign(id=shares.index, text=whole)
+    parents = passages.iloc[firsts].reset_index(drop=True).assign(id=ids, text=whole)
     parents = parents.drop(columns=[PARENT_COLUMN, PASSAGE_COLUMN])
     parents.attrs = passages.attrs
-    return shares_table(estimator, parents, keep or shared, shares.to_numpy())
+    theta = _mean_theta(reading, passages, owners)
+    mixtures = as_shares(np.square(theta)) if reading.topics.is_signed else theta
+    assigned = _assigned(coded, owners, mixtures, threshold)
+    return Coded(coded.estimator, parents, theta, assigned), keep or shared
 
 
-def _mean_theta(estimator: Any, X: Any, owners: NDArray[np.intp]) -> Floats:
-    reading = Reading(Topics(estimator), input_for(estimator, X))
+def _assigned(
+    coded: Coded, owners: NDArray[np.intp], mixtures: Floats, threshold: float
+) -> "pd.DataFrame":
+    """Give a document no topic if most of its words are in passages that have none."""
+    import pandas as pd
+
+    reasons, fits = (coded.assigned[name].to_numpy() for name in ("reason", "fit"))
+    lengths = np.maximum(list(map(count_words, require_texts(coded.corpus))), 1)
+    lengths *= reasons != EMPTY
+    totals, unfit, dropped = (
+        np.bincount(owners, lengths * part) for part in (1, reasons == NO_FIT, reasons == DROPPED)
+    )
+    is_left = 2 * (dropped + unfit * (threshold > 0)) > totals
+    reason = np.where(unfit > dropped, NO_FIT, DROPPED).astype(object)
+    reason[totals == 0] = EMPTY
+    is_left |= unfit + dropped == totals
+    # The median over its words, which is below the threshold if most of them are.
+    words = pd.DataFrame({"owner": owners, "fit": fits, "n": lengths}).sort_values("fit")
+    is_late = 2 * words.groupby("owner")["n"].cumsum() > totals[words["owner"]]
+    return pd.DataFrame(
+        {
+            "topic": pd.Series(mixtures.argmax(axis=1), dtype="Int64").mask(is_left),
+            "share": np.where(is_left, np.nan, mixtures.max(axis=1)),
+            "fit": words[is_late].groupby("owner")["fit"].min().reindex(range(len(totals))),
+            "reason": pd.Series(np.where(is_left, reason, None), dtype=object),
+        }
+    )
+
+
+def _mean_theta(reading: Reading, X: Any, owners: NDArray[np.intp]) -> Floats:
     if reading.topics.tags.reads_unknown_words:
         lengths = np.array(list(map(count_words, require_texts(X)))) * ~reading.is_empty
     else:

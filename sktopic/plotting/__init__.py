@@ -10,6 +10,7 @@ from sktopic.plotting._pareto import ParetoFrontDisplay
 from sktopic.plotting._progress import BestSoFarDisplay, TrialScoresDisplay
 from sktopic.plotting._topic_count import TopicCountDisplay
 from sktopic.plotting._transfer import TransferDisplay
+from sktopic.plotting._tree import TopicTreeDisplay
 from sktopic.plotting._wording import WordContrastDisplay, WordTrendsDisplay
 from sktopic.plotting._words import TopWordsDisplay
 
@@ -23,6 +24,7 @@ __all__ = [
     "TopicCorrelationsDisplay",
     "TopicCountDisplay",
     "TopicMapDisplay",
+    "TopicTreeDisplay",
     "TransferDisplay",
     "TrialScoresDisplay",
     "WordCloudDisplay",

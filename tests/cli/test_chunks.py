@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose
 from sklearn.metrics import normalized_mutual_info_score
 
 import sktopic
-from sktopic.cli import _auto, _chunked, _transform
+from sktopic.cli import _auto, _chunked
 from sktopic.cli._shuffled import shuffled
 from sktopic.preprocessing import TextVectorizer
 
@@ -101,13 +101,13 @@ def test_transform_writes_the_same(run, options):
 
 
 def test_each_chunk_gets_its_own_embeddings(run, monkeypatch):
-    seen, with_shares = [], _transform._with_shares
+    seen = []
 
-    def spy(estimator, corpus, *others, **named):
+    def spy(estimator, corpus):
         seen.append(np.stack(corpus["embedding"]))
-        return with_shares(estimator, corpus, *others, **named)
+        return corpus
 
-    monkeypatch.setattr(_transform, "_with_shares", spy)
+    monkeypatch.setattr("sktopic.inspection._shares.input_for", spy)
     np.save("vectors.npy", vectors := np.arange(180.0).reshape(90, 2))
     line = "transform lda.sktopic docs.csv --chunk-size 50 --embeddings vectors.npy"
     run(line)

@@ -141,9 +141,10 @@ def test_transform_keeps_rows_and_ids(run, lda, corpus):
     new.to_csv("new.csv", index=False)
     run("transform lda.sktopic new.csv --output shares.csv")
     table = pd.read_csv("shares.csv", dtype={"id": str})
-    assert list(table) == ["id", "text", "lda0", "top_topic", "lda0_", "lda1", "lda2"]
+    added = ["top_topic", "top_topic_share", "no_topic_reason", "topic_fit"]
+    assert list(table) == ["id", "text", "lda0", *added, "lda0_", "lda1", "lda2"]
     assert table["id"].tolist() == ["000", "001", "002", "003"]
-    assert_allclose(table.iloc[:, 4:], theta := lda.transform(new), rtol=1e-10)
+    assert_allclose(table.iloc[:, -3:], theta := lda.transform(new), rtol=1e-10)
     assert_array_equal(table["top_topic"], np.where([0, 1, 1, 0], np.nan, theta.argmax(1)))
     printed = run("transform lda.sktopic new.csv --keep lda0").out
     assert printed.startswith('"id","lda0","top_topic"')
@@ -165,7 +166,7 @@ def test_no_cell_is_a_formula_but_numbers_keep_their_signs(run, corpus):
     corpus.assign(id="@" + corpus["id"], text="-1+" + corpus["text"]).to_csv("new.csv", index=False)
     run("transform lsi.sktopic new.csv -o shares.csv")
     header, *rows = csv.reader(io.StringIO(Path("shares.csv").read_text(encoding="utf-8-sig")))
-    assert header[4:6] == ["top_topic_name", "'=A1"]
+    assert [header[4], header[-3]] == ["top_topic_name", "'=A1"]
     assert all(row[0].startswith("'-1+") and row[2].startswith("'@") for row in rows)
     assert min(float(row[-1]) for row in rows) < 0
 
@@ -176,14 +177,16 @@ def test_a_workbook_holds_text_as_text_and_shares_as_numbers(run, corpus):
     texts = [f"=SUM(1) {corpus['text'][0]}", "", "#N/A", "bell\a _x0041_"]
     new = pd.DataFrame({"id": np.arange(4) + 10**17, "text": texts})
     new.to_json("new.jsonl", orient="records", lines=True)
-    run("transform named.sktopic new.jsonl -o shares.xlsx")
+    run("transform named.sktopic new.jsonl -o shares.xlsx --threshold 0")
     header, *rows = cells = list(openpyxl.load_workbook("shares.xlsx").active)
-    assert [c.value for c in header] == ["id", "text", "top_topic", "top_topic_name", "=A1", *"bc"]
+    assert [c.value for c in header[:3] + header[-3:]] == [
+        *("id", "text", "top_topic_name", "=A1", "b", "c")
+    ]
     assert {cell.data_type for row in cells for cell in row} == {"s", "n"}
     assert [row[0].value for row in rows] == new["id"].astype(str).tolist()
     assert [unescape(row[1].value or "") for row in rows] == texts
-    assert_allclose([[c.value for c in row[4:]] for row in rows], theta := lda.transform(new))
-    assert [row[3].value for row in rows[:2]] == [header[4 + theta[0].argmax()].value, None]
+    assert_allclose([[c.value for c in row[-3:]] for row in rows], theta := lda.transform(new))
+    assert [row[2].value for row in rows[:2]] == [header[theta[0].argmax() - 3].value, None]
 
 
 def test_a_sheet_keeps_its_headings_and_dates(run, lda):
@@ -197,8 +200,8 @@ def test_a_sheet_keeps_its_headings_and_dates(run, lda):
     options = "--id-column", "respondent", "--text-column", header[1]
     run("transform lda.sktopic survey.xlsx -o coded.xlsx --links links.txt", *options)
     top, first, second = openpyxl.load_workbook("coded.xlsx").active.values
-    assert list(top[:6]) == header
-    assert (list(first[3:6]), second[3:6]) == (times, (None,) * 3)
+    assert list(top[:2] + top[7:11]) == header
+    assert (list(first[8:11]), second[8:11]) == (times, (None,) * 3)
     kept = run("transform lda.sktopic survey.xlsx --keep TEXT --keep Respondent", *options).out
     assert kept.startswith('"Respondent","TEXT","top_topic"')
     twice = run("transform lda.sktopic survey.xlsx --text-column TEXT", *options, status=2)
@@ -210,7 +213,7 @@ def test_times_that_excel_cannot_hold_are_written_as_text(run, lda):
     pd.DataFrame({"text": ["w001"], **odd}).to_parquet("odd.parquet")
     run("transform lda.sktopic odd.parquet -o odd.xlsx")
     _, row = openpyxl.load_workbook("odd.xlsx").active.values
-    assert list(row[1:3]) == list(map(str, odd.values()))
+    assert list(row[6:8]) == list(map(str, odd.values()))
 
 
 def test_what_excel_would_cut_is_refused(run, lda, monkeypatch):

@@ -47,7 +47,8 @@ def test_shares_are_summed_by_length(run, corpus, lda):
         assert_allclose(shares.loc[parent], np.average(theta[own], 0, np.ravel(lengths)[own]))
     passages.to_csv("p.csv", index=False)
     table = pd.DataFrame(run("transform lda.sktopic p.csv --by-parent --json").json)
-    assert list(table) == ["id", "text", "label", "top_topic", *TOPICS]
+    added = ["top_topic", "top_topic_share", "no_topic_reason", "topic_fit"]
+    assert list(table) == ["id", "text", "label", *added, *TOPICS]
     assert_allclose(table[TOPICS], shares)
     assert table.set_index("id")["top_topic"].isna().to_dict() == {p: p == "001" for p in table.id}
     assert (

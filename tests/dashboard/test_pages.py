@@ -122,16 +122,19 @@ def test_any_trials_model_is_the_one_that_was_scored(client, board, fields, work
     assert make_topic_scorer("npmi")(model, corpus) == entry.trials.runs["npmi"][trial, 0, 0]
 
     header, *rows = csv.reader(client.get(f"{url}/theta.csv").data.decode("utf-8-sig").splitlines())
-    assert header[:7] == [
+    assert header[:10] == [
         "Liked",
         "Disliked",
         "Group",
         "top_topic",
         "top_topic_name",
+        "top_topic_share",
+        "no_topic_reason",
+        "topic_fit",
         "'=1+1",
         "lda1",
     ]
-    np.testing.assert_array_equal(np.array(rows)[:, 5:].astype(float), model.transform(corpus))
+    np.testing.assert_array_equal(np.array(rows)[:, 8:].astype(float), model.transform(corpus))
     report = client.get(f"{url}/report.html")
     assert "<title>Mine</title>" in report.text
     assert '"name":"=1+1"' in report.text

@@ -91,7 +91,7 @@ def test_an_experiment_of_version_1(tmp_path, visit, download):
     workspace = Workspace(tmp_path / "old")
     client, trial = visit(Board(workspace, Supervisor(workspace))), "/experiments/1/trials/1"
     rows = download(client, trial, file := workspace.own / "uploads/1/upload.csv")
-    assert list(rows[0])[:5] == ["text", "label", "top_topic", "top_topic_name", "first"]
+    assert list(rows[0])[:4] == ["text", "label", "top_topic", "top_topic_name"]
     theta = np.load(workspace.own / "experiments/1-1/trial-1/theta.npy")
     assert [float(row["first"]) for row in rows] == theta[:, 0].tolist()
     file.unlink()
