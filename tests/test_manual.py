@@ -9,7 +9,7 @@ import pytest
 
 import sktopic.datasets
 from sktopic.cli import main
-from sktopic.datasets import make_document_network
+from sktopic.datasets import make_document_network, make_topic_corpus
 
 ROOT = Path(__file__).parents[1]
 NOT_GUIDES = "install", "benchmarks", "reproduction"  # their commands are scripts of their own
@@ -45,6 +45,14 @@ def write_users_files():
     Path("seeds.toml").write_text(f"sport = {corpus['text'][0].split()}", encoding="utf-8")
 
 
+def write_weeks():
+    """Write two weeks of messages, of which the second has a new subject."""
+    corpus = make_topic_corpus(700, 20, document_length=15, random_state=0).corpus[["text"]]
+    corpus[:600].to_csv("week1.csv", index=False)
+    corpus.loc[680:, "text"] = [f"apple watch pay {text[:4]}" for text in corpus["text"][680:]]
+    corpus[600:].to_csv("week2.csv", index=False)
+
+
 def run_shell(code, page):
     for line in code.replace("\\\n", " ").splitlines():
         command, *arguments = shlex.split(line, comments=True) or [None]
@@ -63,7 +71,9 @@ def test_code_in_the_manual_runs(page, tmp_path, monkeypatch, request):
     monkeypatch.setattr(sktopic.datasets, "load_docstrings", lambda: load_once().copy())
     if page.stem in ("README", "cli"):
         write_users_files()
-    if page.stem == "semantic":
+    if page.stem == "editing":
+        write_weeks()
+    if page.stem in ("semantic", "editing"):
         request.getfixturevalue("toy_encoder")  # so that it needs no download
     names = {"__name__": "manual"}
     for language, line, code in blocks(page):

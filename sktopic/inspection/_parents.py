@@ -4,6 +4,7 @@ from collections.abc import Collection
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
+import narwhals.stable.v2 as nw
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
@@ -71,7 +72,7 @@ def coded_parents(
     import pandas as pd
 
     passages = coded.corpus
-    owners, ids = pd.factorize(pd.Series(parent_ids(table_of(passages))))
+    owners, ids = pd.factorize(pd.Series(parent_ids(nw.from_native(passages, eager_only=True))))
     firsts = np.unique(owners, return_index=True)[1]
 
     def is_shared(name: str) -> bool:
@@ -117,6 +118,7 @@ def _assigned(
     reason = np.where(unfit > dropped, NO_FIT, DROPPED).astype(object)
     reason[totals == 0] = EMPTY
     is_left |= unfit + dropped == totals
+    reason[~is_left] = None
     # The median over its words, which is below the threshold if most of them are.
     words = pd.DataFrame({"owner": owners, "fit": fits, "n": lengths}).sort_values("fit")
     is_late = 2 * words.groupby("owner")["n"].cumsum() > totals[words["owner"]]
@@ -125,7 +127,7 @@ def _assigned(
             "topic": pd.Series(mixtures.argmax(axis=1), dtype="Int64").mask(is_left),
             "share": np.where(is_left, np.nan, mixtures.max(axis=1)),
             "fit": words[is_late].groupby("owner")["fit"].min().reindex(range(len(totals))),
-            "reason": pd.Series(np.where(is_left, reason, None), dtype=object),
+            "reason": pd.Series(reason, dtype=object),
         }
     )
 

@@ -46,7 +46,7 @@ def test_shares_are_summed_by_length(run, corpus, lda):
         own = (passages["parent_id"] == parent).to_numpy()
         assert_allclose(shares.loc[parent], np.average(theta[own], 0, np.ravel(lengths)[own]))
     passages.to_csv("p.csv", index=False)
-    table = pd.DataFrame(run("transform lda.sktopic p.csv --by-parent --json").json)
+    table = pd.DataFrame(run("transform lda.sktopic p.csv --by-parent --json --threshold 0").json)
     added = ["top_topic", "top_topic_share", "no_topic_reason", "topic_fit"]
     assert list(table) == ["id", "text", "label", *added, *TOPICS]
     assert_allclose(table[TOPICS], shares)
