@@ -64,7 +64,7 @@ class Curve:
             return (values[:, None] - self.mean) / self.spread
         if self.kind == "poly":
             centred = 2 * (values - low) / (high - low) - 1
-            return np.polynomial.legendre.legvander(centred, self.degree)[:, 1:]
+            return np.polynomial.legendre.legvander(centred, self.degree)[:, 1:].astype(float)
         from scipy.interpolate import BSpline, CubicSpline
 
         if self.kind == "cr":

@@ -87,10 +87,10 @@ class TopicCorrelationsDisplay(Display):
         from matplotlib.colors import LinearSegmentedColormap
 
         ax, order = self.ax_, self._order()
-        values = np.ma.array(self.correlations[np.ix_(order, order)], mask=np.eye(len(order)))
+        values = np.ma.array(self.correlations[np.ix_(order, order)], mask=np.eye(len(order)) > 0)
         reach = np.abs(values.compressed()).max(initial=0.1)
-        colours = LinearSegmentedColormap.from_list("signed", [VERMILION, "white", BLUE])
-        colours = colours.with_extremes(bad=PALE_GREY)
+        signed = LinearSegmentedColormap.from_list("signed", [VERMILION, "white", BLUE])
+        colours = signed.with_extremes(bad=PALE_GREY)
         image = ax.imshow(values, colours, aspect="auto", vmin=-reach, vmax=reach)
         ax.figure.colorbar(image, ax=ax, label="correlation", shrink=0.7)
         ax.set(xlabel="topic", frame_on=False)

@@ -311,7 +311,7 @@ class STM(LikelihoodMixin):
         whole = self._context(documents)
 
         def predict(seen: Counts, rows: slice, held_out: Any) -> Floats:
-            context = Context(*(part[rows] for part in whole))
+            context = Context(whole.means[rows], whole.is_complete[rows], whole.groups[rows])
             theta, logs = self._theta(seen, context), np.empty(held_out.nnz)
             for group in np.unique(groups := context.groups[held_out.row]):
                 own = groups == group
