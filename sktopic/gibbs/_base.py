@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 from sktopic._data.clusters import cluster_documents
 from sktopic._data.counts import Counts
 from sktopic._utils.compat import Interval, StrOptions
-from sktopic._utils.estimator import RUN_CONSTRAINTS, estimator
+from sktopic._utils.estimator import RUN_CONSTRAINTS, estimator, forget
 from sktopic._utils.progress import progress_bar
 from sktopic._utils.saved import Array, Sizes, saved
 from sktopic._utils.seeds import RandomStateLike, draw_seed
@@ -258,7 +258,7 @@ class GibbsTopicModel(LikelihoodMixin):
             yield self
             return
         for components, alpha in zip(self._chain_components, self._chain_alphas, strict=True):
-            chain = copy(self)
+            forget(chain := copy(self), *KEPT_CHAINS)
             chain.components_, chain.doc_topic_prior_ = components.astype(np.float64), alpha
             yield chain
 

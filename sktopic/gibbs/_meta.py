@@ -26,7 +26,9 @@ from sktopic.gibbs._sampler.priors import Priors
 from sktopic.preprocessing import SentenceEncoder
 
 BYTES_PER_WEIGHT = 8 * 40  # most of them the optimiser's
-BLIND_SWEEPS = 100  # without the document features; about 50 are enough to forget them
+# Rounds of sweeps without the document features. A small corpus gets several, since the features
+# bend its topics more, and since they drift further from round to round.
+BLIND_SWEEPS, MOST_ROUNDS, TOKENS_FOR_ROUNDS = 100, 5, 200_000
 
 
 @saved(
@@ -43,7 +45,7 @@ class MetaLDA(GibbsTopicModel):
     texts and rare words.
 
     Topics lean towards the document features that they were fitted with, even meaningless ones.
-    So the chain runs on without them for up to 100 sweeps, and
+    So the chain runs on without them for up to 500 sweeps, and
     `sktopic.inspection.covariate_effects` uses the topics that it then has.
 
     Parameters
@@ -116,16 +118,20 @@ class MetaLDA(GibbsTopicModel):
 
     def _fit(self, documents: Documents) -> None:
         super()._fit(documents)
-        components, alphas = np.zeros((0, *self.components_.shape)), self._intercepts[:0]
-        if self._features is not None:
-            blind = copy(self)
-            blind.doc_features, blind.checkpoint, blind.warm_start = None, None, True
-            blind.max_iter = min(int(self.max_iter), BLIND_SWEEPS)
-            # Counted from 0, the first sweeps are left out of the average.
-            blind._state = replace(self._state, n_sweeps=0, seed=draw_seed(self._state.seed))
+        n_rounds = min(
+            TOKENS_FOR_ROUNDS // documents.counts.n_tokens, self.max_iter // BLIND_SWEEPS
+        )
+        n_rounds = 0 if self._features is None else int(np.clip(n_rounds, 1, MOST_ROUNDS))
+        blind = copy(self)
+        blind.doc_features, blind.checkpoint, blind.warm_start = None, None, True
+        blind.max_iter = min(int(self.max_iter), BLIND_SWEEPS)
+        self._chain_components = np.empty((n_rounds, *self.components_.shape), np.float32)
+        self._chain_alphas = np.empty(self._chain_components.shape[:2])
+        for components, alpha in zip(self._chain_components, self._chain_alphas, strict=True):
+            # Counted from 0, a round's first sweeps are left out of its average.
+            blind._state = replace(blind._state, n_sweeps=0, seed=draw_seed(blind._state.seed))
             blind._fit_chain(documents, blind._state.seed)
-            components, alphas = blind.components_[None], blind.doc_topic_prior_[None]
-        self._chain_components, self._chain_alphas = components.astype(np.float32), alphas.copy()
+            components[:], alpha[:] = blind.components_, blind.doc_topic_prior_
 
     def _chains(self) -> Iterator[Self]:
         for chain in map(copy, super()._chains()):
@@ -134,7 +140,7 @@ class MetaLDA(GibbsTopicModel):
 
     def _without_covariates(self, X: Any) -> Floats:
         """Return θ by topics and a prior that owe nothing to the document features."""
-        return np.asarray(next(self._chains()).transform(X))
+        return np.mean([chain.transform(X) for chain in self._chains()], axis=0)
 
     def _starting_priors(self, documents: Documents, n_topics: int, resuming: bool) -> Priors:
         docs, words = super()._starting_priors(documents, n_topics, resuming)
