@@ -61,18 +61,20 @@ def report(
         check_writable(output := Path(f"{Path(name.removesuffix('.gz')).stem}.report.html"))
     check_output(output, REPORT, *paths, *reader.files)
     from sktopic.inspection._shares import input_for
+    from sktopic.preprocessing._text_reader import reading_once
     from sktopic.report import write_report
 
     estimator = sktopic.load(model_files[0]) if model_files else recipe.build()
     check_not_overwritten(getattr(estimator, "checkpoint", None), "checkpoint", output)
     corpus = reader.read(file, estimator)
-    if not model_files:
-        recipe.fit(estimator, corpus, reader.labels(corpus))
-    note("Writing the report...")
-    X, title = input_for(estimator, corpus), title or name
-    write_report(
-        estimator, X, output, title=title, max_documents=max_documents, verbose=shows_bars()
-    )
+    with reading_once():
+        if not model_files:
+            recipe.fit(estimator, corpus, reader.labels(corpus))
+        note("Writing the report...")
+        X, title = input_for(estimator, corpus), title or name
+        write_report(
+            estimator, X, output, title=title, max_documents=max_documents, verbose=shows_bars()
+        )
     if as_json:
         show_json({"report": str(output)})
     else:

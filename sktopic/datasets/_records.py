@@ -162,7 +162,8 @@ def _all(values: Any, kind: type) -> bool:
 
 def _parse(text: str, path: Path, lines_before: int) -> Any:
     # A post that was cut off inside an emoji ends in half a character, which no table can hold.
-    text = _ESCAPES.sub(lambda escape: escape[1] or "\ufffd", text)
+    if "\\ud" in text or "\\uD" in text:
+        text = _ESCAPES.sub(lambda escape: escape[1] or "\ufffd", text)
     try:
         value = json.loads(text, strict=False, object_pairs_hook=without_repeats)
         if text.count("[") + text.count("{") > MOST_DEPTH and _is_too_deep(value):

@@ -1,6 +1,7 @@
 """Documents as a fitted model reads them. Each view is worked out once, when it is asked for."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -9,6 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from sktopic._data.counts import Counts
+from sktopic._data.dask import is_collection
 from sktopic._data.texts import (
     NoTextColumnError,
     Texts,
@@ -20,7 +23,9 @@ from sktopic._data.texts import (
 from sktopic._utils.types import Floats
 from sktopic.base._documents import Documents, tokenize
 from sktopic.base._locate import pass_through
+from sktopic.base._model import BaseTopicModel
 from sktopic.base._topics import Topics, as_shares
+from sktopic.preprocessing import TextVectorizer
 from sktopic.preprocessing._sequences import Sequences
 from sktopic.preprocessing._summary import placeholder_rows
 
@@ -49,6 +54,9 @@ class Reading:
         """The documents' topic shares, or signed scores."""
         if self.topics.is_ours and self.topics.tags.reads_embeddings:
             theta = self.topics.model._theta_of(self.documents)  # which are embedded only once
+        elif self._is_counted_as_split and (sequences := self._sequences) is not None:
+            counts = Counts.of_whole_numbers(sequences.counts(self.vectorizer.vocabulary_))
+            theta = self.topics.model._theta_of(replace(self.documents, count=lambda: counts))
         else:
             theta = self.topics.theta(self.X)
         if not len(theta):
@@ -109,11 +117,15 @@ class Reading:
         """Each document's words in order, if that is known."""
         if self.vectorizer is None or self._prepared is None:
             return None
+        if self._sequences is not None:
+            return self._sequences.token_lists()
         return tokenize(self.vectorizer, self._prepared)
 
     @cached_property
     def counts(self) -> sparse.csr_array:
         """The documents × words counts. Texts give true counts, even if the model saw TF-IDF."""
+        if self._sequences is not None:
+            return self._sequences.counts(self.column_of)
         # Only the model heeds a column that gives each text's language.
         if hasattr(self.vectorizer, "vectorizers") or (terms := self.tokens) is None:
             given = self.topics.model_input(self.X)
@@ -126,7 +138,12 @@ class Reading:
         texts = self._prepared or []
         if getattr(self.vectorizer, "ngram_range", (1, 1))[1] > 1 and not is_tokenized(texts):
             terms = list(map(self.vectorizer.build_analyzer(), texts))
-        return Sequences.of_tokens(terms).counts({w: i for i, w in enumerate(self.topics.words)})
+        return Sequences.of_tokens(terms).counts(self.column_of)
+
+    @cached_property
+    def column_of(self) -> dict[str, int]:
+        """The column of each of the model's words."""
+        return {word: column for column, word in enumerate(self.topics.words)}
 
     @cached_property
     def lengths(self) -> NDArray[Any]:
@@ -159,6 +176,21 @@ class Reading:
         """Return the columns of a document's words, and their counts."""
         entries = slice(*self.counts.indptr[row : row + 2])
         return self.counts.indices[entries], self.counts.data[entries]
+
+    @cached_property
+    def _sequences(self) -> Sequences | None:
+        """The texts as a `TextVectorizer` splits them, once for θ, the tokens and the counts."""
+        if type(self.vectorizer) is not TextVectorizer or not self._prepared:
+            return None
+        return self.vectorizer._sequences(self._prepared)
+
+    @property
+    def _is_counted_as_split(self) -> bool:
+        """Whether the model's `transform` only counts the `_sequences`, and infers θ from that."""
+        model = self.topics.model
+        if getattr(type(model), "transform", None) is not BaseTopicModel.transform:
+            return False
+        return not is_collection(self.X) and self.vectorizer is model.vectorizer_
 
     @cached_property
     def _prepared(self) -> Texts | None:

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 NO_TOPIC = NO_PLACE = -1
+PRODUCTS_AT_ONCE = 2**16  # few enough for the processor's cache
 LEAST_PROBABILITY = 0.001  # a higher one would take most from documents with little of a topic
 
 
@@ -80,15 +81,18 @@ def word_topics(estimator: Any, X: Any) -> "pd.DataFrame":
 
 
 def likeliest_topics(
-    reading: Reading, row: int, columns: ArrayLike
+    reading: Reading, rows: ArrayLike, columns: ArrayLike
 ) -> tuple[NDArray[np.intp], Floats]:
-    """Return the topic of some words in a document, or `NO_TOPIC`, and its probability."""
-    distinct, position = np.unique(np.asarray(columns, dtype=np.intp), return_inverse=True)
-    products = reading.topics.weights[:, distinct].T * reading.theta[row]
-    posterior = as_shares(np.maximum(products, 0))
-    probabilities = posterior.max(axis=1)
-    best = np.where(probabilities > 0, posterior.argmax(axis=1), NO_TOPIC)
-    return best[position], probabilities[position]
+    """Return the topic of some words in their documents, or `NO_TOPIC`, and its probability."""
+    rows, columns = np.broadcast_arrays(rows, np.asarray(columns, dtype=np.intp))
+    best, probabilities = np.empty(len(rows), dtype=np.intp), np.empty(len(rows))
+    step = 1 + PRODUCTS_AT_ONCE // len(reading.topics)
+    for start in range(0, len(rows), step):
+        part = slice(start, start + step)
+        products = reading.topics.weights.T[columns[part]] * reading.theta[rows[part]]
+        posterior = as_shares(np.maximum(products, 0))
+        best[part], probabilities[part] = posterior.argmax(axis=1), posterior.max(axis=1)
+    return np.where(probabilities > 0, best, NO_TOPIC), probabilities
 
 
 def counts_by_topic(reading: Reading, topics: Iterable[int]) -> Iterator[sparse.csr_array]:

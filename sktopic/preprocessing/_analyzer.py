@@ -134,7 +134,7 @@ class Analyzer:
                 or (is_normalized("NFKC", text) and "ـ" not in text and "ʼ" not in text)
             ):
                 return (self._finish(text),)  # most pieces are one plain word
-            if piece.isdigit():
+            if piece.isalnum():
                 return (self._finish(text) if self._is_word(text) else None,)
             return [word and self._finish(word) for word in self._split(text)]
         if isinstance(piece, tuple):  # to be kept whole

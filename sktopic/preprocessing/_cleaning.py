@@ -87,9 +87,11 @@ def strip_addresses(text: str) -> str:
 def blank_out(text: str, markup: bool, addresses: bool, social: bool) -> str:
     """Overwrite what cleaning would change with spaces, so that positions stay the same."""
     patterns = [_MARKUP, _ENTITY] * markup + [_FORUM_MARKUP] * social
-    patterns += [_ADDRESS, _EMAIL] * addresses
+    # The patterns that start with no literal are slow, so they run only where they can match.
+    patterns += [_ADDRESS] * (addresses and ("://" in text or "www." in text.lower()))
+    patterns += [_EMAIL] * (addresses and "@" in text)
     patterns += [_RETWEET, _MENTION, _REDDIT_USER, _EMOJI_NAME] * social
-    for pattern in patterns + [_SHORT_LINK] * (social and addresses):
+    for pattern in patterns + [_SHORT_LINK] * (social and addresses and "/" in text):
         text = pattern.sub(lambda match: " " * len(match[0]), text)
     return text
 

@@ -1,7 +1,9 @@
 """Reading raw texts: each is repaired, skipped if a placeholder, and analysed in its language."""
 
 from array import array
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 import numpy as np
@@ -15,6 +17,20 @@ from sktopic.preprocessing._sequences import Sequences
 from sktopic.preprocessing._spellings import fold_spelling, respell
 
 Codes = tuple[str, ...]
+_kept: ContextVar[dict[str, Any] | None] = ContextVar("kept", default=None)
+
+
+@contextmanager
+def reading_once() -> Iterator[None]:
+    """Keep the words of the largest corpus that is read, so that a fit and a report share them.
+
+    Meanwhile, no vectorizer's settings may change.
+    """
+    token = _kept.set({"job": None, "n_texts": 0})
+    try:
+        yield
+    finally:
+        _kept.reset(token)
 
 
 class TextReader:
@@ -50,6 +66,17 @@ class TextReader:
 
         With `words_in`, the texts are fragments of one document in those languages.
         """
+        if (kept := _kept.get()) is not None and words_in is None and isinstance(texts, list):
+            job = texts, self.settings, self.rules.key, self.spared
+            if len(texts) > kept["n_texts"]:
+                kept.update(words=self._read(texts, None), findings=self.findings)
+                kept.update(job=job, n_texts=len(texts))
+            if job == kept["job"]:
+                self.findings = kept["findings"]
+                return self._respelt(kept["words"])
+        return self._respelt(self._read(texts, words_in))
+
+    def _read(self, texts: Iterable[str], words_in: Codes | None) -> Sequences:
         sequence, ends = self.findings.sequence, array("q", [0])
         damage = REPAIRS | UNGARBLING if self.settings.fix_text else 0
         are_whole, is_placeholder = words_in is None, self.rules.placeholders.match
@@ -62,7 +89,7 @@ class TextReader:
                 (self.analyzer(self._languages_of(text)).add if is_mixed else add)(text, needs)
             ends.append(len(sequence))
         ids = np.frombuffer(sequence, dtype=np.int32)
-        return self._respelt(Sequences(ids, np.asarray(ends), list(self.findings.ids)))
+        return Sequences(ids, np.asarray(ends), list(self.findings.ids))
 
     def read_words(self, words: Iterable[str], languages: Codes) -> list[list[str]]:
         """Return what some words become within a document in these languages."""
@@ -71,7 +98,8 @@ class TextReader:
 
     def languages_of(self, texts: Iterable[str]) -> list[Codes]:
         """Return the languages in which each document is read."""
-        return list(map(self._languages_of, self._repaired(texts)))
+        is_mixed = self.rules.cues is not None
+        return list(map(self._languages_of, self._repaired(texts) if is_mixed else texts))
 
     def find_placeholders(self, texts: Iterable[str]) -> list[bool]:
         """Tell which documents are placeholders."""

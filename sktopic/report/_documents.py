@@ -1,13 +1,14 @@
 """Choose the report's documents, and shorten them so that the file stays small."""
 
+from bisect import bisect_right
 from collections.abc import Iterator
-from itertools import accumulate, chain, zip_longest
+from itertools import accumulate, chain, islice, zip_longest
 from typing import Any
 
 import numpy as np
 
 from sktopic.inspection._documents import best_distinct_rows, long_enough
-from sktopic.inspection._places import Place, find_places
+from sktopic.inspection._places import TEXTS_AT_ONCE, Place, find_places
 from sktopic.inspection._reading import Reading
 from sktopic.inspection._word_topics import NO_TOPIC, likeliest_topics
 from sktopic.report._json import clipped, encodable, rounded, to_json
@@ -19,7 +20,7 @@ BYTES_PER_LISTING = 24  # for listing a document among a topic's best
 MOST_TOPICS, LEAST_SHARE = 6, 0.03  # limits on the topics that are listed for a document
 
 Entry = dict[str, Any]
-Mark = tuple[int, int, int]  # start, end and topic
+Marks = tuple[list[int], list[int]]  # each word's end; and its gap before, length and topic
 
 
 def describe_documents(
@@ -55,10 +56,8 @@ def _fitting(reading: Reading, rows: list[int], n_bytes: int) -> Iterator[Entry]
     """Yield an entry for each row, cut to an equal part of `n_bytes`, until no room is left."""
     allowance = max(n_bytes // max(1, len(rows)), LEAST_BYTES)
     longest = min(allowance, LONGEST_EXCERPT)
-    for row, places in zip(rows, find_places(reading, rows, longest), strict=True):
-        text, places = _as_text(reading, row, places, longest)
-        marks = _marks(reading, row, places)
-        facts, length = _facts(reading, row), min(longest, len(text))
+    for facts, text, marks in _marked(reading, rows, longest):
+        length = min(longest, len(text))
         while True:
             entry = facts | _excerpt(text, marks, length)
             size = len(to_json(entry)) + 1
@@ -71,14 +70,27 @@ def _fitting(reading: Reading, rows: list[int], n_bytes: int) -> Iterator[Entry]
         yield entry
 
 
-def _facts(reading: Reading, row: int) -> Entry:
-    theta = reading.theta[row]
-    sizes = np.abs(theta)
-    largest = np.argsort(-sizes, kind="stable")[:MOST_TOPICS].tolist()
-    least = LEAST_SHARE * (sizes.max() if reading.topics.is_signed else 1)
-    listed = [k for k in largest if sizes[k] >= least] or largest[:1]
+def _marked(reading: Reading, rows: list[int], longest: int) -> Iterator[tuple[Entry, str, Marks]]:
+    """Yield each row's facts, text and marks. NumPy is called once for many rows."""
+    found = find_places(reading, rows, longest)
+    for first in range(0, len(rows), TEXTS_AT_ONCE):
+        batch = rows[first : first + TEXTS_AT_ONCE]
+        texts = [_as_text(reading, row, next(found), longest) for row in batch]
+        owners = np.repeat(batch, [len(places) for _, places in texts])
+        columns = [column for _, places in texts for _, _, column in places]
+        topics = iter(likeliest_topics(reading, owners, columns)[0].tolist())
+        theta = reading.theta[batch]
+        largest = np.argsort(-np.abs(theta), axis=1, kind="stable")[:, :MOST_TOPICS]
+        shares = np.take_along_axis(theta, largest, 1).tolist()
+        for row, (text, places), *own in zip(batch, texts, largest.tolist(), shares, strict=True):
+            yield _facts(reading, row, *own), text, _marks(places, islice(topics, len(places)))
+
+
+def _facts(reading: Reading, row: int, largest: list[int], shares: list[float]) -> Entry:
+    least = LEAST_SHARE * (abs(shares[0]) if reading.topics.is_signed else 1)
+    n_listed = max(1, sum(abs(share) >= least for share in shares))
     facts: Entry = {"row": row, "words": round(float(reading.lengths[row]))}
-    facts["topics"] = [[k, rounded(theta[k])] for k in listed]
+    facts["topics"] = [[largest[i], rounded(shares[i])] for i in range(n_listed)]
     if reading.ids is not None and reading.ids[row] is not None:
         facts["id"] = clipped(reading.ids[row], LONGEST_ID)
     return facts
@@ -104,27 +116,20 @@ def _as_text(
     return " ".join(tokens), [Place(starts[a], starts[b] - 1, column) for a, b, column in places]
 
 
-def _marks(reading: Reading, row: int, places: list[Place]) -> list[Mark]:
-    """Return the span and the likeliest topic of each word. Of overlapping n-grams, keep one."""
-    topics, _ = likeliest_topics(reading, row, [place.column for place in places])
-    marks, done = [], 0
-    for (start, end, _), topic in zip(places, topics.tolist(), strict=True):
+def _marks(places: list[Place], topics: Iterator[int]) -> Marks:
+    """Mark the words that have a topic. Of overlapping n-grams, keep one."""
+    ends, flat, done = [], list[int](), 0
+    for (start, end, _), topic in zip(places, topics, strict=True):
         if start >= done and topic != NO_TOPIC:
-            marks.append((start, end, topic))
-            done = end
-    return marks
+            flat += start - done, end - start, topic
+            ends.append(done := end)
+    return ends, flat
 
 
-def _excerpt(text: str, marks: list[Mark], length: int) -> Entry:
+def _excerpt(text: str, marks: Marks, length: int) -> Entry:
     """Return the start of a text, and its marks as a flat list of (gap before, length, topic)."""
-    is_cut = length < len(text)
+    is_cut, (ends, flat) = length < len(text), marks
     if is_cut and (space := text.rfind(" ", length // 2, length)) > 0:
         length = space
-    flat: list[int] = []
-    done = 0
-    for start, end, topic in marks:
-        if end > length:
-            break
-        flat += start - done, end - start, topic
-        done = end
+    flat = flat[: 3 * bisect_right(ends, length)]
     return {"text": encodable(text[:length]), "marks": flat} | ({"cut": 1} if is_cut else {})

@@ -1,20 +1,22 @@
 """Encode values as short, strict JSON that is safe inside an HTML script element."""
 
 import json
+import math
 from typing import Any
 
-import numpy as np
+_ENCODER = json.JSONEncoder(
+    ensure_ascii=False, check_circular=False, allow_nan=False, separators=(",", ":")
+)
 
 
 def to_json(value: Any) -> bytes:
     """Return compact JSON with every "<" escaped, so that no text can close the script element."""
-    text = json.dumps(value, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
-    return text.replace("<", r"\u003c").encode()
+    return _ENCODER.encode(value).replace("<", r"\u003c").encode()
 
 
 def rounded(value: float, digits: int = 3) -> float | None:
     """Round a number to `digits` significant digits. NaN and infinity become None."""
-    return float(f"{value:.{digits}g}") if np.isfinite(value) else None
+    return float(f"{value:.{digits}g}") if math.isfinite(value) else None
 
 
 def encodable(text: str) -> str:

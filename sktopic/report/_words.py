@@ -1,6 +1,7 @@
 """The report's words: each topic's rankings, and each word's topics."""
 
 from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ SLIDER_STOPS = np.linspace(0, 1, 21)
 LONGEST_WORD = 60
 MOST_TOPICS, LEAST_PART = 10, 0.02  # limits on a word's topics, besides those that rank it
 BYTES_FOR_WORDS = 2_500_000
+WORDS_AT_ONCE = 500
 
 
 def describe_words(reading: Reading) -> tuple[list[dict[str, Any]], list[list[list[int]]]]:
@@ -38,33 +40,39 @@ def describe_words(reading: Reading) -> tuple[list[dict[str, Any]], list[list[li
     counts = reading.counts.sum(axis=0)
     sizes = np.maximum(reading.lengths, ~reading.is_empty) @ reading.theta  # in tokens
     by_count = np.argsort(-counts, kind="stable").tolist()
-    entries = {c: _entry(topics, sizes, c, counts[c], found) for c, found in ranked_by.items()}
+    entries = dict(_entries(topics, sizes, counts, list(ranked_by), ranked_by))
     room = BYTES_FOR_WORDS - len(to_json(list(entries.values())))
-    for column in by_count:
+    others = [column for column in by_count if column not in entries]
+    for column, entry in _entries(topics, sizes, counts, others, {}):
         if room <= 0:
             break
-        if column not in entries:
-            entries[column] = _entry(topics, sizes, column, counts[column], set())
-            room -= len(to_json(entries[column])) + 1
+        entries[column] = entry
+        room -= len(to_json(entry)) + 1
 
     positions = {column: i for i, column in enumerate(c for c in by_count if c in entries)}
     indices = [[[positions[column] for column in stop] for stop in lists] for lists in rankings]
     return [entries[column] for column in positions], indices
 
 
-def _entry(
-    topics: Topics, sizes: Floats, column: int, count: float, ranked_by: set[int]
-) -> dict[str, Any]:
-    """Describe a word. Each of its topics is [id, weight, fraction of the word's occurrences]."""
-    weights = topics.weights[:, column]
-    parts = as_shares(np.square(weights) if topics.is_signed else sizes * weights)
-    order = np.argsort(-parts, kind="stable")
-    listed = ranked_by.union(k for k in order[:MOST_TOPICS].tolist() if parts[k] >= LEAST_PART)
-    return {
-        "text": clipped(topics.words[column], LONGEST_WORD),
-        "count": round(float(count)),
-        "topics": [
-            [k, rounded(weights[k]), round(float(parts[k]), 3)]
-            for k in sorted(listed or order[:1].tolist(), key=lambda k: -parts[k])
-        ],
-    }
+def _entries(
+    topics: Topics,
+    sizes: Floats,
+    counts: Floats,
+    columns: list[int],
+    ranked_by: Mapping[int, set[int]],
+) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Describe some words. Each of a word's topics is [id, weight, fraction of its occurrences]."""
+    for first in range(0, len(columns), WORDS_AT_ONCE):
+        batch = columns[first : first + WORDS_AT_ONCE]
+        weights = topics.weights.T[batch]
+        parts = as_shares(np.square(weights) if topics.is_signed else sizes * weights)
+        orders = np.argsort(-parts, axis=1, kind="stable")[:, :MOST_TOPICS].tolist()
+        for column, weight, part, order in zip(batch, weights, parts.tolist(), orders, strict=True):
+            listed = ranked_by.get(column, set()).union(k for k in order if part[k] >= LEAST_PART)
+            ranked = sorted(listed or order[:1], key=part.__getitem__, reverse=True)
+            entry = {
+                "text": clipped(topics.words[column], LONGEST_WORD),
+                "count": round(float(counts[column])),
+                "topics": [[k, rounded(weight.item(k)), round(part[k], 3)] for k in ranked],
+            }
+            yield column, entry
