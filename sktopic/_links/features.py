@@ -3,7 +3,7 @@
 Topics tell which region of a network a document lies in, but hardly which ten documents of it.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -54,18 +54,43 @@ class LinkFeatures:
         self, counts: Counts, linked: sparse.csr_array, edges: sparse.csr_array
     ) -> Iterator[tuple[slice, NDArray[np.float64]]]:
         """Yield some documents at a time, and their log-odds against all training documents."""
-        profiles = _profiles(counts.floats(np.float32), self.idf)
+        profiles = self.profiles_of(counts)
         popularity, has_links = np.log1p(np.diff(edges.indptr)), np.diff(linked.indptr) > 0
         for rows, cosines, shared in self._features(profiles, linked, edges):
             a, b, c, intercept = self.weights[has_links[rows].astype(int)].T[:, :, None]
             yield rows, a * cosines + b * shared + c * popularity + intercept
 
+    def profiles_of(self, counts: Counts) -> sparse.csr_array:
+        """Return the TF-IDF of some documents."""
+        return _profiles(counts.floats(np.float32), self.idf)
+
+    def pair_scorer(
+        self, profiles: sparse.csr_array, linked: sparse.csr_array, edges: sparse.csr_array
+    ) -> Callable[[NDArray[np.intp]], NDArray[np.float64]]:
+        """Return a function for the `logits` of some pairs, whose time is not a hub's size."""
+        n_targets, popularity = edges.shape[0], np.log1p(np.diff(edges.indptr))
+        has_links, weighted = (
+            np.diff(linked.indptr) > 0,
+            sparse.csr_array(linked * rarity_of(edges)),
+        )
+        links = np.sort(np.ravel_multi_index(edges.nonzero(), edges.shape))
+
+        def logits(pairs: NDArray[np.intp]) -> NDArray[np.float64]:
+            sources, targets = pairs.T
+            cosines = (profiles[sources] * self.profiles[targets]).sum(axis=1)
+            near = weighted[sources]
+            wanted = np.repeat(targets * n_targets, np.diff(near.indptr)) + near.indices
+            near.data *= links.take(np.searchsorted(links, wanted), mode="clip") == wanted
+            a, b, c, intercept = self.weights[has_links[sources].astype(int)].T
+            shared = np.log1p(near.sum(axis=1))
+            return a * cosines + b * shared + c * popularity[targets] + intercept
+
+        return logits
+
     def _features(
         self, profiles: sparse.csr_array, linked: sparse.csr_array, edges: sparse.csr_array
     ) -> Iterator[tuple[slice, NDArray[np.float32], NDArray[np.float32]]]:
-        # Adamic and Adar: a shared neighbour says the more, the fewer links it has.
-        rarity = 1 / np.log1p(np.maximum(np.diff(edges.indptr), 1), dtype=np.float32)
-        by_word, weighted = self.profiles.T.tocsr(), sparse.csr_array(linked * rarity)
+        by_word, weighted = self.profiles.T.tocsr(), sparse.csr_array(linked * rarity_of(edges))
         step = max(1, PAIRS_AT_ONCE // edges.shape[0])
         for start in range(0, profiles.shape[0], step):
             rows = slice(start, start + step)
@@ -88,6 +113,11 @@ class LinkFeatures:
                 features[rows, :, feature] = np.take_along_axis(table, others[rows], 1)
             usable[rows, 1:] &= np.take_along_axis(linked[rows].toarray(), non_links[rows], 1) == 0
         return features[usable], is_link[usable]
+
+
+def rarity_of(edges: sparse.csr_array) -> NDArray[np.float32]:
+    """Return Adamic and Adar's weights: a shared neighbour says the more, the fewer its links."""
+    return 1 / np.log1p(np.maximum(np.diff(edges.indptr), 1), dtype=np.float32)
 
 
 def _regress(features: NDArray[np.float64], is_link: NDArray[np.bool_]) -> NDArray[np.float64]:

@@ -1,6 +1,6 @@
 """What every relational model can be asked about links."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
@@ -14,6 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 from sktopic._data.columns import cell_ids
 from sktopic._links.edges import Catalog
 from sktopic._links.features import LinkFeatures
+from sktopic._links.shortlist import ranks_within, shortlists
 from sktopic._utils.memory import FLOATS_AT_ONCE, require_memory
 from sktopic._utils.messages import check_count, check_option, name_some, warn
 from sktopic._utils.progress import progress_bar
@@ -27,6 +28,8 @@ if TYPE_CHECKING:
 
 # The topics have been fitted to the training links, so a regression would trust them too far.
 TOPICS_WEIGHT = 0.2
+MOST_SCORED_WHOLE = 10_000  # training documents; about here a shortlist becomes the quicker way
+Ranked = tuple[slice, NDArray[np.intp], Floats]  # some rows, their best targets and the log-odds
 
 
 @saved(
@@ -124,7 +127,8 @@ class LinkPredictorMixin(BaseTopicModel):
     ) -> "pd.DataFrame":
         """Return the training documents that each document is most likely to link to.
 
-        Itself and those that it is linked to already are left out.
+        Itself and those that it is linked to already are left out. With over 10,000 training
+        documents, the default method scores only a shortlist for each document.
 
         Parameters
         ----------
@@ -157,24 +161,13 @@ class LinkPredictorMixin(BaseTopicModel):
         sources = documents.column("id")
         own = np.array([self._catalog.row_of.get(id_, -1) for id_ in sources or [None] * n_rows])
         best, logits = np.empty((n_rows, n), dtype=int), np.empty((n_rows, n))
-        parts: Iterable[tuple[slice, Any]] = self._link_features.logits(
-            documents.counts, linked, self._edges
-        )
-        weight = TOPICS_WEIGHT
-        if method == "link_function":
-            batches = gen_batches(n_rows, 1 + FLOATS_AT_ONCE // len(self.ids_))
-            parts, weight = ((rows, 0) for rows in batches), 1
+        if method == "combined" and len(self.ids_) > max(MOST_SCORED_WHOLE, 200 * n):
+            parts = self._best_of_shortlists(documents, nodes, linked, own, n)
+        else:
+            parts = self._best_of_all(documents, nodes, linked, own, n, method)
         with progress_bar(n_rows, "Suggesting", "document", getattr(self, "verbose", False)) as bar:
-            for rows, by_features in parts:
-                scores = self._link_function.all_logits(nodes.take(rows), self._training_nodes)
-                scores *= weight
-                scores += by_features
-                scores[linked[rows].nonzero()] = -np.inf
-                scores[own[rows] >= 0, own[rows][own[rows] >= 0]] = -np.inf
-                top = np.sort(np.argpartition(scores, -n, axis=1)[:, -n:], axis=1)
-                order = np.argsort(-np.take_along_axis(scores, top, 1), axis=1, kind="stable")
-                best[rows] = np.take_along_axis(top, order, 1)
-                logits[rows] = np.take_along_axis(scores, best[rows], 1)
+            for rows, targets, scores in parts:
+                best[rows], logits[rows] = targets, scores
                 bar.update(len(scores))
         is_free = np.isfinite(logits)
         table: dict[str, Any] = {"row": is_free.nonzero()[0]}
@@ -182,6 +175,62 @@ class LinkPredictorMixin(BaseTopicModel):
             table["source"] = [sources[row] for row in table["row"]]
         table |= {"target": self.ids_[best[is_free]].tolist(), "score": expit(logits[is_free])}
         return pd.DataFrame(table)
+
+    def _best_of_all(
+        self, documents: Documents, nodes: Nodes, linked: Any, own: Any, n: int, method: str
+    ) -> Iterator[Ranked]:
+        parts: Iterable[tuple[slice, Any]] = self._link_features.logits(
+            documents.counts, linked, self._edges
+        )
+        weight = TOPICS_WEIGHT
+        if method == "link_function":
+            batches = gen_batches(len(own), 1 + FLOATS_AT_ONCE // len(self.ids_))
+            parts, weight = ((rows, 0) for rows in batches), 1
+        for rows, by_features in parts:
+            scores = self._link_function.all_logits(nodes.take(rows), self._training_nodes)
+            scores *= weight
+            scores += by_features
+            scores[linked[rows].nonzero()] = -np.inf
+            scores[own[rows] >= 0, own[rows][own[rows] >= 0]] = -np.inf
+            top = np.sort(np.argpartition(scores, -n, axis=1)[:, -n:], axis=1)
+            order = np.argsort(-np.take_along_axis(scores, top, 1), axis=1, kind="stable")
+            best = np.take_along_axis(top, order, 1)
+            yield rows, best, np.take_along_axis(scores, best, 1)
+
+    def _best_of_shortlists(
+        self, documents: Documents, nodes: Nodes, linked: Any, own: Any, n: int
+    ) -> Iterator[Ranked]:
+        features, function, training = (
+            self._link_features,
+            self._link_function,
+            self._training_nodes,
+        )
+        profiles = features.profiles_of(documents.counts)
+        by_features = features.pair_scorer(profiles, linked, self._edges)
+        source_sizes = np.diff(profiles.indptr) + np.diff(linked.indptr) + nodes.shares.shape[1]
+        target_sizes = np.diff(features.profiles.indptr)
+
+        def by_topics(shares: Floats) -> Floats:
+            return TOPICS_WEIGHT * function.all_logits(Nodes(shares[None]), training)
+
+        def score(pairs: NDArray[np.intp]) -> Floats:
+            return TOPICS_WEIGHT * function.logits(nodes, training, pairs) + by_features(pairs)
+
+        network = features, self._edges, training.shares, by_topics
+        for rows, within, targets in shortlists(*network, profiles, linked, nodes.shares, own, n):
+            pairs = np.column_stack([rows.start + within, targets])
+            blocks = np.cumsum(source_sizes[pairs[:, 0]] + target_sizes[targets]) // FLOATS_AT_ONCE
+            parts = np.split(pairs, np.flatnonzero(np.diff(blocks)) + 1) if len(pairs) else []
+            scores = np.concatenate([[], *map(score, parts)])
+            ranks = ranks_within(within)
+            order, places = (
+                np.lexsort((-scores, within))[ranks < n],
+                (within[ranks < n], ranks[ranks < n]),
+            )
+            best = np.zeros((rows.stop - rows.start, n), dtype=np.intp)
+            logits = np.full(best.shape, -np.inf)
+            best[places], logits[places] = targets[order], scores[order]
+            yield rows, best, logits
 
     def predict_words(self, links: Iterable[Any]) -> Floats:
         """Return the distribution of a word in each document of which only links are known.
