@@ -87,8 +87,8 @@ def _read(
         for number, each in enumerate(vectorizer.vectorizers.values()):
             yield from _read(each, dict(compress(texts.items(), languages == number)), known)
     elif not isinstance(vectorizer, TextVectorizer):
-        read = partial(tokenize, vectorizer)
-        yield texts, _pieces(texts.values(), _cutter(vectorizer), read, known[id(vectorizer)])
+        split = partial(tokenize, vectorizer)
+        yield texts, _pieces(texts.values(), _cutter(vectorizer), split, known[id(vectorizer)])
     else:
         reader = vectorizer._reader(list(texts.values()))
         spoken = reader.languages_of(texts.values())
