@@ -45,13 +45,28 @@ def cluster_documents(counts: Counts, n_topics: int, seed: int) -> NDArray[np.ui
     from sklearn.exceptions import ConvergenceWarning
 
     restarts = int(np.clip(CENTERS_IN_ALL_RESTARTS // n_topics, 1, MOST_RESTARTS))
-    means = KMeans(n_topics, n_init=restarts, max_iter=MOST_STEPS, random_state=rng)
+    means = KMeans(n_topics, init=_spread_centres, n_init=restarts, max_iter=MOST_STEPS, random_state=rng)
     with one_blas_thread(), catch_warnings(action="ignore", category=ConvergenceWarning):
         embed = _learn_embedding(sample, min(n_topics, MOST_DIMENSIONS), rng)
         if len(np.unique(means.fit_predict(embed(sample)))) < n_topics:
             return None
         parts = (_weights(counts, chunk.rows)[:, shared] for chunk in counts.chunks())
         return np.concatenate([means.predict(embed(part)) for part in parts]).astype(np.uint16)
+
+
+def _spread_centres(points: Points, n: int, random_state: np.random.RandomState) -> Points:
+    """Run greedy k-means++ in single precision, which takes a third of scikit-learn's time."""
+    squares, columns = np.einsum("ij,ij->i", points, points), np.ascontiguousarray(-2 * points.T)
+    chosen, distances = [], np.full(len(points), np.inf, np.float32)
+    trials = np.array([int(random_state.uniform() * len(points))])
+    while True:
+        own = points[trials] @ columns + squares + squares[trials, None]
+        best = own.clip(0, distances, out=own).sum(axis=1).argmin()
+        chosen.append(trials[best])
+        if len(chosen) == n:
+            return points[chosen]
+        ends = np.cumsum(distances := own[best], dtype=np.float64)
+        trials = np.searchsorted(ends, ends[-1] * random_state.uniform(size=2 + int(np.log(n))))
 
 
 def _weights(counts: Counts, rows: slice | NDArray[np.intp]) -> sparse.csr_array:

@@ -16,7 +16,7 @@ from sktopic.preprocessing._sequences import Sequences
 
 DEFAULT_THRESHOLD = 0.03
 MOST_BY_WORDS, MOST_BY_VECTORS = 50_000, 6000  # documents in a profile
-MOST_ENTRIES = 2_000_000
+MOST_ENTRIES = 500_000
 
 
 def learn_profile(model: Any, documents: Documents, earlier: Any = None) -> Any:
@@ -50,9 +50,9 @@ def document_fits(model: Any, documents: Documents) -> Floats:
     if profile is None or not documents.n_rows:
         return np.full(documents.n_rows, np.nan)
     if isinstance(profile, VectorProfile):
-        return profile.fits(profile.affinities(document_vectors(documents)))
+        return profile.fits(document_vectors(documents))
     bags = all_words(model, documents) if profile.reads_texts else None
-    return profile.fits(profile.affinities(bags or known_words(model, documents)))
+    return profile.fits(bags or known_words(model, documents))
 
 
 def document_vectors(documents: Documents, rows: Any = slice(None)) -> Vectors:

@@ -96,6 +96,7 @@ class BaseTopicModel(
     doc_topic_: NDArray[np.float64]
     n_iter_: int
     vectorizer_: Any
+    _profile: Any
 
     @abstractmethod
     def _fit(self, documents: Documents) -> None:
@@ -173,7 +174,7 @@ class BaseTopicModel(
         """End a fit that has set the topics."""
         self._check_finite(self.components_, self.doc_topic_)
         self._words_are_named = words is not None
-        self._profile: Any = None
+        self._profile = None
         self.words_ = placeholder_words(self.components_.shape[1]) if words is None else words
         if not (self._keeps_its_topics() and hasattr(self, "topic_names_")):
             self.topic_names_: dict[int, str] = {}

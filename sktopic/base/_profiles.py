@@ -18,6 +18,7 @@ from sktopic._utils.saved import Array, Sizes, saved
 from sktopic._utils.types import Floats
 
 MOST_SCORES, FEWEST_DISTINCT_SCORES = 1000, 20
+SHORT_QUANTILE, MOST_CUT, FEWEST_SHORTENED, MOST_SHORTENED = 0.1, 256, 50, 500
 STEM_LETTERS = 5  # so that "transferred" is known if "transfer" is
 FLATTENING = 0.25  # the power of a stem's frequency; a logarithm lets one stray word decide
 DOUBT = 8  # in tokens; a text of a few words is weak evidence
@@ -41,12 +42,11 @@ class Profile:
     scores: Floats
     n_documents: int  # in all of training
 
-    def fits(self, affinities: Floats) -> Floats:
-        """Return the fit of some documents, or NaN if training was too small to tell."""
-        ordered = np.sort(self.scores)
-        if len(np.unique(ordered.round(6))) < FEWEST_DISTINCT_SCORES:
+    def _ranks(self, affinities: Floats, scores: Floats) -> Floats:
+        """Return the fits, or NaN if training was too small to tell."""
+        if len(np.unique(self.scores.round(6))) < FEWEST_DISTINCT_SCORES:
             return np.full(len(affinities), np.nan)
-        return (1 + np.searchsorted(ordered, affinities + 1e-6)) / (1 + len(ordered))
+        return (1 + np.searchsorted(np.sort(scores), affinities + 1e-6)) / (1 + len(scores))
 
     def _latest(self, scores: Floats) -> Floats:
         return np.concatenate([self.scores, scores])[-MOST_SCORES:]
@@ -54,88 +54,133 @@ class Profile:
 
 @saved(
     "WordProfile",
-    stems=Array("stems", np.object_),
+    stems=[None, Array("stems", np.object_)],
     frequencies=Array("groups stems", np.float32, least=0, container=sparse.csr_array),
     common_words=list,
-    reads_texts=bool,
+    short_scores=Array("lengths shortened"),
 )
 @dataclass(frozen=True)
 class WordProfile(Profile):
     """For each topic, how many of the documents in which it is the largest have each stem."""
 
-    stems: NDArray[np.object_]
+    stems: NDArray[np.object_] | None  # None if it knows only columns, and no unknown words
     frequencies: sparse.csr_array
     common_words: list[str]  # outside the vocabulary, but no sign of anything new
-    reads_texts: bool  # or else it knows only columns, and nothing of unknown words
+    short_scores: Floats  # of documents cut to 1, 2, 4, ... tokens, where few were so short
 
     @classmethod
     def empty(cls, reads_texts: bool) -> "WordProfile":
         """Return the profile of no documents."""
-        nothing = sparse.csr_array((0, 0), dtype=np.float32)
-        return cls(np.zeros(0), 0, np.zeros(0, object), nothing, [], reads_texts)
+        stems = np.zeros(0, object) if reads_texts else None
+        return cls(np.zeros(0), 0, stems, sparse.csr_array((0, 0), dtype="f"), [], np.zeros((0, 0)))
+
+    @property
+    def reads_texts(self) -> bool:
+        """Whether it takes unknown words into account."""
+        return self.stems is not None
 
     def extended(self, known: Bags, groups: Labels) -> "WordProfile":
         """Add documents, each to its group."""
-        used = np.flatnonzero(np.bincount(known.counts.indices))
-        stems = dict.fromkeys([*self.stems, *(self._key(known, column) for column in used)])
-        grown = replace(self, stems=np.array(list(stems), dtype=object))
-        added, before = members(groups) @ grown._by_stem(known).sign(), self.frequencies.copy()
-        for part in added, before:
-            part.resize(max(added.shape[0], before.shape[0]), len(stems))
-        return replace(grown, frequencies=sparse.csr_array(before + added))
+        stems, before = self.stems, self.frequencies.copy()
+        if stems is not None:
+            used = np.asarray(known.words)[np.flatnonzero(np.bincount(known.counts.indices))]
+            stems = np.array(list(dict.fromkeys([*stems, *map(stem_of, used)])), dtype=object)
+        added = members(groups) @ _by_stem(known, stems).sign()
+        for part in before, added:
+            part.resize(max(added.shape[0], before.shape[0]), added.shape[1])
+        return replace(self, stems=stems, frequencies=(before + added).sorted_indices())
 
     def calibrated(self, known: Bags, every: Bags, groups: Labels) -> "WordProfile":
         """Score documents that were added, each as if it had not been."""
         spread = np.bincount(every.counts.indices, minlength=len(every.words))
         frequent = np.flatnonzero(spread >= max(COMMON_COUNT, COMMON_SHARE * len(groups)))
-        common = {every.words[column] for column in frequent} - set(known.words)
+        common = set() if every is known else {every.words[i] for i in frequent} - set(known.words)
         self = replace(self, common_words=sorted(common.union(self.common_words)))
 
-        counts, lengths = self._read(every)
-        own, totals = self._by_stem(known).sign(), self.frequencies.sum(axis=0)
+        (counts, lengths), own = self._read(every), _by_stem(known, self.stems).sign()
+        rows = np.flatnonzero(lengths)
+        counts, lengths, own, groups = counts[rows], lengths[rows], own[rows], groups[rows]
         # The rarest words would not have entered the vocabulary without this document.
-        counts = counts - counts * own * (totals <= totals.min(initial=np.inf))
-        sums, entries = self._sums(counts), counts.tocoo()
-        if entries.nnz:
-            at = groups[entries.row]
-            left = self.frequencies[at, entries.col] - own[entries.row, entries.col]
-            sizes = self.frequencies.sum(axis=1)[at] - own.sum(axis=1)[entries.row]
-            terms = entries.data * (left / np.maximum(sizes, 1)) ** FLATTENING
-            sums[np.arange(len(groups)), groups] = np.bincount(entries.row, terms, len(groups))
-        return replace(self, scores=self._latest(_per_token(sums, lengths)[lengths > 0]))
+        totals = self.frequencies.sum(axis=0)
+        counts = counts - counts * own * (totals <= totals[totals > 0].min(initial=np.inf))
+        scores = self._latest(self._left_out(counts, lengths, own, groups))
+        if len(rows) < FEWEST_SHORTENED:
+            return replace(self, scores=scores)
+        few, rng = slice(MOST_SHORTENED), np.random.default_rng(0)
+        counts, lengths, own, groups = counts[few], lengths[few], own[few], groups[few]
+        n_lengths = int(np.log2(np.clip(np.quantile(lengths, SHORT_QUANTILE), 1, MOST_CUT)))
+        short = np.empty((n_lengths, len(lengths)))
+        for power in range(n_lengths):
+            cut = _drawn(counts, lengths, 2**power, rng)
+            short[power] = self._left_out(cut, np.full(len(lengths), 2**power), own, groups)
+        return replace(self, scores=scores, short_scores=short)
 
-    def affinities(self, bags: Bags) -> Floats:
-        """Return each document's mean weight per token in the group that suits it best."""
+    def fits(self, bags: Bags) -> Floats:
+        """Return the documents' fits. One that is shorter than usual is compared with its like."""
         counts, lengths = self._read(bags)
         affinities = np.empty(len(lengths))
         for start in range(0, len(lengths), ROWS_AT_ONCE):
             rows = slice(start, start + ROWS_AT_ONCE)
             affinities[rows] = _per_token(self._sums(counts[rows]), lengths[rows])
-        return affinities
+        fits, powers = self._ranks(affinities, self.scores), np.log2(lengths.clip(1)).astype(int)
+        for power, scores in enumerate(self.short_scores):
+            fits[powers == power] = self._ranks(affinities[powers == power], scores)
+        return fits
+
+    def _left_out(
+        self, counts: sparse.csr_array, lengths: Floats, own: sparse.csr_array, groups: Labels
+    ) -> Floats:
+        """Return affinities, with each document's `own` stems taken out of its group."""
+        sums, entries = self._sums(counts), counts.tocoo()
+        if entries.nnz:
+            at, (rows, columns) = groups[entries.row], entries.coords
+            left = self.frequencies[at, columns] - own.sorted_indices()[rows, columns]
+            sizes = self.frequencies.sum(axis=1)[at] - own.sum(axis=1)[rows]
+            terms = entries.data * (left / np.maximum(sizes, 1)) ** FLATTENING
+            sums[np.arange(len(groups)), groups] = np.bincount(rows, terms, len(groups))
+        return _per_token(sums, lengths)
 
     def _read(self, bags: Bags) -> tuple[sparse.csr_array, Floats]:
-        common = set(self.common_words)
-        is_telling = np.array([word not in common for word in bags.words], dtype=np.float32)
-        counts = sparse.csr_array(bags.counts * is_telling) if common else bags.counts
-        return self._by_stem(Bags(counts, bags.words)), counts.sum(axis=1, dtype=np.float64)
-
-    def _key(self, bags: Bags, column: int) -> str:
-        return stem_of(bags.words[column]) if self.reads_texts else str(column)
-
-    def _by_stem(self, bags: Bags) -> sparse.csr_array:
-        columns = {stem: column for column, stem in enumerate(self.stems)}
-        used = np.flatnonzero(np.bincount(bags.counts.indices))
-        places = np.array([columns.get(self._key(bags, i), -1) for i in used], dtype=np.intp)
-        entries = np.ones(np.sum(places >= 0), np.float32), (used[places >= 0], places[places >= 0])
-        return bags.counts @ sparse.csr_array(entries, (len(bags.words), len(columns)))
+        if common := set(self.common_words):
+            is_telling = np.array([word not in common for word in bags.words], dtype=np.float32)
+            bags = Bags(sparse.csr_array(bags.counts * is_telling), bags.words)
+        return _by_stem(bags, self.stems), bags.counts.sum(axis=1, dtype=np.float64)
 
     def _sums(self, counts: sparse.csr_array) -> Floats:
         shares = self.frequencies / np.maximum(self.frequencies.sum(axis=1), 1)[:, None]
         return (counts @ sparse.csr_array(shares.T).power(FLATTENING)).toarray().astype(float)
 
     def _is_in_range(self, sizes: Sizes) -> bool:
-        are_words = all(type(word) is str for word in [*self.stems, *self.common_words])
-        return are_words and len(set(self.stems)) == len(self.stems)
+        stems = [] if self.stems is None else self.stems.tolist()
+        are_words = all(type(word) is str for word in [*stems, *self.common_words])
+        is_whole = (
+            len(set(stems)) == len(stems)
+            if stems
+            else self.stems is not None or sizes["stems"] == sizes["words"]
+        )
+        return are_words and is_whole
+
+
+def _by_stem(bags: Bags, stems: NDArray[np.object_] | None) -> sparse.csr_array:
+    if stems is None:
+        return bags.counts
+    columns = {stem: column for column, stem in enumerate(stems)}
+    used = np.flatnonzero(np.bincount(bags.counts.indices))
+    places = np.array([columns.get(stem_of(bags.words[i]), -1) for i in used], dtype=np.intp)
+    entries = np.ones(np.sum(places >= 0), np.float32), (used[places >= 0], places[places >= 0])
+    return bags.counts @ sparse.csr_array(entries, (len(bags.words), len(columns)))
+
+
+def _drawn(
+    counts: sparse.csr_array, lengths: Floats, n: int, rng: np.random.Generator
+) -> sparse.csr_array:
+    """Draw `n` of each document's tokens. The unknown ones, beyond its counts, leave no entry."""
+    ends, rows = np.cumsum(counts.data, dtype=np.float64), np.repeat(np.arange(len(lengths)), n)
+    firsts = np.concatenate([[0], ends])[counts.indptr]
+    places = firsts[rows] + rng.random(len(rows)) * lengths[rows]
+    is_known = places < firsts[rows + 1]
+    columns = counts.indices[np.searchsorted(ends, places[is_known], "right")]
+    return sparse.csr_array((np.ones(len(columns), "f"), (rows[is_known], columns)), counts.shape)
 
 
 def stem_of(word: str) -> str:
@@ -187,11 +232,12 @@ class VectorProfile(Profile):
         cosines[np.arange(len(labels)), labels] = np.einsum("ij,ij->i", centred, unit(rest))
         return replace(self, prototypes=sums, scores=self._latest(cosines.max(axis=1)))
 
-    def affinities(self, vectors: Vectors) -> Floats:
-        """Return each document's cosine with the nearest prototype."""
+    def fits(self, vectors: Vectors) -> Floats:
+        """Return the documents' fits, by their cosines with the nearest prototype."""
         directions = unit(self.prototypes).T
         blocks = np.array_split(vectors, 1 + len(vectors) // ROWS_AT_ONCE)
-        return np.concatenate([(self.centred(b) @ directions).max(axis=1) for b in blocks])
+        cosines = [(self.centred(block) @ directions).max(axis=1) for block in blocks]
+        return self._ranks(np.concatenate(cosines), self.scores)
 
     def _is_in_range(self, sizes: Sizes) -> bool:
         return self.prototypes.size > 0

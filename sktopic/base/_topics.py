@@ -43,6 +43,15 @@ class Topics:
     def __len__(self) -> int:
         return len(self.components)
 
+    @cached_property
+    def unedited(self) -> "Topics":
+        """The view of the model before any edit, after the same steps."""
+        if not hasattr(self.model, "edits_"):
+            return self
+        view = Topics(self.model.model_)
+        view.before = self.before
+        return view
+
     @property
     def components(self) -> Floats:
         """The topics × words weights, as the model keeps them."""

@@ -17,13 +17,15 @@ from sktopic._files.atomic import atomic_write
 from sktopic._files.delimited import csv_lines
 from sktopic._utils.plain import as_cell
 from sktopic.base._locate import locate
+from sktopic.base._topics import Topics
+from sktopic.inspection._reading import Reading
 from sktopic.inspection._shares import shares_table
 from sktopic.persistence import load, save
 from sktopic.report._data import VERSION, report_data
 from sktopic.report._json import to_json
 from sktopic.report._page import render_page
 
-MODEL, THETA, IDS = "model.sktopic", "theta.npy", "ids.json"
+MODEL, THETA, FITS, IDS = "model.sktopic", "theta.npy", "fits.npy", "ids.json"
 REPORT = f"report-{VERSION}.json"  # a new version must convert these, or models are lost
 
 Names = dict[int, str]
@@ -53,8 +55,10 @@ class FittedModel:
         ids = corpus.get("id", range(len(corpus)))
         remember_reading(model, corpus)  # or `sktopic transform` might take another column
         save(model, draft / MODEL)
-        with atomic_write(draft / THETA) as file:
-            np.save(file, model.transform(corpus), allow_pickle=False)
+        reading = Reading(Topics(model), corpus)
+        for name, values in (THETA, reading.theta), (FITS, reading.fits):
+            with atomic_write(draft / name) as file:
+                np.save(file, values, allow_pickle=False)
         with atomic_write(draft / IDS) as file:
             file.write(json.dumps([str(as_cell(cell)) for cell in ids]).encode())
         with atomic_write(draft / REPORT) as file:
@@ -83,7 +87,10 @@ class FittedModel:
             header = ["document", *model.get_feature_names_out()]
             rows = ([name, *shares] for name, shares in zip(self._documents(), theta, strict=True))
         else:  # an earlier release may have cut the file into other documents
-            table = shares_table(model, corpus, theta=theta if len(theta) == len(corpus) else None)
+            known = {"theta": theta} if len(theta) == len(corpus) else {}
+            if known and (self.folder / FITS).exists():
+                known["fits"] = np.load(self.folder / FITS)
+            table = shares_table(model, corpus, **known)
             header, rows = list(table), table.itertuples(False, None)
         cells = (list(map(as_cell, row)) for row in chain([header], rows))
         return chain([BOM_UTF8], csv_lines(cells))

@@ -49,7 +49,7 @@ def merge_topics(model: Any, groups: Iterable[Iterable[Topic]]) -> Any:
     """
     estimator, edited = editable(model)
     topics = Topics(estimator)
-    given = [groups] if isinstance(groups, str | Integral) else list(groups)
+    given: list[Any] = [groups] if isinstance(groups, str | Integral) else list(groups)
     if given and all(isinstance(member, str | Integral) for member in given):
         given = [given]  # one group
     ids = [_check_ids(topics, group) for group in given]

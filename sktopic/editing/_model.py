@@ -80,7 +80,7 @@ class EditedModel(LikelihoodMixin):
         if isinstance(model, cls):
             return model.__sklearn_clone__()
         edited, frozen = cls(), deepcopy(model)
-        vars(edited).update({k: v for k, v in vars(frozen).items() if k in INHERITED})
+        edited.__dict__ |= {k: v for k, v in vars(frozen).items() if k in INHERITED}
         view = Topics(frozen)
         edited.model_, edited._edits, edited.components_ = frozen, [], view.weights
         edited.topic_names_, edited.topic_descriptions_ = view.given_names, dict(view.descriptions)
@@ -275,7 +275,7 @@ class EditedModel(LikelihoodMixin):
 
     def __sklearn_clone__(self) -> Self:
         edited = copy(self)  # arrays are replaced, and never changed
-        vars(edited).update({k: copy(v) for k, v in vars(self).items() if type(v) in (dict, list)})
+        edited.__dict__ |= {k: copy(v) for k, v in vars(self).items() if type(v) in (dict, list)}
         return edited
 
     def __sklearn_tags__(self) -> TopicTags:

@@ -102,7 +102,7 @@ def _divide_training(
     by_row = np.tile(sizes, (len(theta), 1))
     if n_rows in (len(theta), len(model.model_.doc_topic_)):
         pair = theta[:n_rows, edit.topic], reading.theta[:, edit.topic]
-        if min(map(np.ptp, pair)) == 0 or np.corrcoef(pair)[0, 1] > 0.5:
+        if min(map(np.ptp, pair)) == 0 or np.asarray(np.corrcoef(pair))[0, 1] > 0.5:
             by_row[:n_rows] = fractions
     model.doc_topic_ = edit.divided(theta, by_row)
     model._topic_sizes = edit.divided(model._topic_sizes[None], sizes)[0]

@@ -33,6 +33,7 @@ from sktopic.gibbs._sampler.modifiers import Modifiers
 from sktopic.gibbs._sampler.plan import LEAST_PRIOR, MAX_TOPICS, MOST_PRIOR, plan
 from sktopic.gibbs._sampler.priors import LARGEST_PRIOR, SMALLEST_PRIOR, DocPrior, Priors, WordPrior
 from sktopic.gibbs._sampler.start import first_state
+from sktopic.gibbs._sampler.tempering import TemperedTraining
 from sktopic.gibbs._sampler.training import Training
 from sktopic.preprocessing._vocabulary import Vocabulary
 
@@ -139,7 +140,7 @@ class GibbsTopicModel(LikelihoodMixin):
         _chain_alphas: Floats = field(init=False)
 
     def _quick_params(self) -> dict[str, Any]:
-        return {"max_iter": min(self._n_sweeps() or QUICK_SWEEPS, QUICK_SWEEPS)}
+        return {} if (n := self._n_sweeps()) is None else {"max_iter": min(n, QUICK_SWEEPS)}
 
     def _n_topics(self, documents: Documents) -> int:
         """Return how many topics to fit."""
@@ -194,7 +195,7 @@ class GibbsTopicModel(LikelihoodMixin):
             # A learned α would fall towards 0, and `transform` would stick on its first topic.
             priors = priors._replace(docs=DocPrior(np.full(n_topics, SUPERVISED_ALPHA), False))
         with self._training(
-            documents.counts, priors, factors, seed, last, checkpointer.is_resuming
+            documents.counts, priors, factors, seed, last, checkpointer
         ) as training:
             if last:
                 training.trace.update(
@@ -214,7 +215,7 @@ class GibbsTopicModel(LikelihoodMixin):
         factors: Sequence[Factor],
         seed: int,
         last: ChainState | None = None,
-        is_resuming: bool = False,
+        checkpointer: Checkpointer | None = None,
     ) -> Iterator[Training]:
         """Lay the tokens out, and start a chain on them or continue the last."""
         factors = [*factors, *(prior for prior in priors if isinstance(prior, Factor))]
@@ -222,6 +223,7 @@ class GibbsTopicModel(LikelihoodMixin):
         word_totals, coupled = counts.word_totals(), any(factor.couples for factor in factors)
         n_topics, clusters = len(priors.docs.alpha), None
         layout = plan(counts, word_totals, n_topics, sampler, coupled)
+        is_resuming = checkpointer is not None and checkpointer.is_resuming
         if not (last or is_resuming) and self._starts_from_clusters(priors, factors):
             clusters = self._cluster(counts, n_topics, seed)  # before the grid takes memory
         grid = Grid(counts, word_totals, layout, self._vocabulary_sizes())
@@ -231,7 +233,11 @@ class GibbsTopicModel(LikelihoodMixin):
             state = last or first_state(grid, clusters, n_topics, seed)
             chain = Chain(grid, state, layout.sparse, team)
             del state  # two bytes a token
-            yield Training(chain, priors, factors, self._n_sweeps())
+            is_clustered = clusters is not None or (checkpointer and checkpointer.was_tempered)
+            if is_clustered and self._n_sweeps() is None:
+                yield TemperedTraining(chain, priors)
+            else:
+                yield Training(chain, priors, factors, self._n_sweeps())
 
     def _keep_topics(self, training: Training) -> None:
         """Set all results but `doc_topic_`. This overwrites the words' expected counts."""

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sktopic._utils.types import Floats
-from sktopic.base._fits import DEFAULT_THRESHOLD, document_fits
+from sktopic.base._fits import DEFAULT_THRESHOLD
 from sktopic.base._profiles import stem_of
 from sktopic.base._topics import Topics
 from sktopic.inspection._reading import Reading
@@ -69,10 +69,7 @@ def assignments(reading: Reading, threshold: float | None = None) -> "pd.DataFra
 
     topics, shares = reading.topics, reading.mixtures
     threshold = check_threshold(topics, threshold)
-    fits = np.full(len(shares), np.nan)
-    if topics.is_ours:
-        fits = document_fits(topics.model, reading.documents)
-    reasons = np.full(len(shares), None)
+    fits, reasons = reading.fits, np.full(len(shares), None)
     reasons[(fits < threshold) | (_is_mostly_unknown(reading, fits) & (threshold > 0))] = NO_FIT
     dropped = reading.dropped_shares
     is_dropped = dropped.max(axis=1, initial=0) > shares.max(axis=1) * (1 - dropped.sum(axis=1))
@@ -119,7 +116,7 @@ def unknown_words(reading: Reading, rows: NDArray[np.bool_]) -> Counter[str]:
         return Counter()
     profile = getattr(reading.topics.model, "_profile", None)
     known = {*reading.topics.words, *getattr(profile, "common_words", ())}
-    texts = (dict.fromkeys(reading.tokens[row]) for row in np.flatnonzero(rows))
+    texts = (dict.fromkeys(reading.tokens[row]) for row in np.flatnonzero(rows).tolist())
     return Counter(word for words in texts for word in words if word not in known)
 
 

@@ -22,6 +22,7 @@ from sktopic._data.texts import (
 )
 from sktopic._utils.types import Floats
 from sktopic.base._documents import Documents, tokenize
+from sktopic.base._fits import document_fits
 from sktopic.base._locate import pass_through
 from sktopic.base._model import BaseTopicModel
 from sktopic.base._topics import Topics, as_shares
@@ -72,6 +73,13 @@ class Reading:
     def documents(self) -> Documents:
         """The documents as one of our own models is given them."""
         return self.topics.model._read_documents(self.topics.model_input(self.X))
+
+    @cached_property
+    def fits(self) -> Floats:
+        """How well each document fits the model, from 0 to 1, or NaN if that cannot tell."""
+        if not self.topics.is_ours:
+            return np.full(len(self.theta), np.nan)
+        return document_fits(self.topics.model, self.documents)
 
     @cached_property
     def dropped_shares(self) -> Floats:

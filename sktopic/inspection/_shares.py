@@ -20,16 +20,13 @@ if TYPE_CHECKING:
 PERCENTAGES = "percentages"  # in a table's attrs: the columns that a sheet shows as such
 
 
-def shares_table(
-    estimator: Any, corpus: "pd.DataFrame", theta: Floats | None = None
-) -> "pd.DataFrame":
+def shares_table(estimator: Any, corpus: "pd.DataFrame", **known: Floats) -> "pd.DataFrame":
     """Return a row for each document: its own columns, its topic, and its shares.
 
-    Pass `theta` if it is known.
+    Pass the ``theta`` and the ``fits`` of a `Reading` if they are known.
     """
     reading = Reading(Topics(estimator), input_for(estimator, corpus))
-    if theta is not None:
-        reading.theta = theta
+    vars(reading).update(known)
     return Coded(estimator, corpus, reading.theta, assignments(reading)).table()
 
 

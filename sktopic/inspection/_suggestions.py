@@ -18,7 +18,7 @@ from sktopic.inspection._tree import similarities
 if TYPE_CHECKING:
     import pandas as pd
 
-DUPLICATE_SIMILARITY = 0.4
+DUPLICATE_SIMILARITY = 0.5
 MIXTURE_SIMILARITY, FEWEST_IN_PART, LEAST_PART = 0.15, 6, 0.2
 JUNK_COHESION = 0.35  # of the median topic's
 MOST_DIVIDED = 1000  # documents of one topic

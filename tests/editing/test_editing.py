@@ -16,7 +16,13 @@ from sklearn.pipeline import make_pipeline
 
 from sktopic import LDA, NMF, load, save
 from sktopic.editing import add_topics, drop_topics, merge_topics, reduce_topics, split_topic
-from sktopic.inspection import assign_topics, suggest_edits, top_documents, topic_table
+from sktopic.inspection import (
+    assign_topics,
+    covariate_effects,
+    suggest_edits,
+    top_documents,
+    topic_table,
+)
 
 CORPUS = plant(n_documents=400, n_topics=5, n_words=150, length=25, alpha=0.03, beta=0.05)
 TEXTS = CORPUS.texts
@@ -186,6 +192,18 @@ def test_a_stream_keeps_its_shares_over_all_batches():
     assert_allclose(merged, [shares[0] + shares[4], *shares[1:4]])
 
 
+@pytest.mark.parametrize("scale", ["auto", "theta"])
+def test_the_effect_on_a_merged_topic_is_the_sum_of_its_parts(lda, scale):
+    table = pd.DataFrame({"text": TEXTS, "x": CORPUS.theta[:, 0] + np.arange(400) % 3})
+    whole, merged = (
+        covariate_effects(model, table, "x", scale=scale).query("term == 'x'")
+        for model in (lda, merge_topics(lda, [[0, 4]]))
+    )
+    estimates = whole["estimate"].to_numpy()
+    assert_allclose(merged["estimate"], [estimates[0] + estimates[4], *estimates[1:4]])
+    assert set(merged["scale"]) == set(whole["scale"])
+
+
 def test_data_frames_have_the_new_names(lda):
     merged = merge_topics(lda, [[0, 1]]).set_output(transform="pandas")
     assert list(drop_topics(merged, "c").transform(TEXTS[:2])) == ["a", "d", "e"]
@@ -230,10 +248,10 @@ def test_next_to_nothing_adds_nothing(lda, X):
 
 
 def test_the_worst_documents_of_an_old_topic_are_no_new_one(lda):
-    words = lda.words_[np.argsort(-lda.components_[0])]
-    padded = [f"{' '.join(words[:3])} {text}" for text in about(" ".join(words[:30]), 20)]
+    drawn = np.random.default_rng(0).choice(lda.words_, (20, 10), p=lda.components_[0])
     later = TEXTS[:200] + [
-        f"{text} " + " ".join(f"odd{i}x{j}" for j in range(9)) for i, text in enumerate(padded)
+        " ".join(f"{word} odd{row}x{place} stray{row}x{place}" for place, word in enumerate(words))
+        for row, words in enumerate(drawn)
     ]
     assert assign_topics(lda, later)["topic"][200:].isna().all()
     assert add_topics(lda, later).edits_ == []

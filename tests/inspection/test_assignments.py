@@ -49,6 +49,14 @@ def test_unknown_words_and_a_salad_of_known_ones_fit_worse(lda):
     assert left_out(lda, HALF_KNOWN + SALAD, threshold=0) < 0.05
 
 
+def test_passages_of_long_documents_are_not_left_out_for_their_length():
+    tokens = plant(n_documents=600, n_words=500, length=100).tokens
+    model = LDA(3, max_iter=20, random_state=0).fit(tokens[:400])
+    for length in 2, 8, 20, 100:
+        assert left_out(model, [words[:length] for words in tokens[400:]]) < 0.08
+    assert left_out(model, [[*words[:4], *"abcdefghijkl"] for words in tokens[400:]]) > 0.9
+
+
 def test_embeddings_tell_what_words_cannot():
     rng = np.random.default_rng(0)
     centres = rng.normal(size=(7, 24))
@@ -134,5 +142,5 @@ def test_a_stream_of_embeddings_keeps_a_bounded_profile():
         vectors = rng.normal(size=(1000, 8)).astype(np.float32)
         profile = (profile or VectorProfile.about(vectors)).updated(vectors)
     assert len(profile.prototypes) <= 500
-    fits = profile.fits(profile.affinities(rng.normal(size=(2000, 8)).astype(np.float32)))
+    fits = profile.fits(rng.normal(size=(2000, 8)).astype(np.float32))
     assert np.mean(fits < 0.05) == pytest.approx(0.05, abs=0.04)

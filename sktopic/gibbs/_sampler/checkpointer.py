@@ -8,6 +8,7 @@ from sktopic.base._checkpoint import Checkpoint
 from sktopic.base._documents import Documents
 from sktopic.gibbs._sampler.chain import ChainState
 from sktopic.gibbs._sampler.priors import LARGEST_PRIOR, SMALLEST_PRIOR
+from sktopic.gibbs._sampler.tempering import TemperedTraining
 from sktopic.gibbs._sampler.training import STOCK_EVERY, Training
 
 FACTORS_RELEARN_EVERY = 100  # sweeps; at these, little of a factor's state needs saving
@@ -23,6 +24,7 @@ class Checkpointer:
         self._is_one_of_several = isinstance(start, int)
         self._file = None if model.checkpoint is None else Checkpoint(model, documents, start)
         self.is_resuming = bool(self._file and self._file.stored)
+        self.was_tempered = bool(self._file and "last_sweep" in self._file.stored)
 
     def seed(self, fresh: int) -> int:
         """Return the seed of the fit that is resumed, or else the fresh one."""
@@ -43,6 +45,8 @@ class Checkpointer:
             "recorded_sweeps": list(training.trace),
             "log_likelihoods": list(training.trace.values()),
         }
+        if isinstance(training, TemperedTraining):
+            arrays["last_sweep"] = training.sweeps.stop
         if chain.n_sweeps >= min(training.averaged):
             by_doc, by_word = training.expected
             arrays["expected_docs"] = by_doc
@@ -62,6 +66,10 @@ class Checkpointer:
         log_likelihoods = file.take("log_likelihoods", np.zeros(n_records))
         training.trace.update(zip(sweeps, log_likelihoods, strict=True))
         training.plan_end()
+        if isinstance(training, TemperedTraining):
+            if (end := int(file.take("last_sweep", np.int64(0)))) not in training.averaged:
+                raise file.damaged()
+            training.end_at(end)
         for key, (holder, name) in _memories(training).items():
             if key in file.stored:
                 like = getattr(holder, name)

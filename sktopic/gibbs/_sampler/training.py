@@ -102,10 +102,14 @@ class Training:
         )
         self.chain.advance(step, alpha, beta, None, modifiers)
 
+    def _is_learning(self) -> bool:
+        done = self.chain.n_sweeps
+        return done % STOCK_EVERY == 0 and done >= FIRST_LEARNING_SWEEP
+
     def _take_stock(self) -> float:
         """Return log p(words, topics), after updating the priors if that is due."""
         chain, (docs, words) = self.chain, self.priors
-        learning = chain.n_sweeps % STOCK_EVERY == 0 and chain.n_sweeps >= FIRST_LEARNING_SWEEP
+        learning = self._is_learning()
         if learning and chain.n_sweeps < min(self.averaged):  # from then on, topics keep their ids
             docs.rearrange(chain, words.beta)
         doc_tally, word_tally = chain.take_stock()

@@ -57,12 +57,14 @@ def matched_shares(models: Sequence[Topics], X: Any, formula: str, scale: str) -
 
 def can_correct(topics: Topics) -> bool:
     """Tell whether a model has the corrected scale."""
+    topics = topics.unedited
     has_regression = topics.tags.has_likelihood and bool(topics.tags.formula_parameters)
     return topics.is_ours and (topics.model._is_dirichlet_mixture or has_regression)
 
 
 def prior_has(topics: Topics, X: Any, formula: str) -> bool:
     """Tell whether the prior of these documents' θ has every term of a formula."""
+    topics = topics.unedited
     formulas = (getattr(topics.model, name) for name in topics.tags.formula_parameters)
     if not (own := [term for written in formulas for term in read_terms(written or "")]):
         return False
@@ -89,6 +91,10 @@ def chain_shares(topics: Topics, X: Any, scale: str) -> list[Floats]:
     The scale is "corrected", "theta" from the words alone, or θ with the model's "prevalence".
     """
     model, given = topics.model, topics.model_input(X)
+    if topics.unedited is not topics:
+        return model._edited(
+            given, chain_shares(Topics(model.model_), model._narrowed(given), scale)
+        )
     chains = map(Topics, model._chains() if hasattr(model, "_chains") else [model])
     if scale == "corrected":
         counts = topics.count(given)
