@@ -15,7 +15,7 @@ from sktopic.base._tags import tags_of
 from sktopic.preprocessing._sequences import Sequences
 
 DEFAULT_THRESHOLD = 0.03
-MOST_BY_WORDS, MOST_BY_VECTORS = 50_000, 6000  # documents in a profile
+FEWEST_BY_WORDS, MOST_BY_WORDS, MOST_BY_VECTORS = 100, 50_000, 6000  # documents in a profile
 MOST_ENTRIES = 500_000
 
 
@@ -31,7 +31,7 @@ def learn_profile(model: Any, documents: Documents, earlier: Any = None) -> Any:
     else:
         # Texts without a known word are scored too, since new ones like them will come.
         most = MOST_ENTRIES * documents.n_rows // max(1, documents.counts.matrix.nnz)
-        sample = rng.permutation(documents.n_rows)[: np.clip(most, MOST_SCORES, MOST_BY_WORDS)]
+        sample = rng.permutation(documents.n_rows)[: np.clip(most, FEWEST_BY_WORDS, MOST_BY_WORDS)]
         known, every = known_words(model, documents, sample), None
         if earlier is None or earlier.reads_texts:
             every = all_words(model, documents, sample[:MOST_SCORES])

@@ -5,7 +5,6 @@ is the share of those whose own affinity, with themselves left out, is no higher
 conformal p-value, so one threshold means the same for every model and corpus.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -31,7 +30,7 @@ class Bags(NamedTuple):
     """Some documents' counts, with the word of each column."""
 
     counts: sparse.csr_array
-    words: Sequence[str] | NDArray[np.object_]
+    words: Any  # a list or an array
 
 
 @saved(scores=Array("scores"), n_documents=int)
@@ -167,7 +166,10 @@ def _by_stem(bags: Bags, stems: NDArray[np.object_] | None) -> sparse.csr_array:
     columns = {stem: column for column, stem in enumerate(stems)}
     used = np.flatnonzero(np.bincount(bags.counts.indices))
     places = np.array([columns.get(stem_of(bags.words[i]), -1) for i in used], dtype=np.intp)
-    entries = np.ones(np.sum(places >= 0), np.float32), (used[places >= 0], places[places >= 0])
+    entries = (
+        np.ones(np.count_nonzero(places >= 0), np.float32),
+        (used[places >= 0], places[places >= 0]),
+    )
     return bags.counts @ sparse.csr_array(entries, (len(bags.words), len(columns)))
 
 

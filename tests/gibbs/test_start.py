@@ -101,13 +101,15 @@ def test_a_chain_has_settled_once_its_likelihood_is_level():
     assert settled_sweep(dict.fromkeys(sweeps[:19], 0.0)) is None
 
 
-def test_an_open_end_averages_a_settled_chain_and_equals_a_fit_of_that_length(capsys):
-    model = LDA(6, verbose=True, random_state=0).fit(PURE.counts)
+def test_from_a_random_start_an_open_end_averages_a_settled_chain_and_equals_a_fit_of_that_length(
+    capsys,
+):
+    model = LDA(6, init="random", verbose=True, random_state=0).fit(PURE.counts)
     assert 290 <= model.n_iter_ < 1000
     assert f"{model.n_iter_}/{model.n_iter_}" in capsys.readouterr().err
     trace = dict(zip(model.log_likelihood_iter_, model.log_likelihood_, strict=True))
     assert settled_sweep(trace) < min(averaged_sweeps(range(model.n_iter_)))
-    same = LDA(6, max_iter=model.n_iter_, random_state=0).fit(PURE.counts)
+    same = LDA(6, init="random", max_iter=model.n_iter_, random_state=0).fit(PURE.counts)
     assert_array_equal(model.components_, same.components_)
 
     same.set_params(max_iter="auto", warm_start=True).fit(PURE.counts)

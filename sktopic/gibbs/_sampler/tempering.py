@@ -5,11 +5,17 @@ between independent samples. Here the priors are raised for two sweeps in five, 
 tokens, and three ordinary sweeps then let them settle before the next sample.
 """
 
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
 from sktopic._utils.types import Floats
-from sktopic.gibbs._sampler.chain import Chain
+from sktopic.gibbs._sampler.chain import Chain, Expected
+from sktopic.gibbs._sampler.factors import Factor, gather
 from sktopic.gibbs._sampler.priors import Priors, within_bounds
 from sktopic.gibbs._sampler.training import STOCK_EVERY, Training
 
@@ -22,12 +28,14 @@ SETTLED_ERROR = 0.021
 FEWEST_SWEEPS, USUAL_MOST, MOST_SWEEPS = 50, 160, 300  # only unsettled documents get the most
 N_WATCHED = 2000  # tokens, by whose documents and words the error is judged
 
+Heating = Callable[[Any], Any]
+
 
 class TemperedTraining(Training):
     """Runs a new chain in cycles of heating and cooling, until its estimates have settled."""
 
-    def __init__(self, chain: Chain, priors: Priors) -> None:
-        super().__init__(chain, priors, [], MOST_SWEEPS)
+    def __init__(self, chain: Chain, priors: Priors, factors: Sequence[Factor] = ()) -> None:
+        super().__init__(chain, priors, factors, MOST_SWEEPS)
         self.end_at(MOST_SWEEPS)
         n_documents = np.count_nonzero(chain.grid.doc_sizes)
         n_words, per_topic = np.count_nonzero(chain.grid.word_sizes), self.n_tokens / chain.n_topics
@@ -46,26 +54,45 @@ class TemperedTraining(Training):
         self.averaged = list(range(LEARNING_END + CYCLE, sweep + 1, CYCLE))
 
     def _advance(self) -> None:
-        chain, (docs, words), done = self.chain, self.priors, self.chain.n_sweeps
+        chain, done = self.chain, self.chain.n_sweeps
         doc_heat, word_heat = self._heat
         if done < HOT_END:
-            chain.advance(LEARN_EVERY, np.maximum(docs.alpha, doc_heat), max(words.beta, word_heat))
+            self._sweep(
+                LEARN_EVERY, lambda a: np.maximum(a, doc_heat), lambda b: np.maximum(b, word_heat)
+            )
         elif done < LEARNING_END:
             self._learn_quickly()
-            chain.advance(LEARN_EVERY, docs.alpha, words.beta)
+            self._sweep(LEARN_EVERY)
         elif done % CYCLE == 0:
-            chain.advance(
-                N_HOT, docs.alpha * (1 + doc_heat / docs.alpha.mean()), words.beta + word_heat
-            )
+            self._sweep(N_HOT, lambda a: a * (1 + doc_heat / a.mean()), lambda b: b + word_heat)
         elif (done + 1) % CYCLE:
-            chain.advance(CYCLE - N_HOT - 1, docs.alpha, words.beta)
+            self._sweep(CYCLE - N_HOT - 1)
         else:
             before = [sums[rows] for sums, rows in zip(self.expected, self._watched, strict=True)]
-            chain.advance(1, docs.alpha, words.beta, self.expected)
+            self._sweep(1, expected=self.expected)
             if chain.n_sweeps >= FEWEST_SWEEPS and chain.n_sweeps % STOCK_EVERY == 0:
                 doc_error, word_error = self._errors(before)
                 if max(doc_error, word_error * (chain.n_sweeps < USUAL_MOST)) < SETTLED_ERROR:
                     self.end_at(chain.n_sweeps)
+
+    def _sweep(
+        self,
+        n_sweeps: int,
+        heat_docs: Heating = np.asarray,
+        heat_words: Heating = np.asarray,
+        expected: Expected | None = None,
+    ) -> None:
+        """Sweep under the factors, with these changes to α and β, also where they vary by row."""
+        chain, (docs, words) = self.chain, self.priors
+        step = 1 if any(factor.changes_every_sweep for factor in self.factors) else n_sweeps
+        for _ in range(n_sweeps // step):
+            modifiers = gather(self.factors, chain, docs.alpha)
+            if rows := modifiers.doc_priors:
+                modifiers.doc_priors = rows._replace(table=heat_docs(rows.table))
+            if rows := modifiers.word_priors:
+                modifiers.word_priors = rows._replace(table=heat_words(rows.table))
+            alpha, beta = heat_docs(docs.alpha), float(heat_words(words.beta))
+            chain.advance(step, alpha, beta, expected, modifiers)
 
     def _is_learning(self) -> bool:
         return self.chain.n_sweeps > LEARNING_END
@@ -83,7 +110,10 @@ class TemperedTraining(Training):
     def _errors(self, before: list[Floats]) -> list[float]:
         """Estimate the χ² distance per token of θ and of φ from their limits, by the last step."""
         n, grid, errors = (self.chain.n_sweeps - LEARNING_END) // CYCLE, self.chain.grid, []
-        sides = (grid.doc_sizes, self.priors.docs.alpha), (grid.word_sizes, self.priors.words.beta)
+        sides: Any = (
+            (grid.doc_sizes, self.priors.docs.alpha),
+            (grid.word_sizes, self.priors.words.beta),
+        )
         for sums, rows, old, (sizes, prior) in zip(
             self.expected, self._watched, before, sides, strict=True
         ):
