@@ -38,7 +38,7 @@ sphinx_gallery_conf = {
     "within_subsection_order": ExplicitOrder(
         [*(f"plot_{name}.py" for name in FIRST_EXAMPLES.split()), "*"]
     ),
-    "filename_pattern": r"\.py$",
+    "filename_pattern": r"plot_\w+\.py$",  # the others read files; the tests run those
     "run_stale_examples": True,  # this is their test, and the library may have changed
     "capture_repr": (),
     "download_all_examples": False,

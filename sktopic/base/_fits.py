@@ -14,9 +14,15 @@ from sktopic.base._profiles import MOST_SCORES, Bags, VectorProfile, WordProfile
 from sktopic.base._tags import tags_of
 from sktopic.preprocessing._sequences import Sequences
 
-DEFAULT_THRESHOLD = 0.03
+# The default thresholds. Wording drifts from one file to the next more than meaning does.
+THRESHOLD_BY_WORDS, THRESHOLD_BY_VECTORS = 0.03, 0.05
 FEWEST_BY_WORDS, MOST_BY_WORDS, MOST_BY_VECTORS = 100, 50_000, 6000  # documents in a profile
 MOST_ENTRIES = 500_000
+
+
+def default_threshold(model: Any) -> float:
+    """Return the fit below which a document gets no topic, until the user moves it."""
+    return THRESHOLD_BY_VECTORS if tags_of(model).reads_embeddings else THRESHOLD_BY_WORDS
 
 
 def learn_profile(model: Any, documents: Documents, earlier: Any = None) -> Any:

@@ -29,7 +29,7 @@ from sktopic.base._documents import (
     placeholder_words,
     read_documents,
 )
-from sktopic.base._fits import DEFAULT_THRESHOLD, learn_profile
+from sktopic.base._fits import default_threshold, learn_profile
 from sktopic.base._tags import TopicTags
 from sktopic.preprocessing import TextVectorizer
 
@@ -179,7 +179,7 @@ class BaseTopicModel(
         if not (self._keeps_its_topics() and hasattr(self, "topic_names_")):
             self.topic_names_: dict[int, str] = {}
             self.topic_descriptions_: dict[int, str] = {}
-            self.fit_threshold_ = DEFAULT_THRESHOLD
+            self.fit_threshold_ = default_threshold(self)
 
     @contextmanager
     def _all_or_nothing(self) -> Iterator[None]:

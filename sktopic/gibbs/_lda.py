@@ -47,8 +47,9 @@ class LDA(GibbsTopicModel, StreamingMixin):
     Parameters
     ----------
     max_iter : "auto" or int
-        The number of sweeps over the corpus. "auto" runs until the chain has converged and its
-        estimates have been averaged, which takes from 290 to 1,000 sweeps.
+        The number of sweeps over the corpus. "auto" runs until the estimates have settled. From
+        the spectral start it raises the priors in cycles, and takes 50 to 300 sweeps. From a
+        random one it takes 290 to 1,000.
     init : {"auto", "spectral", "random"}
         How tokens get their first topics. "spectral" clusters the documents, which gives better and
         more stable topics; it needs five documents per topic, and at most 500 topics. "auto"
@@ -100,7 +101,6 @@ class LDA(GibbsTopicModel, StreamingMixin):
     """
 
     _: KW_ONLY
-    max_iter: Literal["auto"] | int = "auto"  # type: ignore[assignment]
     init: Literal["auto", "spectral", "random"] = "auto"
     n_init: int = 1
     sampler: Literal["auto", "dense", "sparse"] = "auto"
@@ -109,7 +109,6 @@ class LDA(GibbsTopicModel, StreamingMixin):
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         **GibbsTopicModel._parameter_constraints,
-        "max_iter": [StrOptions({"auto"}), *GibbsTopicModel._parameter_constraints["max_iter"]],
         "init": [StrOptions({"auto", "spectral", "random"})],
         "n_init": [Interval(Integral, 1, None, closed="left")],
         "sampler": [StrOptions({"auto", "dense", "sparse"})],
@@ -164,9 +163,6 @@ class LDA(GibbsTopicModel, StreamingMixin):
 
     def _quick_params(self) -> dict[str, Any]:
         return super()._quick_params() | {"n_init": 1}
-
-    def _n_sweeps(self) -> int | None:
-        return None if self.max_iter == "auto" else int(self.max_iter)
 
     def _starts_from_clusters(self, priors: Priors, factors: Sequence[Factor]) -> bool:
         if self.init == "auto":

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sktopic._utils.types import Floats
-from sktopic.base._fits import DEFAULT_THRESHOLD
+from sktopic.base._fits import default_threshold
 from sktopic.base._profiles import stem_of
 from sktopic.base._topics import Topics
 from sktopic.inspection._reading import Reading
@@ -35,7 +35,7 @@ def assign_topics(estimator: Any, X: Any, *, threshold: float | None = None) -> 
         The documents.
     threshold : float, default=None
         The least fit of a document that gets a topic, from 0 to 1. None takes the model's
-        ``fit_threshold_``, which is 0.03 until you set it.
+        ``fit_threshold_``, which is 0.05 if it reads embeddings and else 0.03, until you set it.
 
     Returns
     -------
@@ -102,7 +102,7 @@ def assignments(reading: Reading, threshold: float | None = None) -> "pd.DataFra
 def check_threshold(topics: Topics, threshold: object) -> float:
     """Return the threshold that was given, or else the model's."""
     if threshold is None:
-        threshold = getattr(topics.model, "fit_threshold_", DEFAULT_THRESHOLD)
+        threshold = getattr(topics.model, "fit_threshold_", default_threshold(topics.model))
     if not isinstance(threshold, Real) or not 0 <= float(threshold) <= 1:
         raise ValueError(
             f"The threshold must be a share from 0 to 1, such as 0.05 for 5 %, not {threshold!r}."

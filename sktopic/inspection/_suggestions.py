@@ -11,14 +11,15 @@ from sktopic._utils.clusters import Labels, members
 from sktopic._utils.threads import one_blas_thread
 from sktopic._utils.types import Floats
 from sktopic.base._topics import Topics
-from sktopic.inspection._features import Points, divide, features_of, sampled
+from sktopic.inspection._features import Points, divide, features_of, nearest, sampled
 from sktopic.inspection._reading import Reading
 from sktopic.inspection._tree import similarities
 
 if TYPE_CHECKING:
     import pandas as pd
 
-DUPLICATE_SIMILARITY = 0.5
+DUPLICATES_BY_WORDS, DUPLICATES_BY_VECTORS = 0.2, 0.12  # whose neighbours stray less by chance
+N_NEIGHBOURS, MOST_LINKED = 20, 8000
 MIXTURE_SIMILARITY, FEWEST_IN_PART, LEAST_PART = 0.15, 6, 0.2
 JUNK_COHESION = 0.35  # of the median topic's
 MOST_DIVIDED = 1000  # documents of one topic
@@ -52,7 +53,7 @@ def suggest_edits(estimator: Any, X: Any) -> "pd.DataFrame":
     suggestions : pandas.DataFrame
         With the columns ``kind``, ``topics`` (a list of ids), ``score`` and ``reason`` (a
         sentence), and the clearest case of each kind first. A "duplicate" is a group to merge, and
-        its score is their similarity. A "mixture" is a topic to split, and its score is the
+        its score says how alike and entwined they are. A "mixture" is a topic to split, and its score is the
         similarity of its two parts. "junk" is a topic to drop, and its score is how alike its
         documents are, where 1 is the median topic's figure.
 
@@ -78,6 +79,8 @@ def suggestions_of(reading: Reading) -> "pd.DataFrame":
     points, top = features(given[rows]), reading.mixtures[rows].argmax(axis=1)
     centre = np.asarray(points.mean(axis=0))
     with one_blas_thread():
+        # Related subjects are alike too, but few of their documents are each other's neighbours.
+        alike = np.sqrt(alike.clip(0) * _overlaps(points, top, len(alike)))
         cohesions = _compare(points, top, centre, len(alike))[1]
         typical = np.nanmedian(cohesions) if np.isfinite(cohesions).any() else 0
         mixtures = list(_mixtures(reading, rows, points, top, centre, typical))
@@ -88,17 +91,33 @@ def suggestions_of(reading: Reading) -> "pd.DataFrame":
     ]
     is_judged = np.ones(len(alike), dtype=bool)
     is_judged[[found.topics[0] for found in junk]] = False
-    duplicates = sorted(_duplicates(alike, np.flatnonzero(is_judged)), key=lambda s: -s.score)
+    least = DUPLICATES_BY_WORDS if sparse.issparse(points) else DUPLICATES_BY_VECTORS
+    duplicates = sorted(
+        _duplicates(alike, np.flatnonzero(is_judged), least), key=lambda s: -s.score
+    )
     others = (found for kind in (mixtures, junk) for found in sorted(kind, key=lambda s: s.score))
     return pd.DataFrame([*duplicates, *others], columns=Suggestion._fields)
 
 
-def _duplicates(alike: Floats, ids: Labels) -> Iterator[Suggestion]:
+def _overlaps(points: Points, top: Labels, n_topics: int) -> Floats:
+    """Count the mutual neighbours between each two topics, against those within them."""
+    rows = sampled(np.arange(len(top)), MOST_LINKED)
+    n, edges = min(N_NEIGHBOURS, len(rows) // 4), np.zeros((n_topics, n_topics))
+    if n:
+        neighbours, cosines = nearest(points[rows], np.arange(len(rows)), n)
+        entries = (cosines > 0).ravel(), neighbours.ravel(), n * np.arange(len(rows) + 1)
+        chosen = sparse.csr_array(entries, (len(rows), len(rows)))
+        np.add.at(edges, tuple(top[rows][ends] for ends in (chosen * chosen.T).nonzero()), 1)
+    within = np.sqrt(np.maximum(edges.diagonal(), 1))
+    return (edges / np.outer(within, within)).clip(max=1)
+
+
+def _duplicates(alike: Floats, ids: Labels, least: float) -> Iterator[Suggestion]:
     if len(ids) < 2:
         return
     alike = alike[np.ix_(ids, ids)]
     joins = linkage((1 - alike[np.triu_indices(len(ids), 1)]).clip(0), "complete")
-    labels = fcluster(joins, 1 - DUPLICATE_SIMILARITY, "distance")
+    labels = fcluster(joins, 1 - least, "distance")
     for label in np.flatnonzero(np.bincount(labels) > 1):
         group = np.flatnonzero(labels == label)
         score = alike[np.ix_(group, group)][np.triu_indices(len(group), 1)].mean()

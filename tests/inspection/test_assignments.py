@@ -63,7 +63,7 @@ def test_embeddings_tell_what_words_cannot():
     vectors = centres[np.r_[CORPUS.labels[:2900], [6] * 100]] + 0.3 * rng.normal(size=(3000, 24))
     table = pd.DataFrame({"text": TEXTS, "embedding": list(vectors)})
     model = SemanticTM(6, random_state=0).fit(table[:1000])
-    assert left_out(model, table[1000:2900]) == pytest.approx(0.03, abs=0.02)
+    assert left_out(model, table[1000:2900]) == pytest.approx(0.05, abs=0.025)
     assert left_out(model, table[2900:]) == 1
 
 
