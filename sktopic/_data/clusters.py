@@ -45,7 +45,9 @@ def cluster_documents(counts: Counts, n_topics: int, seed: int) -> NDArray[np.ui
     from sklearn.exceptions import ConvergenceWarning
 
     restarts = int(np.clip(CENTERS_IN_ALL_RESTARTS // n_topics, 1, MOST_RESTARTS))
-    means = KMeans(n_topics, init=_spread_centres, n_init=restarts, max_iter=MOST_STEPS, random_state=rng)
+    means = KMeans(
+        n_topics, init=_spread_centres, n_init=restarts, max_iter=MOST_STEPS, random_state=rng
+    )
     with one_blas_thread(), catch_warnings(action="ignore", category=ConvergenceWarning):
         embed = _learn_embedding(sample, min(n_topics, MOST_DIMENSIONS), rng)
         if len(np.unique(means.fit_predict(embed(sample)))) < n_topics:

@@ -20,6 +20,7 @@ from sktopic._data.covariates import (
     to_pandas,
 )
 from sktopic._data.curves import USUAL_DF
+from sktopic._data.design import find_categories
 from sktopic._data.terms import ELEMENTWISE, without_r_names
 from sktopic._utils.memory import require_memory
 from sktopic._utils.messages import name_some
@@ -101,6 +102,9 @@ class DesignMatrix:
                     {r"^(\d{4})$": r"\1-01", r"^(\d{4})(\d\d)(\d\d)$": r"\1-\2-\3"}, regex=True
                 )
                 table[name], _ = to_dates(cells, self._day_first.get(name))
+        for name in filter(self._categories.__contains__, names):
+            if name in table and infer_dtype(table[name]) == "string":
+                table[name] = _as_spelt(table[name], self._categories[name])
         values = _covariates(table, names, "`at`")
         for name in filter(self._categories.__contains__, names):
             known = self._categories[name]
@@ -136,6 +140,10 @@ class DesignMatrix:
                 return recipe.get_model_matrix(table, context=_AS_IN_R, na_action="ignore")
         except (DataMismatchWarning, FormulaicError) as error:
             hint = f" Note that {name_some(self._dates)} is a number of years." * bool(self._dates)
+            if "extrapolation" in str(error):
+                error.args = (
+                    "A curve is known only over the documents' range. Keep `at` in its bounds.",
+                )
             raise ValueError(
                 f"The formula {self._formula!r} cannot be applied: {error}{hint}"
             ) from None
@@ -164,5 +172,20 @@ def _covariates(table: pd.DataFrame, names: list[str], where: str) -> pd.DataFra
                 f"{name!r} is missing in {column.isna().sum():,} row(s) of {where}, first in row "
                 f"{column.isna().argmax()}. Drop those rows, or fill them in."
             )
+        if where != "`at`" and infer_dtype(column) == "string":
+            column = _as_spelt(column, find_categories(column))
         columns[name] = plain_column(column)
     return pd.DataFrame(columns, index=table.index)
+
+
+def _as_spelt(column: pd.Series, categories: Any) -> pd.Series:
+    """Give each cell the spelling of its category, whatever its letter case and spaces."""
+
+    def key(cell: object) -> str:
+        return " ".join(str(cell).casefold().split())
+
+    spellings = {key(category): category for category in categories if isinstance(category, str)}
+    cells = {
+        c: c if c in categories else spellings.get(key(c), c) for c in column.dropna().unique()
+    }
+    return column.map(cells)

@@ -1,5 +1,6 @@
 """How well documents fit a model: learning its profile, and comparing new documents with it."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -31,9 +32,10 @@ def learn_profile(model: Any, documents: Documents, earlier: Any = None) -> Any:
     if not len(rows):
         return earlier
     if tags_of(model).reads_embeddings:
-        vectors = document_vectors(documents, rng.permutation(rows)[:MOST_BY_VECTORS])
+        vectors = document_vectors(documents, sample := rng.permutation(rows)[:MOST_BY_VECTORS])
         with one_blas_thread():
-            profile = (earlier or VectorProfile.about(vectors)).updated(vectors)
+            profile = earlier or VectorProfile.about(vectors)
+            profile = profile.updated(vectors, model.doc_topic_[sample].argmax(axis=1))
     else:
         # Texts without a known word are scored too, since new ones like them will come.
         most = MOST_ENTRIES * documents.n_rows // max(1, documents.counts.matrix.nnz)
@@ -50,15 +52,18 @@ def learn_profile(model: Any, documents: Documents, earlier: Any = None) -> Any:
     return replace(profile, n_documents=profile.n_documents + len(rows))
 
 
-def document_fits(model: Any, documents: Documents) -> Floats:
-    """Return each document's fit, from 0 to 1, or NaN if the model cannot tell."""
+def document_fits(model: Any, documents: Documents, unknown: Callable[[], Any]) -> Floats:
+    """Return each document's fit, from 0 to 1, or NaN if the model cannot tell.
+
+    For a model that learned from counts, `unknown` tells what `WordProfile.fits` takes as such.
+    """
     profile = model._profile
     if profile is None or not documents.n_rows:
         return np.full(documents.n_rows, np.nan)
     if isinstance(profile, VectorProfile):
         return profile.fits(document_vectors(documents))
     bags = all_words(model, documents) if profile.reads_texts else None
-    return profile.fits(bags or known_words(model, documents))
+    return profile.fits(bags) if bags else profile.fits(known_words(model, documents), unknown())
 
 
 def document_vectors(documents: Documents, rows: Any = slice(None)) -> Vectors:

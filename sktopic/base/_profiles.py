@@ -6,7 +6,7 @@ conformal p-value, so one threshold means the same for every model and corpus.
 """
 
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,7 +22,7 @@ STEM_LETTERS = 5  # so that "transferred" is known if "transfer" is
 FLATTENING = 0.25  # the power of a stem's frequency; a logarithm lets one stray word decide
 DOUBT = 8  # in tokens; a text of a few words is weak evidence
 COMMON_SHARE, COMMON_COUNT = 0.1, 10  # of documents with a word that was too common to be counted
-MOST_PROTOTYPES, ROWS_PER_PROTOTYPE = 500, 5
+MOST_PROTOTYPES, ROWS_PER_PROTOTYPE, FEWEST_IN_PROTOTYPE = 500, 4, 3
 ROWS_AT_ONCE = 4096
 
 
@@ -33,13 +33,19 @@ class Bags(NamedTuple):
     words: Any  # a list or an array
 
 
-@saved(scores=Array("scores"), n_documents=int)
+@saved(scores=Array("scores"), topics=Array("scores", np.int64, least=0), n_documents=int)
 @dataclass(frozen=True)
 class Profile:
     """The affinities of some training documents."""
 
     scores: Floats
+    topics: NDArray[np.int64]  # the largest of each scored document
     n_documents: int  # in all of training
+
+    def regrouped(self, targets: NDArray[np.int64]) -> Self:
+        """Follow an edit. The documents of a dropped topic, -1, no longer count as ordinary."""
+        topics = targets[self.topics.clip(max=len(targets) - 1)]
+        return replace(self, scores=self.scores[topics >= 0], topics=topics[topics >= 0])
 
     def _ranks(self, affinities: Floats, scores: Floats) -> Floats:
         """Return the fits, or NaN if training was too small to tell."""
@@ -47,8 +53,12 @@ class Profile:
             return np.full(len(affinities), np.nan)
         return (1 + np.searchsorted(np.sort(scores), affinities + 1e-6)) / (1 + len(scores))
 
-    def _latest(self, scores: Floats) -> Floats:
-        return np.concatenate([self.scores, scores])[-MOST_SCORES:]
+    def _with_scores(self, scores: Floats, topics: Labels) -> Self:
+        return replace(
+            self,
+            scores=np.concatenate([self.scores, scores])[-MOST_SCORES:],
+            topics=np.concatenate([self.topics, topics])[-MOST_SCORES:],
+        )
 
 
 @saved(
@@ -71,7 +81,15 @@ class WordProfile(Profile):
     def empty(cls, reads_texts: bool) -> "WordProfile":
         """Return the profile of no documents."""
         stems = np.zeros(0, object) if reads_texts else None
-        return cls(np.zeros(0), 0, stems, sparse.csr_array((0, 0), dtype="f"), [], np.zeros((0, 0)))
+        return cls(
+            np.zeros(0),
+            np.zeros(0, np.int64),
+            0,
+            stems,
+            sparse.csr_array((0, 0), dtype="f"),
+            [],
+            np.zeros((0, 0)),
+        )
 
     @property
     def reads_texts(self) -> bool:
@@ -102,9 +120,9 @@ class WordProfile(Profile):
         # The rarest words would not have entered the vocabulary without this document.
         totals = self.frequencies.sum(axis=0)
         counts = counts - counts * own * (totals <= totals[totals > 0].min(initial=np.inf))
-        scores = self._latest(self._left_out(counts, lengths, own, groups))
+        self = self._with_scores(self._left_out(counts, lengths, own, groups), groups)
         if len(rows) < FEWEST_SHORTENED:
-            return replace(self, scores=scores)
+            return self
         few, rng = slice(MOST_SHORTENED), np.random.default_rng(0)
         counts, lengths, own, groups = counts[few], lengths[few], own[few], groups[few]
         n_lengths = int(np.log2(np.clip(np.quantile(lengths, SHORT_QUANTILE), 1, MOST_CUT)))
@@ -112,11 +130,17 @@ class WordProfile(Profile):
         for power in range(n_lengths):
             cut = _drawn(counts, lengths, 2**power, rng)
             short[power] = self._left_out(cut, np.full(len(lengths), 2**power), own, groups)
-        return replace(self, scores=scores, short_scores=short)
+        return replace(self, short_scores=short)
 
-    def fits(self, bags: Bags) -> Floats:
-        """Return the documents' fits. One that is shorter than usual is compared with its like."""
+    def fits(self, bags: Bags, unknown: Any = 0) -> Floats:
+        """Return the documents' fits. One that is shorter than usual is compared with its like.
+
+        `unknown` gives the tokens that an earlier vectorizer dropped, for each that it kept.
+        """
         counts, lengths = self._read(bags)
+        # Training saw as unknown only its rarest words, and not the still rarer that were dropped.
+        totals = self.frequencies.sum(axis=0)
+        lengths *= 1 + unknown / np.sqrt(totals[totals > 0].min(initial=np.inf))
         affinities = np.empty(len(lengths))
         for start in range(0, len(lengths), ROWS_AT_ONCE):
             rows = slice(start, start + ROWS_AT_ONCE)
@@ -209,7 +233,9 @@ class VectorProfile(Profile):
     @classmethod
     def about(cls, vectors: Vectors) -> "VectorProfile":
         """Return the profile of no documents, which centres embeddings on the mean of these."""
-        return cls(np.zeros(0), 0, unit(vectors).mean(axis=0), vectors[:0].copy())
+        return cls(
+            np.zeros(0), np.zeros(0, np.int64), 0, unit(vectors).mean(axis=0), vectors[:0].copy()
+        )
 
     def centred(self, vectors: Vectors) -> Vectors:
         """Return embeddings without what all training documents have in common, at length 1."""
@@ -218,13 +244,13 @@ class VectorProfile(Profile):
     def extended(self, vectors: Vectors) -> "VectorProfile":
         """Add documents in clusters of their own."""
         centred = self.centred(vectors)
-        added = members(_clusters(centred, -(-len(centred) // ROWS_PER_PROTOTYPE))) @ centred
+        added = members(_small_clusters(centred)) @ centred
         return replace(self, prototypes=np.vstack([self.prototypes, added]))
 
-    def updated(self, vectors: Vectors) -> "VectorProfile":
+    def updated(self, vectors: Vectors, topics: Labels) -> "VectorProfile":
         """Add documents, score some as if they had not been added, and keep the size bounded."""
         centred = self.centred(vectors)
-        labels = _clusters(centred, -(-len(centred) // ROWS_PER_PROTOTYPE))
+        labels = _small_clusters(centred)
         sums = np.vstack([self.prototypes, members(labels) @ centred])
         joined = _clusters(unit(sums), len(sums))
         sums, labels = members(joined) @ sums, joined[len(self.prototypes) + labels]
@@ -232,7 +258,9 @@ class VectorProfile(Profile):
         cosines, rest = centred @ unit(sums).T, sums[labels] - centred
         rest *= np.linalg.norm(rest, axis=1, keepdims=True) > 1e-3  # it was alone in its cluster
         cosines[np.arange(len(labels)), labels] = np.einsum("ij,ij->i", centred, unit(rest))
-        return replace(self, prototypes=sums, scores=self._latest(cosines.max(axis=1)))
+        return replace(self, prototypes=sums)._with_scores(
+            cosines.max(axis=1), topics[:MOST_SCORES]
+        )
 
     def fits(self, vectors: Vectors) -> Floats:
         """Return the documents' fits, by their cosines with the nearest prototype."""
@@ -243,6 +271,15 @@ class VectorProfile(Profile):
 
     def _is_in_range(self, sizes: Sizes) -> bool:
         return self.prototypes.size > 0
+
+
+def _small_clusters(points: Vectors) -> Labels:
+    """Cluster documents. None stays nearly alone, since an embedding can give its text away."""
+    labels = _clusters(points, -(-len(points) // ROWS_PER_PROTOTYPE))
+    sizes = np.bincount(labels)
+    kept = np.flatnonzero(sizes >= min(FEWEST_IN_PROTOTYPE, sizes.max()))
+    nearest = kept[(points @ unit(members(labels) @ points)[kept].T).argmax(axis=1)]
+    return np.unique(np.where(np.isin(labels, kept), labels, nearest), return_inverse=True)[1]
 
 
 def _clusters(points: Any, n: int) -> Labels:

@@ -136,6 +136,9 @@ class Topics:
             return int(topic)
         if isinstance(topic, str) and topic in self.names:
             return self.names.index(topic)
+        alike = [k for k, name in enumerate(self.names) if name.lower() == str(topic).lower()]
+        if isinstance(topic, str) and len(alike) == 1:
+            return alike[0]
         raise ValueError(
             f"There is no topic {topic!r}. Give its name, or an id from 0 to {len(self) - 1}."
         )

@@ -25,6 +25,7 @@ MOST_ADDED = 100
 LENIENCE = 4  # times the threshold, since words alone put much of a new subject just above it
 N_STAND_INS, LONGEST_STAND_IN = 2000, 200
 LEAST_BURST = 0.1  # of a document's tokens
+NEARLY_NEVER = 1e-9  # a new word in an old topic, against its rarest; 0 makes divergences infinite
 SMOOTHING = 0.01  # the share of a new topic that is spread over the corpus's words
 
 
@@ -183,6 +184,7 @@ def _add(
     n_old, n_words = len(model.components_), len(bags.words)
     padded = np.pad(model.components_, [(0, 0), (0, n_words - len(model.words_))])
     if not model._is_signed and model.components_.all():
+        padded[:, len(model.words_) :] = NEARLY_NEVER * model.components_.min(axis=1, keepdims=True)
         words = as_shares(words + SMOOTHING * padded.mean(axis=0))
     words = normalize(words) if model._is_signed else words
     model.components_, model.words_ = np.vstack([padded, words]), np.asarray(bags.words)
@@ -198,18 +200,15 @@ def _add(
     scale = np.median(np.linalg.norm(model.doc_topic_, axis=1)) or 1 if model._is_signed else 1
     added = ", ".join(label(Topics(model), k) for k in range(n_old, len(model.components_)))
     model._edits.append(Addition(f"Added {added}.", gate, float(scale)))
-    _append_documents(model, reading, len(words))
+    _count_in(model, reading, len(words))
 
 
-def _append_documents(model: EditedModel, reading: Reading, n_added: int) -> None:
+def _count_in(model: EditedModel, reading: Reading, n_added: int) -> None:
     """Count X among the training documents, so that the new topics have a size."""
-    theta = model._infer(reading.documents)
-    is_empty = reading.is_empty & ~theta[:, -n_added:].any(axis=1)
-    model._empty_rows = np.append(
-        model._empty_rows, len(model.doc_topic_) + np.flatnonzero(is_empty)
-    )
-    model.doc_topic_ = np.vstack([np.pad(model.doc_topic_, [(0, 0), (0, n_added)]), theta])
+    model.doc_topic_ = np.pad(model.doc_topic_, [(0, 0), (0, n_added)])
     if hasattr(model, "_earlier_theta"):
         model._earlier_theta = np.pad(model._earlier_theta, (0, n_added))
-    new = Topics(model).shares(model._filled_doc_topic)[-n_added:]
+    theta = model._infer(reading.documents)
+    model._take_batch(theta, reading.is_empty & ~theta[:, -n_added:].any(axis=1))
+    new = np.asarray(Topics(model).training_shares)[-n_added:]
     model._topic_sizes = np.append(as_shares(model._topic_sizes) * (1 - new.sum()), new)

@@ -180,4 +180,6 @@ def _regroup(model: EditedModel, groups: list[list[int]], dropped: list[int], su
     masses = [np.square(part).sum(1) if model._is_signed else part.sum(1) for part in shares]
     model._empty_rows = np.union1d(model._empty_rows, np.flatnonzero(masses[1] > masses[0]))
     model.doc_topic_ = model._rescaled(shares)
+    if model._profile is not None:
+        model._profile = model._profile.regrouped(targets)
     model._edits.append(edit)

@@ -49,6 +49,9 @@ class EditedModel(LikelihoodMixin):
     It takes what the original takes, and works wherever a fitted model does. Since edits belong to
     one set of topics, it is frozen: `fit` changes nothing, and ``clone`` gives a fitted copy.
 
+    `score` and `perplexity` predict the original's words by the edited topics. The neural models,
+    `STM` and `PolylingualLDA` predict words in ways of their own, and keep their scores.
+
     Attributes
     ----------
     model_ : estimator
@@ -58,7 +61,8 @@ class EditedModel(LikelihoodMixin):
     components_ : ndarray of shape (n_topics, n_words)
         The topics' word weights. Words that `add_topics` found come last.
     doc_topic_ : ndarray of shape (n_documents, n_topics)
-        θ of the training documents, followed by those from which topics were added.
+        θ of the training documents, or of the last other documents by which a topic was split or
+        topics were added.
 
     Examples
     --------
@@ -217,6 +221,14 @@ class EditedModel(LikelihoodMixin):
             shares = edit(shares, evidence)
         return shares if len(theta) else Shares(np.zeros((0, len(self.components_))), theta)
 
+    def _take_batch(self, theta: Floats, is_empty: NDArray[np.bool_]) -> None:
+        """Keep other documents' θ, and only the sum of the earlier ones, as `partial_fit` does."""
+        rows = np.vstack([getattr(self, "_earlier_theta", 0 * theta[0]), self._filled_doc_topic])
+        self._earlier_theta: Floats = (
+            np.linalg.norm(rows, axis=0) if self._is_signed else rows.sum(axis=0)
+        )
+        self.doc_topic_, self._empty_rows = theta, np.flatnonzero(is_empty).astype(np.int64)
+
     def _rescaled(self, shares: Shares) -> Floats:
         is_whole = self._is_signed or not shares.dropped.shape[1]
         return shares.kept if is_whole else shares_or_even(shares.kept)
@@ -235,15 +247,23 @@ class EditedModel(LikelihoodMixin):
         return normalize(self.components_[:, : self._n_old_words], "l1")
 
     def _predictor(self, documents: Documents) -> Predictor:
-        self.model_._predictor(documents)  # which refuses documents that it cannot halve
-        return super()._predictor(documents)
+        # Edited topics cannot stand in for a product of experts, or for each group's own words.
+        frozen = type(self.model_)
+        is_mixture = frozen._predictor is LikelihoodMixin._predictor and not hasattr(
+            self.vectorizer_, "merger"
+        )
+        return super()._predictor(documents) if is_mixture else self.model_._predictor(documents)
 
     def _default_vectorizer(self) -> Any:
         return self.model_._default_vectorizer()
 
     def _default_names(self, input_features: Any) -> NDArray[np.object_]:
         prefix = type(self.model_).__name__.lower()
-        return np.array([f"{prefix}{k}" for k in range(len(self.components_))], dtype=object)
+        names, taken = [f"{prefix}{k}" for k in range(len(self.components_))], self.topic_names_
+        for topic in range(len(names)):
+            while topic not in taken and names[topic] in taken.values():  # since ids have moved
+                names[topic] += "_"
+        return np.array(names, dtype=object)
 
     def _lacks_its_encoder(self) -> bool:
         return self.model_._lacks_its_encoder()
@@ -282,8 +302,6 @@ class EditedModel(LikelihoodMixin):
         if not hasattr(self, "model_"):
             return BaseTopicModel.__sklearn_tags__(self)
         tags = tags_of(frozen := self.model_)
-        # A polylingual model predicts each language's words apart, which edited topics cannot.
-        tags.has_likelihood &= not hasattr(frozen.vectorizer_, "merger")
         tags.reads_columns, tags.finds_n_topics = declared_columns(frozen), False
         tags.column_parameters, tags.formula_parameters, tags.needs_one_of = [], [], []
         tags.needs_labels = tags.needs_links = tags.target_tags.required = False

@@ -97,17 +97,18 @@ def split_topic(model: Any, X: Any, topic: int | str, n: int = 2) -> Any:
 def _divide_training(
     model: EditedModel, edit: Split, reading: Reading, fractions: Floats, sizes: Floats
 ) -> None:
-    """Divide the training documents' shares: one by one if they are X, and else all alike."""
-    theta, n_rows = model.doc_topic_, len(fractions)
-    by_row = np.tile(sizes, (len(theta), 1))
-    if n_rows in (len(theta), len(model.model_.doc_topic_)):
-        pair = theta[:n_rows, edit.topic], reading.theta[:, edit.topic]
-        if min(map(np.ptp, pair)) == 0 or np.asarray(np.corrcoef(pair))[0, 1] > 0.5:
-            by_row[:n_rows] = fractions
-    model.doc_topic_ = edit.divided(theta, by_row)
+    """Divide the training documents' shares: one by one if they are X, and else only in sum."""
+    theta, is_training = model.doc_topic_, len(fractions) == len(model.doc_topic_)
+    if is_training and min(
+        map(np.ptp, pair := (theta[:, edit.topic], reading.theta[:, edit.topic]))
+    ):
+        is_training = np.asarray(np.corrcoef(pair))[0, 1] > 0.5
+    model.doc_topic_ = edit.divided(theta, fractions if is_training else sizes)
     model._topic_sizes = edit.divided(model._topic_sizes[None], sizes)[0]
     if hasattr(model, "_earlier_theta"):
         model._earlier_theta = edit.divided(model._earlier_theta[None], sizes)[0]
+    if not is_training:
+        model._take_batch(edit.divided(reading.theta, fractions), reading.is_empty)
 
 
 def _number_names(model: EditedModel, topic: int, n: int) -> None:

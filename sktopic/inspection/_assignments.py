@@ -127,18 +127,15 @@ def _has_words(reading: Reading, rows: NDArray[np.bool_]) -> NDArray[np.bool_]:
 
 
 def _is_mostly_unknown(reading: Reading, fits: Floats) -> NDArray[np.bool_]:
-    """Judge by unknown words alone, where the fit has not taken them into account."""
+    """Judge by unknown words alone, where the model has not learned the fit."""
     topics, nowhere = reading.topics, np.zeros(len(fits), dtype=bool)
-    profile = getattr(topics.model, "_profile", None)
-    has_judged = getattr(profile, "reads_texts", True) and not np.isnan(fits).all()
-    # A vocabulary that the user has cut short lacks many ordinary words.
-    is_cut = getattr(reading.vectorizer, "max_features", None) or getattr(
-        reading.vectorizer,
-        "fixed_vocabulary_",
-        getattr(reading.vectorizer, "vocabulary", None) is not None,
-    )
-    if has_judged or is_cut or topics.tags.reads_unknown_words or reading.tokens is None:
+    if (
+        not np.isnan(fits).all()
+        or topics.tags.reads_unknown_words
+        or not reading.shows_unknown_words
+    ):
         return nowhere
+    assert reading.tokens is not None
     stems = set(map(stem_of, topics.words))
     n_known = [sum(stem_of(word) in stems for word in tokens) for tokens in reading.tokens]
     return (3 * np.array(n_known) <= list(map(len, reading.tokens))) & _has_words(reading, ~nowhere)

@@ -79,7 +79,22 @@ class Reading:
         """How well each document fits the model, from 0 to 1, or NaN if that cannot tell."""
         if not self.topics.is_ours:
             return np.full(len(self.theta), np.nan)
-        return document_fits(self.topics.model, self.documents)
+        return document_fits(self.topics.model, self.documents, self._unknown_per_known)
+
+    @property
+    def shows_unknown_words(self) -> bool:
+        """Whether a token outside the vocabulary is a rare one, and was not cut from it."""
+        settings = getattr(self.vectorizer, "get_params", dict)()
+        is_cut = any(settings.get(name) is not None for name in ("max_features", "vocabulary"))
+        is_whole = settings.get("max_df", 1.0) in ("auto", 1.0) and not is_cut
+        return is_whole and settings.get("ngram_range", (1, 1))[0] == 1 and self.tokens is not None
+
+    def _unknown_per_known(self) -> Any:
+        if not self.shows_unknown_words:
+            return 0
+        words, tokens = set(self.topics.words), self.tokens or []
+        n_known = np.array([sum(word in words for word in own) for own in tokens])
+        return (list(map(len, tokens)) - n_known) / np.maximum(n_known, 1)
 
     @cached_property
     def dropped_shares(self) -> Floats:

@@ -53,9 +53,9 @@ def suggest_edits(estimator: Any, X: Any) -> "pd.DataFrame":
     suggestions : pandas.DataFrame
         With the columns ``kind``, ``topics`` (a list of ids), ``score`` and ``reason`` (a
         sentence), and the clearest case of each kind first. A "duplicate" is a group to merge, and
-        its score says how alike and entwined they are. A "mixture" is a topic to split, and its score is the
-        similarity of its two parts. "junk" is a topic to drop, and its score is how alike its
-        documents are, where 1 is the median topic's figure.
+        its score says how alike they are, and how many of their documents are neighbours. A
+        "mixture" is a topic to split, and its score is the similarity of its two parts. "junk" is a
+        topic to drop, and its score is how alike its documents are, where 1 is the median topic's.
 
     Examples
     --------

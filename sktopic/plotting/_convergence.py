@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from sktopic.base._locate import locate
+from sktopic.base._topics import Topics
 from sktopic.plotting._base import Display
 from sktopic.plotting._style import count_along_x, legend_above, named, tidy
 
@@ -64,7 +64,7 @@ class ConvergenceDisplay(Display):
         display : ConvergenceDisplay
             The display, which has been drawn.
         """
-        model = locate(estimator).model
+        model = Topics(estimator).unedited.model
         if len(getattr(model, "log_likelihood_iter_", ())):
             sweeps, curves = model.log_likelihood_iter_, {"training": model.log_likelihood_}
             return cls(sweeps, curves, "sweep", "log-likelihood per token", name=name).plot(ax)

@@ -110,13 +110,19 @@ def holds_passages(table: nw.DataFrame[Any]) -> bool:
 
 def parent_ids(table: nw.DataFrame[Any]) -> list[Any]:
     """Return the document of each passage."""
-    parents = table[PARENT_COLUMN].to_list()
+    parents, seen = table[PARENT_COLUMN].to_list(), set()
     for row, cells in enumerate(zip(parents, table[PASSAGE_COLUMN].to_list(), strict=True)):
         if cells[0] == "" or any(map(is_missing, cells)):
             raise ValueError(
                 f"Row {row} lacks its {PARENT_COLUMN!r} or its {PASSAGE_COLUMN!r}. Give every "
                 "passage both, or rename these columns if the rows are not passages."
             )
+        if cells in seen:
+            raise ValueError(
+                f"Two rows are passage {cells[1]} of the parent {cells[0]!r}, as when tables that "
+                "were split apart are joined. Join the documents first, or give them distinct ids."
+            )
+        seen.add(cells)
     return parents
 
 

@@ -23,6 +23,8 @@ from sktopic.inspection import (
     top_documents,
     topic_table,
 )
+from sktopic.metrics import make_topic_scorer
+from sktopic.plotting import ConvergenceDisplay
 
 CORPUS = plant(n_documents=400, n_topics=5, n_words=150, length=25, alpha=0.03, beta=0.05)
 TEXTS = CORPUS.texts
@@ -98,9 +100,22 @@ def test_a_split_recovers_merged_topics(lda):
         assert_array_equal(found.argmax(axis=1), lda.doc_topic_[rows, :2].argmax(axis=1))
 
 
-def test_a_split_by_other_documents_divides_the_training_rows_alike(lda):
+def test_a_split_by_other_documents_keeps_their_shares_and_the_sum_of_the_rest(lda):
     split = split_topic(lda, TEXTS[::-1], 0)
-    assert np.ptp(split.doc_topic_[:, 0] / lda.doc_topic_[:, 0]) < 1e-9
+    assert_allclose(split.doc_topic_, split.transform(TEXTS[::-1]))
+    assert_allclose(topic_table(split)["share"], topic_table(split, TEXTS)["share"], atol=0.005)
+
+
+def test_names_stay_distinct_and_may_be_typed_in_any_case(lda):
+    model = merge_topics(lda, []).set_topic_names({0: "lda1", 2: None})
+    assert names(drop_topics(model, "B")) == ["lda1", "lda1_", "d", "e"]
+
+
+def test_divergences_and_the_trace_survive_edits(lda):
+    added = add_topics(lda, later := TEXTS[:100] + about(FERRIES, 20))
+    assert 0 < make_topic_scorer("kl_diversity")(added, later) < np.inf
+    line = ConvergenceDisplay.from_estimator(added).ax_.lines[0]
+    assert_array_equal(line.get_ydata(), lda.log_likelihood_)
 
 
 def test_duplicates_and_mixtures_are_suggested_and_reduced(lda):

@@ -116,6 +116,12 @@ def test_a_new_subject_is_added_with_its_words(name):
     assert len(add_topics(model, X).components_) == n_old
 
 
+def test_without_an_edit_the_score_is_the_same(name):
+    model, X = fitted(name)
+    if get_tags(model).has_likelihood:
+        assert merge_topics(model, []).score(X) == pytest.approx(model.score(X))
+
+
 def test_reducing_follows_the_tree(name):
     model, X = fitted(name)
     tree, n_topics = topic_tree(model, X), len(model.components_)

@@ -14,9 +14,11 @@ from scipy import sparse
 from sklearn import decomposition
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import normalize
 
 from sktopic import LDA, LSI, SemanticTM, load, save
 from sktopic.base._profiles import DOUBT, FLATTENING, Bags, VectorProfile, WordProfile
+from sktopic.editing import drop_topics
 from sktopic.inspection import assign_topics
 
 CORPUS = plant(n_documents=3000, n_topics=6, n_words=1500, length=10, alpha=0.03, beta=0.05)
@@ -67,6 +69,24 @@ def test_embeddings_tell_what_words_cannot():
     assert left_out(model, table[2900:]) == 1
 
 
+def test_no_prototype_is_one_document():
+    vectors = np.random.default_rng(0).normal(size=(600, 64)).astype(np.float32)
+    profile = VectorProfile.about(vectors).updated(vectors, np.zeros(600, int))
+    assert (profile.centred(vectors) @ normalize(profile.prototypes).T).max() < 0.9
+
+
+def test_dropping_junk_makes_the_model_stricter():
+    junk = [
+        " ".join(f"stray{i}" for i in np.random.default_rng(j).choice(150, 9)) for j in range(90)
+    ]
+    model = LDA(7, random_state=0).fit(TEXTS[:900] + junk)
+    dropped = drop_topics(model, [model.transform(junk).sum(axis=0).argmax()])
+    assert left_out(model, TEXTS[1000:], threshold=0.1) < left_out(
+        dropped, TEXTS[1000:], threshold=0.1
+    )
+    assert left_out(dropped, TEXTS[1000:], threshold=0.1) == pytest.approx(0.1, abs=0.035)
+
+
 def test_the_table_has_each_document_with_its_index_and_id(lda):
     X = pd.DataFrame({"id": list("abcd"), "text": [TEXTS[0], "", "N/A", "zebra"]}, [9, 7, 5, 3])
     table, theta = assign_topics(lda, X), lda.transform(X)
@@ -95,7 +115,7 @@ def test_a_threshold_is_a_share(lda, threshold):
 def test_after_a_vectorizer_unknown_words_still_count(model):
     pipeline = make_pipeline(CountVectorizer(), model.set_params(random_state=0)).fit(TEXTS[:1000])
     assert left_out(pipeline, TEXTS[1000:]) < 0.08
-    assert left_out(pipeline, HALF_KNOWN) == 1
+    assert left_out(pipeline, HALF_KNOWN) > 0.9
 
 
 def test_a_short_vocabulary_leaves_out_no_more():
@@ -140,7 +160,7 @@ def test_a_stream_of_embeddings_keeps_a_bounded_profile():
     rng, profile = np.random.default_rng(0), None
     for _ in range(5):
         vectors = rng.normal(size=(1000, 8)).astype(np.float32)
-        profile = (profile or VectorProfile.about(vectors)).updated(vectors)
+        profile = (profile or VectorProfile.about(vectors)).updated(vectors, np.zeros(1000, int))
     assert len(profile.prototypes) <= 500
     fits = profile.fits(rng.normal(size=(2000, 8)).astype(np.float32))
     assert np.mean(fits < 0.05) == pytest.approx(0.05, abs=0.04)

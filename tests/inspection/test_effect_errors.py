@@ -16,6 +16,7 @@ import sktopic
 from sktopic import LDA, LSI, NMF, STM, MetaLDA
 from sktopic.inspection import covariate_effects, shares_by_parent
 from sktopic.inspection._effects import cases
+from sktopic.preprocessing import split_documents
 
 CORPUS = plant(90)
 
@@ -288,3 +289,37 @@ def test_topics_forget_a_meaningless_covariate():
         ratios.append([e["estimate"] / e["std_error"] for e in (blind, bent)])
     blind, bent = np.std(ratios, axis=(0, 2))
     assert blind < 1.15 < bent
+
+
+@pytest.fixture(scope="module")
+def typed():
+    texts = plant(80).texts
+    table = pd.DataFrame({"text": texts, "arm": ["Worried", "Think"] * 40, "x": np.arange(80.0)})
+    return LDA(3, max_iter=20, random_state=0).fit(table), table
+
+
+def test_a_category_may_be_typed_in_any_case(typed):
+    model, clean = typed
+    messy = clean.assign(
+        arm=clean["arm"].mask(clean.index % 7 == 0, clean["arm"].str.lower() + " ")
+    )
+    pd.testing.assert_frame_equal(*(covariate_effects(model, t, "arm") for t in (messy, clean)))
+    typed_at, clean_at = (
+        covariate_effects(model, messy, "arm", at={"arm": [arm]}) for arm in ("think", "Think")
+    )
+    assert typed_at["estimate"].tolist() == clean_at["estimate"].tolist()
+
+
+def test_a_curve_is_not_drawn_beyond_the_documents(typed):
+    with pytest.raises(ValueError, match="only over the documents' range"):
+        covariate_effects(*typed, "bs(x, df=4)", at={"x": [-5, 200]})
+
+
+def test_passages_keep_their_parents_or_are_refused(typed):
+    model, table = typed
+    passages = split_documents(table, max_words=10)
+    bare = covariate_effects(model, passages[["text", "arm", "parent_id"]], "arm")
+    assert bare.attrs["n_clusters"] == 80
+    halves = pd.concat([split_documents(part, max_words=10) for part in (table[:40], table[40:])])
+    with pytest.raises(ValueError, match="Two rows are passage 0 of the parent 0"):
+        covariate_effects(model, halves, "arm")

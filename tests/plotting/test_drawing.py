@@ -36,7 +36,9 @@ def every_display(text):
         plotting.WordCloudDisplay([0], [text], [[text, "cat"]], [two]),
         plotting.TopicCorrelationsDisplay(np.eye(2), [text, text]),
         plotting.TopicMapDisplay(np.eye(2), two, [text, text]),
-        plotting.TopicTreeDisplay(pd.DataFrame(dict(left=[0], right=1, distance=1)), [text, text]),
+        plotting.TopicTreeDisplay(
+            pd.DataFrame({"left": [0], "right": 1, "distance": 1}), [text, text]
+        ),
         plotting.DocumentTopicsDisplay(two, [text, text], text, "share"),
         plotting.WordTopicsDisplay(two, [text, text], text, "weight"),
         plotting.ConvergenceDisplay(np.arange(2), {"training": two}, "sweep", "loss", name=text),

@@ -7,6 +7,7 @@ import narwhals.stable.v2 as nw
 import numpy as np
 from numpy.typing import NDArray
 
+from sktopic._data.columns import PARENT_COLUMN
 from sktopic._data.texts import is_missing
 from sktopic._utils.messages import name_some
 from sktopic._utils.types import Floats
@@ -44,6 +45,10 @@ def sample_of(reading: Reading, covariates: Any, cluster: Any, weights: Any) -> 
     passages = next(filter(holds_passages, tables), None)
     if passages is not None:
         groups = pd.factorize(pd.Series(parent_ids(passages)))[0]
+    elif cluster is None:  # passages whose numbers were left out of the table
+        parents = (t[PARENT_COLUMN] for t in tables if PARENT_COLUMN in t.columns)
+        if any(not column.null_count() and column.n_unique() > 1 for column in parents):
+            cluster = PARENT_COLUMN
     clusters = groups if cluster is None else _clusters(_column(cluster, "cluster", tables))
     for name, values in ("weights", given), ("cluster", clusters):
         if len(values) != n_rows:
