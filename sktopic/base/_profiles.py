@@ -16,7 +16,7 @@ from sktopic._utils.clusters import Labels, Vectors, kmeans, members, unit
 from sktopic._utils.saved import Array, Sizes, saved
 from sktopic._utils.types import Floats
 
-MOST_SCORES, FEWEST_DISTINCT_SCORES = 1000, 20
+MOST_SCORES, FEWEST_DISTINCT_SCORES, VACANT = 1000, 20, -1
 SHORT_QUANTILE, MOST_CUT, FEWEST_SHORTENED, MOST_SHORTENED = 0.1, 256, 50, 500
 STEM_LETTERS = 5  # so that "transferred" is known if "transfer" is
 FLATTENING = 0.25  # the power of a stem's frequency; a logarithm lets one stray word decide
@@ -33,23 +33,28 @@ class Bags(NamedTuple):
     words: Any  # a list or an array
 
 
-@saved(scores=Array("scores"), topics=Array("scores", np.int64, least=0), n_documents=int)
+@saved(scores=Array("scores"), topics=Array("scores", np.int32, least=VACANT), n_documents=int)
 @dataclass(frozen=True)
 class Profile:
-    """The affinities of some training documents."""
+    """The affinities of the latest training documents, in a fixed number of places."""
 
     scores: Floats
-    topics: NDArray[np.int64]  # the largest of each scored document
+    topics: NDArray[np.int32]  # the largest of each scored document, or `VACANT`
     n_documents: int  # in all of training
 
     def regrouped(self, targets: NDArray[np.int64]) -> Self:
         """Follow an edit. The documents of a dropped topic, -1, no longer count as ordinary."""
-        topics = targets[self.topics.clip(max=len(targets) - 1)]
-        return replace(self, scores=self.scores[topics >= 0], topics=topics[topics >= 0])
+        topics = np.append(targets, VACANT)[self.topics.clip(max=len(targets))]
+        return replace(self, topics=topics.astype(np.int32))
+
+    @property
+    def usual(self) -> Floats:
+        """The affinities of ordinary documents."""
+        return self.scores[self.topics != VACANT]
 
     def _ranks(self, affinities: Floats, scores: Floats) -> Floats:
         """Return the fits, or NaN if training was too small to tell."""
-        if len(np.unique(self.scores.round(6))) < FEWEST_DISTINCT_SCORES:
+        if len(np.unique(self.usual.round(6))) < FEWEST_DISTINCT_SCORES:
             return np.full(len(affinities), np.nan)
         return (1 + np.searchsorted(np.sort(scores), affinities + 1e-6)) / (1 + len(scores))
 
@@ -57,8 +62,12 @@ class Profile:
         return replace(
             self,
             scores=np.concatenate([self.scores, scores])[-MOST_SCORES:],
-            topics=np.concatenate([self.topics, topics])[-MOST_SCORES:],
+            topics=np.concatenate([self.topics, topics])[-MOST_SCORES:].astype(np.int32),
         )
+
+
+def _vacant() -> tuple[Floats, NDArray[np.int32], int]:
+    return np.zeros(MOST_SCORES), np.full(MOST_SCORES, VACANT, np.int32), 0
 
 
 @saved(
@@ -82,9 +91,7 @@ class WordProfile(Profile):
         """Return the profile of no documents."""
         stems = np.zeros(0, object) if reads_texts else None
         return cls(
-            np.zeros(0),
-            np.zeros(0, np.int64),
-            0,
+            *_vacant(),
             stems,
             sparse.csr_array((0, 0), dtype="f"),
             [],
@@ -145,7 +152,7 @@ class WordProfile(Profile):
         for start in range(0, len(lengths), ROWS_AT_ONCE):
             rows = slice(start, start + ROWS_AT_ONCE)
             affinities[rows] = _per_token(self._sums(counts[rows]), lengths[rows])
-        fits, powers = self._ranks(affinities, self.scores), np.log2(lengths.clip(1)).astype(int)
+        fits, powers = self._ranks(affinities, self.usual), np.log2(lengths.clip(1)).astype(int)
         for power, scores in enumerate(self.short_scores):
             fits[powers == power] = self._ranks(affinities[powers == power], scores)
         return fits
@@ -233,9 +240,7 @@ class VectorProfile(Profile):
     @classmethod
     def about(cls, vectors: Vectors) -> "VectorProfile":
         """Return the profile of no documents, which centres embeddings on the mean of these."""
-        return cls(
-            np.zeros(0), np.zeros(0, np.int64), 0, unit(vectors).mean(axis=0), vectors[:0].copy()
-        )
+        return cls(*_vacant(), unit(vectors).mean(axis=0), vectors[:0].copy())
 
     def centred(self, vectors: Vectors) -> Vectors:
         """Return embeddings without what all training documents have in common, at length 1."""
@@ -267,7 +272,7 @@ class VectorProfile(Profile):
         directions = unit(self.prototypes).T
         blocks = np.array_split(vectors, 1 + len(vectors) // ROWS_AT_ONCE)
         cosines = [(self.centred(block) @ directions).max(axis=1) for block in blocks]
-        return self._ranks(np.concatenate(cosines), self.scores)
+        return self._ranks(np.concatenate(cosines), self.usual)
 
     def _is_in_range(self, sizes: Sizes) -> bool:
         return self.prototypes.size > 0

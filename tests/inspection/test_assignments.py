@@ -145,7 +145,7 @@ def test_word_scores_are_those_of_a_profile_without_the_document(seed):
     rng = np.random.default_rng(seed)
     counts, groups = rng.poisson(0.5, (12, 9)).astype(np.float32), rng.integers(0, 3, 12)
     bags = Bags(sparse.csr_array(counts), [f"w{i}" for i in range(9)])
-    scores = WordProfile.empty(True).extended(bags, groups).calibrated(bags, bags, groups).scores
+    scores = WordProfile.empty(True).extended(bags, groups).calibrated(bags, bags, groups).usual
 
     spread, expected = (counts > 0).sum(axis=0), []
     for row in np.flatnonzero(counts.any(axis=1)):
