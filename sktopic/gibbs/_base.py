@@ -68,8 +68,9 @@ class GibbsTopicModel(LikelihoodMixin):
         labels or document constraints, "auto" means 0.1.
     topic_word_prior : "auto" or float
         β, the prior on φ. A smaller value gives fewer words per topic. "auto" learns one value.
-    max_iter : int
-        The number of sweeps over the corpus. A sweep redraws the topic of every token.
+    max_iter : "auto" or int
+        The number of sweeps over the corpus. A sweep redraws the topic of every token. "auto" runs
+        until the estimates have settled, which usually takes 50 to 300 sweeps, and at most 1,000.
     max_doc_update_iter : int
         The number of sweeps over each document in `transform` and `score`.
     warm_start : bool
@@ -111,7 +112,7 @@ class GibbsTopicModel(LikelihoodMixin):
     _: KW_ONLY
     doc_topic_prior: Literal["auto"] | float | ArrayLike = "auto"
     topic_word_prior: Literal["auto"] | float = "auto"
-    max_iter: int = 1000
+    max_iter: Literal["auto"] | int = "auto"
     max_doc_update_iter: int = 50
     vectorizer: Any = None
     vocabulary: Vocabulary | None = None
@@ -128,7 +129,7 @@ class GibbsTopicModel(LikelihoodMixin):
         "n_components": [Interval(Integral, 1, MAX_TOPICS, closed="both")],
         "doc_topic_prior": [*PRIOR, "array-like"],
         "topic_word_prior": PRIOR,
-        "max_iter": [Interval(Integral, 1, 10**12, closed="both")],
+        "max_iter": [StrOptions({"auto"}), Interval(Integral, 1, 10**12, closed="both")],
         "max_doc_update_iter": [Interval(Integral, 1, 10**12, closed="both")],
         "warm_start": ["boolean"],
         **CHECKPOINT_CONSTRAINTS,
@@ -156,13 +157,19 @@ class GibbsTopicModel(LikelihoodMixin):
 
     def _n_sweeps(self) -> int | None:
         """Return the length of the chain, or None to run until it converges."""
-        return int(self.max_iter)
+        return None if self.max_iter == "auto" else int(self.max_iter)
 
     def _starts_from_clusters(self, priors: Priors, factors: Sequence[Factor]) -> bool:
         """Tell whether the chain starts from clusters of the documents, and not at random."""
-        if factors or len(self._vocabulary_sizes()) > 1 or np.ptp(priors.docs.alpha):
+        if len(self._vocabulary_sizes()) > 1 or np.ptp(priors.docs.alpha):
             return False  # the clustering would ignore these
-        return self._n_sweeps() is None or any(prior.is_learned for prior in priors)
+        if self._n_sweeps() is None:
+            return all(factor.suits_clusters for factor in factors)
+        return not factors and any(prior.is_learned for prior in priors)
+
+    def _tempers_random_start(self, factors: Sequence[Factor]) -> bool:
+        """Tell whether an open-ended chain takes the short schedule even without clusters."""
+        return False
 
     def _cluster(self, counts: Counts, n_topics: int, seed: int) -> NDArray[np.uint16] | None:
         with progress_bar(1, "Clustering", "step", bool(self.verbose)) as bar:
@@ -234,8 +241,9 @@ class GibbsTopicModel(LikelihoodMixin):
             chain = Chain(grid, state, layout.sparse, team)
             del state  # two bytes a token
             is_clustered = clusters is not None or (checkpointer and checkpointer.was_tempered)
-            if is_clustered and self._n_sweeps() is None:
-                yield TemperedTraining(chain, priors)
+            is_short = is_clustered or (not last and self._tempers_random_start(factors))
+            if is_short and self._n_sweeps() is None:
+                yield TemperedTraining(chain, priors, factors)
             else:
                 yield Training(chain, priors, factors, self._n_sweeps())
 

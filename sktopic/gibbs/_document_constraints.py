@@ -204,6 +204,7 @@ class BiRTM(RTMWithConstraints):
             warn("BiRTM learns nothing from cannot-links alone. Use ConstrainedRTM.")
         links = self._links(edges, n_topics, seed)
         links.weight, links.supervises = float(self.constraint_weight), True
+        links.suits_clusters = False  # the topics and this function shape each other slowly
         return links
 
     def _conclude(self, documents: Documents, factors: Sequence[Factor], expected: Floats) -> None:

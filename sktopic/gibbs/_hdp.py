@@ -97,6 +97,9 @@ class HDP(GibbsTopicModel):
         α₀, the documents' concentration, which is the sum of α over the topics. "auto" learns it.
     topic_word_prior : "auto" or float
         β. A larger value, such as 0.5, gives fewer and broader topics than "auto" does.
+    max_iter : "auto" or int
+        The number of sweeps. "auto" stops once the log-likelihood has levelled off, which saves
+        little, since spare topics die out slowly.
     topic_concentration : "auto" or float
         γ. With a larger value, new topics arise more readily. "auto" learns it.
 
@@ -128,6 +131,7 @@ class HDP(GibbsTopicModel):
 
     n_components: int = 300
     _: KW_ONLY
+    max_iter: Literal["auto"] | int = 1000
     topic_concentration: Literal["auto"] | float = "auto"
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {

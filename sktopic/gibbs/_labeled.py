@@ -81,6 +81,9 @@ class LabeledLDA(GibbsTopicModel):
         del self._label_sets  # a fitted model need not hold its training labels
         return [FixedDocumentFactor(allowed)] if len(self.classes_) else []
 
+    def _tempers_random_start(self, factors: Sequence[Factor]) -> bool:
+        return bool(factors)  # the labels do the work of clusters
+
     def _training_priors(self, factors: Sequence[Factor]) -> Floats:
         allowed = (factor.rows for factor in factors if isinstance(factor, FixedDocumentFactor))
         own = ((self.doc_topic_prior_ * rows.table)[rows.index] for rows in allowed)

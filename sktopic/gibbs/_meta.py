@@ -118,13 +118,12 @@ class MetaLDA(GibbsTopicModel):
 
     def _fit(self, documents: Documents) -> None:
         super()._fit(documents)
-        n_rounds = min(
-            TOKENS_FOR_ROUNDS // documents.counts.n_tokens, self.max_iter // BLIND_SWEEPS
-        )
+        most = self._n_sweeps() or MOST_ROUNDS * BLIND_SWEEPS
+        n_rounds = min(TOKENS_FOR_ROUNDS // documents.counts.n_tokens, most // BLIND_SWEEPS)
         n_rounds = 0 if self._features is None else int(np.clip(n_rounds, 1, MOST_ROUNDS))
         blind = copy(self)
         blind.doc_features, blind.checkpoint, blind.warm_start = None, None, True
-        blind.max_iter = min(int(self.max_iter), BLIND_SWEEPS)
+        blind.max_iter = min(most, BLIND_SWEEPS)
         self._chain_components = np.empty((n_rounds, *self.components_.shape), np.float32)
         self._chain_alphas = np.empty(self._chain_components.shape[:2])
         for components, alpha in zip(self._chain_components, self._chain_alphas, strict=True):

@@ -22,6 +22,7 @@ from sktopic.base import TopicTags
 from sktopic.base._documents import Documents, as_read_by, fit_vectorizer, rounds_weights
 from sktopic.gibbs._base import GibbsTopicModel
 from sktopic.gibbs._knowledge.languages import Languages, stack
+from sktopic.gibbs._sampler.factors import Factor
 from sktopic.preprocessing._by_language import vectorizer_for
 
 MAX_LANGUAGES = 1000
@@ -168,6 +169,9 @@ class PolylingualLDA(GibbsTopicModel):
 
     def _vocabulary_sizes(self) -> Sequence[int]:
         return np.diff(self.vectorizer_.starts).tolist() if self.languages_ else ()
+
+    def _tempers_random_start(self, factors: Sequence[Factor]) -> bool:
+        return len(self.languages_) > 1  # clusters would part unaligned texts by language
 
     def _fit(self, documents: Documents) -> None:
         if not self.languages_:

@@ -19,6 +19,7 @@ from sktopic.gibbs._base import GibbsTopicModel
 from sktopic.gibbs._relational.links import FIRST_SWEEP, LinkFunction, Links
 from sktopic.gibbs._sampler.factors import Factor
 from sktopic.gibbs._sampler.modifiers import Modifiers
+from sktopic.gibbs._sampler.tempering import LEARNING_END
 
 _POSITIVE = Interval(Real, 1e-10, 1e4, closed="both")
 
@@ -107,7 +108,8 @@ class RTM(LinkPredictorMixin, GibbsTopicModel):
             weight = float(self.link_weight)
         elif self.warm_start:  # the chain no longer shows what the text alone would give
             weight = getattr(self, "link_weight_", 0) or None
-        first = min(FIRST_SWEEP, int(self.max_iter) // 20 * 10)  # sooner in a short chain
+        n_sweeps = self._n_sweeps()  # the links act sooner in a short chain
+        first = LEARNING_END if n_sweeps is None else min(FIRST_SWEEP, n_sweeps // 20 * 10)
         return Links(edges, LinkFunction(np.zeros(n_topics)), weight, penalty, ratio, seed, first)
 
     def _link_factors(self, documents: Documents, links: Links) -> list[Factor]:

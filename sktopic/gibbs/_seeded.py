@@ -12,7 +12,7 @@ from sktopic._utils.estimator import estimator
 from sktopic._utils.types import Floats
 from sktopic.base import TopicTags
 from sktopic.base._documents import Documents, find_columns
-from sktopic.gibbs._base import PRIORS_SPACE, GibbsTopicModel
+from sktopic.gibbs._base import PRIORS_SPACE, QUICK_SWEEPS, GibbsTopicModel
 from sktopic.gibbs._sampler.chain import Chain
 from sktopic.gibbs._sampler.factors import Factor
 from sktopic.gibbs._sampler.modifiers import Modifiers, Rows, factor_of
@@ -48,6 +48,9 @@ class SeededLDA(GibbsTopicModel):
     n_components : int
         The number of topics, if you want more than you seed. The extra ones have no seeds, and
         absorb whatever the seeds do not cover.
+    max_iter : "auto" or int
+        The number of sweeps. With seeds, "auto" runs from a random start until the log-likelihood
+        has levelled off, which takes from 290 to 1,000 sweeps.
     seed_words : dict from str to list of str
         Each topic's name and its seeds, in the topics' order. A word may seed several topics.
         Seeds are spelt as the vectorizer would; one that is not in the vocabulary is left
@@ -92,6 +95,9 @@ class SeededLDA(GibbsTopicModel):
         **PRIORS_SPACE,  # the seeds decide the number of topics
         "seed_weight": (2.0, 1e4, "log-uniform"),
     }
+
+    def _quick_params(self) -> dict[str, Any]:
+        return super()._quick_params() or {"max_iter": QUICK_SWEEPS}  # seeds keep "auto" long
 
     def _topic_names(self) -> list[Any]:
         return list(self.seed_words_)

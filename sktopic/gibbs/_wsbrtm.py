@@ -117,8 +117,6 @@ class WSBRTM(RTM):
         self.blocks_ = np.full(len(expected), -1)
         self.block_topic_, self.block_link_rate_ = expected[:0].copy(), np.zeros((0, 0))
         for blocks in (factor for factor in factors if isinstance(factor, Blocks)):
-            if blocks.model is None:  # the chain was too short
-                blocks.sample(expected, self.doc_topic_prior_, 0)
             self._block_model, self.blocks_ = blocks.estimate(expected), blocks.blocks
             self.block_topic_ = self._block_model.topics
             self.block_link_rate_ = self._block_model.rates

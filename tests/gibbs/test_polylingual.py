@@ -111,7 +111,7 @@ def test_each_language_is_read_in_its_own_way():
 def test_rows_without_a_group_stand_alone_and_stray_names_are_told():
     days = pd.to_datetime(["2020-01-01", "2020-01-01", None, None])
     table = pd.DataFrame(
-        {"language": ["en", "German"] * 2, "group": days, "text": ["ab", "cd"] * 2}
+        {"language": ["en", "German"] * 2, "group": days, "text": ["ab", "cd", "ab ab ab", "cd"]}
     )
     model = PolylingualLDA(2, vectorizer={"english": CountVectorizer()}, random_state=0)
     with pytest.warns(UserWarning, match="'english'") as caught:

@@ -39,6 +39,7 @@ class FeaturePrior(Factor):
     """
 
     is_learned: bool  # the intercept
+    suits_clusters = True
     memory: ClassVar[tuple[str, ...]] = "intercept", "weights", "table"
 
     def __init__(self, features: Any, intercept: Floats, weights: Floats, penalty: float) -> None:

@@ -79,6 +79,7 @@ class RealResponses(Responses):
 class ClassResponses(Responses):
     """Drawn from the softmax of linear functions of the shares. The values number the classes."""
 
+    suits_clusters = True  # a real response takes a long ordinary chain to shape the topics
     memory = ("coefficients",)
 
     def _learn(self, shares: Floats, lengths: NDArray[np.int64]) -> Any:

@@ -25,7 +25,7 @@ class WordPotential(Factor):
 
     edges: sparse.csr_array
     floor: float
-    changes_every_sweep = True
+    changes_every_sweep = suits_clusters = True
 
     def __post_init__(self) -> None:
         self._columns = np.flatnonzero(np.diff(self.edges.indptr))

@@ -55,6 +55,7 @@ class Blocks(Factor):
     first_sweep: int
     blocks: Any = None  # each document's block; may be given as a start
     model: BlockModel | None = field(default=None, init=False)
+    suits_clusters = True
     memory = ("blocks",)
 
     def modify(self, modifiers: Modifiers, chain: Chain, alpha: Floats) -> None:

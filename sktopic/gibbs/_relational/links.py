@@ -78,7 +78,8 @@ class Links(Factor):
     seed: int
     first_sweep: int
     nodes: Callable[[Floats], Nodes] = Nodes  # from the shares
-    couples = True
+    couples = suits_clusters = True
+    fewest_sweeps = 3 * LEARN_EVERY
     memory = ("weight",)
     _offsets: Floats | None = field(default=None, init=False)
 

@@ -16,6 +16,8 @@ class Factor(ABC):
     couples = False  # whether documents read each other's counts
     changes_every_sweep = False
     supervises = False  # whether it gives training documents fewer topics than new ones get
+    suits_clusters = False  # whether a default fit may start from clusters, and so be tempered
+    fewest_sweeps = 0  # that a tempered chain needs to take it in
     # What a checkpoint must hold. All else is learned afresh at every hundredth sweep.
     memory: ClassVar[tuple[str, ...]] = ()
 
@@ -41,7 +43,7 @@ class FixedTerm(Factor):
     """Edges whose factor has nothing to learn."""
 
     term: Term
-    couples = supervises = True
+    couples = supervises = suits_clusters = True
 
     def modify(self, modifiers: Modifiers, chain: Chain, alpha: Floats) -> None:
         """Add the term."""

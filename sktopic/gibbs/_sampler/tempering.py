@@ -1,4 +1,4 @@
-"""The short schedule of a default fit, for a chain that starts from clusters.
+"""The short schedule of a default fit, for a chain that has a good start.
 
 Under small priors a token seldom leaves its topic, so a plain chain needs hundreds of sweeps
 between independent samples. Here the priors are raised for two sweeps in five, which loosens the
@@ -6,8 +6,6 @@ tokens, and three ordinary sweeps then let them settle before the next sample.
 """
 
 from collections.abc import Callable, Sequence
-from typing import Any
-
 from typing import Any
 
 import numpy as np
@@ -34,9 +32,10 @@ Heating = Callable[[Any], Any]
 class TemperedTraining(Training):
     """Runs a new chain in cycles of heating and cooling, until its estimates have settled."""
 
-    def __init__(self, chain: Chain, priors: Priors, factors: Sequence[Factor] = ()) -> None:
+    def __init__(self, chain: Chain, priors: Priors, factors: Sequence[Factor]) -> None:
         super().__init__(chain, priors, factors, MOST_SWEEPS)
         self.end_at(MOST_SWEEPS)
+        self._fewest = max([FEWEST_SWEEPS, *(factor.fewest_sweeps for factor in factors)])
         n_documents = np.count_nonzero(chain.grid.doc_sizes)
         n_words, per_topic = np.count_nonzero(chain.grid.word_sizes), self.n_tokens / chain.n_topics
         self._heat = DOC_HEAT * per_topic / n_documents, WORD_HEAT * per_topic / n_words
@@ -70,7 +69,7 @@ class TemperedTraining(Training):
         else:
             before = [sums[rows] for sums, rows in zip(self.expected, self._watched, strict=True)]
             self._sweep(1, expected=self.expected)
-            if chain.n_sweeps >= FEWEST_SWEEPS and chain.n_sweeps % STOCK_EVERY == 0:
+            if chain.n_sweeps >= self._fewest and chain.n_sweeps % STOCK_EVERY == 0:
                 doc_error, word_error = self._errors(before)
                 if max(doc_error, word_error * (chain.n_sweeps < USUAL_MOST)) < SETTLED_ERROR:
                     self.end_at(chain.n_sweeps)
