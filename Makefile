@@ -12,7 +12,10 @@ MARKED ?= not slow
 CHECKED_TESTS ?= gibbs metrics/test_coherence.py
 SANITIZED_TESTS ?= gibbs metrics preprocessing test_completion.py
 
-# With the doc extra among EXTRAS, one install serves both; two would compile the kernels twice.
+# Installing the project compiles it. Named instead, the installed one only gets its extras.
+STALE = $(shell find $(SOURCES) -newer $(VENV)/built 2>&1)
+PROJECT_WITH = $(if $(STALE),--editable ".[$(1)]","sktopic[$(1)]")
+# With the doc extra among EXTRAS, one install serves both, so that two never run at once.
 BUILT_FOR_DOC := $(VENV)/built-for-$(if $(findstring doc,$(EXTRAS)),tests,doc)
 
 # Idle threads of OpenMP and OpenBLAS sleep, so that they take no time from other processes.
@@ -74,16 +77,16 @@ $(BIN)/python:
 	$(PYTHON) -m venv $(VENV) || { rm -rf $(VENV); exit 1; }
 
 $(VENV)/built: $(SOURCES) | venv
-	@echo "Installing the dependencies and compiling the kernels: a minute or two."
+	@echo "Installing the dependencies and compiling the kernels: about a minute."
 	$(INSTALL) --editable .
 	touch $@
 
 $(VENV)/built-for-tests: $(SOURCES) | venv
-	$(INSTALL) --editable ".[$(EXTRAS)]"
+	$(INSTALL) $(call PROJECT_WITH,$(EXTRAS))
 	touch $@ $(VENV)/built
 
 $(VENV)/built-for-doc: $(SOURCES) | venv
-	$(INSTALL) --editable ".[doc]"
+	$(INSTALL) $(call PROJECT_WITH,doc)
 	touch $@ $(VENV)/built
 
 $(VENV)/tools: | venv
