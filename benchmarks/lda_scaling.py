@@ -3,9 +3,11 @@
 import gc
 import re
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
 from multiprocessing import get_context
 from pathlib import Path
 from time import perf_counter
+from types import SimpleNamespace
 
 from corpora import newsgroups_matrix
 from scipy import sparse
@@ -19,19 +21,28 @@ def resident_bytes(field):
     return 1024 * int(re.search(rf"{field}:\s+(\d+)", status)[1])
 
 
-def measure(counts, n_topics):
-    model = LDA(n_topics, doc_topic_prior=0.1, topic_word_prior=0.01, max_iter=50, random_state=0)
-    LDA(max_iter=1).fit(counts[:10])  # what the first call loads is no part of the scaling
+@contextmanager
+def peak_memory():
+    """Yield an object whose `bytes` will be how far the resident memory rose."""
+    LDA(max_iter=1).fit([[1, 2], [3, 4]])  # what the first call loads is no part of it
     gc.collect()
     Path("/proc/self/clear_refs").write_text("5", encoding="ascii")  # resets the peak
-    before, start = resident_bytes("VmRSS"), perf_counter()
-    model.fit(counts)
-    seconds, peak = perf_counter() - start, resident_bytes("VmHWM") - before
+    before, peak = resident_bytes("VmRSS"), SimpleNamespace()
+    yield peak
+    peak.bytes = resident_bytes("VmHWM") - before
+
+
+def measure(counts, n_topics):
+    model = LDA(n_topics, doc_topic_prior=0.1, topic_word_prior=0.01, max_iter=50, random_state=0)
+    with peak_memory() as peak:
+        start = perf_counter()
+        model.set_params(n_jobs=1).fit(counts)
+        seconds = perf_counter() - start
 
     doc_table, word_table = table_kinds(model.sampler_ == "sparse")
     tables = doc_table.n_bytes(counts.sum(axis=1), n_topics)
     tables += word_table.n_bytes(counts.sum(axis=0), n_topics)
-    return seconds, peak, tables, model.components_.nbytes + model.doc_topic_.nbytes
+    return seconds, peak.bytes, tables, model.components_.nbytes + model.doc_topic_.nbytes
 
 
 if __name__ == "__main__":

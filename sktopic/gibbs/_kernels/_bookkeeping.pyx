@@ -2,6 +2,7 @@
 
 import numpy as np
 
+cimport cython
 from libc.stdint cimport int32_t, int64_t, uint16_t, uint32_t, uint64_t
 
 from sktopic._utils.interrupt cimport Watch, tick
@@ -10,6 +11,10 @@ from sktopic._utils.random cimport next_bits, substream
 cdef enum:
     TOKEN_WORK = 16  # a token's worth of scattered memory access, for `tick`
     SMALL = 64  # counts below this are tallied in a histogram
+
+ctypedef fused count_t:  # only for cdef functions, which need no code to choose at run time
+    uint16_t
+    int32_t
 
 
 def deal(const int64_t[::1] sizes, Py_ssize_t n_blocks):
@@ -140,8 +145,15 @@ def take_rows(double[:, ::1] matrix, const int32_t[::1] order):
                 tick(&watch, TOKEN_WORK + matrix.shape[1])
 
 
-def count_dense(const int32_t[::1] rows, const uint16_t[::1] topics, int32_t[:, ::1] counts):
+def count_dense(const int32_t[::1] rows, const uint16_t[::1] topics, counts):
     """Do `np.add.at(counts, (rows, topics), 1)`."""
+    if counts.itemsize == 2:
+        count_into[uint16_t](rows, topics, counts)
+    else:
+        count_into[int32_t](rows, topics, counts)
+
+
+cdef count_into(const int32_t[::1] rows, const uint16_t[::1] topics, count_t[:, ::1] counts):
     cdef Watch watch = Watch(0, <void*>None)
     cdef Py_ssize_t i
     with nogil:
@@ -209,6 +221,7 @@ def pack_lists(
             tick(&watch, 1 + packed_starts[row + 1] - packed_starts[row])
 
 
+@cython.final
 cdef class Tally:
     """How many rows hold each count of each topic: all that likelihood and priors need."""
 
@@ -229,20 +242,11 @@ cdef class Tally:
             self.large_counts[self.n_large] = count
             self.n_large += 1
 
-    def add_dense(self, const int32_t[:, ::1] counts, cancelled):
-        cdef Watch watch = Watch(0, <void*>cancelled)
-        cdef Py_ssize_t row, group, topic, n_topics = self.small.shape[1]
-        cdef int32_t any_count
-        with nogil:
-            for row in range(counts.shape[0]):
-                for group in range(0, counts.shape[1], 8):
-                    any_count = 0
-                    for topic in range(group, group + 8):
-                        any_count |= counts[row, topic]
-                    if any_count:  # with many topics, most groups are empty
-                        for topic in range(group, min(group + 8, n_topics)):
-                            self.add(topic, counts[row, topic])
-                tick(&watch, n_topics)
+    def add_dense(self, counts, cancelled):
+        if counts.itemsize == 2:
+            tally_dense[uint16_t](self, counts, cancelled)
+        else:
+            tally_dense[int32_t](self, counts, cancelled)
 
     def add_sparse(
         self, const int64_t[::1] starts, const int32_t[::1] lengths,
@@ -265,3 +269,19 @@ cdef class Tally:
             np.concatenate([counts + 1, np.asarray(self.large_counts)[:self.n_large]]),
             np.concatenate([small[counts, topics], np.ones(self.n_large, dtype=np.int64)]),
         )
+
+
+cdef tally_dense(Tally tally, count_t[:, ::1] counts, cancelled):
+    """List a row's topics first, since a branch on each count could not be predicted."""
+    cdef uint16_t[::1] listed = np.empty(counts.shape[1] + 1, dtype=np.uint16)
+    cdef Watch watch = Watch(0, <void*>cancelled)
+    cdef Py_ssize_t row, i, topic, n_listed, n_topics = tally.small.shape[1]
+    with nogil:
+        for row in range(counts.shape[0]):
+            n_listed = 0
+            for topic in range(n_topics):
+                listed[n_listed] = <uint16_t>topic
+                n_listed += counts[row, topic] != 0
+            for i in range(n_listed):
+                tally.add(listed[i], counts[row, listed[i]])
+            tick(&watch, n_topics)

@@ -8,7 +8,10 @@ from libc.stdlib cimport llabs
 from libc.string cimport memcpy
 
 from sktopic._utils.interrupt cimport Watch, tick
-from sktopic._utils.random cimport next_uniform, substream
+from sktopic._utils.random cimport next_bits, next_uniform, substream
+
+cdef extern from "inlining.h":  # with only a function here, Cython includes it late
+    void stop_forced_inlining()
 
 include "draw.pxi"
 include "functions.pxi"
@@ -18,3 +21,5 @@ include "sweep.pxi"
 include "dense.pxi"
 include "sparse.pxi"
 include "infer.pxi"
+
+stop_forced_inlining()

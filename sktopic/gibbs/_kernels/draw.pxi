@@ -16,19 +16,25 @@ cdef extern from "lanes.h" nogil:
     lanes splat(float x)
     lanes load(const float* p)
     lanes load_counts(const int32_t* p)
+    lanes load_narrow_counts(const uint16_t* p)
     lanes gather(const float* table, const uint32_t* at)  # table[at[:8] % 2**16]
     lanes add(lanes a, lanes b)
+    lanes subtract(lanes a, lanes b)
     lanes mul(lanes a, lanes b)
     lanes divide(lanes a, lanes b)
     lanes maximum(lanes a, lanes b)
+    lanes if_at_most(lanes a, lanes b, lanes x)  # where(a <= b, x, 0)
     lanes largest(lanes a)  # [a.max()] * 8
     lanes prefix_sums(lanes a)
     lanes shift_up(lanes a)  # [0, *a[:7]]
+    void transpose(const float* p, lanes* columns)  # columns[:8] = p[:64].reshape(8, 8).T
     void store(float* p, lanes a)
+    void add_to_doubles(double* p, lanes a)  # p[:8] += a
     int count_at_most(const float* p, float x)  # (p[:8] <= x).sum()
     # entries[:8] -= 2**16 * (entries[:8] % 2**16 == topic); return entries[:8] // 2**16
     lanes take_out(uint32_t* entries, uint16_t topic)
     void prefetch(const void* address)
+    bint UNROLLED  # whether this build has loops of their own for few topics
 
 cdef enum:
     LANES = 8  # spelt 8 as the step of a range, where Cython needs a literal
@@ -83,15 +89,64 @@ cdef inline void pick(
     About once in 2**24 draws rounding gives an index among the padding, so the caller
     must cap it.
     """
-    cdef Py_ssize_t left[BATCH]
-    cdef Py_ssize_t b, lane, half, step
+    cdef Py_ssize_t b, lane
     cdef const float* edges
     for b in range(batch):
         edges = sums + b * LANES - GROUP
         lane = count_at_most(edges - GROUP, targets[b]) & (LANES - 1)
         targets[b] -= edges[lane]
         drawn[b] = b * LANES + lane
-        if own_groups:
+    search_lanes(sums, batch, n_groups, own_groups, targets, drawn)
+
+
+cdef inline void next_bits_of_batch(uint64_t* stream, int32_t* bits) noexcept nogil:
+    """Give each draw of a batch 24 random bits."""
+    cdef uint64_t both
+    cdef Py_ssize_t b
+    for b in range(0, BATCH, 2):
+        both = next_bits(stream)
+        bits[b], bits[b + 1] = <int32_t>(both >> 40), <int32_t>(<uint32_t>both >> 8)
+
+
+cdef inline void pick_together(
+    const float* sums,  # IN: of a full batch of equally long draws, not closed
+    Py_ssize_t n_groups,
+    const int32_t* bits,  # IN
+    float* totals,  # OUT: each draw's total weight
+    Py_ssize_t* drawn,  # OUT: to be capped, as for `pick`
+) noexcept nogil:
+    """Draw a whole batch. To find the lanes, each draw takes one element of a vector."""
+    cdef lanes sizes[LANES]
+    cdef lanes ends[LANES]
+    cdef float targets[BATCH]
+    cdef float found[BATCH]
+    cdef lanes target, passed = splat(0), n_passed = splat(0)
+    cdef Py_ssize_t lane, b
+    transpose(sums + (n_groups - 1) * GROUP, sizes)
+    ends[0] = sizes[0]
+    for lane in range(1, LANES):
+        ends[lane] = add(ends[lane - 1], sizes[lane])
+    target = mul(ends[LANES - 1], mul(load_counts(bits), splat(1.0 / (1 << 24))))
+    for lane in range(LANES - 1):
+        passed = add(passed, if_at_most(ends[lane], target, sizes[lane]))
+        n_passed = add(n_passed, if_at_most(ends[lane], target, splat(1)))
+    store(totals, ends[LANES - 1])
+    store(targets, subtract(target, passed))
+    store(found, n_passed)
+    for b in range(BATCH):
+        drawn[b] = b * LANES + <Py_ssize_t>found[b]
+    search_lanes(sums, BATCH, n_groups, NULL, targets, drawn)
+
+
+cdef inline void search_lanes(
+    const float* sums, Py_ssize_t batch, Py_ssize_t n_groups, const Py_ssize_t* own_groups,
+    const float* targets,  # IN: counted from the start of each draw's lane
+    Py_ssize_t* drawn,  # IN: the place of the lane's first sum; OUT: the index
+) noexcept nogil:
+    cdef Py_ssize_t left[BATCH]
+    cdef Py_ssize_t b, half, step
+    if own_groups:
+        for b in range(batch):
             left[b] = own_groups[b]
     while n_groups > 1:
         half = n_groups >> 1

@@ -205,11 +205,11 @@ cdef class Inference:
             n_steps = min(n_steps, self.plain_steps(visits + b))
         for _ in range(n_steps):
             # A constant width spares few topics their loops, which cost as much as their work.
-            if self.width == LANES:
+            if UNROLLED and self.width == LANES:
                 self.sample_batch(visits, BATCH, sums, LANES, NULL)
-            elif self.width == 2 * LANES:
+            elif UNROLLED and self.width == 2 * LANES:
                 self.sample_batch(visits, BATCH, sums, 2 * LANES, NULL)
-            elif self.width == 3 * LANES:
+            elif UNROLLED and self.width == 3 * LANES:
                 self.sample_batch(visits, BATCH, sums, 3 * LANES, NULL)
             else:
                 self.sample_batch(visits, BATCH, sums, self.width, NULL)

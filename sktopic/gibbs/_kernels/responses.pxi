@@ -89,6 +89,7 @@ cdef class SoftmaxResponse(Response):
     ) noexcept nogil:
         cdef const float* coefficients = &self.coefficients[0, 0]
         cdef Py_ssize_t c, n_classes = self.gains.shape[1], width = self.gains.shape[2]
+        odds[0] = 0  # for the compiler, which cannot know that there are classes
         for c in range(n_classes):
             odds[c] = scale * dot(coefficients + c * width, counts, width)
         store(odds + n_classes, splat(odds[0]))

@@ -54,7 +54,7 @@ cdef class Sweeps:
 
     cdef:
         const int32_t[::1] docs, words
-        const int64_t[::1] cell_starts
+        const int64_t[::1] cell_starts, word_edges
         uint16_t[::1] topics
         int64_t[:, ::1] totals
         double[:, ::1] cell_totals, first_totals  # of each document block's latest cell
@@ -70,7 +70,7 @@ cdef class Sweeps:
 
     def __init__(self, grid, docs, words, totals, smoothing, seed, sweeps):
         self.docs, self.words, self.topics = grid.docs, grid.words, grid.topics
-        self.cell_starts = grid.cell_starts
+        self.cell_starts, self.word_edges = grid.cell_starts, grid.word_edges
         self.n_blocks = grid.n_blocks
         self.exact = grid.exact
         self.totals = totals
@@ -134,7 +134,10 @@ cdef class Sweeps:
         cdef int64_t doc_block = ticket % n, word_block = (doc_block + ticket // n) % n
         cdef int64_t index = (doc_block * self.n_vocabularies + vocabulary) * n + word_block
         cdef int64_t start = self.cell_starts[index]
+        cdef int64_t words = vocabulary * n + word_block
         cdef Cell cell
+        if sweep == self.first_sweep and ticket // n % n == 0:
+            self.prepare_words(self.word_edges[words], self.word_edges[words + 1])
         cell.totals = &self.cell_totals[doc_block, 0]
         cell.smoothing = &self.smoothing[vocabulary, 0]
         cell.n_tokens = self.cell_starts[index + 1] - start
@@ -171,6 +174,9 @@ cdef class Sweeps:
                 self.cell_totals[block, k] - self.first_totals[block, k]
             )
             self.first_totals[block, k] = self.cell_totals[block, k]
+
+    cdef void prepare_words(self, Py_ssize_t start, Py_ssize_t stop) noexcept nogil:
+        """Get a block of words ready, before the first cell that has them."""
 
     cdef int sample(self, Cell* cell) except -1 nogil:
         """Draw a new topic for each token of the cell."""

@@ -12,7 +12,7 @@ from sktopic._utils.threads import Team
 from sktopic.gibbs._kernels import _bookkeeping, load_kernels
 from sktopic.gibbs._sampler.grid import Grid
 from sktopic.gibbs._sampler.modifiers import Modifiers
-from sktopic.gibbs._sampler.tables import Table, Tally, padded_floats, table_kinds
+from sktopic.gibbs._sampler.tables import DenseCounts, Table, Tally, padded_floats, table_kinds
 
 
 @saved(
@@ -64,6 +64,7 @@ class Chain:
     def __init__(self, grid: Grid, state: ChainState, sparse: bool, team: Team) -> None:
         self.grid, self.team = grid, team
         self.n_topics, self.n_sweeps, self.seed = state.n_topics, state.n_sweeps, state.seed
+        self._helpers = Team(1) if grid.exact else team  # a small table is not worth a thread
         self.is_sparse = sparse
         grid.import_topics(state.topics)
 
@@ -78,12 +79,12 @@ class Chain:
         self.doc_table = self._doc_table_kind(grid.doc_sizes, n_topics)
         self.word_table = self._word_table_kind(grid.word_sizes, n_topics)
         sides = (self.doc_table, grid.docs), (self.word_table, grid.words)
-        self.team.map(lambda side: side[0].count(side[1], grid.topics), sides)
+        self._helpers.map(lambda side: side[0].count(side[1], grid.topics), sides)
         self.totals = grid.vocabulary_totals(n_topics)
 
     @property
     def doc_counts(self) -> NDArray[np.int32]:
-        """The documents × topics counts; with the dense sampler, a view."""
+        """The documents × topics counts, to be read only."""
         return self.doc_table.to_array()
 
     def advance(
@@ -102,6 +103,8 @@ class Chain:
         modifiers = modifiers or Modifiers()
         smoothing = modifiers.smoothing(self.grid, beta, self.n_topics)
         extra = modifiers.for_sweeps(self.grid, self.doc_table, alpha, beta)
+        if "by_doc" in extra and isinstance(self.doc_table, DenseCounts):
+            self.doc_table.widen()
         run = self._sweeps(
             self.grid, docs, words, self.totals, smoothing, self.seed, sweeps, **extra
         )
@@ -118,7 +121,7 @@ class Chain:
             table.tidy(self.team.cancelled)
             return table.tally(self.team.cancelled)
 
-        return self.team.map(tally, [self.doc_table, self.word_table])
+        return self._helpers.map(tally, [self.doc_table, self.word_table])
 
     def state(self) -> ChainState:
         """Return a snapshot from which the chain can be continued."""

@@ -45,7 +45,7 @@ class Grid:
         self.n_blocks, self.exact = n_blocks, layout.exact
         self.doc_sizes = counts.doc_lengths
         self.vocabulary_sizes = np.array(vocabulary_sizes or [len(column_totals)])
-        self.column_of_word, word_edges = _deal_words(
+        self.column_of_word, self.word_edges = _deal_words(
             column_totals, self.vocabulary_sizes, n_blocks
         )
         self.word_of_column = np.empty(len(column_totals), dtype=np.int32)
@@ -59,8 +59,8 @@ class Grid:
         cell_starts = [0]
         for first, last in pairwise(_cut_documents(counts.doc_lengths, n_blocks)):
             word_starts = self._place(counts, slice(first, last), cell_starts[-1])
-            cell_starts.extend(word_starts[word_edges[1:]])
-            for start, stop in pairwise(word_starts[word_edges]):
+            cell_starts.extend(word_starts[self.word_edges[1:]])
+            for start, stop in pairwise(word_starts[self.word_edges]):
                 cell = slice(start, stop)
                 _bookkeeping.sort_tokens(self.docs[cell], self.words[cell], first, last)
         self.cell_starts = np.array(cell_starts, dtype=np.int64)

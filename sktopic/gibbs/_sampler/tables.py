@@ -1,6 +1,7 @@
 """Topic counts for one side of the corpus, whose rows are documents or words."""
 
 from collections.abc import Iterable
+from functools import cached_property
 from threading import Event
 from typing import Any, NamedTuple, Self
 
@@ -13,7 +14,7 @@ from sktopic.gibbs._kernels import _bookkeeping
 LANES = 8  # as in lanes.h
 CACHE_LINE = 64
 FULL_LIST_SHARE = 0.2  # of the topics; above it, a full list is faster to compute with
-MOST_PACKED = 2**16 - 1  # tokens of a word; one with more has a full list
+MOST_PACKED = 2**16 - 1  # tokens of a row whose counts take 16 bits
 READ_AHEAD = 32  # how far past a list's end the kernels may look
 
 
@@ -57,7 +58,17 @@ class DenseCounts:
 
     def __init__(self, row_sizes: NDArray[np.int64], n_topics: int) -> None:
         self.n_topics, self.n_tokens = n_topics, int(row_sizes.sum())
-        self.counts = aligned_zeros((len(row_sizes), padded(n_topics)), np.int32)
+        self.counts = aligned_zeros((len(row_sizes), padded(n_topics)), self._dtype(row_sizes))
+
+    @staticmethod
+    def _dtype(row_sizes: NDArray[np.int64]) -> DTypeLike:
+        return np.int32
+
+    def widen(self) -> None:
+        """Give each count 32 bits, as the factors of documents read them."""
+        if self.counts.dtype != np.int32:
+            narrow, self.counts = self.counts, aligned_zeros(self.counts.shape, np.int32)
+            self.counts[:] = narrow
 
     def count(self, rows: NDArray[np.int32], topics: NDArray[np.uint16]) -> Self:
         """Count these tokens."""
@@ -70,13 +81,13 @@ class DenseCounts:
         return self
 
     def to_array(self) -> NDArray[np.int32]:
-        """Return a view of the rows × topics counts."""
-        return self.counts[:, : self.n_topics]
+        """Return the rows × topics counts; a view, if they have 32 bits."""
+        return self.counts[:, : self.n_topics].astype(np.int32, copy=False)
 
-    @staticmethod
-    def n_bytes(row_sizes: NDArray[np.int64], n_topics: int) -> int:
+    @classmethod
+    def n_bytes(cls, row_sizes: NDArray[np.int64], n_topics: int) -> int:
         """Return the memory that a table takes."""
-        return 4 * len(row_sizes) * padded(n_topics)
+        return np.dtype(cls._dtype(row_sizes)).itemsize * len(row_sizes) * padded(n_topics)
 
     def tidy(self, cancelled: Event) -> None:
         """Do nothing, since a dense table has no order to restore."""
@@ -86,6 +97,28 @@ class DenseCounts:
         tally = _bookkeeping.Tally(self.n_topics, self.n_tokens)
         tally.add_dense(self.counts, cancelled)
         return Tally(*tally.result())
+
+
+class NarrowCounts(DenseCounts):
+    """A dense table whose counts take 16 bits, unless a row has too many tokens for that."""
+
+    @staticmethod
+    def _dtype(row_sizes: NDArray[np.int64]) -> DTypeLike:
+        return np.uint16 if row_sizes.max(initial=0) <= MOST_PACKED else np.int32
+
+
+class WeighedCounts(DenseCounts):
+    """A dense table with room for the weight that each count gives its topic."""
+
+    @cached_property
+    def weights(self) -> NDArray[np.float32]:
+        """Each run of sweeps works these out, and keeps them up."""
+        return aligned_zeros(self.counts.shape, np.float32)
+
+    @classmethod
+    def n_bytes(cls, row_sizes: NDArray[np.int64], n_topics: int) -> int:
+        """Return the memory that a table takes."""
+        return 2 * super().n_bytes(row_sizes, n_topics)
 
 
 class SparseCounts:
@@ -204,7 +237,7 @@ Table = DenseCounts | SparseCounts | PackedCounts
 
 def table_kinds(sparse: bool) -> tuple[type[Table], type[Table]]:
     """Return a sampler's kinds of table, for the documents and for the words."""
-    return (SparseCounts, PackedCounts) if sparse else (DenseCounts, DenseCounts)
+    return (SparseCounts, PackedCounts) if sparse else (NarrowCounts, WeighedCounts)
 
 
 def _slots(
