@@ -2,8 +2,10 @@ import threading
 import warnings
 
 import pytest
+from joblib import Parallel, delayed, parallel_config
 from threadpoolctl import threadpool_info, threadpool_limits
 
+from sktopic._utils import threads
 from sktopic._utils.threads import Team, catch_warnings, one_blas_thread
 
 
@@ -67,3 +69,58 @@ def test_threads_that_catch_warnings_leave_no_filter_behind():
     released.set()
     second.join()
     assert warnings.filters == before
+
+
+@pytest.fixture
+def sixteen_cores(monkeypatch):
+    """Pretend to have them, with OpenMP allowed as many."""
+    monkeypatch.setattr(threads, "_cores", lambda: 16)
+    monkeypatch.setenv("OMP_NUM_THREADS", "16")
+    with threadpool_limits(16, "openmp"):
+        yield
+
+
+def default_size():
+    return Team.for_jobs(None).size
+
+
+def test_the_default_is_every_core_within_the_limits(sixteen_cores):
+    assert default_size() == 16
+    with threadpool_limits(3):
+        assert default_size() == 3
+        with one_blas_thread(), one_blas_thread():  # which is ours, and not the user's
+            assert default_size() == 3
+    with threadpool_limits(64, "openmp"):
+        assert default_size() == 16
+    assert default_size() == 16
+
+
+def test_joblibs_threads_get_one_thread_each(monkeypatch):
+    monkeypatch.setattr(threads, "_cores", lambda: 16)
+    monkeypatch.setattr(threads, "_thread_limit", lambda: 16)
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
+    assert Parallel(1)([delayed(default_size)()]) == [16]
+    assert Parallel(2, backend="threading")(delayed(default_size)() for _ in "ab") == [1, 1]
+
+
+@pytest.mark.slow
+def test_joblibs_processes_get_their_share():
+    def size():
+        from sktopic._utils import threads
+
+        threads._cores = lambda: 16
+        return threads.Team.for_jobs(None).size
+
+    with parallel_config("loky", inner_max_num_threads=3):
+        assert Parallel(2)([delayed(size)()]) == [3]
+
+
+def test_a_dask_task_gets_one_thread(monkeypatch):
+    distributed = pytest.importorskip("distributed")
+    monkeypatch.setattr(threads, "_cores", lambda: 16)
+    monkeypatch.setattr(threads, "_thread_limit", lambda: 16)
+    with distributed.Client(
+        processes=False, protocol="inproc://", dashboard_address=None
+    ) as client:
+        assert client.submit(default_size).result() == 1
+        assert default_size() == 16

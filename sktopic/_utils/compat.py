@@ -4,6 +4,7 @@ from inspect import signature
 from typing import TYPE_CHECKING, Any
 
 from sklearn.utils import _safe_indexing as safe_indexing
+from sklearn.utils._openmp_helpers import _openmp_effective_n_threads as openmp_threads
 from sklearn.utils._param_validation import HasMethods, Interval, RealNotInt, StrOptions
 from sklearn.utils._set_output import _get_output_config as output_config
 from sklearn.utils.validation import _check_method_params as index_params
@@ -20,6 +21,7 @@ __all__ = [
     "accepts_sample_weight",
     "index_params",
     "logistic_regression",
+    "openmp_threads",
     "output_config",
     "safe_indexing",
 ]

@@ -1,16 +1,22 @@
 """A team of threads for kernels that release the GIL, and guards for shared state."""
 
+import os
+import sys
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from functools import cache, cached_property
 from itertools import chain, islice
 from threading import Event, Lock, RLock, get_ident
 from typing import Any, Self, TypeVar
 
 from joblib import cpu_count
+from joblib.parallel import get_active_backend
 from threadpoolctl import ThreadpoolController
+
+from sktopic._utils.compat import openmp_threads
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -19,6 +25,8 @@ Undo = Callable[[], object]
 _lock = Lock()
 _undoings: dict[Callable[[], Undo], list[Undo]] = {}  # the first restores the user's own setting
 _warnings_lock = RLock()
+# The user's limit on threads, once for each `one_blas_thread` that hides it.
+_hidden_limits: ContextVar[tuple[int, ...]] = ContextVar("hidden_limits", default=())
 # The calls under way. A lock in the model itself could be neither copied nor saved.
 _calls: dict[object, tuple[object, int, bool]] = {}
 
@@ -70,9 +78,13 @@ def catch_warnings(**options: Any) -> Iterator[Any]:
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
     """Keep linear algebra to one thread, so that rounding does not depend on the cores."""
-    # OpenMP's limit is set per thread.
-    with process_setting(_limit_blas), _libraries("openmp").limit(limits=1):
-        yield
+    _hidden_limits.set((*_hidden_limits.get(), _thread_limit()))
+    try:
+        # OpenMP's limit is set per thread.
+        with process_setting(_limit_blas), _libraries("openmp").limit(limits=1):
+            yield
+    finally:
+        _hidden_limits.set(_hidden_limits.get()[:-1])
 
 
 def _limit_blas() -> Undo:
@@ -82,6 +94,35 @@ def _limit_blas() -> Undo:
 @cache
 def _libraries(kind: str) -> ThreadpoolController:
     return ThreadpoolController().select(user_api=kind)
+
+
+def _thread_limit() -> int:
+    """Return what `KMeans` may use, given the container, OMP_NUM_THREADS and threadpoolctl."""
+    if hidden := _hidden_limits.get():
+        return hidden[0]
+    # Counting the physical cores would start a process, which a short call cannot afford.
+    return int(openmp_threads(only_physical_cores=False))
+
+
+def _default_size() -> int:
+    """Return the number of threads for ``n_jobs=None``: all that are ours to use."""
+    if (limit := _thread_limit()) == 1:
+        return 1
+    depth = get_active_backend()[0].nesting_level or 0  # 1 in a task of joblib's, and so on
+    # Processes of loky and Dask are told their share of the cores, but threads are not.
+    if depth > 1 or _is_dask_task() or (depth and "OMP_NUM_THREADS" not in os.environ):
+        return 1
+    return min(limit, _cores())
+
+
+def _is_dask_task() -> bool:
+    if distributed := sys.modules.get("distributed"):
+        with suppress(ValueError):
+            return distributed.get_worker() is not None
+    return False
+
+
+_cores = cache(cpu_count)
 
 
 class Team:
@@ -101,10 +142,12 @@ class Team:
 
     @classmethod
     def for_jobs(cls, n_jobs: int | None) -> Self:
-        """Read `n_jobs` as scikit-learn does, but stop at the number of cores."""
+        """Read `n_jobs` as scikit-learn does, up to the number of cores. None is as `KMeans`."""
         if n_jobs == 0:
             raise ValueError("n_jobs cannot be 0. Use 1 for one thread, or -1 for all cores.")
-        if n_jobs is None or n_jobs == 1:
+        if n_jobs is None:
+            return cls(_default_size())
+        if n_jobs == 1:
             return cls(1)
         cores = cpu_count()  # threads wait by spinning, so more would only do harm
         return cls(min(int(n_jobs), cores) if n_jobs > 0 else max(1, cores + 1 + int(n_jobs)))

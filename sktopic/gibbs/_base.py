@@ -80,7 +80,8 @@ class GibbsTopicModel(LikelihoodMixin):
     checkpoint_interval : float
         The minimum number of seconds between writes of the checkpoint.
     n_jobs : int
-        The number of threads. None means 1, and -1 one for each core.
+        The number of threads. None means one for each core, within the limits that the container,
+        joblib, Dask, threadpoolctl and ``OMP_NUM_THREADS`` set. It does not change the result.
     verbose : int or bool
         Whether to show a progress bar with the time left.
 

@@ -64,7 +64,7 @@ class SemanticTM(EmbeddingMixin):
         first and are named by their phrases, or by the keys of a dict, whose values may be lists
         of phrases. The rest are found freely.
     n_jobs : int
-        The number of threads. None means 1, and -1 one for each core. The encoder has its own.
+        The number of threads. None means all that may be used. The encoder has its own.
     verbose : int or bool
         Whether to show progress bars with the time left.
 

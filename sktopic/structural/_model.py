@@ -87,7 +87,7 @@ class STM(LikelihoodMixin):
         The fit stops once several iterations in a row move less than this share of the topics'
         probability, and change the log-likelihood by less than a hundredth of that fraction.
     n_jobs : int
-        The number of threads; -1 means all cores. It does not change the result.
+        The number of threads. None means all that may be used. It does not change the result.
     verbose : int or bool
         Whether to show a progress bar.
 

@@ -52,7 +52,7 @@ def train(
         repeatable_sums(device),
         one_blas_thread(),
         torch.enable_grad(),
-        Team.for_jobs(model.n_jobs) as team,
+        Team.for_jobs(1 if model.n_jobs is None else model.n_jobs) as team,
         progress_bar(n_epochs, "Training", "epoch", bool(model.verbose), n_done) as bar,
     ):
         shop = Workshop(team, float(model.dropout), generator, getattr(model, "link_weight", 0))
