@@ -14,7 +14,8 @@ TOPICS, SWEEPS = (50, 100, 150, 200, 300, 500), 60
 
 def seconds(counts, n_topics, sampler):
     start = process_time()
-    LDA(n_topics, sampler=sampler, max_iter=SWEEPS, init="random", random_state=0).fit(counts)
+    model = LDA(n_topics, sampler=sampler, max_iter=SWEEPS, init="random", random_state=0)
+    model.set_params(n_jobs=1).fit(counts)
     return process_time() - start
 
 

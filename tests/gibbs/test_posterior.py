@@ -172,6 +172,25 @@ def test_a_count_at_the_edge_of_16_bits(build, n_tokens):
     assert chain.word_table.to_array()[:, 199].tolist() == [n_tokens, 3]
 
 
+@pytest.mark.parametrize("n_tokens", [2**16 - 1, 2**16])
+def test_a_document_at_the_edge_of_16_bits(build, n_tokens):
+    chain = make_chain([[n_tokens - 5, 5], [1, 2]], 20, "dense", exact=False)
+    chain.grid.topics[:] = 19
+    chain.recount()
+    chain.advance(2, np.full(20, 1e-9), 1e-9)
+    assert chain.doc_counts[:, 19].tolist() == [n_tokens, 3]
+    assert sorted(chain.take_stock()[0].counts) == [3, n_tokens]
+
+
+def test_the_width_of_the_counts_does_not_change_the_chain(build):
+    narrow, wide = (make_chain(plant().counts.toarray(), 20, "dense", 2, False) for _ in range(2))
+    wide.doc_table.widen()
+    assert narrow.doc_table.counts.nbytes * 2 == wide.doc_table.counts.nbytes
+    for chain in narrow, wide:
+        chain.advance(5, np.full(20, 0.1), 0.01)
+    assert_array_equal(narrow.grid.topics, wide.grid.topics)
+
+
 @given(
     X=arrays(
         np.int64, array_shapes(min_dims=2, max_dims=2, max_side=12), elements=st.integers(0, 70)
