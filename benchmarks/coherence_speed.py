@@ -45,7 +45,7 @@ for corpus, texts in ("BBC_News", tokenized("BBC_News")[0]), ("20 Newsgroups", n
         )
 
     first = LDA(2, max_iter=1, random_state=0).fit(texts)
-    fit, model = timed(LDA(100, random_state=0, **PLAIN_CHAIN).fit, texts)
+    fit, model = timed(LDA(100, n_jobs=1, random_state=0, **PLAIN_CHAIN).fit, texts)
     for name in "npmi", "cv":
         scorer = make_topic_scorer(name, reference=texts)
         indexing, _ = timed(scorer, first)

@@ -87,7 +87,7 @@ def on_dask(n_tokens, n_workers, n_sweeps):
     Placement.ask = timed
     with cluster(n_workers):
         memory, start = PeakMemory(), time.perf_counter()
-        model = LDA(N_TOPICS, max_iter=n_sweeps, **FIXED).fit(planted(n_tokens))
+        model = LDA(N_TOPICS, max_iter=n_sweeps, n_jobs=1, **FIXED).fit(planted(n_tokens))
         seconds = time.perf_counter() - start
         return (
             seconds,

@@ -94,7 +94,8 @@ if __name__ == "__main__":
             start = perf_counter()
             peer.train(N_SWEEPS, workers=1, callback_interval=N_SWEEPS)
             middle = perf_counter()
-            model.set_params(max_iter=N_SWEEPS, vocabulary=words, random_state=seed).fit(X, y)
+            model.set_params(max_iter=N_SWEEPS, vocabulary=words, n_jobs=1, random_state=seed)
+            model.fit(X, y)
             ours, theirs = perf_counter() - middle, middle - start
             fits = model.perplexity(X_test), peer_perplexity(peer, test, test_groups)
             runs.append(

@@ -23,14 +23,17 @@ def compare(title, models, corpus, n_rounds):
 
 if __name__ == "__main__":
     for K in 7, 50:
-        models = {"LDA": LDA(K, **PLAIN_CHAIN), "RTM": RTM(K)}
+        models = {"LDA": LDA(K, n_jobs=1, **PLAIN_CHAIN), "RTM": RTM(K)}
         models |= {
             f"ConstrainedRTM {p}": ConstrainedRTM(K, constraint_fraction=p) for p in (0.01, 0.15)
         }
         compare(f"Cora, {K} topics", models, network("Cora")[0], 3)
     for n in 10_000, 100_000:
         corpus = make_document_network(n, 20, 5000, links_per_document=10, random_state=0).corpus
-        models = {"LDA": LDA(20, max_iter=200, init="random"), "RTM": RTM(20, max_iter=200)}
+        models = {
+            "LDA": LDA(20, max_iter=200, init="random", n_jobs=1),
+            "RTM": RTM(20, max_iter=200),
+        }
         compare(
             f"{n:,} documents, {corpus['links'].map(len).sum():,} links, 200 sweeps",
             models,

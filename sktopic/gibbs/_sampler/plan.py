@@ -21,7 +21,7 @@ FEWEST_TOKENS_A_TOPIC_TO_DELAY = 100  # for the dense sampler, which has all tot
 
 # The grid's side doubles at each of these numbers of tokens. It caps the threads that can
 # be used, but a finer grid has shorter rounds and visits each document more often. A visit
-# costs the sparse sampler two passes over the document's topics.
+# costs the sparse sampler two passes over the document's topics, so its steps come later.
 DENSE_GRID_STEPS = (2**15, 2**17, 2**18, 3 * 2**18, 2**24, 2**28)
 SPARSE_GRID_STEPS = (2**15, 2**18, 2**19, 2**22, 2**25, 2**28)
 
