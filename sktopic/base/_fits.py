@@ -1,5 +1,6 @@
 """How well documents fit a model: learning its profile, and comparing new documents with it."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -14,9 +15,15 @@ from sktopic.base._profiles import MOST_SCORES, Bags, VectorProfile, WordProfile
 from sktopic.base._tags import tags_of
 from sktopic.preprocessing._sequences import Sequences
 
-DEFAULT_THRESHOLD = 0.03
-MOST_BY_WORDS, MOST_BY_VECTORS = 50_000, 6000  # documents in a profile
-MOST_ENTRIES = 2_000_000
+# The default thresholds. Wording drifts from one file to the next more than meaning does.
+THRESHOLD_BY_WORDS, THRESHOLD_BY_VECTORS = 0.03, 0.05
+FEWEST_BY_WORDS, MOST_BY_WORDS, MOST_BY_VECTORS = 100, 50_000, 6000  # documents in a profile
+MOST_ENTRIES = 500_000
+
+
+def default_threshold(model: Any) -> float:
+    """Return the fit below which a document gets no topic, until the user moves it."""
+    return THRESHOLD_BY_VECTORS if tags_of(model).reads_embeddings else THRESHOLD_BY_WORDS
 
 
 def learn_profile(model: Any, documents: Documents, earlier: Any = None) -> Any:
@@ -25,13 +32,14 @@ def learn_profile(model: Any, documents: Documents, earlier: Any = None) -> Any:
     if not len(rows):
         return earlier
     if tags_of(model).reads_embeddings:
-        vectors = document_vectors(documents, rng.permutation(rows)[:MOST_BY_VECTORS])
+        vectors = document_vectors(documents, sample := rng.permutation(rows)[:MOST_BY_VECTORS])
         with one_blas_thread():
-            profile = (earlier or VectorProfile.about(vectors)).updated(vectors)
+            profile = earlier or VectorProfile.about(vectors)
+            profile = profile.updated(vectors, model.doc_topic_[sample].argmax(axis=1))
     else:
         # Texts without a known word are scored too, since new ones like them will come.
         most = MOST_ENTRIES * documents.n_rows // max(1, documents.counts.matrix.nnz)
-        sample = rng.permutation(documents.n_rows)[: np.clip(most, MOST_SCORES, MOST_BY_WORDS)]
+        sample = rng.permutation(documents.n_rows)[: np.clip(most, FEWEST_BY_WORDS, MOST_BY_WORDS)]
         known, every = known_words(model, documents, sample), None
         if earlier is None or earlier.reads_texts:
             every = all_words(model, documents, sample[:MOST_SCORES])
@@ -44,15 +52,18 @@ def learn_profile(model: Any, documents: Documents, earlier: Any = None) -> Any:
     return replace(profile, n_documents=profile.n_documents + len(rows))
 
 
-def document_fits(model: Any, documents: Documents) -> Floats:
-    """Return each document's fit, from 0 to 1, or NaN if the model cannot tell."""
+def document_fits(model: Any, documents: Documents, unknown: Callable[[], Any]) -> Floats:
+    """Return each document's fit, from 0 to 1, or NaN if the model cannot tell.
+
+    For a model that learned from counts, `unknown` tells what `WordProfile.fits` takes as such.
+    """
     profile = model._profile
     if profile is None or not documents.n_rows:
         return np.full(documents.n_rows, np.nan)
     if isinstance(profile, VectorProfile):
-        return profile.fits(profile.affinities(document_vectors(documents)))
+        return profile.fits(document_vectors(documents))
     bags = all_words(model, documents) if profile.reads_texts else None
-    return profile.fits(profile.affinities(bags or known_words(model, documents)))
+    return profile.fits(bags) if bags else profile.fits(known_words(model, documents), unknown())
 
 
 def document_vectors(documents: Documents, rows: Any = slice(None)) -> Vectors:

@@ -29,7 +29,7 @@ from sktopic.base._documents import (
     placeholder_words,
     read_documents,
 )
-from sktopic.base._fits import DEFAULT_THRESHOLD, learn_profile
+from sktopic.base._fits import default_threshold, learn_profile
 from sktopic.base._tags import TopicTags
 from sktopic.preprocessing import TextVectorizer
 
@@ -96,6 +96,7 @@ class BaseTopicModel(
     doc_topic_: NDArray[np.float64]
     n_iter_: int
     vectorizer_: Any
+    _profile: Any
 
     @abstractmethod
     def _fit(self, documents: Documents) -> None:
@@ -173,12 +174,12 @@ class BaseTopicModel(
         """End a fit that has set the topics."""
         self._check_finite(self.components_, self.doc_topic_)
         self._words_are_named = words is not None
-        self._profile: Any = None
+        self._profile = None
         self.words_ = placeholder_words(self.components_.shape[1]) if words is None else words
         if not (self._keeps_its_topics() and hasattr(self, "topic_names_")):
             self.topic_names_: dict[int, str] = {}
             self.topic_descriptions_: dict[int, str] = {}
-            self.fit_threshold_ = DEFAULT_THRESHOLD
+            self.fit_threshold_ = default_threshold(self)
 
     @contextmanager
     def _all_or_nothing(self) -> Iterator[None]:

@@ -43,6 +43,15 @@ class Topics:
     def __len__(self) -> int:
         return len(self.components)
 
+    @cached_property
+    def unedited(self) -> "Topics":
+        """The view of the model before any edit, after the same steps."""
+        if not hasattr(self.model, "edits_"):
+            return self
+        view = Topics(self.model.model_)
+        view.before = self.before
+        return view
+
     @property
     def components(self) -> Floats:
         """The topics × words weights, as the model keeps them."""
@@ -127,6 +136,9 @@ class Topics:
             return int(topic)
         if isinstance(topic, str) and topic in self.names:
             return self.names.index(topic)
+        alike = [k for k, name in enumerate(self.names) if name.lower() == str(topic).lower()]
+        if isinstance(topic, str) and len(alike) == 1:
+            return alike[0]
         raise ValueError(
             f"There is no topic {topic!r}. Give its name, or an id from 0 to {len(self) - 1}."
         )

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sktopic._utils.types import Floats
-from sktopic.base._fits import DEFAULT_THRESHOLD, document_fits
+from sktopic.base._fits import default_threshold
 from sktopic.base._profiles import stem_of
 from sktopic.base._topics import Topics
 from sktopic.inspection._reading import Reading
@@ -35,7 +35,7 @@ def assign_topics(estimator: Any, X: Any, *, threshold: float | None = None) -> 
         The documents.
     threshold : float, default=None
         The least fit of a document that gets a topic, from 0 to 1. None takes the model's
-        ``fit_threshold_``, which is 0.03 until you set it.
+        ``fit_threshold_``, which is 0.05 if it reads embeddings and else 0.03, until you set it.
 
     Returns
     -------
@@ -69,10 +69,7 @@ def assignments(reading: Reading, threshold: float | None = None) -> "pd.DataFra
 
     topics, shares = reading.topics, reading.mixtures
     threshold = check_threshold(topics, threshold)
-    fits = np.full(len(shares), np.nan)
-    if topics.is_ours:
-        fits = document_fits(topics.model, reading.documents)
-    reasons = np.full(len(shares), None)
+    fits, reasons = reading.fits, np.full(len(shares), None)
     reasons[(fits < threshold) | (_is_mostly_unknown(reading, fits) & (threshold > 0))] = NO_FIT
     dropped = reading.dropped_shares
     is_dropped = dropped.max(axis=1, initial=0) > shares.max(axis=1) * (1 - dropped.sum(axis=1))
@@ -105,7 +102,7 @@ def assignments(reading: Reading, threshold: float | None = None) -> "pd.DataFra
 def check_threshold(topics: Topics, threshold: object) -> float:
     """Return the threshold that was given, or else the model's."""
     if threshold is None:
-        threshold = getattr(topics.model, "fit_threshold_", DEFAULT_THRESHOLD)
+        threshold = getattr(topics.model, "fit_threshold_", default_threshold(topics.model))
     if not isinstance(threshold, Real) or not 0 <= float(threshold) <= 1:
         raise ValueError(
             f"The threshold must be a share from 0 to 1, such as 0.05 for 5 %, not {threshold!r}."
@@ -119,7 +116,7 @@ def unknown_words(reading: Reading, rows: NDArray[np.bool_]) -> Counter[str]:
         return Counter()
     profile = getattr(reading.topics.model, "_profile", None)
     known = {*reading.topics.words, *getattr(profile, "common_words", ())}
-    texts = (dict.fromkeys(reading.tokens[row]) for row in np.flatnonzero(rows))
+    texts = (dict.fromkeys(reading.tokens[row]) for row in np.flatnonzero(rows).tolist())
     return Counter(word for words in texts for word in words if word not in known)
 
 
@@ -130,18 +127,15 @@ def _has_words(reading: Reading, rows: NDArray[np.bool_]) -> NDArray[np.bool_]:
 
 
 def _is_mostly_unknown(reading: Reading, fits: Floats) -> NDArray[np.bool_]:
-    """Judge by unknown words alone, where the fit has not taken them into account."""
+    """Judge by unknown words alone, where the model has not learned the fit."""
     topics, nowhere = reading.topics, np.zeros(len(fits), dtype=bool)
-    profile = getattr(topics.model, "_profile", None)
-    has_judged = getattr(profile, "reads_texts", True) and not np.isnan(fits).all()
-    # A vocabulary that the user has cut short lacks many ordinary words.
-    is_cut = getattr(reading.vectorizer, "max_features", None) or getattr(
-        reading.vectorizer,
-        "fixed_vocabulary_",
-        getattr(reading.vectorizer, "vocabulary", None) is not None,
-    )
-    if has_judged or is_cut or topics.tags.reads_unknown_words or reading.tokens is None:
+    if (
+        not np.isnan(fits).all()
+        or topics.tags.reads_unknown_words
+        or not reading.shows_unknown_words
+    ):
         return nowhere
+    assert reading.tokens is not None
     stems = set(map(stem_of, topics.words))
     n_known = [sum(stem_of(word) in stems for word in tokens) for tokens in reading.tokens]
     return (3 * np.array(n_known) <= list(map(len, reading.tokens))) & _has_words(reading, ~nowhere)

@@ -181,7 +181,7 @@ class STM(LikelihoodMixin):
             Team.for_jobs(self.n_jobs) as team,
             progress_bar(int(self.max_iter), "STM", "iteration", bool(self.verbose)) as bar,
         ):
-            regression = Regression(design[filled])
+            regression = Regression(design[filled], self._design.widths if self._design else [])
             canonical = Counts(counts.floats(np.int32)[filled], counts.doc_lengths[filled])
             training = Training(team, canonical, own_groups, regression, wording)
             training.start(n_topics, draw_seed(self.random_state))
@@ -311,7 +311,7 @@ class STM(LikelihoodMixin):
         whole = self._context(documents)
 
         def predict(seen: Counts, rows: slice, held_out: Any) -> Floats:
-            context = Context(*(part[rows] for part in whole))
+            context = Context(whole.means[rows], whole.is_complete[rows], whole.groups[rows])
             theta, logs = self._theta(seen, context), np.empty(held_out.nnz)
             for group in np.unique(groups := context.groups[held_out.row]):
                 own = groups == group
