@@ -15,7 +15,10 @@ if __name__ == "__main__":
         vectors = word_vectors(tokens, ENGLISH)
         for n_topics in 25, 50, 100:
             cells = []
-            for model in MetaLDA(n_topics, embeddings=vectors), LDA(n_topics, **PLAIN_CHAIN):
+            for model in (
+                MetaLDA(n_topics, embeddings=vectors, max_iter=1000),
+                LDA(n_topics, **PLAIN_CHAIN),
+            ):
                 fits = (model.set_params(random_state=seed).fit(tokens) for seed in range(3))
                 cells.append(
                     median_and_range([npmi_coherence(m.top_words(), tokens) for m in fits])

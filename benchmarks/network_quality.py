@@ -95,6 +95,8 @@ if __name__ == "__main__":
             "BiRTM, 1 % of pairs": BiRTM(K, constraint_fraction=0.01),
             "ConstrainedRTM, tuned": tuned(train, K),
         }
+        for label in "RTM", "RTM, link_weight=1", "WSBRTM", "LabeledLDA", "BiRTM, 1 % of pairs":
+            models[label].set_params(max_iter=PLAIN_CHAIN["max_iter"])
         print(name, models["ConstrainedRTM, tuned"])
         for label, model in models.items():
             runs = [clone(model).set_params(random_state=seed) for seed in SEEDS]

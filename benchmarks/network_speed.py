@@ -23,9 +23,10 @@ def compare(title, models, corpus, n_rounds):
 
 if __name__ == "__main__":
     for K in 7, 50:
-        models = {"LDA": LDA(K, n_jobs=1, **PLAIN_CHAIN), "RTM": RTM(K)}
+        models = {"LDA": LDA(K, n_jobs=1, **PLAIN_CHAIN), "RTM": RTM(K, max_iter=1000)}
         models |= {
-            f"ConstrainedRTM {p}": ConstrainedRTM(K, constraint_fraction=p) for p in (0.01, 0.15)
+            f"ConstrainedRTM {p}": ConstrainedRTM(K, constraint_fraction=p, max_iter=1000)
+            for p in (0.01, 0.15)
         }
         compare(f"Cora, {K} topics", models, network("Cora")[0], 3)
     for n in 10_000, 100_000:

@@ -18,7 +18,7 @@ if __name__ == "__main__":
         runs = []
         for fold in range(5):
             held_out = table["group"] % 5 == fold
-            model = PolylingualLDA(n_topics, random_state=fold).fit(table[~held_out])
+            model = PolylingualLDA(n_topics, max_iter=1000, random_state=fold).fit(table[~held_out])
             english, *others = np.split(model.transform(table[held_out]), len(LANGUAGES))
             same = np.array(
                 [np.equal.outer(english.argmax(1), theta.argmax(1)) for theta in others]

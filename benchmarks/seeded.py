@@ -24,7 +24,7 @@ if __name__ == "__main__":
         start = time.perf_counter()
         LDA(5, random_state=seed, **PLAIN_CHAIN).fit(texts)
         middle = time.perf_counter()
-        model = SeededLDA(seed_words=SEEDS, random_state=seed).fit(texts)
+        model = SeededLDA(seed_words=SEEDS, max_iter=1000, random_state=seed).fit(texts)
         ratios.append((time.perf_counter() - middle) / (middle - start))
         names = model.get_feature_names_out()[model.transform(texts).argmax(axis=1)]
         accuracies.append(np.mean(names == labels))

@@ -60,7 +60,7 @@ def poliblog():
         "STM, no covariates": STM(N_TOPICS),
         "LDA": LDA(N_TOPICS),
     }.items():
-        report(name, model.set_params(vocabulary=words), train, test)
+        report(name, model.set_params(vocabulary=words, n_jobs=1), train, test)
 
 
 def gadarian():

@@ -12,13 +12,13 @@ from sklearn.svm import LinearSVC
 from sktopic import LDA, RTM, WSBRTM, BiRTM, ConstrainedRTM, LabeledLDA
 
 NETWORKS = "Cora", "M10", "WebKB"
-LINKS = {"link_weight": 1, "link_new_rows": True}
+LINKS = {"link_weight": 1, "link_new_rows": True, "max_iter": 1000}
 MODELS = {
     "D-CRTM-U": ConstrainedRTM(potential="unnormalized", **LINKS),
     "D-CRTM-N": ConstrainedRTM(**LINKS),
     "Bi-RTM": BiRTM(**LINKS),
     "WSB-RTM": WSBRTM(**LINKS),
-    "LLDA": LabeledLDA(),
+    "LLDA": LabeledLDA(max_iter=1000),
     "RTM": RTM(**LINKS),
     "LDA": LDA(init="random"),
 }
