@@ -1,7 +1,7 @@
 """The default LDA beside that of another built checkout, whose folder is the argument.
 
-Each side fits in a process of its own, on one thread, and they take turns. Both get the same 90 % of
-the documents and the same seeds, and the same code scores them. Times are processor time.
+Each side fits in a process of its own, on one thread, and they take turns. Both get the same
+90 % of the documents and the same seeds, and the same code scores them. Times are processor time.
 """
 
 import argparse
@@ -55,7 +55,8 @@ def compare(sides, name, n_seeds):
     return (
         f"| {corpus} | {task.train.sum() / task.train.shape[0]:.0f} | {n_topics} "
         f"| {old[1]:.0f} → {new[1]:.0f} | {old[0]:.2f} → {new[0]:.2f} | {old[0] / new[0]:.1f}× "
-        f"| {100 * (new[2] / old[2] - 1):+.1f} % | {new[3] - old[3]:+.3f} | {new[4] - old[4]:+.3f} |"
+        f"| {100 * (new[2] / old[2] - 1):+.1f} % | {new[3] - old[3]:+.3f} "
+        f"| {new[4] - old[4]:+.3f} |"
     )
 
 
@@ -73,9 +74,7 @@ if __name__ == "__main__":
         (arguments.checkout, str(Path(__file__).parents[1])),
     )
     sides = [ProcessPoolExecutor(1, fresh, start, [checkout]) for checkout in checkouts]
-    print(
-        "| Corpus | Tokens a document | Topics | Sweeps | Seconds | Speed-up | Perplexity | NMI | NPMI |"
-    )
+    print("| Corpus | Length | Topics | Sweeps | Seconds | Speed-up | Perplexity | NMI | NPMI |")
     print("|---" * 9 + "|")
     for name in arguments.corpora:
         print(compare(sides, name, arguments.seeds), flush=True)

@@ -70,7 +70,7 @@ class GibbsTopicModel(LikelihoodMixin):
         β, the prior on φ. A smaller value gives fewer words per topic. "auto" learns one value.
     max_iter : "auto" or int
         The number of sweeps over the corpus. A sweep redraws the topic of every token. "auto" runs
-        until the estimates have settled, which usually takes 50 to 300 sweeps, and at most 1,000.
+        until the estimates have settled, which usually takes 50 to 160 sweeps, and at most 1,000.
     max_doc_update_iter : int
         The number of sweeps over each document in `transform` and `score`.
     warm_start : bool

@@ -48,7 +48,7 @@ class LDA(GibbsTopicModel, StreamingMixin):
     ----------
     max_iter : "auto" or int
         The number of sweeps over the corpus. "auto" runs until the estimates have settled. From
-        the spectral start it raises the priors in cycles, and takes 50 to 300 sweeps. From a
+        the spectral start it raises the priors in cycles, and takes 50 to 160 sweeps. From a
         random one it takes 290 to 1,000.
     init : {"auto", "spectral", "random"}
         How tokens get their first topics. "spectral" clusters the documents, which gives better and

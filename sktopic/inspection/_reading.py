@@ -84,7 +84,7 @@ class Reading:
     @property
     def shows_unknown_words(self) -> bool:
         """Whether a token outside the vocabulary is a rare one, and was not cut from it."""
-        settings = getattr(self.vectorizer, "get_params", dict)()
+        settings: dict[str, Any] = getattr(self.vectorizer, "get_params", dict)()
         is_cut = any(settings.get(name) is not None for name in ("max_features", "vocabulary"))
         is_whole = settings.get("max_df", 1.0) in ("auto", 1.0) and not is_cut
         return is_whole and settings.get("ngram_range", (1, 1))[0] == 1 and self.tokens is not None

@@ -19,7 +19,7 @@ def test_it_is_as_good_as_a_long_plain_chain(corpus, sampler):
     train, test = corpus.counts[:-400], corpus.counts[-400:]
     quick = LDA(8, sampler=sampler, random_state=0).fit(train)
     plain = LDA(8, sampler=sampler, max_iter=700, random_state=0).fit(train)
-    assert 50 <= quick.n_iter_ <= 300
+    assert 50 <= quick.n_iter_ <= 160
     assert quick.perplexity(test) < 1.01 * plain.perplexity(test)
     errors = [match(model.components_, corpus.phi)[1].mean() for model in (quick, plain)]
     assert errors[0] < errors[1] + 0.015

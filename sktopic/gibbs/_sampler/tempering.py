@@ -23,7 +23,8 @@ HOT_END, LEARNING_END, LEARN_EVERY = 20, 30, 2  # the sweeps before the first cy
 CYCLE, N_HOT = 5, 2
 # The chain ends when one more sample would hardly move the estimates, in nats per token.
 SETTLED_ERROR = 0.021
-FEWEST_SWEEPS, USUAL_MOST, MOST_SWEEPS = 50, 160, 300  # only unsettled documents get the most
+FEWEST_SWEEPS, MOST_SWEEPS = 50, 160
+SHORT_TEXT, FEWEST_FOR_SHORT = 50, 100  # tokens; a short text changes its topic only as a whole
 N_WATCHED = 2000  # tokens, by whose documents and words the error is judged
 
 Heating = Callable[[Any], Any]
@@ -35,8 +36,9 @@ class TemperedTraining(Training):
     def __init__(self, chain: Chain, priors: Priors, factors: Sequence[Factor]) -> None:
         super().__init__(chain, priors, factors, MOST_SWEEPS)
         self.end_at(MOST_SWEEPS)
-        self._fewest = max([FEWEST_SWEEPS, *(factor.fewest_sweeps for factor in factors)])
         n_documents = np.count_nonzero(chain.grid.doc_sizes)
+        fewest = FEWEST_FOR_SHORT if self.n_tokens < SHORT_TEXT * n_documents else FEWEST_SWEEPS
+        self._fewest = max([fewest, *(factor.fewest_sweeps for factor in factors)])
         n_words, per_topic = np.count_nonzero(chain.grid.word_sizes), self.n_tokens / chain.n_topics
         self._heat = DOC_HEAT * per_topic / n_documents, WORD_HEAT * per_topic / n_words
         if priors.docs.is_learned:
@@ -69,10 +71,9 @@ class TemperedTraining(Training):
         else:
             before = [sums[rows] for sums, rows in zip(self.expected, self._watched, strict=True)]
             self._sweep(1, expected=self.expected)
-            if chain.n_sweeps >= self._fewest and chain.n_sweeps % STOCK_EVERY == 0:
-                doc_error, word_error = self._errors(before)
-                if max(doc_error, word_error * (chain.n_sweeps < USUAL_MOST)) < SETTLED_ERROR:
-                    self.end_at(chain.n_sweeps)
+            may_end = chain.n_sweeps >= self._fewest and chain.n_sweeps % STOCK_EVERY == 0
+            if may_end and max(self._errors(before)) < SETTLED_ERROR:
+                self.end_at(chain.n_sweeps)
 
     def _sweep(
         self,
