@@ -19,7 +19,8 @@ from sktopic.gibbs._sampler.training import STOCK_EVERY, Training
 
 # What heating adds to a prior, as a share of the mean count that the prior is added to.
 DOC_HEAT, WORD_HEAT = 0.15, 0.2
-HOT_END, LEARNING_END, LEARN_EVERY = 20, 30, 2  # the sweeps before the first cycle
+MOST_DOC_HEAT, MOST_WORD_HEAT = 4, 5  # times the prior, or three sweeps would not cool the chain
+HOT_END, LEARNING_END, LEARN_EVERY = 6, 20, 2  # the sweeps before the first cycle
 CYCLE, N_HOT = 5, 2
 # The chain ends when one more sample would hardly move the estimates, in nats per token.
 SETTLED_ERROR = 0.021
@@ -65,6 +66,8 @@ class TemperedTraining(Training):
             self._learn_quickly()
             self._sweep(LEARN_EVERY)
         elif done % CYCLE == 0:
+            doc_heat = min(doc_heat, MOST_DOC_HEAT * float(self.priors.docs.alpha.mean()))
+            word_heat = min(word_heat, MOST_WORD_HEAT * self.priors.words.beta)
             self._sweep(N_HOT, lambda a: a * (1 + doc_heat / a.mean()), lambda b: b + word_heat)
         elif (done + 1) % CYCLE:
             self._sweep(CYCLE - N_HOT - 1)
