@@ -61,6 +61,8 @@ SETTINGS = {
     "constraint_fraction": 0.5,
     "transform_constraints": True,
     "doc_features": ["language", "group"],
+    "prevalence": "language + bs(group, df=4)",
+    "content": "language",
     "n_blocks": 2,
     "n_neurons": 4,
     "embedding_size": 4,

@@ -73,7 +73,7 @@ def _vacant() -> tuple[Floats, NDArray[np.int32], int]:
 @saved(
     "WordProfile",
     stems=[None, Array("stems", np.object_)],
-    frequencies=Array("groups stems", np.float32, least=0, container=sparse.csr_array),
+    frequencies=Array("groups stems", np.float32, least=0, container=sparse.csr_array | np.ndarray),
     common_words=list,
     short_scores=Array("lengths shortened"),
 )
@@ -82,7 +82,7 @@ class WordProfile(Profile):
     """For each topic, how many of the documents in which it is the largest have each stem."""
 
     stems: NDArray[np.object_] | None  # None if it knows only columns, and no unknown words
-    frequencies: sparse.csr_array
+    frequencies: Any  # sparse, but dense in a stream
     common_words: list[str]  # outside the vocabulary, but no sign of anything new
     short_scores: Floats  # of documents cut to 1, 2, 4, ... tokens, where few were so short
 
@@ -105,7 +105,7 @@ class WordProfile(Profile):
 
     def extended(self, known: Bags, groups: Labels) -> "WordProfile":
         """Add documents, each to its group."""
-        stems, before = self.stems, self.frequencies.copy()
+        stems, before = self.stems, sparse.csr_array(self.frequencies, copy=True)
         if stems is not None:
             used = np.asarray(known.words)[np.flatnonzero(np.bincount(known.counts.indices))]
             stems = np.array(list(dict.fromkeys([*stems, *map(stem_of, used)])), dtype=object)
@@ -113,6 +113,15 @@ class WordProfile(Profile):
         for part in before, added:
             part.resize(max(added.shape[0], before.shape[0]), added.shape[1])
         return replace(self, stems=stems, frequencies=(before + added).sorted_indices())
+
+    def at_full_size(self, words: Any, n_topics: int) -> "WordProfile":
+        """Make room for all that further batches can add, so that a stream's size is constant."""
+        stems, frequencies = self.stems, sparse.csr_array(self.frequencies).toarray()
+        if stems is not None:
+            stems = np.array(list(dict.fromkeys([*stems, *map(stem_of, words)])), dtype=object)
+        shape = np.array([n_topics, len(words if stems is None else stems)])
+        padding = [(0, n) for n in shape - frequencies.shape]
+        return replace(self, stems=stems, frequencies=np.pad(frequencies, padding))
 
     def calibrated(self, known: Bags, every: Bags, groups: Labels) -> "WordProfile":
         """Score documents that were added, each as if it had not been."""
@@ -128,7 +137,7 @@ class WordProfile(Profile):
         totals = self.frequencies.sum(axis=0)
         counts = counts - counts * own * (totals <= totals[totals > 0].min(initial=np.inf))
         self = self._with_scores(self._left_out(counts, lengths, own, groups), groups)
-        if len(rows) < FEWEST_SHORTENED:
+        if len(rows) < FEWEST_SHORTENED or self.short_scores.size:
             return self
         few, rng = slice(MOST_SHORTENED), np.random.default_rng(0)
         counts, lengths, own, groups = counts[few], lengths[few], own[few], groups[few]
@@ -256,9 +265,10 @@ class VectorProfile(Profile):
         """Add documents, score some as if they had not been added, and keep the size bounded."""
         centred = self.centred(vectors)
         labels = _small_clusters(centred)
-        sums = np.vstack([self.prototypes, members(labels) @ centred])
+        old = self.prototypes[self.prototypes.any(axis=1)]
+        sums = np.vstack([old, members(labels) @ centred])
         joined = _clusters(unit(sums), len(sums))
-        sums, labels = members(joined) @ sums, joined[len(self.prototypes) + labels]
+        sums, labels = members(joined) @ sums, joined[len(old) + labels]
         centred, labels = centred[:MOST_SCORES], labels[:MOST_SCORES]
         cosines, rest = centred @ unit(sums).T, sums[labels] - centred
         rest *= np.linalg.norm(rest, axis=1, keepdims=True) > 1e-3  # it was alone in its cluster
@@ -266,6 +276,11 @@ class VectorProfile(Profile):
         return replace(self, prototypes=sums)._with_scores(
             cosines.max(axis=1), topics[:MOST_SCORES]
         )
+
+    def at_full_size(self, words: Any, n_topics: int) -> "VectorProfile":
+        """Make room for all that further batches can add, so that a stream's size is constant."""
+        n_vacant = MOST_PROTOTYPES - len(self.prototypes)
+        return replace(self, prototypes=np.pad(self.prototypes, [(0, n_vacant), (0, 0)]))
 
     def fits(self, vectors: Vectors) -> Floats:
         """Return the documents' fits, by their cosines with the nearest prototype."""

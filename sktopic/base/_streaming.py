@@ -62,6 +62,7 @@ class StreamingMixin(BaseTopicModel):
                 self._keep_empty_rows(documents.counts.doc_lengths)
                 self._earlier_theta = earlier
                 if self._profile is not None:  # or it would know only the latest batches
-                    self._profile = learn_profile(self, documents, self._profile)
+                    profile = learn_profile(self, documents, self._profile)
+                    self._profile = profile.at_full_size(self.words_, len(self.components_))
                 self._check_finite(self.components_, self.doc_topic_)
         return self

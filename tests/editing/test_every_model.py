@@ -1,6 +1,7 @@
 """Every kind of edit, on every model, and everywhere that a model works."""
 
 import pickle
+from copy import deepcopy
 from functools import cache
 
 import numpy as np
@@ -133,6 +134,8 @@ def test_reducing_follows_the_tree(name):
 
 def test_stacked_edits_survive_saving_pickling_and_cloning(name, tmp_path):
     edited, X = stacked(name)
+    if "encoder" in (frozen := (edited := deepcopy(edited)).model_).get_params():
+        frozen.set_params(encoder=type(frozen).encoder)  # a file cannot hold the tests' own
     edited, theta = clone(edited).set_topic_names({0: "first"}), edited.transform(X)
     save(edited, tmp_path / "edited.sktopic")
     copies = load(tmp_path / "edited.sktopic"), pickle.loads(pickle.dumps(edited)), clone(edited)

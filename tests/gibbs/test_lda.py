@@ -221,6 +221,7 @@ def test_a_limit_on_the_process_is_respected():
 @pytest.mark.slow
 def test_memory_is_within_16_bytes_a_token(sampler):
     X = sparse.csr_array(np.ones((2000, 2000), dtype=np.int64))[:, ::-1]  # the worst case
+    LDA(2, max_iter=1).fit(X[:20])  # so that libraries which it imports are not counted
     tracemalloc.start()
     try:
         LDA(8, max_iter=10, sampler=sampler).fit(X)

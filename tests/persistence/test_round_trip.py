@@ -190,7 +190,10 @@ def test_old_files_have_the_attributes_that_models_have_now(path):
     # An LSI of version 1 weighted TF-IDF once more, and keeps the part that did so.
     gone = {"TfidfTransformer"} if path.stem == "Pipeline" else set()
     kept = {(tag, name) for tag, name in layout(old) if tag not in gone}
-    assert kept == layout(new), "Add a step in sktopic/persistence/_upgrades.py"
+    # Version 1 learned no profile of its documents, and has None in its place.
+    unlearned = {"WordProfile", "VectorProfile"} if path.parent.name == "model-v1" else set()
+    wanted = {(tag, name) for tag, name in layout(new) if tag not in unlearned}
+    assert kept == wanted, "Add a step in sktopic/persistence/_upgrades.py"
 
 
 def test_every_model_and_every_tag_has_a_sample():
