@@ -62,7 +62,9 @@ def test_which_chains_start_from_clusters_and_how_long_they_run(name, monkeypatc
 def test_a_default_fit_resumes_to_the_unbroken_one_even_from_its_last_sweep(
     name, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(tempering, "FEWEST_SWEEPS", 200)
+    for constant in "FEWEST_SWEEPS", "FEWEST_FOR_SHORT":
+        monkeypatch.setattr(tempering, constant, 200)
+    monkeypatch.setattr(tempering, "MOST_SWEEPS", 300)
     monkeypatch.setattr(tempering, "SETTLED_ERROR", np.inf)
     whole, write, n_crashes = fit(informed(name)), Checkpoint.write, 0
 
