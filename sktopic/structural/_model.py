@@ -109,9 +109,9 @@ class STM(LikelihoodMixin):
         The columns of the design: one for each category, number and piece of a curve.
     prevalence_coef_ : ndarray of shape (n_design_columns, n_components)
         Γ, the effect of each column on η; for a number, that of one standard deviation.
-    log_likelihood_ : ndarray of shape (n_iter_,)
+    log_likelihood_ : ndarray of shape (n_records,)
         The Laplace approximation of the log-likelihood per token, at each iteration.
-    log_likelihood_iter_ : ndarray of shape (n_iter_,)
+    log_likelihood_iter_ : ndarray of shape (n_records,)
         The numbers of those iterations.
 
     References

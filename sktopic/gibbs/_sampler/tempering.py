@@ -57,7 +57,7 @@ class TemperedTraining(Training):
 
     def _advance(self) -> None:
         chain, done = self.chain, self.chain.n_sweeps
-        doc_heat, word_heat = self._heat
+        doc_heat, word_heat = map(float, self._heat)
         if done < HOT_END:
             self._sweep(
                 LEARN_EVERY, lambda a: np.maximum(a, doc_heat), lambda b: np.maximum(b, word_heat)
