@@ -53,6 +53,16 @@ def to_dates(column: pd.Series, day_first: bool | None = None) -> tuple[pd.Serie
     return pd.Series(values, column.index, name=column.name), day_first
 
 
+def with_decimal_commas_read(column: pd.Series) -> pd.Series:
+    """Return text such as "0,83" as numbers. "1,2" alone may be two codes, and stays text."""
+    if infer_dtype(column) != "string":
+        return column
+    cells = column.dropna().str.strip()
+    if cells.str.fullmatch(r"-?\d+(,\d+)?").all() and cells.str.match(r"-?0,\d").any():
+        return pd.to_numeric(column.str.replace(",", ".")).astype(float)
+    return column
+
+
 def plain_column(column: pd.Series) -> pd.Series:
     """Return a column as categories or 64-bit numbers, with dates in years, durations in days."""
     kind = infer_dtype(column)

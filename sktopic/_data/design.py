@@ -1,6 +1,7 @@
 """A model's covariates as plain data, which can be saved and applied to any later table."""
 
 import ast
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import reduce
@@ -14,7 +15,14 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from sktopic._data import terms as language
-from sktopic._data.covariates import DATES, has_written_dates, is_text, plain_column, to_dates
+from sktopic._data.covariates import (
+    DATES,
+    has_written_dates,
+    is_text,
+    plain_column,
+    to_dates,
+    with_decimal_commas_read,
+)
 from sktopic._data.curves import Curve
 from sktopic._utils.memory import require_memory
 from sktopic._utils.messages import name_some, warn
@@ -23,6 +31,8 @@ from sktopic._utils.types import Floats
 
 MOST_COLUMNS = 2000
 NO_MEANS = np.zeros(0)
+
+_DECIMAL_COMMA = re.compile(r",(?!\d{3}\s*$)")
 
 
 def find_categories(column: pd.Series) -> list[str]:
@@ -110,7 +120,7 @@ class _Evaluator:
     def _column(self, name: str) -> pd.Series:
         if name not in self.table:
             return pd.Series(np.nan, self.table.index, name=name)
-        cells = self.table[name].dropna()
+        cells = with_decimal_commas_read(self.table[name].dropna())
         if has_written_dates(cells) if self.learning else name in self.day_first and is_text(cells):
             cells, day_first = to_dates(cells, self.day_first.get(name))
         else:
@@ -126,7 +136,11 @@ def as_numbers(column: pd.Series) -> Floats:
     """Return a column as floats, with NaN for what is missing."""
     if column.dtype.kind in "biuf":
         return column.to_numpy(float, na_value=np.nan)
-    numbers = pd.to_numeric(column.astype(object), errors="coerce")
+    # Where a number is due, a comma is a decimal one, unless it may mark thousands.
+    cells = column.map(
+        lambda cell: _DECIMAL_COMMA.sub(".", cell) if isinstance(cell, str) else cell
+    )
+    numbers = pd.to_numeric(cells.astype(object), errors="coerce")
     if len(odd := column[numbers.isna() & column.notna()]):
         raise ValueError(
             f"The formula needs numbers or dates in {column.name!r}, but it has "

@@ -18,6 +18,7 @@ from sktopic._data.covariates import (
     plain_column,
     to_dates,
     to_pandas,
+    with_decimal_commas_read,
 )
 from sktopic._data.curves import USUAL_DF
 from sktopic._data.design import find_categories
@@ -166,7 +167,7 @@ def _covariates(table: pd.DataFrame, names: list[str], where: str) -> pd.DataFra
         )
     columns = {}
     for name in names:
-        column = table[name]
+        column = with_decimal_commas_read(table[name])
         if column.isna().any():
             raise ValueError(
                 f"{name!r} is missing in {column.isna().sum():,} row(s) of {where}, first in row "

@@ -310,6 +310,16 @@ def test_a_category_may_be_typed_in_any_case(typed):
     assert typed_at["estimate"].tolist() == clean_at["estimate"].tolist()
 
 
+def test_decimal_commas_are_numbers(typed):
+    model, table = typed
+    clean = table.assign(x=table["x"] / 8)
+    written = clean.assign(x=clean["x"].astype(str).str.replace(".", ","))
+    pd.testing.assert_frame_equal(*(covariate_effects(model, t, "x") for t in (written, clean)))
+    fits = [STM(3, prevalence="x", max_iter=3, random_state=0).fit(t) for t in (written, clean)]
+    assert_allclose(*(fit.doc_topic_ for fit in fits))
+    assert_allclose(fits[0].transform(written[12:13]), fits[1].transform(clean[12:13]))
+
+
 def test_a_curve_is_not_drawn_beyond_the_documents(typed):
     with pytest.raises(ValueError, match="only over the documents' range"):
         covariate_effects(*typed, "bs(x, df=4)", at={"x": [-5, 200]})
