@@ -78,8 +78,9 @@ class Chain:
         grid, n_topics = self.grid, self.n_topics
         self.doc_table = self._doc_table_kind(grid.doc_sizes, n_topics)
         self.word_table = self._word_table_kind(grid.word_sizes, n_topics)
-        sides = (self.doc_table, grid.docs), (self.word_table, grid.words)
-        self._helpers.map(lambda side: side[0].count(side[1], grid.topics), sides)
+        # In turn, since a sparse table copies the topics, and the caller may hold a copy too.
+        self.doc_table.count(grid.docs, grid.topics)
+        self.word_table.count(grid.words, grid.topics)
         self.totals = grid.vocabulary_totals(n_topics)
 
     @property
