@@ -40,6 +40,11 @@ def is_text(column: pd.Series) -> bool:
     return infer_dtype(column) in ("string", "mixed")
 
 
+def category_key(value: object) -> str:
+    """Return what is the same in all spellings of a name: no letter case, and single spaces."""
+    return " ".join(str(value).casefold().split())
+
+
 def has_written_dates(column: pd.Series) -> bool:
     """Tell whether a column holds dates as text."""
     return is_text(column) and are_dates(column.dropna().astype(str).unique().tolist())

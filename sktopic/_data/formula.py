@@ -13,6 +13,7 @@ from pandas.api.types import infer_dtype
 
 from sktopic._data.covariates import (
     DATES,
+    category_key,
     has_written_dates,
     is_text,
     plain_column,
@@ -181,12 +182,9 @@ def _covariates(table: pd.DataFrame, names: list[str], where: str) -> pd.DataFra
 
 def _as_spelt(column: pd.Series, categories: Any) -> pd.Series:
     """Give each cell the spelling of its category, whatever its letter case and spaces."""
-
-    def key(cell: object) -> str:
-        return " ".join(str(cell).casefold().split())
-
-    spellings = {key(category): category for category in categories if isinstance(category, str)}
+    spellings = {category_key(c): c for c in categories if isinstance(c, str)}
     cells = {
-        c: c if c in categories else spellings.get(key(c), c) for c in column.dropna().unique()
+        c: c if c in categories else spellings.get(category_key(c), c)
+        for c in column.dropna().unique()
     }
     return column.map(cells)

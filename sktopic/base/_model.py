@@ -263,11 +263,21 @@ class BaseTopicModel(
         Returns
         -------
         topics : list of list of str
-            One list for each topic, most probable word first.
+            One list for each topic, most probable word first. In a `SemanticTM` it is shorter
+            than `n` if the topic's documents hold fewer words.
         """
         with using(self):
             check_is_fitted(self)
-            return top_words(self.components_, self.words_, n)
+            lists = top_words(self.components_, self.words_, n)
+            if not self._lists_only_held_words:
+                return lists
+            n_held = np.count_nonzero(self.components_, axis=1)
+            return [words[:held] for words, held in zip(lists, n_held, strict=True)]
+
+    @property
+    def _lists_only_held_words(self) -> bool:
+        """Whether `top_words` leaves out the words that have no weight."""
+        return False
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
         """Return each topic's name: the one that was set, its label or seeds', or a number."""

@@ -108,7 +108,7 @@ class WordProfile(Profile):
         stems, before = self.stems, sparse.csr_array(self.frequencies, copy=True)
         if stems is not None:
             used = np.asarray(known.words)[np.flatnonzero(np.bincount(known.counts.indices))]
-            stems = np.array(list(dict.fromkeys([*stems, *map(stem_of, used)])), dtype=object)
+            stems = _with_stems_of(used, stems)
         added = members(groups) @ _by_stem(known, stems).sign()
         for part in before, added:
             part.resize(max(added.shape[0], before.shape[0]), added.shape[1])
@@ -118,7 +118,7 @@ class WordProfile(Profile):
         """Make room for all that further batches can add, so that a stream's size is constant."""
         stems, frequencies = self.stems, sparse.csr_array(self.frequencies).toarray()
         if stems is not None:
-            stems = np.array(list(dict.fromkeys([*stems, *map(stem_of, words)])), dtype=object)
+            stems = _with_stems_of(words, stems)
         shape = np.array([n_topics, len(words if stems is None else stems)])
         padding = [(0, n) for n in shape - frequencies.shape]
         return replace(self, stems=stems, frequencies=np.pad(frequencies, padding))
@@ -198,6 +198,10 @@ class WordProfile(Profile):
             else self.stems is not None or sizes["stems"] == sizes["words"]
         )
         return are_words and is_whole
+
+
+def _with_stems_of(words: Any, stems: NDArray[np.object_]) -> NDArray[np.object_]:
+    return np.array(list(dict.fromkeys([*stems, *map(stem_of, words)])), dtype=object)
 
 
 def _by_stem(bags: Bags, stems: NDArray[np.object_] | None) -> sparse.csr_array:

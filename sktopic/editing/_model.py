@@ -1,6 +1,5 @@
 """A frozen model, and the edits that were made to its topics."""
 
-from collections.abc import Callable
 from copy import copy, deepcopy
 from dataclasses import replace
 from typing import Any, ClassVar, Self
@@ -36,10 +35,6 @@ INHERITED = (
 
 def _has_likelihood(edited: "EditedModel") -> bool:
     return edited.__sklearn_tags__().has_likelihood
-
-
-def _frozen_has(name: str) -> Callable[[Any], bool]:
-    return lambda edited: hasattr(edited.model_, name)
 
 
 @saved("EditedModel", model_=BaseEstimator, _edits=list, _topic_sizes=Array("topics", least=0))
@@ -121,7 +116,7 @@ class EditedModel(LikelihoodMixin):
     score = available_if(_has_likelihood)(LikelihoodMixin.score)
     perplexity = available_if(_has_likelihood)(LikelihoodMixin.perplexity)
 
-    @available_if(_frozen_has("predict"))
+    @available_if(lambda edited: hasattr(edited.model_, "predict"))
     def predict(self, X: Any) -> NDArray[Any]:
         """Return the original's predictions, which edits do not change.
 
@@ -137,23 +132,9 @@ class EditedModel(LikelihoodMixin):
         """
         return self.model_.predict(X)
 
-    def top_words(self, n: int = 10) -> list[list[str]]:
-        """Return each topic's best words.
-
-        Parameters
-        ----------
-        n : int, default=10
-            How many words for each topic.
-
-        Returns
-        -------
-        topics : list of list of str
-            One list for each topic, best word first. It is shorter if the original's is.
-        """
-        lists, n_held = super().top_words(n), np.count_nonzero(self.components_, axis=1)
-        if type(self.model_).top_words is BaseTopicModel.top_words:
-            return lists
-        return [words[:held] for words, held in zip(lists, n_held, strict=True)]
+    @property
+    def _lists_only_held_words(self) -> bool:
+        return self.model_._lists_only_held_words
 
     def _fit(self, documents: Documents) -> None:
         """Never called, since the model is frozen."""

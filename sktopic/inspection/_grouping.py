@@ -11,7 +11,14 @@ import pandas as pd
 from numpy.typing import NDArray
 from pandas.api.types import infer_dtype
 
-from sktopic._data.covariates import DATES, has_written_dates, plain_column, to_dates, to_pandas
+from sktopic._data.covariates import (
+    DATES,
+    category_key,
+    has_written_dates,
+    plain_column,
+    to_dates,
+    to_pandas,
+)
 from sktopic._data.texts import table_of
 from sktopic._utils.messages import name_some, warn
 from sktopic._utils.types import Floats
@@ -85,7 +92,7 @@ def _column_of(X: Any, n_rows: int, given: Any, argument: str) -> pd.Series:
                 f"{argument}={given!r} names a column, but X is not a table of texts. Pass a "
                 "value for each document instead."
             )
-        alike = [name for name in table.columns if _key(name) == _key(given)]
+        alike = [name for name in table.columns if category_key(name) == category_key(given)]
         if not alike:
             known = name_some(table.columns, 40)
             raise ValueError(f"X has no column {given!r}. Its columns are {known}.")
@@ -106,10 +113,6 @@ def _column_of(X: Any, n_rows: int, given: Any, argument: str) -> pd.Series:
     return column.rename(column.name or argument)
 
 
-def _key(value: Any) -> str:
-    return " ".join(str(value).split()).casefold()
-
-
 def _tidy(column: pd.Series) -> pd.Series:
     """Give cells that differ only in case or spacing their commonest spelling."""
     if any(isinstance(cell, list | dict | set | np.ndarray) for cell in column):
@@ -120,8 +123,8 @@ def _tidy(column: pd.Series) -> pd.Series:
     spellings: dict[str, str | None] = {"": None}
     cells = Counter(map(str, column.dropna()))
     for cell, _ in cells.most_common():
-        spellings.setdefault(_key(cell), " ".join(cell.split()))
-    tidy = {cell: spellings[_key(cell)] for cell in cells}
+        spellings.setdefault(category_key(cell), " ".join(cell.split()))
+    tidy = {cell: spellings[category_key(cell)] for cell in cells}
     column = column.astype(object).map(lambda cell: tidy[str(cell)], na_action="ignore")
     if categories is None:
         return column
@@ -143,7 +146,7 @@ def _find_group(wanted: Any, labels: list[Any], name: str) -> Any:
 
 
 def _same(label: Any, typed: Any) -> bool:
-    return _key(label).removesuffix(".0") == _key(typed)
+    return category_key(label).removesuffix(".0") == category_key(typed)
 
 
 def _periods(places: pd.Series, cuts: list[Any], is_date: bool) -> pd.Series:

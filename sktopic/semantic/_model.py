@@ -153,23 +153,9 @@ class SemanticTM(EmbeddingMixin):
         model._check_finite(model.components_, model.doc_topic_)
         return model
 
-    def top_words(self, n: int = 10) -> list[list[str]]:
-        """Return each topic's best words.
-
-        Parameters
-        ----------
-        n : int, default=10
-            How many words for each topic.
-
-        Returns
-        -------
-        topics : list of list of str
-            One list for each topic, best word first. It is shorter than `n` if the topic's
-            documents hold fewer words.
-        """
-        with using(self):
-            lists, n_held = super().top_words(n), np.count_nonzero(self.components_, axis=1)
-        return [words[:held] for words, held in zip(lists, n_held, strict=True)]
+    @property
+    def _lists_only_held_words(self) -> bool:
+        return True
 
     def _fit(self, documents: Documents) -> None:
         self._described, phrases = self._check_descriptions()

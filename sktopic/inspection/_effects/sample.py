@@ -124,5 +124,7 @@ def _clusters(column: "pd.Series") -> NDArray[np.intp]:
     """Return codes. A name that is typed in two ways must not pass for two clusters."""
     import pandas as pd
 
-    names = column.map(lambda c: " ".join(c.casefold().split()) if isinstance(c, str) else c)
+    from sktopic._data.covariates import category_key
+
+    names = column.map(lambda c: category_key(c) if isinstance(c, str) else c)
     return pd.factorize(names)[0]
